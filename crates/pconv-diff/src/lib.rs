@@ -1,0 +1,1 @@
+//! Comparison of profiles for pconv: matching, statistics and gates.

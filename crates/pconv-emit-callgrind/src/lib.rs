@@ -1,0 +1,1 @@
+//! Callgrind output for pconv.

@@ -1,0 +1,1 @@
+//! pstats, collapsed, pprof, speedscope and JSON output for pconv.

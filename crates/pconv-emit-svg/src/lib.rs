@@ -1,0 +1,1 @@
+//! Call graphs, flame graphs and charts as SVG and PNG for pconv.

@@ -1,0 +1,1 @@
+//! The profile model behind pconv: costs, totals, merging, filters and call graphs.

@@ -1,0 +1,1 @@
+//! Run records for pconv: state logs, node timings and resource use.

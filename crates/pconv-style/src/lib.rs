@@ -1,0 +1,1 @@
+//! Labels, colours and pen widths of pconv's call graphs.

@@ -1,0 +1,1 @@
+//! Converts, draws and compares performance profiles.

@@ -1,0 +1,3 @@
+//! The `pconv` command.
+
+fn main() {}
