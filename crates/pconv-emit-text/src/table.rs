@@ -1,0 +1,173 @@
+//! Tables, their columns and their cells.
+
+use std::fmt;
+
+/// Rows of cells under column headings. Every row has one cell per column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    columns: Vec<Column>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// Starts a table with no rows.
+    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+        Self { columns: columns.into_iter().collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row. A short row is filled up with empty cells.
+    pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        let mut row: Vec<Cell> = cells.into_iter().collect();
+        debug_assert!(row.len() <= self.columns.len(), "more cells than columns");
+        row.resize(self.columns.len(), Cell::Empty);
+        self.rows.push(row);
+    }
+
+    /// The columns, left to right.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The rows, top to bottom.
+    pub fn rows(&self) -> &[Vec<Cell>] {
+        &self.rows
+    }
+}
+
+/// The side of its column that a cell keeps to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    /// For text.
+    Left,
+    /// For numbers.
+    Right,
+}
+
+/// Where a text cell loses characters when the terminal is too narrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shorten {
+    /// Nowhere.
+    Never,
+    /// At its start, which suits paths.
+    Start,
+    /// At its end, which suits names.
+    End,
+}
+
+/// A column's heading and layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    heading: String,
+    align: Align,
+    shorten: Shorten,
+}
+
+impl Column {
+    /// A column aligned to the left, shortened at its end if need be.
+    pub fn text(heading: impl Into<String>) -> Self {
+        Self { heading: heading.into(), align: Align::Left, shorten: Shorten::End }
+    }
+
+    /// A column aligned to the right and never shortened.
+    pub fn number(heading: impl Into<String>) -> Self {
+        Self { heading: heading.into(), align: Align::Right, shorten: Shorten::Never }
+    }
+
+    /// Changes where the column is shortened.
+    pub fn shortened(self, shorten: Shorten) -> Self {
+        Self { shorten, ..self }
+    }
+
+    /// The heading.
+    pub fn heading(&self) -> &str {
+        &self.heading
+    }
+
+    /// The alignment.
+    pub fn align(&self) -> Align {
+        self.align
+    }
+
+    /// Where the column is shortened.
+    pub fn shorten(&self) -> Shorten {
+        self.shorten
+    }
+}
+
+/// One value in a table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cell {
+    /// Unknown, or without meaning in this row.
+    #[default]
+    Empty,
+    /// Plain text.
+    Text(String),
+    /// A number.
+    Number {
+        /// What people read, such as `~1.25 s`.
+        shown: String,
+        /// What programs read.
+        raw: Number,
+    },
+}
+
+impl Cell {
+    /// A text cell.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// A number with the form in which people should see it.
+    pub fn number(shown: impl Into<String>, raw: impl Into<Number>) -> Self {
+        Self::Number { shown: shown.into(), raw: raw.into() }
+    }
+
+    /// A number shown as it is, such as a count.
+    pub fn plain(raw: impl Into<Number>) -> Self {
+        let raw = raw.into();
+        Self::Number { shown: raw.to_string(), raw }
+    }
+
+    /// The text that people see, not yet escaped.
+    pub fn shown(&self) -> &str {
+        match self {
+            Self::Empty => "",
+            Self::Text(shown) | Self::Number { shown, .. } => shown,
+        }
+    }
+}
+
+/// A cell's value at full precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// Wide enough for both signed and unsigned 64-bit costs.
+    Integer(i128),
+    /// Any other value.
+    Float(f64),
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Float(value) => value.fmt(f),
+        }
+    }
+}
+
+impl From<f64> for Number {
+    fn from(value: f64) -> Self {
+        Self::Float(value)
+    }
+}
+
+macro_rules! number_from_integers {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Number {
+            fn from(value: $integer) -> Self {
+                Self::Integer(value as i128)
+            }
+        }
+    )*};
+}
+number_from_integers!(i32, u32, i64, u64, i128, usize);
