@@ -1,1 +1,7 @@
 //! Call graphs, flame graphs and charts as SVG and PNG for pconv.
+
+pub mod chart;
+pub mod flame;
+pub mod font;
+pub mod png;
+pub mod xml;
