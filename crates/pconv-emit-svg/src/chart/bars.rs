@@ -1,0 +1,64 @@
+//! Horizontal bars, one to a name.
+
+use super::canvas::{Canvas, GAP, Ink, PLOT_RIGHT, left_of_labels, text_width};
+use super::{Axis, Chart, Colour};
+
+const ROW_HEIGHT: f64 = 22.0;
+const BAR_HEIGHT: f64 = 15.0;
+
+/// Named values as bars, from top to bottom in the order given.
+#[derive(Clone, Debug)]
+pub struct BarChart {
+    title: String,
+    subtitle: String,
+    axis: Axis,
+    bars: Vec<Bar>,
+    legend: Vec<(String, Ink)>,
+}
+
+#[derive(Clone, Debug)]
+struct Bar {
+    name: String,
+    value: f64,
+    note: String,
+    colour: Colour,
+}
+
+impl BarChart {
+    /// Starts a chart with no bars.
+    pub fn new(title: impl Into<String>, axis: Axis) -> Self {
+        let (bars, legend) = (Vec::new(), Vec::new());
+        Self { title: title.into(), subtitle: String::new(), axis, bars, legend }
+    }
+
+    /// Sets a line of small text under the title.
+    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
+        Self { subtitle: subtitle.into(), ..self }
+    }
+
+    /// Adds a bar, with `note` at its end. `group` gives its colour and that colour's meaning.
+    pub fn bar(&mut self, name: &str, value: f64, note: String, group: (&str, Colour)) {
+        self.bars.push(Bar { name: name.to_owned(), value, note, colour: group.1 });
+        self.legend.push((group.0.to_owned(), Ink::Fill(group.1)));
+    }
+
+    /// Draws the chart.
+    pub fn draw(&self) -> Chart {
+        let mut canvas = Canvas::new(&self.title, &self.subtitle);
+        let left = left_of_labels(self.bars.iter().map(|bar| bar.name.as_str()));
+        let notes = self.bars.iter().map(|bar| text_width(&bar.note)).fold(0.0, f64::max);
+        let plot = canvas.plot(left, PLOT_RIGHT - notes, ROW_HEIGHT * self.bars.len() as f64);
+        let scale = self.axis.through_zero(self.bars.iter().map(|bar| bar.value));
+        canvas.x_axis(plot, &scale);
+        for (index, bar) in self.bars.iter().enumerate() {
+            let middle = plot.top + (index as f64 + 0.5) * ROW_HEIGHT;
+            let (zero, end) = (plot.x(&scale, 0.0), plot.x(&scale, bar.value));
+            let corner = (zero.min(end), middle - BAR_HEIGHT / 2.0);
+            let size = ((end - zero).abs().max(1.0), BAR_HEIGHT);
+            canvas.row_label(plot, middle, &bar.name);
+            canvas.rect(corner, size, bar.colour, &format!("{}: {}", bar.name, bar.note));
+            canvas.text(corner.0 + size.0 + GAP, middle, "", &bar.note);
+        }
+        canvas.finish(self.legend.iter().cloned())
+    }
+}
