@@ -1,1 +1,44 @@
-//! The profile model behind pconv: costs, totals, merging, filters and call graphs.
+//! The profile model of pconv and the arithmetic on it. No I/O.
+//!
+//! A reader fills a [`StacksBuilder`] or an [`EdgesBuilder`] and gets an immutable [`Profile`].
+//! Transforms make new profiles, and a [`CallGraph`] is the view of one event that tables and
+//! pictures use. `docs/numbers.md` says what each figure means.
+
+mod call_graph;
+mod call_ratios;
+mod cost;
+mod cycles;
+mod edges;
+mod edges_builder;
+mod error;
+mod event;
+mod ids;
+mod merge;
+mod pattern;
+mod profile;
+mod prune;
+mod rename;
+mod sort;
+mod stack_edges;
+mod stacks;
+mod stacks_builder;
+mod symbol_table;
+mod symbols;
+mod totals;
+
+pub use crate::call_graph::{Call, CallGraph, Node};
+pub use crate::cost::{Cost, Figure, apportion};
+pub use crate::cycles::Cycles;
+pub use crate::edges::{CallSite, Edges, Summary};
+pub use crate::edges_builder::{EdgesBuilder, Totals};
+pub use crate::error::Error;
+pub use crate::event::{Event, Unit, with_separators};
+pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
+pub use crate::merge::Merger;
+pub use crate::pattern::Pattern;
+pub use crate::profile::{Body, Header, Profile};
+pub use crate::prune::{Pruned, Pruning};
+pub use crate::stacks::{StackNode, Stacks, Step};
+pub use crate::stacks_builder::{MAX_STACK_DEPTH, NO_STACK, StacksBuilder};
+pub use crate::symbol_table::SymbolTable;
+pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};

@@ -1,0 +1,205 @@
+//! One event of a profile, by function.
+
+use std::borrow::Cow;
+
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use crate::{Body, Cost, Edges, Event, Figure, FunctionId, Identity, Profile, Symbols};
+
+/// A function's figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// The function.
+    pub function: FunctionId,
+    /// Cost in the function itself.
+    pub self_cost: Cost,
+    /// Cost while it is anywhere on the stack, counted once.
+    pub total: Figure,
+    /// Its calls, recursive ones included.
+    pub calls: Option<u64>,
+    /// Its calls that were not recursive.
+    pub primitive_calls: Option<u64>,
+    /// It is entered from outside the profile.
+    pub root: bool,
+}
+
+/// The figures of all calls from one function to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// Cost while such a call is on the stack, counted once.
+    pub total: Figure,
+    /// How many calls, recursive ones included.
+    pub calls: Option<u64>,
+    /// How many of them were not recursive.
+    pub primitive_calls: Option<u64>,
+}
+
+/// Functions and the calls between them, with `self ≤ total ≤ profile total`, and no call above
+/// either of its ends. Events with negative costs are exempt.
+///
+/// Nodes are numbered from 0. Until it is pruned, a node's number is its function's index.
+#[derive(Clone, Debug)]
+pub struct CallGraph<'p> {
+    pub(crate) profile: &'p Profile,
+    pub(crate) event: usize,
+    pub(crate) total: Figure,
+    /// What 100% stands for.
+    pub(crate) whole: Cost,
+    pub(crate) graph: DiGraph<Node, Call>,
+}
+
+impl<'p> CallGraph<'p> {
+    /// The graph of one event.
+    pub fn new(profile: &'p Profile, event: usize) -> Self {
+        let (edges, column) = match &profile.body {
+            Body::Edges(edges) => (Cow::Borrowed(edges), event),
+            Body::Stacks(stacks) => (Cow::Owned(profile.edges_of(stacks, event..event + 1)), 0),
+        };
+        let total = profile.total(event);
+        let mut graph = DiGraph::with_capacity(edges.summaries.len(), edges.sites.len());
+        let own = edges.function_self_costs(&profile.symbols, column);
+        for (index, summary) in edges.summaries.iter().enumerate() {
+            graph.add_node(Node {
+                function: FunctionId::from_index(index),
+                self_cost: own[index],
+                total: edges.totals(column)[index],
+                calls: summary.calls,
+                primitive_calls: summary.primitive_calls,
+                root: summary.root,
+            });
+        }
+        add_calls(&mut graph, &profile.symbols, &edges, column);
+        count_calls(&mut graph);
+        let is_signed = match &profile.body {
+            Body::Edges(edges) => edges.is_signed(event),
+            Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
+        };
+        if !is_signed {
+            clamp(&mut graph, total.cost);
+        }
+        // Gains and losses may cancel out, and leave nothing to take percentages of.
+        let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
+        let whole = if total.cost == 0 { magnitudes() } else { total.cost.saturating_abs() };
+        Self { profile, event, total, whole, graph }
+    }
+
+    /// The profile that the graph shows.
+    pub fn profile(&self) -> &'p Profile {
+        self.profile
+    }
+
+    /// The event that the graph shows.
+    pub fn event(&self) -> &'p Event {
+        &self.profile.events()[self.event]
+    }
+
+    /// The index of that event in the profile.
+    pub fn event_index(&self) -> usize {
+        self.event
+    }
+
+    /// The profile total, whatever was pruned.
+    pub fn total(&self) -> Figure {
+        self.total
+    }
+
+    /// A cost as a fraction of the profile total.
+    pub fn share(&self, cost: Cost) -> f64 {
+        if self.whole == 0 { 0.0 } else { cost as f64 / self.whole as f64 }
+    }
+
+    /// Every node, in the order of its number.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &Node> {
+        self.graph.raw_nodes().iter().map(|node| &node.weight)
+    }
+
+    /// A node.
+    pub fn node(&self, node: usize) -> &Node {
+        &self.graph[NodeIndex::new(node)]
+    }
+
+    /// The identity of a node's function.
+    pub fn identity(&self, node: usize) -> Identity<'p> {
+        self.profile.symbols.identity(self.node(node).function)
+    }
+
+    /// Every call, as caller, callee and figures.
+    pub fn calls(&self) -> impl ExactSizeIterator<Item = (usize, usize, &Call)> + Clone {
+        let edges = self.graph.raw_edges().iter();
+        edges.map(|edge| (edge.source().index(), edge.target().index(), &edge.weight))
+    }
+
+    /// The callers of a node, itself included if it recurses.
+    pub fn callers(&self, node: usize) -> impl Iterator<Item = (usize, &Call)> {
+        let edges = self.graph.edges_directed(NodeIndex::new(node), Direction::Incoming);
+        edges.map(|edge| (edge.source().index(), edge.weight()))
+    }
+
+    /// The callees of a node, itself included if it recurses.
+    pub fn callees(&self, node: usize) -> impl Iterator<Item = (usize, &Call)> {
+        self.graph.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), edge.weight()))
+    }
+}
+
+/// Adds one edge for all sites with the same caller and callee.
+fn add_calls(graph: &mut DiGraph<Node, Call>, symbols: &Symbols, edges: &Edges, event: usize) {
+    // Taking the sites callee by callee lets a table by caller stand in for a hash map of pairs.
+    const END: u32 = u32::MAX;
+    let mut first_site = vec![END; graph.node_count()];
+    let mut next_site = vec![END; edges.sites.len()];
+    for (index, site) in edges.sites.iter().enumerate().rev() {
+        next_site[index] = std::mem::replace(&mut first_site[site.callee.index()], index as u32);
+    }
+    let mut latest_edge: Vec<Option<EdgeIndex>> = vec![None; graph.node_count()];
+    for (callee, mut index) in first_site.into_iter().enumerate() {
+        let first_edge = graph.edge_count();
+        while let Some(site) = edges.sites.get(index as usize) {
+            let total = Figure { cost: edges.site_costs(event)[index as usize], exact: site.exact };
+            let caller = symbols.function_at(site.from).index();
+            if let Some(edge) = latest_edge[caller].filter(|edge| edge.index() >= first_edge) {
+                let call = &mut graph[edge];
+                call.total.cost = call.total.cost.saturating_add(total.cost);
+                call.total.exact &= total.exact;
+                call.calls = sum(call.calls, site.calls);
+                call.primitive_calls = sum(call.primitive_calls, site.primitive_calls);
+            } else {
+                let call = Call { total, calls: site.calls, primitive_calls: site.primitive_calls };
+                let (from, to) = (NodeIndex::new(caller), NodeIndex::new(callee));
+                latest_edge[caller] = Some(graph.add_edge(from, to, call));
+            }
+            index = next_site[index as usize];
+        }
+    }
+}
+
+/// Gives a function with no count of its own the sum of its callers' counts.
+fn count_calls(graph: &mut DiGraph<Node, Call>) {
+    for node in graph.node_indices() {
+        if graph[node].calls.is_none() {
+            let incoming = graph.edges_directed(node, Direction::Incoming);
+            graph[node].calls = incoming.map(|edge| edge.weight().calls).reduce(sum).flatten();
+        }
+    }
+}
+
+fn sum(a: Option<u64>, b: Option<u64>) -> Option<u64> {
+    Some(a?.saturating_add(b?))
+}
+
+fn clamp(graph: &mut DiGraph<Node, Call>, profile_total: Cost) {
+    for node in graph.node_weights_mut() {
+        node.total.cost = node.total.cost.min(profile_total).max(node.self_cost);
+    }
+    for edge in graph.edge_indices() {
+        let raw = &graph.raw_edges()[edge.index()];
+        let (caller, callee) = (graph[raw.source()].total, graph[raw.target()].total);
+        let end = if caller.cost < callee.cost { caller } else { callee };
+        let total = &mut graph[edge].total;
+        if total.cost > end.cost {
+            *total = Figure { cost: end.cost, exact: total.exact && end.exact };
+        }
+        total.cost = total.cost.max(0);
+    }
+}

@@ -1,0 +1,102 @@
+//! Costs, and exact arithmetic on them.
+
+use crate::Error;
+
+/// An amount of one event, in fixed point: [`Event::decimals`](crate::Event::decimals) places.
+///
+/// Integers add exactly and in any order, which is what makes merging associative and output
+/// independent of the number of threads.
+pub type Cost = i64;
+
+/// A total, and whether the input determines it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Figure {
+    /// The amount.
+    pub cost: Cost,
+    /// False for an estimate.
+    pub exact: bool,
+}
+
+impl Figure {
+    /// A total that the input determines.
+    pub fn exact(cost: Cost) -> Self {
+        Self { cost, exact: true }
+    }
+
+    /// A total that the input only suggests.
+    pub fn estimate(cost: Cost) -> Self {
+        Self { cost, exact: false }
+    }
+
+    /// What stands before the figure in every label: `~` for an estimate.
+    pub fn mark(self) -> &'static str {
+        if self.exact { "" } else { "~" }
+    }
+}
+
+impl Default for Figure {
+    fn default() -> Self {
+        Self::exact(0)
+    }
+}
+
+/// Adds `cost` to a row of a column that grows on demand.
+#[inline]
+pub(crate) fn add_at(column: &mut Vec<Cost>, row: usize, cost: Cost) -> Result<(), Error> {
+    let cell = grown(column, row);
+    *cell = cell.checked_add(cost).ok_or(Error::Overflow)?;
+    Ok(())
+}
+
+/// A row of a column that grows on demand.
+#[inline]
+pub(crate) fn grown<T: Clone + Default>(column: &mut Vec<T>, row: usize) -> &mut T {
+    if row >= column.len() {
+        column.resize(row + 1, T::default());
+    }
+    &mut column[row]
+}
+
+/// Refuses a column whose magnitudes overflow, so that every partial sum of it is safe.
+pub(crate) fn check_sum(column: &[Cost]) -> Result<(), Error> {
+    let magnitude: u128 = column.iter().map(|cost| u128::from(cost.unsigned_abs())).sum();
+    Cost::try_from(magnitude).map(drop).map_err(|_| Error::Overflow)
+}
+
+/// The sum of two counts, unknown if either is.
+pub(crate) fn add_counts(a: Option<u64>, b: Option<u64>) -> Result<Option<u64>, Error> {
+    a.zip(b).map(|(a, b)| a.checked_add(b).ok_or(Error::Overflow)).transpose()
+}
+
+/// Splits `amount` in proportion to `weights`, into parts that add up to it exactly.
+///
+/// Weights count by magnitude. If all are zero the parts are equal.
+pub fn apportion(amount: Cost, weights: &[Cost]) -> impl Iterator<Item = Cost> {
+    let sum: u128 = weights.iter().map(|weight| u128::from(weight.unsigned_abs())).sum();
+    // Dropping low bits keeps `amount * seen` inside 128 bits.
+    let shift = (128 - sum.leading_zeros()).saturating_sub(63);
+    let whole = if sum == 0 { weights.len() as i128 } else { (sum >> shift) as i128 };
+    let (mut seen, mut given) = (0, 0);
+    weights.iter().map(move |weight| {
+        seen += if sum == 0 { 1 } else { u128::from(weight.unsigned_abs()) };
+        let due = (i128::from(amount) * (seen >> shift) as i128 / whole) as Cost;
+        due - std::mem::replace(&mut given, due)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parts(amount: Cost, weights: &[Cost]) -> Vec<Cost> {
+        apportion(amount, weights).collect()
+    }
+
+    #[test]
+    fn parts_add_up() {
+        assert_eq!(parts(10, &[1, 1, 1]), [3, 3, 4]);
+        assert_eq!(parts(-9, &[2, 0, -1]), [-6, 0, -3]);
+        assert_eq!(parts(4, &[0, 0]), [2, 2]);
+        assert_eq!(parts(Cost::MAX, &[Cost::MAX; 5]).iter().sum::<Cost>(), Cost::MAX);
+    }
+}

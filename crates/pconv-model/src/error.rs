@@ -1,0 +1,53 @@
+//! What can go wrong in building or transforming a profile.
+
+/// A failure of the model.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A sum left the range of 64-bit integers.
+    #[error("costs or counts overflow 64 bits; record in a coarser unit or split the profile")]
+    Overflow,
+    /// A stack is deeper than [`MAX_STACK_DEPTH`](crate::MAX_STACK_DEPTH).
+    #[error("a stack is deeper than the limit of {} frames", crate::MAX_STACK_DEPTH)]
+    TooDeep,
+    /// Two profiles measure different things.
+    #[error("unlike units: {first} cannot be combined with {second}; use profiles of one kind")]
+    UnlikeEvents {
+        /// The events of one side.
+        first: String,
+        /// The events of the other side.
+        second: String,
+    },
+    /// The profile has no event of the name asked for.
+    #[error("no event named '{name}'; choose one of: {known}")]
+    UnknownEvent {
+        /// The name asked for.
+        name: String,
+        /// The profile's events.
+        known: String,
+    },
+    /// A pattern is not a valid glob.
+    #[error("bad pattern '{pattern}': {cause}")]
+    BadPattern {
+        /// The pattern.
+        pattern: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A pattern matches no function.
+    #[error("no function matches '{pattern}'; {}", advice(near))]
+    NoMatch {
+        /// The pattern.
+        pattern: String,
+        /// Names that are close to it.
+        near: Vec<String>,
+    },
+}
+
+fn advice(near: &[String]) -> String {
+    if near.is_empty() {
+        "-n 0 --list-functions '*' shows every name".to_owned()
+    } else {
+        format!("did you mean '{}'?", near.join("' or '"))
+    }
+}

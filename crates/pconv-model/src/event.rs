@@ -1,0 +1,254 @@
+//! What a profile measures, and in which unit.
+
+use std::fmt;
+
+use crate::{Cost, Error};
+
+const SECOND: u64 = 1_000_000_000;
+const TIME_UNITS: [(u64, &str, &str); 4] = [
+    (SECOND, "seconds", "s"),
+    (1_000_000, "milliseconds", "ms"),
+    (1_000, "microseconds", "µs"),
+    (1, "nanoseconds", "ns"),
+];
+
+/// The unit of an event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Things counted one by one, such as instructions. The same run gives the same count.
+    Count,
+    /// Hits of a sampler, or weights of no stated unit.
+    Samples,
+    /// Bytes.
+    Bytes,
+    /// Time.
+    Time {
+        /// The length of one unit.
+        nanos: u64,
+    },
+    /// Any other unit, by name.
+    Other(String),
+}
+
+impl Unit {
+    /// Seconds.
+    pub const SECONDS: Self = Self::Time { nanos: SECOND };
+    /// Microseconds.
+    pub const MICROSECONDS: Self = Self::Time { nanos: 1_000 };
+    /// Nanoseconds.
+    pub const NANOSECONDS: Self = Self::Time { nanos: 1 };
+
+    /// Reads a unit as `Display` or a profiler writes it: `seconds`, `ms`, `10ns`, `bytes`.
+    pub fn named(name: &str) -> Self {
+        let lower = name.trim().to_ascii_lowercase();
+        let word = lower.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &lower[..lower.len() - word.len()];
+        let factor = if digits.is_empty() { Some(1) } else { digits.parse::<u32>().ok() };
+        let word = word.trim();
+        let time = TIME_UNITS.iter().find(|&&(nanos, long, short)| {
+            word == long
+                || Some(word) == long.strip_suffix('s')
+                || word == short
+                || (nanos == 1_000 && word == "us")
+        });
+        match (time, factor, lower.as_str()) {
+            (Some(&(nanos, ..)), Some(factor @ 1..), _) => {
+                Self::Time { nanos: nanos * u64::from(factor) }
+            }
+            (.., "count") => Self::Count,
+            (.., "samples" | "none" | "") => Self::Samples,
+            (.., "bytes" | "byte") => Self::Bytes,
+            _ => Self::Other(name.to_owned()),
+        }
+    }
+
+    /// Whether amounts in the two units can be added, after conversion.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Time { .. }, Self::Time { .. }))
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count => f.write_str("count"),
+            Self::Samples => f.write_str("samples"),
+            Self::Bytes => f.write_str("bytes"),
+            Self::Other(name) => f.write_str(name),
+            Self::Time { nanos } => match TIME_UNITS.iter().find(|unit| unit.0 == *nanos) {
+                Some((_, name, _)) => f.write_str(name),
+                None => write!(f, "{nanos}ns"),
+            },
+        }
+    }
+}
+
+/// One thing that a profile measures. Each event has its own column of costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// The name that `--event` takes.
+    pub name: String,
+    /// A longer name, where the input gives one.
+    pub description: Option<String>,
+    /// The input's own unit.
+    pub unit: Unit,
+    /// A [`Cost`] of 1 stands for 10^-decimals units. At most [`Event::MAX_DECIMALS`].
+    pub decimals: u8,
+}
+
+impl Event {
+    /// The finest fixed point: seconds to the nanosecond.
+    pub const MAX_DECIMALS: u8 = 9;
+
+    /// An event whose costs are whole units.
+    pub fn new(name: impl Into<String>, unit: Unit) -> Self {
+        Self { name: name.into(), description: None, unit, decimals: 0 }
+    }
+
+    /// An event in seconds, whose costs are nanoseconds.
+    pub fn seconds(name: impl Into<String>) -> Self {
+        Self { decimals: Self::MAX_DECIMALS, ..Self::new(name, Unit::SECONDS) }
+    }
+
+    /// The costs in one unit.
+    pub fn costs_per_unit(&self) -> Cost {
+        10_i64.pow(self.decimals.into())
+    }
+
+    /// A cost in the event's unit.
+    pub fn value(&self, cost: Cost) -> f64 {
+        cost as f64 / self.costs_per_unit() as f64
+    }
+
+    /// The cost nearest to a value in the event's unit.
+    #[inline]
+    pub fn cost(&self, value: f64) -> Result<Cost, Error> {
+        let scaled = value * self.costs_per_unit() as f64;
+        if scaled.abs() < Cost::MAX as f64 {
+            Ok((scaled + 0.5_f64.copysign(scaled)) as Cost)
+        } else {
+            Err(Error::Overflow)
+        }
+    }
+
+    /// A cost in seconds, if the event is a time.
+    pub fn in_seconds(&self, cost: Cost) -> Option<f64> {
+        match self.unit {
+            Unit::Time { nanos } => Some(self.value(cost) * (nanos as f64 / SECOND as f64)),
+            _ => None,
+        }
+    }
+
+    /// A cost of this event as a cost of `target`, which has a like unit.
+    pub fn convert(&self, cost: Cost, target: &Self) -> Result<Cost, Error> {
+        if self.unit == target.unit && self.decimals == target.decimals {
+            return Ok(cost);
+        }
+        let nanos = |event: &Self| match event.unit {
+            Unit::Time { nanos } => i128::from(nanos),
+            _ => 1,
+        };
+        let times = nanos(self) * i128::from(target.costs_per_unit());
+        let per = nanos(target) * i128::from(self.costs_per_unit());
+        let scaled = i128::from(cost).checked_mul(times).ok_or(Error::Overflow)?;
+        let rounded = scaled.saturating_add(scaled.signum() * (per / 2)) / per;
+        Cost::try_from(rounded).map_err(|_| Error::Overflow)
+    }
+
+    /// A cost with its unit, for people: `1.25 s`, `3.20 MiB`, `1,208,707 Ir`.
+    pub fn show(&self, cost: Cost) -> String {
+        match &self.unit {
+            Unit::Count => format!("{} {}", self.show_short(cost), self.name),
+            Unit::Samples | Unit::Other(_) => format!("{} {}", self.show_short(cost), self.unit),
+            Unit::Bytes | Unit::Time { .. } => self.show_short(cost),
+        }
+    }
+
+    /// Like [`show`](Self::show), for columns whose heading names the event: counts stand bare.
+    pub fn show_short(&self, cost: Cost) -> String {
+        let value = self.value(cost);
+        match self.unit {
+            Unit::Time { nanos } => {
+                let sizes = TIME_UNITS.map(|(nanos, _, short)| (nanos as f64, short));
+                if cost == 0 { "0 s".to_owned() } else { scaled(value * nanos as f64, &sizes) }
+            }
+            Unit::Bytes => {
+                let sizes = [(4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB"), (0, "B")];
+                scaled(value, &sizes.map(|(power, name)| (1024_f64.powi(power), name)))
+            }
+            _ if cost % self.costs_per_unit() == 0 => with_separators(cost / self.costs_per_unit()),
+            _ if value.abs() >= 1000.0 => with_separators(value.round() as i64),
+            _ if value.abs() >= 1.0 => ((value * 1000.0).round() / 1000.0).to_string(),
+            _ => value.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.unit.to_string();
+        if self.name.contains(&unit) {
+            f.write_str(&self.name)
+        } else {
+            write!(f, "{} ({unit})", self.name)
+        }
+    }
+}
+
+/// Three significant digits in the largest of `sizes` that fits. The last size is 1.
+fn scaled(value: f64, sizes: &[(f64, &str)]) -> String {
+    let fitting = sizes.iter().find(|(size, _)| value.abs() >= size * 0.9995);
+    let &(size, name) = fitting.or(sizes.last()).unwrap_or(&(1.0, ""));
+    let value = value / size;
+    let places = match value.abs() {
+        _ if size == 1.0 && value.fract() == 0.0 => 0,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{value:.places$} {name}")
+}
+
+/// A whole number with commas between its thousands.
+pub fn with_separators(number: impl Into<i128>) -> String {
+    let number = number.into();
+    let digits = number.unsigned_abs().to_string();
+    let mut text = String::from(if number < 0 { "-" } else { "" });
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_read_back() {
+        let other = Unit::Other("Joules".to_owned());
+        for unit in [Unit::Count, Unit::Bytes, Unit::SECONDS, Unit::Time { nanos: 10 }, other] {
+            assert_eq!(Unit::named(&unit.to_string()), unit);
+        }
+        assert_eq!(Unit::named("us"), Unit::MICROSECONDS);
+    }
+
+    #[test]
+    fn costs_show_with_their_unit() {
+        assert_eq!(Event::seconds("time").show(1_250_000_000), "1.25 s");
+        assert_eq!(Event::seconds("time").show(999_900), "1.00 ms");
+        assert_eq!(Event::new("t", Unit::Time { nanos: 10 }).show(6_500_000_000), "65.0 s");
+        assert_eq!(Event::new("heap", Unit::Bytes).show(-3 << 19), "-1.50 MiB");
+        assert_eq!(Event::new("Ir", Unit::Count).show(1_208_707), "1,208,707 Ir");
+    }
+
+    #[test]
+    fn times_convert() {
+        let micros = Event::new("ticks", Unit::MICROSECONDS);
+        assert_eq!(micros.convert(3, &Event::seconds("time")), Ok(3_000));
+        assert_eq!(Event::seconds("time").convert(-2_500, &micros), Ok(-3));
+    }
+}

@@ -1,0 +1,205 @@
+//! Adds profiles together.
+
+use crate::{Body, Cost, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Unit};
+
+/// Where one event of a new profile comes from.
+pub(crate) struct EventSource {
+    pub(crate) column: usize,
+    from: Event,
+    to: Event,
+}
+
+impl EventSource {
+    pub(crate) fn convert(&self, cost: Cost) -> Result<Cost, Error> {
+        self.from.convert(cost, &self.to)
+    }
+}
+
+/// By event of a new profile, its source.
+pub(crate) type EventMap = Vec<EventSource>;
+
+impl Header {
+    /// The event of `other` that measures what `event` does here.
+    ///
+    /// Events match by name. Formats name their one clock differently, so two lone times match
+    /// too, unless one is known to be wall time and the other CPU time.
+    pub fn counterpart(&self, event: usize, other: &Self) -> Option<usize> {
+        let ours = &self.events[event];
+        let by_name = |theirs: &Event| theirs.name == ours.name && theirs.unit.is_like(&ours.unit);
+        let lone_time = |header: &Self| {
+            let is_time = |&n: &usize| matches!(header.events[n].unit, Unit::Time { .. });
+            let times: Vec<usize> = (0..header.events.len()).filter(is_time).collect();
+            <[usize; 1]>::try_from(times).ok().map(|[only]| only)
+        };
+        other.events.iter().position(by_name).or_else(|| {
+            let theirs = lone_time(other).filter(|_| lone_time(self) == Some(event))?;
+            let names = [&*ours.name, &*other.events[theirs].name];
+            let has = |clock: &str| names.iter().any(|name| name.starts_with(clock));
+            (!(has("wall") && has("cpu"))).then_some(theirs)
+        })
+    }
+
+    /// The error for two profiles with no event in common.
+    pub fn unlike(&self, other: &Self) -> Error {
+        Error::UnlikeEvents { first: self.event_list(), second: other.event_list() }
+    }
+
+    /// Takes each event of `target` from its counterpart here.
+    fn event_map_to(&self, target: &Self, columns: impl Iterator<Item = usize>) -> EventMap {
+        let source = |(column, to): (usize, &Event)| EventSource {
+            column,
+            from: self.events[column].clone(),
+            to: to.clone(),
+        };
+        columns.zip(&target.events).map(source).collect()
+    }
+
+    /// Takes every event as it is.
+    pub(crate) fn same_events(&self) -> EventMap {
+        self.event_map_to(self, 0..)
+    }
+}
+
+impl Event {
+    /// An event fine enough to hold the costs of both, which have like units.
+    pub fn joined(&self, other: &Self) -> Self {
+        let name = if self.name == other.name { &self.name } else { "time" }.to_owned();
+        let description = self.description.clone().filter(|_| self.name == other.name);
+        if self.unit == other.unit {
+            let decimals = self.decimals.max(other.decimals);
+            Self { name, description, unit: self.unit.clone(), decimals }
+        } else {
+            Self { description, ..Self::seconds(name) }
+        }
+    }
+}
+
+/// The running sum of many profiles. Its memory follows what is distinct among them.
+#[derive(Default)]
+pub struct Merger {
+    /// The only profile so far, which is returned untouched if no other comes.
+    first: Option<Profile>,
+    sum: Option<Sum>,
+    dropped_events: Vec<String>,
+    dropped_stacks: bool,
+}
+
+struct Sum {
+    header: Header,
+    body: SumBody,
+}
+
+enum SumBody {
+    Stacks(StacksBuilder),
+    Edges { builder: EdgesBuilder, nested: bool, has_site_self: bool },
+}
+
+impl Merger {
+    /// Adds a profile. Only the events that every profile has are kept.
+    pub fn add(&mut self, profile: Profile) -> Result<(), Error> {
+        let so_far = self.sum.as_ref().map(|sum| &sum.header);
+        let Some(ours) = so_far.or(self.first.as_ref().map(Profile::header)).cloned() else {
+            self.first = Some(profile);
+            return Ok(());
+        };
+        let theirs = &profile.header;
+        let (our_columns, their_columns): (Vec<usize>, Vec<usize>) = (0..ours.events.len())
+            .filter_map(|event| Some((event, ours.counterpart(event, theirs)?)))
+            .unzip();
+        if our_columns.is_empty() {
+            return Err(ours.unlike(theirs));
+        }
+        for (side, kept) in [(&ours, &our_columns), (theirs, &their_columns)] {
+            let dropped = side.events.iter().enumerate().filter(|(n, _)| !kept.contains(n));
+            self.dropped_events.extend(dropped.map(|(_, event)| event.name.clone()));
+        }
+        let header = Header {
+            format: if ours.format == theirs.format { &ours.format } else { "mixed" }.to_owned(),
+            events: (our_columns.iter().zip(&their_columns))
+                .map(|(&our, &their)| ours.events[our].joined(&theirs.events[their]))
+                .collect(),
+            default_event: our_columns.iter().position(|&n| n == ours.default_event).unwrap_or(0),
+            command: ours.command.clone().filter(|_| ours.command == theirs.command),
+            estimated_paths: ours.estimated_paths || theirs.estimated_paths,
+        };
+
+        let is_stacks = |profile: &Profile| matches!(profile.body, Body::Stacks(_));
+        let fits = |sum: &Sum| {
+            sum.header.events == header.events
+                && (is_stacks(&profile) || matches!(sum.body, SumBody::Edges { .. }))
+        };
+        let mut sum = match self.sum.take() {
+            Some(sum) if fits(&sum) => sum,
+            unfit => {
+                let earlier = unfit.map(Sum::finish).transpose()?.or(self.first.take());
+                let as_stacks = earlier.iter().chain([&profile]).all(is_stacks);
+                let mut sum = Sum::new(header.clone(), as_stacks);
+                if let Some(earlier) = earlier {
+                    self.dropped_stacks |= sum.absorb(&earlier, our_columns)?;
+                }
+                sum
+            }
+        };
+        sum.header = header;
+        self.dropped_stacks |= sum.absorb(&profile, their_columns)?;
+        self.sum = Some(sum);
+        Ok(())
+    }
+
+    /// The sum, or `None` if nothing was added. `warnings` gets what was lost.
+    pub fn finish(mut self, warnings: &mut Vec<String>) -> Result<Option<Profile>, Error> {
+        self.dropped_events.sort();
+        self.dropped_events.dedup();
+        if !self.dropped_events.is_empty() {
+            let names = self.dropped_events.join(", ");
+            warnings.push(format!("events that only some inputs have are left out: {names}"));
+        }
+        if self.dropped_stacks {
+            warnings.push("only some inputs have stacks, so the sum is a call graph".to_owned());
+        }
+        Ok(self.sum.map(Sum::finish).transpose()?.or(self.first))
+    }
+}
+
+impl Sum {
+    fn new(header: Header, as_stacks: bool) -> Self {
+        let body = if as_stacks {
+            SumBody::Stacks(StacksBuilder::default())
+        } else {
+            SumBody::Edges { builder: EdgesBuilder::default(), nested: true, has_site_self: true }
+        };
+        Self { header, body }
+    }
+
+    /// Adds the given columns of a profile, and says whether its stacks were lost.
+    fn absorb(&mut self, profile: &Profile, columns: Vec<usize>) -> Result<bool, Error> {
+        let events = profile.header.event_map_to(&self.header, columns.into_iter());
+        match (&mut self.body, &profile.body) {
+            (SumBody::Stacks(builder), Body::Stacks(stacks)) => {
+                let ids = builder.symbols.import(&profile.symbols);
+                builder.absorb(stacks, &ids.locations, &events)?;
+            }
+            (SumBody::Edges { builder, nested, has_site_self }, body) => {
+                let (ids, edges) = (builder.symbols.import(&profile.symbols), profile.edges());
+                builder.absorb((&profile.symbols, &edges), &ids, &events)?;
+                *nested &= edges.nested;
+                *has_site_self &= edges.sites.is_empty() || !edges.site_self_costs.is_empty();
+                return Ok(matches!(body, Body::Stacks(_)));
+            }
+            (SumBody::Stacks(_), Body::Edges(_)) => unreachable!("the sum was turned into edges"),
+        }
+        Ok(false)
+    }
+
+    fn finish(self) -> Result<Profile, Error> {
+        match self.body {
+            SumBody::Stacks(builder) => builder.finish(self.header),
+            SumBody::Edges { mut builder, nested, has_site_self } => {
+                if !has_site_self {
+                    builder.drop_site_self_costs();
+                }
+                builder.finish_settled(self.header, nested)
+            }
+        }
+    }
+}

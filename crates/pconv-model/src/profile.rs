@@ -1,0 +1,163 @@
+//! A whole profile.
+
+use std::borrow::Cow;
+
+use crate::{Cost, Edges, Error, Event, Figure, FunctionId, Stacks, Symbols, base_name};
+
+/// What a profile says about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// The format that the profiler wrote, by its `-f` name.
+    pub format: String,
+    /// What was measured. Never empty.
+    pub events: Vec<Event>,
+    /// The event to show when none is asked for.
+    pub default_event: usize,
+    /// The command that was profiled.
+    pub command: Option<String>,
+    /// The paths of the stacks were estimated from a call graph, so their totals are estimates.
+    pub estimated_paths: bool,
+}
+
+impl Header {
+    /// A header whose default event is the first.
+    pub fn new(format: &str, events: Vec<Event>) -> Self {
+        let format = format.to_owned();
+        Self { format, events, default_event: 0, command: None, estimated_paths: false }
+    }
+
+    pub(crate) fn event_list(&self) -> String {
+        self.events.iter().map(Event::to_string).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The costs, in the shape that the input had: stacks cannot be recovered from edges, and samples
+/// carry no call counts.
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// Costs by location and by call site.
+    Edges(Edges),
+    /// Costs by whole stack.
+    Stacks(Stacks),
+}
+
+/// One or more runs of a program, as a profiler recorded them.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub(crate) header: Header,
+    pub(crate) symbols: Symbols,
+    pub(crate) body: Body,
+}
+
+impl Profile {
+    /// What the profile says about itself.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Replaces the command that was profiled.
+    pub fn set_command(&mut self, command: Option<String>) {
+        self.header.command = command;
+    }
+
+    /// What was measured. Other methods take an index into this list.
+    pub fn events(&self) -> &[Event] {
+        &self.header.events
+    }
+
+    /// The strings, functions and locations.
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    /// The costs.
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// The costs as edges, derived exactly if the profile has stacks.
+    pub fn edges(&self) -> Cow<'_, Edges> {
+        match &self.body {
+            Body::Edges(edges) => Cow::Borrowed(edges),
+            Body::Stacks(stacks) => Cow::Owned(self.edges_of(stacks, 0..self.events().len())),
+        }
+    }
+
+    /// The event of that name, or the default one. Letter case matters only between two events.
+    pub fn find_event(&self, name: Option<&str>) -> Result<usize, Error> {
+        let Some(name) = name else { return Ok(self.header.default_event) };
+        let position = |is_it: &dyn Fn(&Event) -> bool| self.events().iter().position(is_it);
+        // Xdebug puts the unit in the name, as in `Time_(10ns)`, and perf puts modifiers there.
+        let stem = |event: &Event| event.name.split(['(', ':']).next().map(str::to_owned);
+        position(&|event| event.name == name)
+            .or_else(|| position(&|event| event.name.eq_ignore_ascii_case(name)))
+            .or_else(|| position(&|event| event.description.as_deref() == Some(name)))
+            .or_else(|| {
+                position(&|event| {
+                    stem(event).is_some_and(|s| s.trim_end_matches('_').eq_ignore_ascii_case(name))
+                })
+            })
+            .ok_or_else(|| Error::UnknownEvent {
+                name: name.to_owned(),
+                known: self.events().iter().map(|e| &*e.name).collect::<Vec<_>>().join(", "),
+            })
+    }
+
+    /// The profile total: the sum of self costs, plus time that yappi left in no function.
+    pub fn total(&self, event: usize) -> Figure {
+        match &self.body {
+            Body::Stacks(stacks) => Figure::exact(stacks.costs(event).iter().sum()),
+            Body::Edges(edges) => {
+                let untraced = edges.untraced(event);
+                let cost = edges.self_costs(event).iter().sum::<Cost>().saturating_add(untraced);
+                Figure { cost, exact: untraced == 0 }
+            }
+        }
+    }
+
+    /// Whether any cost of the event is not zero.
+    pub fn has_cost(&self, event: usize) -> bool {
+        let any = |costs: &[Cost]| costs.iter().any(|&cost| cost != 0);
+        match &self.body {
+            Body::Stacks(stacks) => any(stacks.costs(event)),
+            Body::Edges(edges) => any(edges.self_costs(event)) || edges.untraced(event) != 0,
+        }
+    }
+
+    /// Whether any call was counted.
+    pub fn has_calls(&self) -> bool {
+        let Body::Edges(edges) = &self.body else { return false };
+        let of_sites = edges.sites().iter().map(|site| site.calls);
+        of_sites.chain(edges.summaries().iter().map(|summary| summary.calls)).any(|n| n > Some(0))
+    }
+
+    /// Whether the profile has neither cost nor calls.
+    pub fn is_empty(&self) -> bool {
+        !(0..self.events().len()).any(|event| self.has_cost(event)) && !self.has_calls()
+    }
+
+    /// Whether any location has an executing line.
+    pub fn has_lines(&self) -> bool {
+        self.symbols.locations().iter().any(|location| location.line.is_some())
+    }
+
+    /// The short name of a function in pictures and patterns.
+    ///
+    /// Python functions are `stem:line:name`, as in gprof2dot; others have their bare name.
+    pub fn label(&self, function: FunctionId) -> Cow<'_, str> {
+        let identity = self.symbols.identity(function);
+        let (Some(file), Some(line)) = (identity.file, identity.line) else {
+            return identity.name.into();
+        };
+        if !matches!(&*self.header.format, "pstats" | "ystat") && !file.ends_with(".py") {
+            return identity.name.into();
+        }
+        let stem = match base_name(file).rsplit_once('.') {
+            // `<frozen importlib._bootstrap>` has a dot and no extension.
+            _ if file.starts_with('<') && file.ends_with('>') => file,
+            Some((stem, _)) if !stem.is_empty() => stem,
+            _ => base_name(file),
+        };
+        format!("{stem}:{line}:{}", identity.name).into()
+    }
+}

@@ -1,0 +1,86 @@
+//! Gives functions new identities. Those that get the same one become one function.
+
+use crate::symbol_table::Translation;
+use crate::totals::{Flows, from_flows};
+use crate::{
+    Body, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, FunctionId, Location, Profile,
+    StacksBuilder, SymbolTable, Symbols,
+};
+
+impl Profile {
+    /// A profile in which each function is the one that `rename` interns for it, and each file of
+    /// inlined code is `inlined_file` of itself.
+    ///
+    /// Totals stay exact on stacks. On edges, those of joined functions are estimates.
+    pub fn renamed(
+        &self,
+        mut rename: impl FnMut(FunctionId, &mut SymbolTable) -> FunctionId,
+        mut inlined_file: impl FnMut(&str) -> String,
+    ) -> Result<Self, Error> {
+        let mut table = SymbolTable::default();
+        let functions: Vec<_> =
+            self.symbols.function_ids().map(|id| rename(id, &mut table)).collect();
+        let mut translate = |at: &Location| {
+            let file = at.file.map(|file| table.string(&inlined_file(self.symbols.text(file))));
+            let context = at.context.map(|context| table.string(self.symbols.text(context)));
+            let function = functions[at.function.index()];
+            table.add_location(Location { function, file, line: at.line, context })
+        };
+        let locations = self.symbols.locations().iter().map(&mut translate).collect();
+        self.translated(table, &Translation { functions, locations })
+    }
+
+    /// The same costs on the functions and locations of another table.
+    pub(crate) fn translated(&self, table: SymbolTable, ids: &Translation) -> Result<Self, Error> {
+        let (header, events) = (self.header.clone(), self.header.same_events());
+        match &self.body {
+            Body::Stacks(stacks) => {
+                let mut builder = StacksBuilder::default();
+                builder.symbols = table;
+                builder.absorb(stacks, &ids.locations, &events)?;
+                builder.finish(header)
+            }
+            Body::Edges(edges) => {
+                let mut builder = EdgesBuilder::default();
+                builder.symbols = table;
+                builder.absorb((&self.symbols, edges), ids, &events)?;
+                let mut profile = builder.finish_settled(header, edges.nested)?;
+                if profile.symbols.function_count() < ids.functions.len()
+                    && let Body::Edges(joined) = &mut profile.body
+                {
+                    estimate_joined(&profile.symbols, joined, edges, &ids.functions);
+                }
+                Ok(profile)
+            }
+        }
+    }
+}
+
+/// Replaces the summed totals of joined functions, which count twice where one calls another.
+///
+/// The estimate is the cost that enters the group, and at least the total of any one member.
+fn estimate_joined(symbols: &Symbols, joined: &mut Edges, before: &Edges, new_ids: &[FunctionId]) {
+    let mut members = vec![0_u32; symbols.function_count()];
+    new_ids.iter().for_each(|id| members[id.index()] += 1);
+    let cycles = Cycles::new(members.len(), joined.ends(symbols));
+    for site in &mut joined.sites {
+        let (caller, callee) = (symbols.function_at(site.from).index(), site.callee.index());
+        site.exact &= members[caller] + members[callee] == 2 || !cycles.contains(caller, callee);
+    }
+    for event in 0..joined.totals.len() {
+        let mut largest: Vec<Cost> = vec![0; members.len()];
+        for (id, total) in new_ids.iter().zip(before.totals(event)) {
+            largest[id.index()] = largest[id.index()].max(total.cost);
+        }
+        let flows = Flows::new(symbols, joined, event);
+        let by_flows = from_flows(symbols, joined, event, &flows, &cycles);
+        let signed = joined.is_signed(event);
+        for (function, total) in joined.totals[event].iter_mut().enumerate() {
+            if members[function] > 1 {
+                let cost = by_flows[function].cost;
+                let bounded = cost.min(total.cost).max(largest[function]);
+                *total = Figure::estimate(if signed { cost } else { bounded });
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Exact edges and totals from stacks.
+
+use std::ops::Range;
+
+use crate::symbol_table::RowIndex;
+use crate::{CallSite, Edges, Figure, FunctionId, Profile, Stacks, Step, Summary};
+
+impl Profile {
+    /// Counts each function, and each pair of caller and callee, once per sample: at its outermost
+    /// place in the stack. The result's event 0 is the first of `events`.
+    pub(crate) fn edges_of(&self, stacks: &Stacks, events: Range<usize>) -> Edges {
+        let symbols = &self.symbols;
+        let exact = !self.header.estimated_paths;
+        let mut edges = Edges {
+            summaries: vec![Summary::default(); symbols.function_count()],
+            recorded_order: symbols.function_ids().collect(),
+            ..Edges::default()
+        };
+
+        // By node, its site; by site, its pair of functions.
+        let mut site_of = vec![0_u32; stacks.nodes.len()];
+        let mut pair_of: Vec<usize> = Vec::new();
+        let mut pairs: Vec<(FunctionId, FunctionId)> = Vec::new();
+        let (mut site_index, mut pair_index) = (RowIndex::default(), RowIndex::default());
+        for (node, site_of) in stacks.nodes.iter().zip(&mut site_of) {
+            let callee = symbols.function_at(node.location);
+            let Some(from) = node.parent.map(|parent| stacks.node(parent).location) else {
+                edges.summaries[callee.index()].root = true;
+                continue;
+            };
+            let sites = &mut edges.sites;
+            let ends = |row: usize| (sites[row].from, sites[row].callee);
+            let site = site_index.find_or_claim((from, callee), sites.len(), ends);
+            if site == sites.len() {
+                sites.push(CallSite { exact, ..CallSite::new(from, callee, None) });
+                let pair = (symbols.function_at(from), callee);
+                pair_of.push(pair_index.find_or_claim(pair, pairs.len(), |row| pairs[row]));
+                if pair_of[site] == pairs.len() {
+                    pairs.push(pair);
+                }
+            }
+            *site_of = site as u32;
+        }
+
+        // By node, whether its function and its pair are not on the stack above it.
+        let mut outermost = vec![(false, false); stacks.nodes.len()];
+        let mut open_functions = vec![0_i32; symbols.function_count()];
+        let mut open_pairs = vec![0_i32; pairs.len()];
+        for step in stacks.walk() {
+            let (id, change) = match step {
+                Step::Enter(id) => (id, 1),
+                Step::Leave(id) => (id, -1),
+            };
+            let opens = |count: &mut i32| std::mem::replace(count, *count + change) == 0;
+            let node = stacks.node(id);
+            let function = opens(&mut open_functions[symbols.function_at(node.location).index()]);
+            let pair = node.parent.is_some()
+                && opens(&mut open_pairs[pair_of[site_of[id.index()] as usize]]);
+            if change > 0 {
+                outermost[id.index()] = (function, pair);
+            }
+        }
+
+        for event in events {
+            let mut self_costs = vec![0; symbols.locations().len()];
+            let mut site_costs = vec![0; edges.sites.len()];
+            let mut totals = vec![Figure { cost: 0, exact }; symbols.function_count()];
+            let inclusive = stacks.inclusive_costs(event);
+            for (index, node) in stacks.nodes.iter().enumerate() {
+                self_costs[node.location.index()] += stacks.costs(event)[index];
+                let (function, pair) = outermost[index];
+                if function {
+                    totals[symbols.function_at(node.location).index()].cost += inclusive[index];
+                }
+                if pair {
+                    site_costs[site_of[index] as usize] += inclusive[index];
+                }
+            }
+            edges.self_costs.push(self_costs);
+            edges.site_costs.push(site_costs);
+            edges.totals.push(totals);
+            edges.untraced.push(0);
+        }
+        edges
+    }
+}

@@ -1,0 +1,92 @@
+//! Stacks as a prefix tree.
+
+use crate::{Cost, LocationId, StackId};
+
+/// The last frame of a stack, and the stack above it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StackNode {
+    /// The stack of the caller. It has a lower id.
+    pub parent: Option<StackId>,
+    /// The frame.
+    pub location: LocationId,
+}
+
+/// A move of a depth-first walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Before the node's children.
+    Enter(StackId),
+    /// After the node's children.
+    Leave(StackId),
+}
+
+/// Distinct stacks and the cost of each. Shared prefixes are stored once.
+#[derive(Clone, Debug, Default)]
+pub struct Stacks {
+    pub(crate) nodes: Vec<StackNode>,
+    /// By event, then by node.
+    pub(crate) costs: Vec<Vec<Cost>>,
+}
+
+impl Stacks {
+    /// Every node, by [`StackId::index`]. Parents come before their children.
+    pub fn nodes(&self) -> &[StackNode] {
+        &self.nodes
+    }
+
+    /// A node.
+    #[inline]
+    pub fn node(&self, id: StackId) -> StackNode {
+        self.nodes[id.index()]
+    }
+
+    /// By node, the cost of the stack that ends there.
+    pub fn costs(&self, event: usize) -> &[Cost] {
+        &self.costs[event]
+    }
+
+    /// By node, the cost of all stacks that pass through it.
+    pub fn inclusive_costs(&self, event: usize) -> Vec<Cost> {
+        let mut inclusive = self.costs[event].clone();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                inclusive[parent.index()] += inclusive[index];
+            }
+        }
+        inclusive
+    }
+
+    /// The frames of a stack, innermost first.
+    pub fn frames(&self, id: StackId) -> impl Iterator<Item = LocationId> {
+        std::iter::successors(Some(self.node(id)), |node| node.parent.map(|id| self.node(id)))
+            .map(|node| node.location)
+    }
+
+    /// Walks the tree depth first, siblings in the order of their ids.
+    pub fn walk(&self) -> impl Iterator<Item = Step> {
+        self.walk_in((0..self.nodes.len()).map(StackId::from_index))
+    }
+
+    /// Walks the tree depth first, siblings as they come in `order`, which lists every node.
+    pub fn walk_in(
+        &self,
+        order: impl DoubleEndedIterator<Item = StackId>,
+    ) -> impl Iterator<Item = Step> {
+        let mut first_child = vec![None; self.nodes.len()];
+        let mut next_sibling = vec![None; self.nodes.len()];
+        let mut first_root = None;
+        for id in order.rev() {
+            let first = match self.node(id).parent {
+                Some(parent) => &mut first_child[parent.index()],
+                None => &mut first_root,
+            };
+            next_sibling[id.index()] = first.replace(id);
+        }
+        std::iter::successors(first_root.map(Step::Enter), move |&step| match step {
+            Step::Enter(id) => Some(first_child[id.index()].map_or(Step::Leave(id), Step::Enter)),
+            Step::Leave(id) => {
+                next_sibling[id.index()].map(Step::Enter).or(self.node(id).parent.map(Step::Leave))
+            }
+        })
+    }
+}

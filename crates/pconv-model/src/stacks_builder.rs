@@ -1,0 +1,171 @@
+//! Builds a profile from samples.
+
+use crate::cost::{add_at, check_sum, grown};
+use crate::merge::EventMap;
+use crate::symbol_table::RowIndex;
+use crate::{
+    Body, Cost, Error, Event, Header, Identity, LocationId, Profile, StackId, StackNode, Stacks,
+    SymbolTable,
+};
+
+/// The most frames in one stack. Runaway recursion reaches tens of thousands.
+pub const MAX_STACK_DEPTH: u32 = 1_000_000;
+
+/// The function that gets the cost of samples with an empty stack.
+pub const NO_STACK: &str = "(no stack)";
+
+const BILLION: i128 = 1_000_000_000;
+
+/// Sums samples by stack as they are read, so that memory follows what is distinct.
+///
+/// Events are columns by number, made on first use, and named at [`finish`](Self::finish).
+#[derive(Clone, Debug, Default)]
+pub struct StacksBuilder {
+    /// Where frames are interned.
+    pub symbols: SymbolTable,
+    stacks: Stacks,
+    index: RowIndex,
+    /// By event and node, billionths of a cost. Empty unless the input has fractions.
+    fractions: Vec<Vec<Cost>>,
+}
+
+impl StacksBuilder {
+    /// The stack that `parent` calling `location` makes.
+    #[inline]
+    pub fn child(&mut self, parent: Option<StackId>, location: LocationId) -> StackId {
+        let (node, nodes) = (StackNode { parent, location }, &mut self.stacks.nodes);
+        let row = self.index.find_or_claim(node, nodes.len(), |row| nodes[row]);
+        if row == nodes.len() {
+            nodes.push(node);
+        }
+        StackId::from_index(row)
+    }
+
+    /// The stack of these frames, outermost first. No frames give the stack [`NO_STACK`].
+    pub fn stack(&mut self, frames: impl IntoIterator<Item = LocationId>) -> StackId {
+        let stack = frames.into_iter().fold(None, |parent, frame| Some(self.child(parent, frame)));
+        stack.unwrap_or_else(|| {
+            let frame = self.symbols.add_frame(Identity::named(NO_STACK), None);
+            self.child(None, frame)
+        })
+    }
+
+    /// Adds to the cost of a stack.
+    #[inline]
+    pub fn add(&mut self, stack: StackId, event: usize, cost: Cost) -> Result<(), Error> {
+        add_at(grown(&mut self.stacks.costs, event), stack.index(), cost)
+    }
+
+    /// Adds a weight that may have a fraction, to an event with no decimals of its own.
+    ///
+    /// [`finish`](Self::finish) gives the event as many decimals as its weights need.
+    pub fn add_weight(&mut self, stack: StackId, event: usize, weight: f64) -> Result<(), Error> {
+        if weight.is_nan() || weight.abs() >= Cost::MAX as f64 {
+            return Err(Error::Overflow);
+        }
+        self.add(stack, event, weight as Cost)?;
+        match (weight.fract() * BILLION as f64).round() as Cost {
+            0 => Ok(()),
+            fraction => add_at(grown(&mut self.fractions, event), stack.index(), fraction),
+        }
+    }
+
+    /// Adds the work of another builder, whose event `n` is `event_of(n)` here.
+    ///
+    /// If workers share out chunks as they come, call [`Profile::sorted`] at the end.
+    pub fn join(&mut self, other: &Self, event_of: impl Fn(usize) -> usize) -> Result<(), Error> {
+        let locations = self.symbols.import(&other.symbols).locations;
+        let ids = self.graft(&other.stacks, |location| Some(locations[location.index()]));
+        let pairs = [
+            (&mut self.stacks.costs, &other.stacks.costs),
+            (&mut self.fractions, &other.fractions),
+        ];
+        for (ours, theirs) in pairs {
+            for (event, costs) in theirs.iter().enumerate() {
+                let column = grown(ours, event_of(event));
+                for (id, &cost) in ids.iter().flatten().zip(costs).filter(|(_, cost)| **cost != 0) {
+                    add_at(column, id.index(), cost)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies a tree without the frames that `translate` drops, and gives each node's new stack.
+    pub(crate) fn graft(
+        &mut self,
+        stacks: &Stacks,
+        mut translate: impl FnMut(LocationId) -> Option<LocationId>,
+    ) -> Vec<Option<StackId>> {
+        let mut ids: Vec<Option<StackId>> = Vec::with_capacity(stacks.nodes.len());
+        for node in &stacks.nodes {
+            let parent = node.parent.and_then(|parent| ids[parent.index()]);
+            ids.push(translate(node.location).map(|frame| self.child(parent, frame)).or(parent));
+        }
+        ids
+    }
+
+    /// Adds finished stacks whose locations are `locations` here.
+    pub(crate) fn absorb(
+        &mut self,
+        stacks: &Stacks,
+        locations: &[LocationId],
+        events: &EventMap,
+    ) -> Result<(), Error> {
+        let ids = self.graft(stacks, |location| Some(locations[location.index()]));
+        for (event, source) in events.iter().enumerate() {
+            for (&id, &cost) in ids.iter().flatten().zip(stacks.costs(source.column)) {
+                self.add(id, event, source.convert(cost)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the profile.
+    pub fn finish(self, mut header: Header) -> Result<Profile, Error> {
+        let Self { symbols, mut stacks, mut fractions, .. } = self;
+        check_depth(&stacks.nodes)?;
+        stacks.costs.resize(header.events.len(), Vec::new());
+        fractions.resize(header.events.len(), Vec::new());
+        let columns = stacks.costs.iter_mut().zip(fractions);
+        for ((costs, mut fractions), event) in columns.zip(&mut header.events) {
+            costs.resize(stacks.nodes.len(), 0);
+            check_sum(costs)?;
+            if !fractions.is_empty() {
+                fractions.resize(costs.len(), 0);
+                event.decimals = to_fixed_point(costs, &fractions);
+                check_sum(costs)?;
+            }
+        }
+        Ok(Profile { header, symbols: symbols.into_symbols(), body: Body::Stacks(stacks) })
+    }
+}
+
+fn check_depth(nodes: &[StackNode]) -> Result<(), Error> {
+    if nodes.len() <= MAX_STACK_DEPTH as usize {
+        return Ok(());
+    }
+    let mut depths: Vec<u32> = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        depths.push(node.parent.map_or(0, |parent| depths[parent.index()]) + 1);
+    }
+    if depths.iter().any(|&depth| depth > MAX_STACK_DEPTH) { Err(Error::TooDeep) } else { Ok(()) }
+}
+
+/// Joins whole costs and billionths with the fewest decimals that lose nothing, or the most that
+/// leave room to merge a thousand such profiles.
+fn to_fixed_point(costs: &mut [Cost], fractions: &[Cost]) -> u8 {
+    let billionths = |cost: Cost, fraction: Cost| i128::from(cost) * BILLION + i128::from(fraction);
+    let sum: i128 = costs.iter().zip(fractions).map(|(&c, &f)| billionths(c, f).abs()).sum();
+    let step = |decimals: u8| 10_i128.pow((Event::MAX_DECIMALS - decimals).into());
+    let is_enough = |&decimals: &u8| {
+        sum / step(decimals + 1) > i128::from(Cost::MAX >> 10)
+            || fractions.iter().all(|&fraction| i128::from(fraction) % step(decimals) == 0)
+    };
+    let decimals = (0..Event::MAX_DECIMALS).find(is_enough).unwrap_or(Event::MAX_DECIMALS);
+    for (cost, &fraction) in costs.iter_mut().zip(fractions) {
+        let rounded = (billionths(*cost, fraction) + step(decimals) / 2).div_euclid(step(decimals));
+        *cost = rounded.clamp(Cost::MIN.into(), Cost::MAX.into()) as Cost;
+    }
+    decimals
+}

@@ -1,0 +1,157 @@
+//! Interning: the lookup tables that exist only while a profile is being built.
+
+use std::hash::{BuildHasher, Hash};
+use std::ops::Deref;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use crate::cost::grown;
+use crate::{Function, FunctionId, Identity, Location, LocationId, StringId, Symbols};
+
+/// Finds rows of a table by key. It holds only row numbers, so no key is stored twice.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RowIndex {
+    rows: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl RowIndex {
+    /// The row that has `key`, or else `next`, which the caller must then append.
+    #[inline]
+    pub(crate) fn find_or_claim<K: Hash + Eq>(
+        &mut self,
+        key: K,
+        next: usize,
+        key_of: impl Fn(usize) -> K,
+    ) -> usize {
+        let is_key = |&row: &u32| key_of(row as usize) == key;
+        let rehash = |&row: &u32| self.hasher.hash_one(key_of(row as usize));
+        match self.rows.entry(self.hasher.hash_one(&key), is_key, rehash) {
+            Entry::Occupied(entry) => *entry.get() as usize,
+            Entry::Vacant(entry) => *entry.insert(next as u32).get() as usize,
+        }
+    }
+
+    pub(crate) fn with_capacity(rows: usize) -> Self {
+        Self { rows: HashTable::with_capacity(rows), hasher: RandomState::default() }
+    }
+}
+
+/// [`Symbols`] under construction. Every function interned here appears in the outputs.
+#[derive(Clone, Debug, Default)]
+pub struct SymbolTable {
+    symbols: Symbols,
+    strings: RowIndex,
+    functions: RowIndex,
+    locations: RowIndex,
+    /// By function, its location with no line: most formats have no other, and it needs no hash.
+    whole_functions: Vec<Option<LocationId>>,
+}
+
+/// Where the functions and locations of another profile are in a [`SymbolTable`].
+pub(crate) struct Translation {
+    pub(crate) functions: Vec<FunctionId>,
+    pub(crate) locations: Vec<LocationId>,
+}
+
+impl SymbolTable {
+    /// A table with room for about this many functions.
+    pub fn with_capacity(functions: usize) -> Self {
+        let index = || RowIndex::with_capacity(functions);
+        Self { strings: index(), functions: index(), ..Self::default() }
+    }
+
+    /// Interns a string.
+    #[inline]
+    pub fn string(&mut self, string: &str) -> StringId {
+        let Symbols { text, spans, .. } = &mut self.symbols;
+        let bytes_of = |row: usize| &text.as_bytes()[spans[row].0..spans[row].1];
+        let row = self.strings.find_or_claim(string.as_bytes(), spans.len(), bytes_of);
+        if row == spans.len() {
+            spans.push((text.len(), text.len() + string.len()));
+            text.push_str(string);
+        }
+        StringId::from_index(row)
+    }
+
+    /// Interns a function whose strings are interned already.
+    #[inline]
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        let functions = &mut self.symbols.functions;
+        let row = self.functions.find_or_claim(function, functions.len(), |row| functions[row]);
+        if row == functions.len() {
+            functions.push(function);
+        }
+        FunctionId::from_index(row)
+    }
+
+    /// Interns a function and its strings.
+    pub fn add_identity(&mut self, identity: Identity<'_>) -> FunctionId {
+        let function = Function {
+            name: self.string(identity.name),
+            file: identity.file.map(|file| self.string(file)),
+            line: identity.line,
+            object: identity.object.map(|object| self.string(object)),
+        };
+        self.add_function(function)
+    }
+
+    /// Interns a location.
+    #[inline]
+    pub fn add_location(&mut self, location: Location) -> LocationId {
+        let locations = &mut self.symbols.locations;
+        let next = LocationId::from_index(locations.len());
+        let id = if location == Location::within(location.function) {
+            *grown(&mut self.whole_functions, location.function.index()).get_or_insert(next)
+        } else {
+            let row = self.locations.find_or_claim(location, next.index(), |row| locations[row]);
+            LocationId::from_index(row)
+        };
+        if id == next {
+            locations.push(location);
+        }
+        id
+    }
+
+    /// Interns a function and one of its executing lines: a frame of a stack.
+    pub fn add_frame(&mut self, identity: Identity<'_>, line: Option<u32>) -> LocationId {
+        let function = self.add_identity(identity);
+        self.add_location(Location::at(function, line))
+    }
+
+    /// Interns a location of `source` as a location of `function`.
+    pub(crate) fn import_location(
+        &mut self,
+        source: &Symbols,
+        location: Location,
+        function: FunctionId,
+    ) -> LocationId {
+        let file = location.file.map(|file| self.string(source.text(file)));
+        let context = location.context.map(|context| self.string(source.text(context)));
+        self.add_location(Location { function, file, line: location.line, context })
+    }
+
+    /// Interns all of `source`.
+    pub(crate) fn import(&mut self, source: &Symbols) -> Translation {
+        let functions: Vec<_> =
+            source.function_ids().map(|id| self.add_identity(source.identity(id))).collect();
+        let locations = (source.locations.iter())
+            .map(|&place| self.import_location(source, place, functions[place.function.index()]))
+            .collect();
+        Translation { functions, locations }
+    }
+
+    pub(crate) fn into_symbols(self) -> Symbols {
+        self.symbols
+    }
+}
+
+impl Deref for SymbolTable {
+    type Target = Symbols;
+
+    fn deref(&self) -> &Symbols {
+        &self.symbols
+    }
+}

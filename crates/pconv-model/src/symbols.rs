@@ -1,0 +1,131 @@
+//! The strings, functions and locations that a profile's costs refer to.
+
+use crate::{FunctionId, LocationId, StringId};
+
+/// What tells one function from another, with its strings interned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Function {
+    /// The bare name.
+    pub name: StringId,
+    /// The source file, as recorded.
+    pub file: Option<StringId>,
+    /// The line of definition, where the format has one.
+    pub line: Option<u32>,
+    /// The executable or library, as recorded.
+    pub object: Option<StringId>,
+}
+
+/// A [`Function`] with its strings spelled out. Its order is the order of every sorted output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Identity<'a> {
+    /// The bare name.
+    pub name: &'a str,
+    /// The source file, as recorded.
+    pub file: Option<&'a str>,
+    /// The line of definition, where the format has one.
+    pub line: Option<u32>,
+    /// The executable or library, as recorded.
+    pub object: Option<&'a str>,
+}
+
+impl<'a> Identity<'a> {
+    /// A function known by its name alone.
+    pub fn named(name: &'a str) -> Self {
+        Self { name, ..Self::default() }
+    }
+}
+
+/// A place inside a function where cost arises or a call is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// The function.
+    pub function: FunctionId,
+    /// The file of `line` where it is not the function's own: code inlined from a header.
+    pub file: Option<StringId>,
+    /// The executing line.
+    pub line: Option<u32>,
+    /// What Valgrind appends to the name, such as `'2'main`: recursion level and callers.
+    pub context: Option<StringId>,
+}
+
+impl Location {
+    /// Somewhere in `function`.
+    pub fn within(function: FunctionId) -> Self {
+        Self { function, file: None, line: None, context: None }
+    }
+
+    /// A line of the function's own file.
+    pub fn at(function: FunctionId, line: Option<u32>) -> Self {
+        Self { line, ..Self::within(function) }
+    }
+}
+
+/// A profile's tables of strings, functions and locations.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    /// All strings end to end: one allocation rather than one each.
+    pub(crate) text: String,
+    pub(crate) spans: Vec<(usize, usize)>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) locations: Vec<Location>,
+}
+
+impl Symbols {
+    /// The text of a string.
+    #[inline]
+    pub fn text(&self, id: StringId) -> &str {
+        let (start, end) = self.spans[id.index()];
+        &self.text[start..end]
+    }
+
+    /// How many functions there are.
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
+    }
+
+    /// Every function's id, in order.
+    pub fn function_ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::from_index)
+    }
+
+    /// A function.
+    #[inline]
+    pub fn function(&self, id: FunctionId) -> Function {
+        self.functions[id.index()]
+    }
+
+    /// A function with its strings spelled out.
+    pub fn identity(&self, id: FunctionId) -> Identity<'_> {
+        let Function { name, file, line, object } = self.function(id);
+        let text = |id| self.text(id);
+        Identity { name: text(name), file: file.map(text), line, object: object.map(text) }
+    }
+
+    /// Every location, by [`LocationId::index`].
+    pub fn locations(&self) -> &[Location] {
+        &self.locations
+    }
+
+    /// A location.
+    #[inline]
+    pub fn location(&self, id: LocationId) -> Location {
+        self.locations[id.index()]
+    }
+
+    /// The function that a location lies in.
+    #[inline]
+    pub fn function_at(&self, id: LocationId) -> FunctionId {
+        self.locations[id.index()].function
+    }
+
+    /// The source file of a location's line: the inlined file, else the function's.
+    pub fn file_at(&self, id: LocationId) -> Option<&str> {
+        let location = self.location(id);
+        location.file.or(self.function(location.function).file).map(|file| self.text(file))
+    }
+}
+
+/// The last part of a path, whichever system recorded it.
+pub fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+}

@@ -1,0 +1,43 @@
+//! Exact totals from Valgrind's recursion levels.
+
+use crate::{Cost, Edges, StringId, Symbols};
+
+/// Splits a context such as `'2'a'b` into its recursion level, `'2`, and its callers, `'a'b`.
+pub(crate) fn split_context(context: &str) -> (&str, &str) {
+    let first = context.split('\'').nth(1).unwrap_or_default();
+    let is_level = !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit());
+    let level = if is_level { 1 + first.len() } else { 0 };
+    context.split_at_checked(level).unwrap_or(("", context))
+}
+
+/// By event and function, the self cost plus the calls of the first level, which never nests in
+/// itself. `None` if the input has no levels, and for a function whose first level calls itself.
+pub(crate) fn first_level_totals(
+    symbols: &Symbols,
+    edges: &Edges,
+) -> Option<Vec<Vec<Option<Cost>>>> {
+    let is_first = |context: Option<StringId>| {
+        context.is_none_or(|context| split_context(symbols.text(context)).0.is_empty())
+    };
+    let first: Vec<bool> = symbols.locations().iter().map(|at| is_first(at.context)).collect();
+    if first.iter().all(|&first| first) {
+        return None;
+    }
+    let mut start = vec![Some(0); symbols.function_count()];
+    for ((caller, callee), site) in edges.ends(symbols).zip(&edges.sites) {
+        if caller == callee && first[site.from.index()] && is_first(site.context) {
+            start[caller] = None;
+        }
+    }
+    let of_event = |event| {
+        let mut totals = start.clone();
+        let own = edges.self_costs(event).iter().enumerate();
+        let calls = edges.sites.iter().map(|site| site.from.index()).zip(edges.site_costs(event));
+        for (location, &cost) in own.chain(calls).filter(|&(location, _)| first[location]) {
+            let total = &mut totals[symbols.locations()[location].function.index()];
+            *total = total.and_then(|sum: Cost| sum.checked_add(cost));
+        }
+        totals
+    };
+    Some((0..edges.self_costs.len()).map(of_event).collect())
+}

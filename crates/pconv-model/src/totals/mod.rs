@@ -1,0 +1,19 @@
+//! Settles the totals and roots of one input's edges, before any merging.
+
+mod derived;
+mod flows;
+mod levels;
+mod recorded;
+mod untraced;
+
+pub(crate) use self::derived::{derive, derive_with, from_flows};
+pub(crate) use self::flows::Flows;
+pub(crate) use self::levels::{first_level_totals, split_context};
+pub(crate) use self::recorded::check_recorded;
+
+use crate::Cost;
+
+/// Whether `excess` is more than profilers' ordinary inaccuracy: 1% of the profile total.
+fn is_significant(excess: Cost, profile_total: Cost) -> bool {
+    excess > profile_total / 100
+}

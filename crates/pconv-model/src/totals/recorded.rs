@@ -1,0 +1,55 @@
+//! Totals that the profiler recorded: pstats, ystat and reports.
+
+use super::{Flows, is_significant, untraced};
+use crate::{Cost, Edges, FunctionId, Symbols};
+
+/// Finds the roots, and marks the totals that are too far out of bounds to clamp silently.
+pub(crate) fn check_recorded(
+    symbols: &Symbols,
+    edges: &mut Edges,
+    may_have_untraced: bool,
+    warnings: &mut Vec<String>,
+) {
+    mark_roots(symbols, edges);
+    let mut suspects = Vec::new();
+    for event in 0..edges.totals.len() {
+        let own = edges.function_self_costs(symbols, event);
+        if may_have_untraced {
+            let flows = Flows::new(symbols, edges, event);
+            edges.untraced[event] = untraced::estimate(symbols, edges, &flows, event);
+        }
+        let whole = own.iter().sum::<Cost>().saturating_add(edges.untraced[event]);
+        if edges.is_signed(event) {
+            continue;
+        }
+        for (function, total) in edges.totals[event].iter_mut().enumerate() {
+            let excess =
+                own[function].saturating_sub(total.cost).max(total.cost.saturating_sub(whole));
+            if total.exact && is_significant(excess, whole) {
+                total.exact = false;
+                suspects.push((excess, symbols.identity(FunctionId::from_index(function)).name));
+            }
+        }
+    }
+    if let Some((_, worst)) = suspects.iter().max() {
+        warnings.push(format!(
+            "{} recorded total(s), such as that of {worst}, lie below the self cost or above the \
+             whole run, as when cProfile 3.12+ mixes threads; they are clamped and marked as \
+             estimates (~)",
+            suspects.len()
+        ));
+    }
+}
+
+/// A root has no caller, or more calls than its callers explain.
+fn mark_roots(symbols: &Symbols, edges: &mut Edges) {
+    let mut explained = vec![0_u64; edges.summaries.len()];
+    let mut has_caller = vec![false; edges.summaries.len()];
+    for ((caller, callee), site) in edges.ends(symbols).zip(&edges.sites) {
+        explained[callee] = explained[callee].saturating_add(site.calls.unwrap_or(u64::MAX));
+        has_caller[callee] |= caller != callee;
+    }
+    for (function, summary) in edges.summaries.iter_mut().enumerate() {
+        summary.root |= !has_caller[function] || summary.calls > Some(explained[function]);
+    }
+}
