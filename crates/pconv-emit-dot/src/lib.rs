@@ -1,1 +1,99 @@
-//! Graphviz DOT output for pconv.
+//! Writes a styled call graph in Graphviz's DOT language.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+use pconv_emit_text::printable;
+use pconv_style::{StyledGraph, shorten};
+
+/// Graphviz refuses a quoted string of over 16,384 bytes, and a character may take five.
+const MAX_TOOLTIP_LINE: usize = 1_000;
+
+/// Writes the graph, each node followed by its calls.
+pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
+    let direction = if graph.left_to_right { ", rankdir=LR" } else { "" };
+    let style = if graph.nodes.iter().all(|node| node.filled) { "filled" } else { "solid" };
+    writeln!(out, "digraph {{\n\ttooltip=\" \"")?;
+    writeln!(out, "\tgraph [fontname=Arial, nodesep=0.125, ranksep=0.25{direction}];")?;
+    writeln!(out, "\tnode [fontname=Arial, height=0, shape=box, style={style}, width=0];")?;
+    writeln!(out, "\tedge [fontname=Arial];")?;
+    let mut edges = graph.edges.iter().peekable();
+    for (index, node) in graph.nodes.iter().enumerate() {
+        let tooltip: Vec<String> = (node.tooltip.lines().take(3))
+            .map(|line| shorten(&printable(line), MAX_TOOLTIP_LINE).into_owned())
+            .collect();
+        writeln!(
+            out,
+            "\t{} [color=\"{}\", fontcolor=\"{}\", fontsize=\"{:.2}\", label={}, tooltip={}];",
+            id(&node.id),
+            node.color,
+            node.text_color,
+            node.font_size,
+            Quoted(&node.lines),
+            Quoted(&tooltip),
+        )?;
+        while let Some(edge) = edges.next_if(|edge| edge.from == index) {
+            writeln!(
+                out,
+                "\t{} -> {} [arrowsize=\"{:.2}\", color=\"{}\", fontcolor=\"{}\", \
+                 fontsize=\"{:.2}\", label={}, labeldistance=\"{pen:.2}\", penwidth=\"{pen:.2}\"];",
+                id(&node.id),
+                id(&graph.nodes[edge.to].id),
+                edge.arrow_size,
+                edge.color,
+                edge.text_color,
+                edge.font_size,
+                Quoted(&edge.lines),
+                pen = edge.pen_width,
+            )?;
+        }
+    }
+    writeln!(out, "}}")
+}
+
+fn id(id: &String) -> Quoted<'_> {
+    Quoted(std::slice::from_ref(id))
+}
+
+/// Lines as one quoted string that Graphviz shows as they are.
+struct Quoted<'a>(&'a [String]);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        for (number, line) in self.0.iter().enumerate() {
+            f.write_str(if number > 0 { "\\n" } else { "" })?;
+            let mut rest = line.as_str();
+            while let Some(at) = rest.find(['"', '\\', '&']) {
+                f.write_str(&rest[..at])?;
+                f.write_str(match rest.as_bytes()[at] {
+                    b'"' => "\\\"",
+                    b'\\' => "\\\\",
+                    _ if starts_entity(&rest[at + 1..]) => "&amp;",
+                    _ => "&",
+                })?;
+                rest = &rest[at + 1..];
+            }
+            f.write_str(rest)?;
+        }
+        f.write_char('"')
+    }
+}
+
+/// Graphviz expands `&lt;` and the like even in plain strings.
+fn starts_entity(after_ampersand: &str) -> bool {
+    after_ampersand
+        .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
+        .starts_with(';')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        let lines = [r#"a"b\N"#.to_owned(), "f(T&, &lt;)".to_owned()];
+        assert_eq!(Quoted(&lines).to_string(), r#""a\"b\\N\nf(T&, &amp;lt;)""#);
+    }
+}

@@ -1,1 +1,16 @@
-//! Labels, colours and pen widths of pconv's call graphs.
+//! Labels, colours and pen widths: the styled graph that DOT and SVG both draw.
+
+mod color;
+mod figures;
+mod graph;
+mod names;
+mod node_ids;
+mod style;
+mod theme;
+
+pub use crate::color::Color;
+pub use crate::figures::{BadTimeFormat, Measure, TimeFormat, percent};
+pub use crate::graph::{StyledEdge, StyledGraph, StyledNode};
+pub use crate::names::{describe, shorten, strip_signature};
+pub use crate::style::Style;
+pub use crate::theme::{Colormap, Theme};
