@@ -3,6 +3,8 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use crate::{Edges, Symbols};
+
 /// Functions grouped so that two share a group if each can reach the other.
 ///
 /// A function outside any cycle is a group of one. Groups are numbered callees first.
@@ -51,5 +53,13 @@ impl Cycles {
     /// Whether a call lies on a cycle, as a call of a function to itself does.
     pub fn contains(&self, caller: usize, callee: usize) -> bool {
         self.group_of[caller] == self.group_of[callee]
+    }
+
+    /// Marks the sites on cycles as estimates.
+    pub(crate) fn mark_sites(&self, symbols: &Symbols, edges: &mut Edges) {
+        for site in &mut edges.sites {
+            site.exact &=
+                !self.contains(symbols.function_at(site.from).index(), site.callee.index());
+        }
     }
 }

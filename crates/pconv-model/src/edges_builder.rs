@@ -16,6 +16,9 @@ pub enum Totals {
     /// They are worked out from sites that count every call, nested or not. Where a total was
     /// added all the same, it is a ceiling for estimates.
     Derived,
+    /// As `Recorded`, from a file in which they were shared out among the calls to each function.
+    /// Calls on cycles are then estimates, and a function with no total has what it spends.
+    Shared,
     /// Totals, roots and marks were settled before, and are taken as given.
     Settled {
         /// See [`Edges::is_nested`].
@@ -173,6 +176,7 @@ impl EdgesBuilder {
         let untraced = self.may_have_untraced;
         match totals {
             Totals::Recorded => totals::check_recorded(&symbols, &mut edges, untraced, warnings),
+            Totals::Shared => totals::check_shared(&symbols, &mut edges, untraced, warnings),
             Totals::Derived => totals::derive(&symbols, &mut edges, untraced),
             Totals::Settled { nested } => edges.nested = nested,
         }

@@ -91,6 +91,14 @@ impl StacksBuilder {
         Ok(())
     }
 
+    /// [Joins](Self::join) builders whose events are numbered alike.
+    pub fn join_all(builders: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
+        let mut builders = builders.into_iter();
+        let mut sum = builders.next().unwrap_or_default();
+        builders.try_for_each(|other| sum.join(&other, |event| event))?;
+        Ok(sum)
+    }
+
     /// Copies a tree without the frames that `translate` drops, and gives each node's new stack.
     pub(crate) fn graft(
         &mut self,

@@ -76,6 +76,12 @@ impl SymbolTable {
         StringId::from_index(row)
     }
 
+    /// Interns bytes as UTF-8, with U+FFFD for those that are not.
+    #[inline]
+    pub fn string_lossy(&mut self, bytes: &[u8]) -> StringId {
+        self.string(&String::from_utf8_lossy(bytes))
+    }
+
     /// Interns a function whose strings are interned already.
     #[inline]
     pub fn add_function(&mut self, function: Function) -> FunctionId {

@@ -58,6 +58,14 @@ impl Location {
     pub fn at(function: FunctionId, line: Option<u32>) -> Self {
         Self { line, ..Self::within(function) }
     }
+
+    /// Splits a context such as `'2'a'b` into its recursion level, `'2`, and its callers, `'a'b`.
+    pub fn split_context(context: &str) -> (&str, &str) {
+        let first = context.split('\'').nth(1).unwrap_or_default();
+        let is_level = !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit());
+        let level = if is_level { 1 + first.len() } else { 0 };
+        context.split_at_checked(level).unwrap_or(("", context))
+    }
 }
 
 /// A profile's tables of strings, functions and locations.
@@ -76,6 +84,11 @@ impl Symbols {
     pub fn text(&self, id: StringId) -> &str {
         let (start, end) = self.spans[id.index()];
         &self.text[start..end]
+    }
+
+    /// Whether any string holds U+FFFD, the mark of bytes that were not UTF-8.
+    pub fn has_lost_characters(&self) -> bool {
+        !self.text.is_ascii() && self.text.contains(char::REPLACEMENT_CHARACTER)
     }
 
     /// How many functions there are.

@@ -1,1 +1,18 @@
 //! Readers of profile formats for pconv.
+//!
+//! Each format has a module and a row in [`FORMATS`]. [`read`] finds the format from the content.
+
+mod callgrind;
+pub mod chunks;
+mod collapsed;
+mod context;
+mod error;
+mod mistakes;
+mod pstats;
+mod registry;
+mod source;
+
+pub use crate::context::{Context, Options};
+pub use crate::error::{Error, Place, Result};
+pub use crate::registry::{FORMATS, Format, read};
+pub use crate::source::{MAX_WHOLE_BYTES, Source};

@@ -18,9 +18,7 @@ pub(crate) fn derive_with(
 ) {
     edges.nested = true;
     let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
-    for site in &mut edges.sites {
-        site.exact &= !cycles.contains(symbols.function_at(site.from).index(), site.callee.index());
-    }
+    cycles.mark_sites(symbols, edges);
     for event in 0..edges.totals.len() {
         let flows = Flows::new(symbols, edges, event);
         let totals = from_flows(symbols, edges, event, &flows, &cycles);

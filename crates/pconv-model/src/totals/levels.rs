@@ -1,14 +1,6 @@
 //! Exact totals from Valgrind's recursion levels.
 
-use crate::{Cost, Edges, StringId, Symbols};
-
-/// Splits a context such as `'2'a'b` into its recursion level, `'2`, and its callers, `'a'b`.
-pub(crate) fn split_context(context: &str) -> (&str, &str) {
-    let first = context.split('\'').nth(1).unwrap_or_default();
-    let is_level = !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit());
-    let level = if is_level { 1 + first.len() } else { 0 };
-    context.split_at_checked(level).unwrap_or(("", context))
-}
+use crate::{Cost, Edges, Location, StringId, Symbols};
 
 /// By event and function, the self cost plus the calls of the first level, which never nests in
 /// itself. `None` if the input has no levels, and for a function whose first level calls itself.
@@ -17,7 +9,7 @@ pub(crate) fn first_level_totals(
     edges: &Edges,
 ) -> Option<Vec<Vec<Option<Cost>>>> {
     let is_first = |context: Option<StringId>| {
-        context.is_none_or(|context| split_context(symbols.text(context)).0.is_empty())
+        context.is_none_or(|context| Location::split_context(symbols.text(context)).0.is_empty())
     };
     let first: Vec<bool> = symbols.locations().iter().map(|at| is_first(at.context)).collect();
     if first.iter().all(|&first| first) {

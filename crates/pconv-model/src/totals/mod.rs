@@ -8,8 +8,8 @@ mod untraced;
 
 pub(crate) use self::derived::{derive, derive_with, from_flows};
 pub(crate) use self::flows::Flows;
-pub(crate) use self::levels::{first_level_totals, split_context};
-pub(crate) use self::recorded::check_recorded;
+pub(crate) use self::levels::first_level_totals;
+pub(crate) use self::recorded::{check_recorded, check_shared};
 
 use crate::Cost;
 

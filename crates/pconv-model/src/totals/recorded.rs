@@ -1,7 +1,7 @@
 //! Totals that the profiler recorded: pstats, ystat and reports.
 
 use super::{Flows, is_significant, untraced};
-use crate::{Cost, Edges, FunctionId, Symbols};
+use crate::{Cost, Cycles, Edges, FunctionId, Symbols};
 
 /// Finds the roots, and marks the totals that are too far out of bounds to clamp silently.
 pub(crate) fn check_recorded(
@@ -39,6 +39,25 @@ pub(crate) fn check_recorded(
             suspects.len()
         ));
     }
+}
+
+/// Like [`check_recorded`], for totals that were added up from the calls to each function.
+pub(crate) fn check_shared(
+    symbols: &Symbols,
+    edges: &mut Edges,
+    may_have_untraced: bool,
+    warnings: &mut Vec<String>,
+) {
+    Cycles::new(symbols.function_count(), edges.ends(symbols)).mark_sites(symbols, edges);
+    for event in 0..edges.totals.len() {
+        let flows = Flows::new(symbols, edges, event);
+        for (function, total) in edges.totals[event].iter_mut().enumerate() {
+            if !flows.has_caller[function] && !edges.summaries[function].root {
+                total.cost = flows.spent(function);
+            }
+        }
+    }
+    check_recorded(symbols, edges, may_have_untraced, warnings);
 }
 
 /// A root has no caller, or more calls than its callers explain.

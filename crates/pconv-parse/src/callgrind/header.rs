@@ -1,0 +1,203 @@
+//! The `key: value` lines: who wrote the file, and what its columns mean.
+
+use pconv_model::{Cost, Event, Unit};
+
+use crate::{Error, Result};
+
+/// The most events in a file, derived ones included. Callgrind can count about thirty.
+const MAX_EVENTS: usize = 256;
+
+/// The tool that wrote a file, where that changes how it is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Creator {
+    Callgrind,
+    Cachegrind,
+    Xdebug,
+    Yappi,
+    Pconv,
+    #[default]
+    Other,
+}
+
+/// What pconv says in `desc:` lines of its own files, since the format has no field for it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Notes {
+    pub(super) unknown_calls: bool,
+    pub(super) contexts: bool,
+    pub(super) untraced: bool,
+    /// A function's total is the sum of the calls to it. The flag says whether that is exact.
+    pub(super) incoming_totals: Option<bool>,
+    units: Vec<(String, Unit, u8)>,
+}
+
+/// What the numbers of a cost line are.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layout {
+    pub(super) positions: usize,
+    pub(super) line_column: Option<usize>,
+    /// By cost column, its event.
+    pub(super) columns: Vec<usize>,
+    /// Derived events, each with the factor and event of its terms.
+    pub(super) derived: Vec<(usize, Vec<(Cost, usize)>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Header {
+    pub(super) creator: Creator,
+    pub(super) notes: Notes,
+    pub(super) command: Option<String>,
+    /// The events of all parts, by name.
+    pub(super) events: Vec<String>,
+    pub(super) has_summary: bool,
+    /// The sum of the first event's `totals:` so far.
+    pub(super) stated_total: Option<i128>,
+    positions: Option<Vec<String>>,
+    columns: Vec<String>,
+    long_names: Vec<(String, String)>,
+    formulas: Vec<(String, String)>,
+}
+
+impl Header {
+    /// Takes a header line. Unknown keys are allowed.
+    pub(super) fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let words = || value.split_ascii_whitespace().map(str::to_owned).collect::<Vec<_>>();
+        match key {
+            "creator" => self.creator = creator(value),
+            "cmd" => self.command = Some(value.to_owned()).filter(|command| !command.is_empty()),
+            "desc" => self.describe(value),
+            "positions" => self.positions = Some(words()),
+            "events" => self.columns = words(),
+            "event" => {
+                let (definition, long_name) = value.split_once(':').unwrap_or((value, ""));
+                let (name, formula) = definition.split_once('=').unwrap_or((definition, ""));
+                for (list, text) in
+                    [(&mut self.long_names, long_name), (&mut self.formulas, formula)]
+                {
+                    if !text.trim().is_empty() {
+                        list.retain(|(known, _)| known != name.trim());
+                        list.push((name.trim().to_owned(), text.trim().to_owned()));
+                    }
+                }
+            }
+            "summary" => self.has_summary = true,
+            "totals" => {
+                let stated = words().first().and_then(|word| word.parse::<i64>().ok());
+                *self.stated_total.get_or_insert(0) += i128::from(stated.unwrap_or(0));
+            }
+            _ => {}
+        }
+        let longest = self.long_names.len().max(self.formulas.len()).max(self.notes.units.len());
+        if longest.max(self.columns.len()) > MAX_EVENTS { Err(too_many_events()) } else { Ok(()) }
+    }
+
+    fn describe(&mut self, description: &str) {
+        let (topic, text) = description.split_once(": ").unwrap_or((description, ""));
+        let notes = &mut self.notes;
+        match (self.creator, topic) {
+            (Creator::Other, "I1 cache") => self.creator = Creator::Cachegrind,
+            (Creator::Pconv, "Call counts") => notes.unknown_calls = true,
+            (Creator::Pconv, "Names") => notes.contexts = true,
+            (Creator::Pconv, "Untraced") => notes.untraced = true,
+            (Creator::Pconv, "Totals") => notes.incoming_totals = Some(!text.contains("estimate")),
+            (Creator::Pconv, _) => {
+                let Some(event) = topic.strip_prefix("Unit of ") else { return };
+                let (unit, decimals) = text.rsplit_once(" / 10^").unwrap_or((text, "0"));
+                let decimals = decimals.parse().unwrap_or(0).min(Event::MAX_DECIMALS);
+                notes.units.push((event.to_owned(), Unit::named(unit), decimals));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn has_columns(&self) -> bool {
+        !self.columns.is_empty()
+    }
+
+    /// The layout of the cost lines that follow.
+    pub(super) fn layout(&mut self) -> Result<Layout> {
+        if self.columns.is_empty() {
+            return Err(Error::new("costs come before any 'events:' line; is the header missing?"));
+        }
+        let mut layout = Layout { positions: 1, line_column: Some(0), ..Layout::default() };
+        if let Some(positions) = &self.positions {
+            layout.positions = positions.len();
+            layout.line_column = positions.iter().position(|p| p.eq_ignore_ascii_case("line"));
+        }
+        for (column, name) in self.columns.iter().enumerate() {
+            if self.columns[..column].contains(name) {
+                return Err(Error::new(format!("'events:' lists {name} twice; rename one")));
+            }
+            layout.columns.push(number(&mut self.events, name));
+        }
+        for (name, formula) in self.formulas.iter().filter(|(name, _)| !self.columns.contains(name))
+        {
+            // Files may define events from counters that this run did not record.
+            let terms = formula.split('+').map(|term| parse_term(term, &self.events));
+            if let Some(terms) = terms.collect() {
+                layout.derived.push((number(&mut self.events, name), terms));
+            }
+        }
+        if self.events.len() > MAX_EVENTS { Err(too_many_events()) } else { Ok(layout) }
+    }
+
+    /// The events with their long names and units.
+    pub(super) fn described_events(&self) -> Vec<Event> {
+        let describe = |name: &String| {
+            let long_name = self.long_names.iter().find(|(known, _)| known == name);
+            let description = long_name.map(|(_, long_name)| long_name.clone());
+            let noted = self.notes.units.iter().find(|(known, ..)| known == name);
+            let (unit, decimals) = match noted {
+                Some((_, unit, decimals)) => (unit.clone(), *decimals),
+                None => (self.unit(name, description.as_deref()), 0),
+            };
+            Event { name: name.clone(), description, unit, decimals }
+        };
+        self.events.iter().map(describe).collect()
+    }
+
+    fn unit(&self, name: &str, long_name: Option<&str>) -> Unit {
+        // `ns`, `Time_(10ns)`, or `sysTime (elapsed ms)`.
+        let stated = [Some(name), long_name].into_iter().flatten().find_map(|text| {
+            let word = text.trim_end_matches(')').rsplit(['(', ' ']).next()?;
+            Some(Unit::named(word)).filter(|unit| word.len() > 1 && !matches!(unit, Unit::Other(_)))
+        });
+        stated.unwrap_or_else(|| match (self.creator, &*name.to_ascii_lowercase()) {
+            (Creator::Yappi, "ticks") | (Creator::Xdebug, "time") => Unit::MICROSECONDS,
+            (Creator::Xdebug, "memory") => Unit::Bytes,
+            (_, name) if name.contains("time") || name == "ticks" => Unit::Other("ticks".into()),
+            _ => Unit::Count,
+        })
+    }
+}
+
+fn creator(value: &str) -> Creator {
+    let known = [
+        ("callgrind-", Creator::Callgrind),
+        ("xdebug", Creator::Xdebug),
+        ("yappi", Creator::Yappi),
+        ("pconv", Creator::Pconv),
+    ];
+    let value = value.to_ascii_lowercase();
+    known.iter().find(|(name, _)| value.starts_with(name)).map_or(Creator::Other, |known| known.1)
+}
+
+fn too_many_events() -> Error {
+    Error::new(format!("over the limit of {MAX_EVENTS} events; record fewer"))
+}
+
+/// The number of an event, which is added if it is new.
+fn number(events: &mut Vec<String>, name: &str) -> usize {
+    events.iter().position(|known| known == name).unwrap_or_else(|| {
+        events.push(name.to_owned());
+        events.len() - 1
+    })
+}
+
+/// `Name`, `2 Name` or `2 * Name`.
+fn parse_term(term: &str, events: &[String]) -> Option<(Cost, usize)> {
+    let term = term.trim();
+    let (factor, name) = term.split_at(term.bytes().take_while(u8::is_ascii_digit).count());
+    let name = name.trim_start_matches([' ', '\t', '*']);
+    let factor = if factor.is_empty() { 1 } else { factor.parse().ok()? };
+    Some((factor, events.iter().position(|known| known == name)?))
+}

@@ -1,0 +1,382 @@
+//! Applies callgrind's lines in order.
+
+use pconv_model::{
+    CallSite, Cost, EdgesBuilder, Figure, FunctionId, Location, LocationId, Profile, StringId,
+    Summary, Totals,
+};
+
+use super::header::{Creator, Header, Layout};
+use super::names::{ById, FunctionNames, NameIndex, Resolved};
+use super::tokens::{Key, Kind, NO_ID, TOO_LARGE, Token, Tokens};
+use crate::chunks::Chunk;
+use crate::error::excerpt;
+use crate::{Context, Error, Options, Result};
+
+/// The function that pconv's writer adds above the roots.
+const SYNTHETIC_ROOT: &[u8] = b"(root)";
+
+/// The call that the next cost line belongs to.
+#[derive(Default)]
+struct PendingCall {
+    object: Option<Option<StringId>>,
+    file: Option<Option<StringId>>,
+    count: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Machine {
+    options: Options,
+    builder: EdgesBuilder,
+    header: Header,
+    /// `None` after a header line, until the next cost line.
+    layout: Option<Layout>,
+    objects: ById<Option<StringId>>,
+    files: ById<Option<StringId>>,
+    functions: FunctionNames,
+
+    object: Option<StringId>,
+    function_file: Option<StringId>,
+    /// The file of the next lines: the function's, or an inlined one.
+    file: Option<StringId>,
+    /// `fn=` with the file and object of that moment. It is interned only once it has a cost.
+    function: Option<(NameIndex, Option<StringId>, Option<StringId>)>,
+    in_synthetic_root: bool,
+    callee: Option<NameIndex>,
+    call: PendingCall,
+    line: i64,
+    /// The location of the last cost line, while it holds for the next.
+    location: Option<LocationId>,
+    /// By event, the costs of the last cost line.
+    costs: Vec<Cost>,
+
+    /// Some writers compress costs as they do positions; then `-5` is no negative cost.
+    has_relative_costs: bool,
+    has_fl: bool,
+    has_costs_after_totals: bool,
+    undefined_ids: usize,
+    title: Option<String>,
+}
+
+impl Machine {
+    pub(super) fn new(options: Options) -> Self {
+        let mut machine = Self { options, has_costs_after_totals: true, ..Self::default() };
+        machine.functions.drop_callers = options.functions_only;
+        machine
+    }
+
+    pub(super) fn run(
+        &mut self,
+        tokens: &Tokens,
+        chunk: &Chunk<'_>,
+        context: &mut Context,
+    ) -> Result<()> {
+        let mut numbers = &tokens.numbers[..];
+        for token in &tokens.lines {
+            let line = || &chunk.bytes[token.start as usize..token.end as usize];
+            let applied = match token.kind {
+                Kind::Numbers => {
+                    let row;
+                    (row, numbers) = numbers.split_at(token.length as usize);
+                    self.cost_line(row, token.value)
+                }
+                _ if self.call.count.is_some() && !line().starts_with(b"#") => {
+                    self.call = PendingCall::default();
+                    let error = Error::new("expected the cost of the 'calls=' line before");
+                    self.damaged(error, token, chunk, context)?;
+                    self.other_line(token, chunk.bytes)
+                }
+                _ => self.other_line(token, chunk.bytes),
+            };
+            if let Err(error) = applied {
+                self.damaged(error, token, chunk, context)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn damaged(
+        &mut self,
+        error: Error,
+        token: &Token,
+        chunk: &Chunk<'_>,
+        context: &mut Context,
+    ) -> Result<()> {
+        let is_unfinished = token.end as usize == chunk.bytes.len();
+        let error =
+            if is_unfinished { Error::truncated("its last line is not whole") } else { error };
+        context.damaged_at(error, || chunk.place(token.start as usize))
+    }
+
+    #[inline]
+    fn other_line(&mut self, token: &Token, text: &[u8]) -> Result<()> {
+        let end = token.end as usize;
+        match token.kind {
+            Kind::Name(key) => self.name(key, token.value, &text[end - token.length as usize..end]),
+            Kind::Calls => self.call.count = Some(token.value),
+            _ => return self.text_line(&text[token.start as usize..end]),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn name(&mut self, key: Key, id: u64, text: &[u8]) {
+        match key {
+            Key::Object => self.object = self.path(true, id, text),
+            Key::CalleeObject => self.call.object = Some(self.path(true, id, text)),
+            Key::File | Key::InlinedFile => {
+                self.file = self.path(false, id, text);
+                self.location = self.location.filter(|_| self.options.functions_only);
+                self.has_fl |= key == Key::File;
+                // lsprof writes `fi=` where others write `fl=`.
+                if key == Key::File || !self.has_fl {
+                    self.function_file = self.file;
+                }
+            }
+            Key::CalleeFile if id == NO_ID && text.is_empty() => self.call.file = None,
+            Key::CalleeFile => self.call.file = Some(self.path(false, id, text)),
+            Key::JumpFile => drop(self.path(false, id, text)),
+            Key::Function => {
+                let name = self.function_name(id, text);
+                self.function = Some((name, self.function_file, self.object));
+                self.in_synthetic_root =
+                    text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
+                (self.file, self.location) = (self.function_file, None);
+            }
+            Key::Callee => self.callee = Some(self.function_name(id, text)),
+            Key::JumpFunction => drop(self.function_name(id, text)),
+        }
+    }
+
+    /// An object or file. Valgrind writes `???` for one that it does not know.
+    #[inline]
+    fn path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
+        let table = if is_object { &mut self.objects } else { &mut self.files };
+        if text.is_empty() {
+            return table.get(id).flatten();
+        }
+        let path = (text != b"???").then(|| self.builder.symbols.string_lossy(text));
+        table.define(id, path);
+        path
+    }
+
+    #[inline]
+    fn function_name(&mut self, id: u64, text: &[u8]) -> NameIndex {
+        let known = text.is_empty().then(|| self.functions.by_id.get(id)).flatten();
+        known.unwrap_or_else(|| self.define_function(id, text))
+    }
+
+    fn define_function(&mut self, id: u64, text: &[u8]) -> NameIndex {
+        let text = match (text, id) {
+            ([], NO_ID) => "(unknown)".into(),
+            ([], _) => {
+                self.undefined_ids += 1;
+                format!("(unknown {id})").into()
+            }
+            _ => String::from_utf8_lossy(text),
+        };
+        let name = self.functions.add(&text, &self.header, &mut self.builder.symbols);
+        self.functions.by_id.define(id, name);
+        name
+    }
+
+    fn text_line(&mut self, line: &[u8]) -> Result<()> {
+        let text = String::from_utf8_lossy(line);
+        let is_key = |key: &str| {
+            key.starts_with(|c: char| c.is_ascii_alphabetic())
+                && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        if let Some(comment) = text.strip_prefix('#') {
+            if self.header.creator == Creator::Pconv {
+                let line = comment.strip_prefix(" defined on line ");
+                self.functions.next_line = line.and_then(|line| line.parse().ok());
+            }
+        } else if let Some((key, value)) = text.split_once(':').filter(|(key, _)| is_key(key)) {
+            let key = key.to_ascii_lowercase();
+            self.layout = None;
+            self.has_costs_after_totals &= key != "totals";
+            self.header.set(&key, value.trim())?;
+        } else if text.starts_with("====") {
+            // Xdebug's line between runs that share a file.
+        } else if self.function.is_none() && !self.header.has_columns() {
+            self.title.get_or_insert_with(|| excerpt(line));
+        } else {
+            return Err(Error::new(format!("not a callgrind line: {}", excerpt(line))));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn cost_line(&mut self, row: &[i64], relative: u64) -> Result<()> {
+        let count = self.call.count.take();
+        let has_costs = self.read_costs(row, relative)?;
+        match count {
+            Some(count) => self.add_call(count),
+            None if has_costs => {
+                let location = self.location()?;
+                for (event, &cost) in self.costs.iter().enumerate().filter(|(_, cost)| **cost != 0)
+                {
+                    self.builder.add_self(location, event, cost)?;
+                }
+                Ok(())
+            }
+            // The line after a jump only moves the position.
+            None => Ok(()),
+        }
+    }
+
+    /// Moves to the line's position and fills `costs`. Says whether the line has any.
+    #[inline]
+    fn read_costs(&mut self, row: &[i64], relative: u64) -> Result<bool> {
+        let layout = match &self.layout {
+            Some(layout) => layout,
+            None => {
+                let layout = self.header.layout()?;
+                self.costs.resize(self.header.events.len(), 0);
+                self.has_costs_after_totals = true;
+                self.layout.insert(layout)
+            }
+        };
+        let costs = row.get(layout.positions..).filter(|costs| costs.len() <= layout.columns.len());
+        let costs = costs.ok_or_else(|| wrong_count(row.len(), layout))?;
+        if let Some(column) = layout.line_column.filter(|_| !self.options.functions_only) {
+            let is_relative = relative >> column & 1 == 1 || row[column] < 0;
+            let line = row[column].saturating_add(if is_relative { self.line } else { 0 });
+            self.location = self.location.filter(|_| line == self.line);
+            self.line = line;
+        }
+
+        let relative = relative.checked_shr(layout.positions as u32).unwrap_or(0);
+        self.has_relative_costs |= relative != 0;
+        let before = self.has_relative_costs.then(|| self.costs.clone());
+        self.costs.fill(0);
+        for (column, (&event, &cost)) in layout.columns.iter().zip(costs).enumerate() {
+            let base = before.as_ref().filter(|_| relative >> column & 1 == 1 || cost < 0);
+            self.costs[event] = cost.saturating_add(base.map_or(0, |before| before[event]));
+            if self.costs[event].unsigned_abs() >= TOO_LARGE as u64 {
+                return Err(pconv_model::Error::Overflow.into());
+            }
+        }
+        for (event, terms) in &layout.derived {
+            let add = |sum: Cost, &(factor, of): &(Cost, usize)| {
+                sum.checked_add(factor.checked_mul(self.costs[of])?)
+            };
+            self.costs[*event] =
+                terms.iter().try_fold(0, add).ok_or(pconv_model::Error::Overflow)?;
+        }
+        Ok(!costs.is_empty())
+    }
+
+    #[inline]
+    fn location(&mut self) -> Result<LocationId> {
+        if let Some(location) = self.location {
+            return Ok(location);
+        }
+        let (name, file, object) =
+            self.function.ok_or_else(|| Error::new("a cost comes before any 'fn=' line"))?;
+        let symbols = &mut self.builder.symbols;
+        let resolved = self.functions.resolve(name, (file, object), self.header.creator, symbols);
+        let location = if self.options.functions_only {
+            self.functions.location(name, resolved, symbols)
+        } else {
+            let Resolved { function, context } = resolved;
+            // Where only lines of definition are known, they stand in for the executing ones.
+            let is_stand_in = symbols.function(function).line.is_some_and(|defined| {
+                self.header.creator == Creator::Yappi || i64::from(defined) == self.line
+            });
+            let line = u32::try_from(self.line).ok().filter(|&line| line > 0 && !is_stand_in);
+            let file = self.file.filter(|_| self.file != file);
+            symbols.add_location(Location { function, file, line, context })
+        };
+        Ok(*self.location.insert(location))
+    }
+
+    fn add_call(&mut self, count: u64) -> Result<()> {
+        let call = std::mem::take(&mut self.call);
+        let name =
+            self.callee.ok_or_else(|| Error::new("'calls=' comes before any 'cfn=' line"))?;
+        let home = (call.file.unwrap_or(self.file), call.object.unwrap_or(self.object));
+        let Resolved { function, context } =
+            self.functions.resolve(name, home, self.header.creator, &mut self.builder.symbols);
+        let calls = Some(count).filter(|_| !self.header.notes.unknown_calls);
+        if let Some(exact) = self.header.notes.incoming_totals {
+            self.add_to_total(function, calls, exact)?;
+            if self.in_synthetic_root {
+                return Ok(());
+            }
+        }
+        let from = self.location()?;
+        let site =
+            self.builder.add_site(CallSite { context, ..CallSite::new(from, function, calls) })?;
+        for (event, &cost) in self.costs.iter().enumerate().filter(|(_, cost)| **cost != 0) {
+            self.builder.add_site_cost(site, event, cost)?;
+        }
+        Ok(())
+    }
+
+    /// In a file that pconv wrote from recorded totals, the calls to a function add up to those.
+    #[cold]
+    fn add_to_total(&mut self, callee: FunctionId, calls: Option<u64>, exact: bool) -> Result<()> {
+        let summary = Summary { calls, primitive_calls: None, root: self.in_synthetic_root };
+        self.builder.add_summary(callee, summary)?;
+        for (event, &cost) in self.costs.iter().enumerate() {
+            self.builder.add_total(callee, event, Figure { cost, exact })?;
+        }
+        Ok(())
+    }
+
+    /// The error for a file that lacks the ending that its writer always writes.
+    pub(super) fn cut_off(&self) -> Option<Error> {
+        let missing = match self.header.creator {
+            _ if self.call.count.is_some() => "the cost of its last 'calls=' line",
+            Creator::Callgrind | Creator::Pconv if self.has_costs_after_totals => "'totals:'",
+            Creator::Cachegrind | Creator::Xdebug
+                if !self.header.has_summary && self.header.stated_total.is_none() =>
+            {
+                "'summary:'"
+            }
+            _ if !self.header.has_columns() => "any 'events:' line",
+            _ => return None,
+        };
+        Some(Error::truncated(format!("it ends before {missing}")))
+    }
+
+    pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
+        if let Some(title) = &self.title {
+            context.warn(format!("skipped text above the header, starting {title}"));
+        }
+        if self.undefined_ids > 0 {
+            let count = self.undefined_ids;
+            context.warn(format!("{count} function id(s) are never defined, and show as unknown"));
+        }
+        if self.header.events.is_empty() {
+            self.header.layout()?;
+        }
+        let mut header = pconv_model::Header::new("callgrind", self.header.described_events());
+        header.command = self.header.command.take();
+        let notes = &self.header.notes;
+        self.builder.may_have_untraced = self.header.creator == Creator::Yappi || notes.untraced;
+        let totals = if notes.incoming_totals.is_some() { Totals::Shared } else { Totals::Derived };
+        let profile = self.builder.finish(header, totals, &mut context.warnings)?;
+
+        let sum = profile.total(0);
+        let is_checkable = sum.exact && self.header.creator == Creator::Callgrind;
+        let stated =
+            self.header.stated_total.filter(|_| is_checkable && !self.has_costs_after_totals);
+        if let Some(stated) = stated.filter(|&stated| stated != i128::from(sum.cost)) {
+            let sum = sum.cost;
+            context.warn(format!(
+                "'totals:' says {stated}, but the costs add up to {sum}; lines may be missing"
+            ));
+        }
+        Ok(profile)
+    }
+}
+
+#[cold]
+fn wrong_count(found: usize, layout: &Layout) -> Error {
+    let (positions, events) = (layout.positions, layout.columns.len());
+    Error::new(format!(
+        "{found} number(s), but the header gives {positions} position(s) and {events} event(s)"
+    ))
+}

@@ -1,0 +1,239 @@
+//! Turns callgrind text into tokens, knowing nothing of the lines before.
+
+/// Stands for any number that does not fit in 63 bits. That is fine for an address, but not a cost.
+pub(super) const TOO_LARGE: i64 = i64::MAX;
+/// Stands for a missing name id.
+pub(super) const NO_ID: u64 = u64::MAX;
+/// The most numbers on a line: positions, and the events that Callgrind can count at once.
+const MAX_COLUMNS: usize = 64;
+
+/// What a `key=` line names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Key {
+    Object,
+    File,
+    InlinedFile,
+    Function,
+    CalleeObject,
+    CalleeFile,
+    Callee,
+    /// A jump's target. It matters only in that it may define an id.
+    JumpFile,
+    JumpFunction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Positions and costs: the next `length` numbers. Bit `n` of `value` is set if number `n` was
+    /// `*` or had a `+`.
+    Numbers,
+    /// `value` is the id, and the last `length` bytes of the line are the name.
+    Name(Key),
+    /// `value` is the count.
+    Calls,
+    /// A header, a comment or a damaged line.
+    Text,
+}
+
+/// One line that is not empty.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub(super) kind: Kind,
+    pub(super) value: u64,
+    pub(super) length: u32,
+    /// Where the line starts and ends in the chunk, without the spaces around it.
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Tokens {
+    pub(super) lines: Vec<Token>,
+    pub(super) numbers: Vec<i64>,
+}
+
+impl Tokens {
+    pub(super) fn scan(&mut self, text: &[u8]) {
+        self.lines.clear();
+        self.numbers.clear();
+        let mut cursor = Cursor { text, at: 0 };
+        while cursor.at < text.len() {
+            let start = cursor.at;
+            let scanned = match cursor.peek() {
+                b'\n' | b'\r' | b' ' | b'\t' => {
+                    cursor.at += 1;
+                    continue;
+                }
+                b'0'..=b'9' | b'+' | b'-' | b'*' => self.numbers(&mut cursor),
+                _ => match cursor.key() {
+                    Some(Line::Name(key)) => Some(cursor.name(key)),
+                    Some(Line::Calls) => cursor.calls(),
+                    Some(Line::Jump) => {
+                        cursor.finish_line();
+                        continue;
+                    }
+                    None => None,
+                },
+            };
+            let (kind, value, length, end) =
+                scanned.unwrap_or_else(|| (Kind::Text, 0, 0, cursor.finish_line()));
+            let (length, start, end) = (length as u32, start as u32, end as u32);
+            self.lines.push(Token { kind, value, length, start, end });
+            cursor.at += 1;
+        }
+    }
+
+    #[inline]
+    fn numbers(&mut self, cursor: &mut Cursor<'_>) -> Option<Scanned> {
+        let first = self.numbers.len();
+        let mut relative = 0_u64;
+        for column in 0..MAX_COLUMNS {
+            let sign = cursor.peek();
+            let number = if sign.is_ascii_digit() {
+                cursor.number()
+            } else {
+                cursor.at += 1;
+                relative |= u64::from(sign != b'-') << column;
+                match sign {
+                    b'*' => 0,
+                    b'+' if cursor.peek().is_ascii_digit() => cursor.number(),
+                    b'-' if cursor.peek().is_ascii_digit() => -cursor.number(),
+                    _ => break,
+                }
+            };
+            self.numbers.push(number);
+            let end = cursor.at;
+            while matches!(cursor.peek(), b' ' | b'\t' | b'\r') {
+                cursor.at += 1;
+            }
+            if cursor.peek() == b'\n' {
+                return Some((Kind::Numbers, relative, column + 1, end));
+            }
+            if cursor.at == end {
+                break;
+            }
+        }
+        self.numbers.truncate(first);
+        None
+    }
+}
+
+/// A token's kind, value, length and end.
+type Scanned = (Kind, u64, usize, usize);
+
+enum Line {
+    Name(Key),
+    Calls,
+    Jump,
+}
+
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl Cursor<'_> {
+    /// The end of the text counts as a line break.
+    #[inline]
+    fn peek(&self) -> u8 {
+        self.text.get(self.at).copied().unwrap_or(b'\n')
+    }
+
+    /// Moves to the line break, and gives the end of the line without trailing spaces.
+    #[inline]
+    fn finish_line(&mut self) -> usize {
+        let rest = &self.text[self.at..];
+        // What is left of a line is mostly a few bytes, too few to repay a call to `memchr`.
+        let near = rest.iter().take(8).position(|&byte| byte == b'\n');
+        self.at += near.or_else(|| memchr::memchr(b'\n', rest)).unwrap_or(rest.len());
+        self.text[..self.at].trim_ascii_end().len()
+    }
+
+    #[inline]
+    fn key(&mut self) -> Option<Line> {
+        let (line, length) = match &self.text[self.at..] {
+            [b'f', b'n', b'=', ..] => (Line::Name(Key::Function), 3),
+            [b'f', b'l', b'=', ..] => (Line::Name(Key::File), 3),
+            [b'f', b'i' | b'e', b'=', ..] => (Line::Name(Key::InlinedFile), 3),
+            [b'o', b'b', b'=', ..] => (Line::Name(Key::Object), 3),
+            [b'c', b'f', b'n', b'=', ..] => (Line::Name(Key::Callee), 4),
+            [b'c', b'f', b'l' | b'i', b'=', ..] => (Line::Name(Key::CalleeFile), 4),
+            [b'c', b'o', b'b', b'=', ..] => (Line::Name(Key::CalleeObject), 4),
+            [b'c', b'a', b'l', b'l', b's', b'=', ..] => (Line::Calls, 6),
+            [b'j', b'f', b'i', b'=', ..] => (Line::Name(Key::JumpFile), 4),
+            [b'j', b'f', b'n', b'=', ..] => (Line::Name(Key::JumpFunction), 4),
+            [b'j', b'u', b'm', b'p', b'=', ..] | [b'j', b'c', b'n', b'd', b'=', ..] => {
+                (Line::Jump, 5)
+            }
+            _ => return None,
+        };
+        self.at += length;
+        self.skip_spaces();
+        Some(line)
+    }
+
+    #[inline]
+    fn skip_spaces(&mut self) {
+        while matches!(self.peek(), b' ' | b'\t') {
+            self.at += 1;
+        }
+    }
+
+    /// `(id) name`, `(id)` or `name`. `(below main)` is a name.
+    #[inline]
+    fn name(&mut self, key: Key) -> Scanned {
+        let start = self.at;
+        let mut id = NO_ID;
+        if let [b'(', b'0'..=b'9', ..] = self.text[start..] {
+            self.at += 1;
+            let number = self.number();
+            if self.peek() == b')' {
+                (id, self.at) = (number as u64, self.at + 1);
+                if self.peek() == b'\n' {
+                    return (Kind::Name(key), id, 0, self.at);
+                }
+                self.skip_spaces();
+            } else {
+                self.at = start;
+            }
+        }
+        let name = self.at;
+        let end = self.finish_line();
+        (Kind::Name(key), id, end.saturating_sub(name), end)
+    }
+
+    #[inline]
+    fn calls(&mut self) -> Option<Scanned> {
+        let count = self.peek().is_ascii_digit().then(|| self.number())?;
+        let is_whole = count != TOO_LARGE && self.peek().is_ascii_whitespace();
+        is_whole.then(|| (Kind::Calls, count as u64, 0, self.finish_line()))
+    }
+
+    /// A decimal or hexadecimal number that starts at the cursor.
+    #[inline]
+    fn number(&mut self) -> i64 {
+        let start = self.at;
+        let mut value = 0_i64;
+        while let digit @ 0..=9 = self.peek().wrapping_sub(b'0') {
+            value = value.wrapping_mul(10).wrapping_add(digit.into());
+            self.at += 1;
+        }
+        if self.at - start > 18 || self.peek() | 0x20 == b'x' {
+            self.rare_number(start)
+        } else {
+            value
+        }
+    }
+
+    fn rare_number(&mut self, start: usize) -> i64 {
+        let is_hex = matches!(self.text[start..], [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit());
+        let radix = if is_hex { 16 } else { 10 };
+        self.at = start + if is_hex { 2 } else { 0 };
+        let mut value = 0_i64;
+        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
+            value = value.saturating_mul(radix.into()).saturating_add(digit.into());
+            self.at += 1;
+        }
+        value
+    }
+}

@@ -1,0 +1,178 @@
+//! Collapsed stacks: one `frame;frame;… weight` a line, root first.
+
+mod frame;
+mod weights;
+
+use foldhash::HashMap;
+use pconv_model::{LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder};
+
+use self::weights::{Columns, Weight};
+use crate::chunks::{self, Chunk};
+use crate::error::excerpt;
+use crate::{Context, Error, Options, Result, Source};
+
+/// At least half the lines end in a weight, or one that clearly is a stack does.
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    let text = source.text_head();
+    let (columns, _) = weights::layout(source);
+    let (mut lines, mut weighted, mut stacks) = (0, 0, 0);
+    for line in source.head_lines().filter(|line| !line.starts_with(b"#")) {
+        let has_weight = columns.split(line).is_some_and(|(stack, ..)| !stack.is_empty())
+            || weights::has_comma_weight(line);
+        lines += 1;
+        weighted += usize::from(has_weight);
+        stacks += usize::from(has_weight && line.contains(&b';'));
+    }
+    let is_one_long_stack = lines == 0 && !source.is_short() && text.contains(&b';');
+    let is_only_a_header = lines == 0 && text.starts_with(b"# austin");
+    let has_stacks = weighted > 0 && (2 * weighted >= lines || 10 * stacks >= lines);
+    let has_lone_returns = !text.contains(&b'\n') && text.trim_ascii().contains(&b'\r');
+    (has_stacks || is_one_long_stack || is_only_a_header) && !text.contains(&0) && !has_lone_returns
+}
+
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let (columns, header) = weights::layout(&source);
+    let options = context.options;
+    let (mut skipped, mut first_skipped) = (0, None);
+    let merge = |worker: &mut Worker, chunk: &Chunk<'_>| {
+        if let Some((offset, error)) = worker.failure.take() {
+            return Err(error.at(chunk.place(offset)));
+        }
+        for (offset, error) in worker.damage.drain(..) {
+            context.damaged_at(error, || chunk.place(offset))?;
+        }
+        skipped += std::mem::take(&mut worker.skipped);
+        if let Some((offset, text)) = worker.first_skipped.take() {
+            first_skipped.get_or_insert_with(|| format!("{}: {text}", chunk.place(offset)));
+        }
+        Ok(())
+    };
+    let new_worker = || Worker { columns, options, ..Worker::default() };
+    let text = source.into_text();
+    let finished =
+        chunks::process(text, chunks::after_last_line, new_worker, Worker::parse, merge)?;
+    finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
+
+    let builders = finished.workers.into_iter().map(|worker| worker.builder);
+    let profile = StacksBuilder::join_all(builders)?.finish(header)?.sorted();
+    match first_skipped {
+        Some(first) if profile.symbols().function_count() == 0 => {
+            let expected = "no samples: no line ends in a space and a weight";
+            return Err(Error::new(format!("{expected}; see {first}")));
+        }
+        Some(first) => {
+            context.warn(format!("skipped {skipped} line(s) with no weight, first {first}"));
+        }
+        None => {}
+    }
+    Ok(profile)
+}
+
+#[derive(Default)]
+struct Worker {
+    columns: Columns,
+    options: Options,
+    builder: StacksBuilder,
+    frames: HashMap<Box<[u8]>, LocationId>,
+    /// For each frame of the line before: where it ends, and the stack up to it.
+    path: Vec<(usize, StackId)>,
+    skipped: u64,
+    first_skipped: Option<(usize, String)>,
+    damage: Vec<(usize, Error)>,
+    failure: Option<(usize, Error)>,
+}
+
+impl Worker {
+    fn parse(&mut self, chunk: &Chunk<'_>) {
+        let mut before: &[u8] = &[];
+        for (offset, whole_line) in chunk.lines() {
+            let line = whole_line.trim_ascii();
+            if line.is_empty() || line.starts_with(b"#") {
+                continue;
+            }
+            let Some((stack, first, second)) = self.columns.split(line) else {
+                let is_unfinished = offset + whole_line.len() == chunk.bytes.len();
+                self.skip(offset, line, is_unfinished);
+                continue;
+            };
+            let threads = if self.options.keep_threads { 0 } else { frame::thread_prefix(stack) };
+            let stack = &stack[threads..];
+            let added = self.stack(stack, before).and_then(|id| {
+                self.add(id, 0, first)?;
+                second.map_or(Ok(()), |second| self.add(id, 1, second))
+            });
+            if let Err(error) = added {
+                self.failure = Some((offset, error.into()));
+                return;
+            }
+            before = stack;
+        }
+    }
+
+    fn add(&mut self, id: StackId, event: usize, weight: Weight) -> Result<(), pconv_model::Error> {
+        match weight {
+            Weight::Whole(weight) => self.builder.add(id, event, weight),
+            Weight::Fraction(weight) => self.builder.add_weight(id, event, weight),
+        }
+    }
+
+    #[cold]
+    fn skip(&mut self, offset: usize, line: &[u8], is_unfinished: bool) {
+        let damage = if weights::has_comma_weight(line) {
+            Error::new("the weight has a comma; write it with a decimal point and no separators")
+        } else if self.columns == Columns::Differential && Columns::One.split(line).is_some() {
+            Error::new("one weight here, but two on the first lines; use the same on every line")
+        } else if is_unfinished && line.contains(&b';') {
+            Error::truncated("its last stack has no weight")
+        } else {
+            self.skipped += 1;
+            self.first_skipped.get_or_insert_with(|| (offset, excerpt(line)));
+            return;
+        };
+        self.damage.push((offset, damage));
+    }
+
+    /// Interns a stack. Neighbouring lines share most of their frames, which are not read again.
+    fn stack(&mut self, stack: &[u8], before: &[u8]) -> Result<StackId, pconv_model::Error> {
+        let shared = common_prefix(stack, before);
+        // A frame is the same if its `;` and the byte after that are.
+        self.path.truncate(self.path.partition_point(|&(end, _)| end + 1 < shared));
+        let mut start = self.path.last().map_or(0, |&(end, _)| end + 1);
+        while start < stack.len() {
+            let end = start + frame::frame_end(&stack[start..]);
+            let text = stack[start..end].trim_ascii();
+            if !text.is_empty() {
+                let (parent, frame) = (self.path.last().map(|&(_, id)| id), self.frame(text));
+                self.path.push((end, self.builder.child(parent, frame)));
+                if self.path.len() > MAX_STACK_DEPTH as usize {
+                    return Err(pconv_model::Error::TooDeep);
+                }
+            }
+            start = end + 1;
+        }
+        Ok(self.path.last().map_or_else(|| self.builder.stack([]), |&(_, id)| id))
+    }
+
+    #[inline]
+    fn frame(&mut self, text: &[u8]) -> LocationId {
+        if let Some(&known) = self.frames.get(text) {
+            return known;
+        }
+        let decoded = String::from_utf8_lossy(text);
+        let (identity, line) = frame::parse(&decoded);
+        let line = line.filter(|_| !self.options.functions_only);
+        let location = self.builder.symbols.add_frame(identity, line);
+        self.frames.insert(text.into(), location);
+        location
+    }
+}
+
+/// How many bytes two texts share at their start.
+#[inline]
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    // Whole blocks compile to vector comparisons.
+    const BLOCK: usize = 32;
+    let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
+    let start = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    start + a[start..].iter().zip(&b[start..]).take_while(|(a, b)| a == b).count()
+}

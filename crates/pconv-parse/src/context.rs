@@ -1,0 +1,67 @@
+//! What a reader is asked to do, and what it has to say.
+
+use crate::{Error, Place, Result};
+
+/// How to read. The default keeps all detail and refuses damaged files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Read what is whole of a damaged or cut-off file.
+    pub lenient: bool,
+    /// Keep the frames that name a process or thread.
+    pub keep_threads: bool,
+    /// No output needs executing lines or Valgrind's callers, so a reader may save that work.
+    pub functions_only: bool,
+}
+
+/// The options and warnings of reading one input.
+#[derive(Debug, Default)]
+pub struct Context {
+    /// How to read.
+    pub options: Options,
+    /// What the user should know. Each is said once, after the file's name.
+    pub warnings: Vec<String>,
+    first_damage: Option<Error>,
+    more_damage: u64,
+}
+
+impl Context {
+    /// A context with no warnings yet.
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Adds a warning.
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    /// Reports damage that the reader can skip: an error, unless reading is lenient.
+    #[cold]
+    pub fn damaged(&mut self, error: Error) -> Result<()> {
+        if !self.options.lenient {
+            return Err(error.advise("--lenient reads what is whole"));
+        }
+        match self.first_damage {
+            None => self.first_damage = Some(error),
+            Some(_) => self.more_damage += 1,
+        }
+        Ok(())
+    }
+
+    /// Like [`damaged`](Self::damaged), for a place that is costly to find and mostly not shown.
+    #[cold]
+    pub fn damaged_at(&mut self, error: Error, place: impl FnOnce() -> Place) -> Result<()> {
+        self.damaged(if self.first_damage.is_none() { error.at(place()) } else { error })
+    }
+
+    /// The warnings, ending with one for all that was skipped as damaged.
+    pub fn into_warnings(mut self) -> Vec<String> {
+        if let Some(first) = self.first_damage {
+            self.warnings.push(match self.more_damage {
+                0 => format!("{first}; skipped that and read what is whole"),
+                more => format!("{first}; skipped that and {more} more, and read what is whole"),
+            });
+        }
+        self.warnings
+    }
+}

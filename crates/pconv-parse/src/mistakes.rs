@@ -1,0 +1,60 @@
+//! Files that people pass by mistake, and what to do about each.
+
+use memchr::memmem;
+
+use crate::error::excerpt;
+use crate::{Error, FORMATS, Source};
+
+/// Magic numbers of files that are no profile, or not yet one.
+const MAGIC: &[(&[u8], &str)] = &[
+    (
+        b"PERFILE2",
+        "this is a raw perf.data; run `perf script -i perf.data | pconv` on the machine that \
+         recorded it",
+    ),
+    (b"gmon\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
+    (b"gmon\0\0\0\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
+    (b"\x7fELF", "this is a program, not a profile; run it under a profiler first"),
+    (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
+    (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),
+    (b"\x89PNG", "this is a picture, not a profile; pass the file that the profiler wrote"),
+    (b"digraph {", "this is a DOT graph, not a profile; pass the file that the profiler wrote"),
+];
+
+/// Says what the input is, if it is certainly not a profile that pconv reads.
+pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
+    if let Some((_, advice)) = MAGIC.iter().find(|(magic, _)| source.head().starts_with(magic)) {
+        return Some(advice);
+    }
+    let text = source.text_head();
+    let is_report_heading = |at: usize| {
+        let line_start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+        text[line_start..at].trim_ascii().is_empty()
+    };
+    memmem::find(text, b"ncalls  tottime  percall  cumtime")
+        .is_some_and(is_report_heading)
+        .then_some(
+            "this is the text report of pstats, which has no call graph; save a dump with \
+         `python -m cProfile -o out.pstats …` or `Stats.dump_stats`",
+        )
+}
+
+/// The error for an input that no format claims.
+pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
+    let text = source.text_head();
+    let count = |byte| memchr::memchr_iter(byte, text).count();
+    let is_half_zeros = (text.len() * 2 / 5..text.len() * 3 / 5).contains(&count(0));
+    let start = excerpt(source.head_lines().next().unwrap_or(text));
+    Error::new(if is_half_zeros {
+        "this looks like UTF-16 with no byte order mark; save it as UTF-8".to_owned()
+    } else if count(b'\r') > 1 && count(b'\n') == 0 {
+        "its lines end in a lone carriage return; save it with LF or CRLF line ends".to_owned()
+    } else {
+        let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
+        format!(
+            "unknown format, starting {start}; pconv reads {}, and -f FORMAT shows where reading \
+             as one of them fails",
+            names.join(", ")
+        )
+    })
+}

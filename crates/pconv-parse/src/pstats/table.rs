@@ -1,0 +1,128 @@
+//! What the entries of a pstats table mean, whichever container they came in.
+
+use pconv_model::{
+    CallSite, Cost, EdgesBuilder, Event, Figure, Function, Header, Location, LocationId, Profile,
+    StringId, Summary, SymbolTable, Totals,
+};
+
+use crate::{Context, Error, Result};
+
+/// The key that marks a table from Python 3.15's sampler.
+pub(super) const SAMPLED: &[u8] = b"__sampled__";
+
+/// The four figures of a function or of one of its callers.
+#[derive(Clone, Copy)]
+pub(super) struct Figures {
+    /// Calls and primitive calls, in either order: cProfile swaps them on edges, and yappi does not.
+    pub(super) counts: [u64; 2],
+    pub(super) own: f64,
+    pub(super) cumulative: f64,
+}
+
+impl Figures {
+    fn calls(self) -> (Option<u64>, Option<u64>) {
+        let [a, b] = self.counts;
+        (Some(a.max(b)), Some(a.min(b)))
+    }
+}
+
+/// What an entry says of one caller.
+#[derive(Clone, Copy)]
+pub(super) enum Caller {
+    Timed(Figures),
+    /// Calls from the `profile` module, or samples from the sampler.
+    Counted(u64),
+}
+
+pub(super) struct Table {
+    builder: EdgesBuilder,
+    event: Event,
+    /// Entries are executing lines, and counts are samples.
+    pub(super) is_sampled: bool,
+    has_builtins: bool,
+    has_timed_callers: bool,
+}
+
+impl Table {
+    pub(super) fn new(is_sampled: bool, expected_entries: usize) -> Self {
+        let mut builder = EdgesBuilder::default();
+        builder.symbols = SymbolTable::with_capacity(expected_entries);
+        let event = Event::seconds("time");
+        Self { builder, event, is_sampled, has_builtins: false, has_timed_callers: false }
+    }
+
+    pub(super) fn string(&mut self, bytes: &[u8]) -> StringId {
+        self.has_builtins |= bytes == b"~";
+        self.builder.symbols.string_lossy(bytes)
+    }
+
+    pub(super) fn key(&mut self, file: StringId, line: i64, name: StringId) -> LocationId {
+        let line = u32::try_from(line).ok();
+        let (defined, executing) = if self.is_sampled { (None, line) } else { (line, None) };
+        let symbols = &mut self.builder.symbols;
+        let function =
+            symbols.add_function(Function { name, file: Some(file), line: defined, object: None });
+        symbols.add_location(Location::at(function, executing))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        key: LocationId,
+        figures: Figures,
+        callers: &[(LocationId, Caller)],
+    ) -> Result<()> {
+        let function = self.builder.symbols.function_at(key);
+        let (own, cumulative) = (self.cost(figures.own)?, self.cost(figures.cumulative)?);
+        self.builder.add_self(key, 0, own)?;
+        self.builder.add_total(function, 0, Figure::exact(cumulative))?;
+        let (calls, primitive_calls) = if self.is_sampled { (None, None) } else { figures.calls() };
+        self.builder.add_summary(function, Summary { calls, primitive_calls, root: false })?;
+
+        let counted_from_others = || -> f64 {
+            let count = |&(from, caller): &(LocationId, Caller)| match caller {
+                Caller::Counted(count) if from != key => count as f64,
+                _ => 0.0,
+            };
+            callers.iter().map(count).sum()
+        };
+        let counted =
+            if self.is_sampled { figures.counts[1] as f64 } else { counted_from_others() };
+        for &(from, caller) in callers {
+            let site = CallSite::new(from, function, None);
+            match caller {
+                Caller::Timed(figures) => {
+                    self.has_timed_callers = true;
+                    let (calls, primitive_calls) = figures.calls();
+                    let site = self.builder.push_site(CallSite { calls, primitive_calls, ..site });
+                    self.builder.add_site_cost(site, 0, self.cost(figures.cumulative)?)?;
+                    self.builder.add_site_self(site, 0, self.cost(figures.own)?)?;
+                }
+                Caller::Counted(count) => {
+                    let share = count as f64 / counted.max(1.0);
+                    let (site, share) = if self.is_sampled {
+                        (self.builder.add_site(site)?, share)
+                    } else {
+                        let site = CallSite { calls: Some(count), exact: false, ..site };
+                        (self.builder.push_site(site), if from == key { 0.0 } else { share })
+                    };
+                    self.builder.add_site_cost(site, 0, self.cost(figures.cumulative * share)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn cost(&self, seconds: f64) -> Result<Cost> {
+        let bad = |_| Error::new(format!("the time {seconds:e} s is out of range"));
+        self.event.cost(seconds).map_err(bad)
+    }
+
+    pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
+        self.builder.may_have_untraced = self.has_timed_callers && !self.has_builtins;
+        // The lines of a recursive function overlap, so their totals are only a ceiling.
+        let totals = if self.is_sampled { Totals::Derived } else { Totals::Recorded };
+        let header = Header::new("pstats", vec![self.event]);
+        Ok(self.builder.finish(header, totals, &mut context.warnings)?)
+    }
+}
