@@ -1,5 +1,6 @@
 //! Call graphs, flame graphs and charts as SVG and PNG for pconv.
 
+pub mod call_graph;
 pub mod chart;
 pub mod flame;
 pub mod font;

@@ -1,0 +1,227 @@
+//! The call graph as SVG.
+//!
+//! It has Graphviz's structure, so that scripts work on both: a `<g class="node">` or
+//! `<g class="edge">` for each box and arrow, with a `<title>` of `a` or `a->b`, and absolute
+//! coordinates in one system. The groups' ids, such as `node3` and `edge7`, hold their indexes in
+//! the [`StyledGraph`].
+
+use std::fmt::{self, Display, Formatter};
+
+pub use pconv_layout::Error;
+use pconv_layout::{Direction, Drawing, Edge, Node, Point, Rect, Route, Size};
+use pconv_style::{Color, StyledEdge, StyledGraph, StyledNode};
+
+use crate::font::{self, Font};
+use crate::xml::{Escaped, Number};
+
+const MARGIN: f64 = 10.0;
+const BOX_PADDING: Size = Size { width: 8.0, height: 4.5 };
+const CORNER_RADIUS: f64 = 3.0;
+/// Thinner lines fade away on a screen.
+const LEAST_PEN_WIDTH: f64 = 0.7;
+/// Half the width of an arrowhead, as a share of its length.
+const ARROW_SPREAD: f64 = 0.38;
+
+const CAPTION_COLOR: Color = Color(0x44, 0x44, 0x44);
+const CAPTION_SIZE: f64 = 10.0;
+const CAPTION_LINE_HEIGHT: f64 = 14.0;
+/// A caption widens a narrow picture up to this, and is cut short beyond.
+const CAPTION_WIDTH: f64 = 1000.0;
+
+/// Lays out `graph` and draws it as a whole SVG document, with no XML declaration.
+pub fn render(graph: &StyledGraph) -> Result<String, Error> {
+    let nodes: Vec<Node> = graph.nodes.iter().map(measure_node).collect();
+    let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
+    let direction =
+        if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
+    let drawing = pconv_layout::layout(&nodes, &edges, direction)?;
+    Ok(Picture::new(graph, drawing).to_string())
+}
+
+fn measure_node(node: &StyledNode) -> Node {
+    let text = Label::of_node(node).size();
+    // With even sides, a box that is centred on the grid has its borders on it too.
+    let padded = |length: f64, padding: f64| 2.0 * (length / 2.0 + padding).round();
+    let size = Size {
+        width: padded(text.width, BOX_PADDING.width),
+        height: padded(text.height, BOX_PADDING.height),
+    };
+    Node { size, weight: node.weight, root: node.root }
+}
+
+fn measure_edge(edge: &StyledEdge) -> Edge {
+    let label = Label::of_edge(edge).size();
+    Edge { from: edge.from, to: edge.to, weight: edge.weight, label, arrow: arrow_length(edge) }
+}
+
+/// Larger than Graphviz's for thin lines, whose heads can hardly be seen there.
+fn arrow_length(edge: &StyledEdge) -> f64 {
+    3.0 + 8.0 * edge.arrow_size
+}
+
+/// Centred lines of text.
+struct Label<'a> {
+    lines: &'a [String],
+    font_size: f64,
+    color: Color,
+}
+
+impl<'a> Label<'a> {
+    const LINE_HEIGHT: f64 = 1.22;
+
+    /// The style's sizes are for Arial. Our font is as large and wide at about nine tenths of them.
+    fn of_node(node: &'a StyledNode) -> Self {
+        Self { lines: &node.lines, font_size: 0.92 * node.font_size, color: node.text_color }
+    }
+
+    fn of_edge(edge: &'a StyledEdge) -> Self {
+        Self { lines: &edge.lines, font_size: 0.85 * edge.font_size, color: edge.text_color }
+    }
+
+    fn size(&self) -> Size {
+        let widths = self.lines.iter().map(|line| Font::Regular.width(line, self.font_size));
+        let height = self.lines.len() as f64 * Self::LINE_HEIGHT * self.font_size;
+        Size { width: widths.fold(0.0, f64::max), height }
+    }
+
+    fn write(&self, out: &mut Formatter<'_>, centre: Point) -> fmt::Result {
+        let first =
+            font::BASELINE_BELOW_MIDDLE - Self::LINE_HEIGHT * (self.lines.len() as f64 - 1.0) / 2.0;
+        for (number, line) in self.lines.iter().enumerate() {
+            let y = centre.y + (first + Self::LINE_HEIGHT * number as f64) * self.font_size;
+            let (x, y, size) = (Number(centre.x), Number(y), Number(self.font_size));
+            let (color, line) = (self.color, Escaped(line));
+            write!(
+                out,
+                r#"<text x="{x}" y="{y}" font-size="{size}" fill="{color}">{line}</text>"#
+            )?;
+        }
+        Ok(())
+    }
+}
+
+struct Picture<'a> {
+    graph: &'a StyledGraph,
+    drawing: Drawing,
+    size: Size,
+}
+
+impl<'a> Picture<'a> {
+    /// Centres the drawing under the caption.
+    fn new(graph: &'a StyledGraph, mut drawing: Drawing) -> Self {
+        let caption_lines = graph.caption.iter().enumerate();
+        let caption_width = caption_lines
+            .map(|(number, line)| caption_font(number).width(line, CAPTION_SIZE))
+            .fold(0.0, f64::max);
+        let width = drawing.size.width.max(caption_width.min(CAPTION_WIDTH).ceil());
+        let top = match graph.caption.len() {
+            0 => MARGIN,
+            lines => 2.0 * MARGIN + CAPTION_LINE_HEIGHT * lines as f64,
+        };
+        drawing
+            .translate(Point { x: MARGIN + ((width - drawing.size.width) / 2.0).floor(), y: top });
+        let size = Size { width: width + 2.0 * MARGIN, height: top + drawing.size.height + MARGIN };
+        Self { graph, drawing, size }
+    }
+
+    fn write_caption(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, r#"<g class="caption" font-size="{CAPTION_SIZE}" fill="{CAPTION_COLOR}">"#)?;
+        for (number, line) in self.graph.caption.iter().enumerate() {
+            let font = caption_font(number);
+            let weight = if font == Font::Bold { r#" font-weight="bold""# } else { "" };
+            let y = MARGIN + CAPTION_SIZE + CAPTION_LINE_HEIGHT * number as f64;
+            let line = font.truncate(line, CAPTION_SIZE, self.size.width - MARGIN);
+            write!(out, r#"<text x="{MARGIN}" y="{y}"{weight}>{}</text>"#, Escaped(&line))?;
+        }
+        writeln!(out, "</g>")
+    }
+
+    fn write_edge(&self, out: &mut Formatter<'_>, index: usize, route: &Route) -> fmt::Result {
+        let edge = &self.graph.edges[index];
+        let [from, to] = [edge.from, edge.to].map(|node| Escaped(&self.graph.nodes[node].id));
+        write!(out, r#"<g id="edge{index}" class="edge"><title>{from}-&gt;{to}</title>"#)?;
+
+        // The line runs a little into its head, so that no seam shows.
+        let (base, color) = (route.arrow_base(), edge.color);
+        write!(out, r#"<path d="M{}"#, At(route.start))?;
+        for piece in &route.pieces {
+            match piece.control {
+                Some(control) => write!(out, "Q{} {}", At(control), At(piece.end))?,
+                None => write!(out, "L{}", At(piece.end))?,
+            }
+        }
+        let (end, pen) = (base.towards(route.tip, 0.1), edge.pen_width.max(LEAST_PEN_WIDTH));
+        write!(
+            out,
+            r#"L{}" fill="none" stroke="{color}" stroke-width="{}"/>"#,
+            At(end),
+            Number(pen)
+        )?;
+
+        let along = route.tip - base;
+        let across = Point { x: -along.y, y: along.x } * ARROW_SPREAD;
+        let [left, tip, right] = [base + across, route.tip, base - across].map(At);
+        write!(out, r#"<polygon points="{left} {tip} {right}" fill="{color}"/>"#)?;
+        Label::of_edge(edge).write(out, route.label.centre)?;
+        writeln!(out, "</g>")
+    }
+
+    fn write_node(&self, out: &mut Formatter<'_>, index: usize, place: Rect) -> fmt::Result {
+        let node = &self.graph.nodes[index];
+        // Viewers show the innermost title, which leaves the outer one free for the id.
+        let (id, tooltip) = (Escaped(&node.id), Escaped(&node.tooltip));
+        write!(out, r#"<g id="node{index}" class="node"><title>{id}</title>"#)?;
+        write!(out, "<g><title>{tooltip}</title>")?;
+        let [x, y, width, height] =
+            [place.min().x, place.min().y, place.size.width, place.size.height].map(Number);
+        write!(
+            out,
+            r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{CORNER_RADIUS}""#
+        )?;
+        if node.filled {
+            write!(out, r#" fill="{}"/>"#, node.color)?;
+        } else {
+            write!(out, r#" fill="{}" stroke="{}"/>"#, Color::WHITE, node.color)?;
+        }
+        Label::of_node(node).write(out, place.centre)?;
+        writeln!(out, "</g></g>")
+    }
+}
+
+impl Display for Picture<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let (width, height) = (Number(self.size.width), Number(self.size.height));
+        write!(
+            out,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt""#
+        )?;
+        writeln!(out, r#" viewBox="0 0 {width} {height}" font-family="{}">"#, font::FAMILY)?;
+        writeln!(out, r#"<rect width="{width}" height="{height}" fill="{}"/>"#, Color::WHITE)?;
+        self.write_caption(out)?;
+        writeln!(out, r#"<g class="graph" text-anchor="middle">"#)?;
+        // Hot edges come last, so that they lie on top.
+        let mut edges: Vec<usize> = (0..self.graph.edges.len()).collect();
+        edges.sort_by(|&a, &b| self.graph.edges[a].weight.total_cmp(&self.graph.edges[b].weight));
+        for index in edges {
+            self.write_edge(out, index, &self.drawing.edges[index])?;
+        }
+        for (index, &place) in self.drawing.nodes.iter().enumerate() {
+            self.write_node(out, index, place)?;
+        }
+        writeln!(out, "</g>\n</svg>")
+    }
+}
+
+fn caption_font(line_number: usize) -> Font {
+    if line_number == 0 { Font::Bold } else { Font::Regular }
+}
+
+struct At(Point);
+
+impl Display for At {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        Number(self.0.x).fmt(out)?;
+        out.write_str(",")?;
+        Number(self.0.y).fmt(out)
+    }
+}

@@ -1,0 +1,184 @@
+//! Everything that needs room, row by row. Rows of nodes alternate with rows of labels.
+//!
+//! A row of labels takes its order from the rank below it. So links cross and travel sideways
+//! above the labels, and each label stands beside a steep part of its own link.
+
+use crate::Input;
+use crate::fans::{Fans, hot_link};
+use crate::layers::Layers;
+use crate::order::Order;
+
+/// About how many x coordinates the waypoints may have between them. Past this, the waypoints of
+/// a link share one for several ranks, which bounds the work of placement.
+const WAYPOINT_VARIABLES: usize = 900;
+
+const NODE_GAP: f64 = 12.0;
+const NODE_TO_LINK_GAP: f64 = 11.0;
+pub(crate) const LINK_GAP: f64 = 6.0;
+const LABEL_GAP: f64 = 10.0;
+
+/// The sideways travel from which a turn has no room for a label inside it.
+const SHARP_TURN: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Item {
+    Node(u32),
+    Link(u32),
+    /// A link with its label beside it.
+    Labelled(u32, Side),
+}
+
+/// An item's place in a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub(crate) item: Item,
+    /// The index of its x coordinate: that of a node's middle, or of a link's line.
+    pub(crate) variable: u32,
+    /// How far the item reaches to each side of that.
+    pub(crate) left: f32,
+    pub(crate) right: f32,
+}
+
+impl Slot {
+    /// The least distance from this slot's coordinate to that of the `next`.
+    pub(crate) fn distance_to(&self, next: &Self) -> i64 {
+        let gap = match (self.item, next.item) {
+            (Item::Node(_), Item::Node(_)) => NODE_GAP,
+            (Item::Node(_), _) | (_, Item::Node(_)) => NODE_TO_LINK_GAP,
+            (Item::Labelled(_, Side::Right), Item::Labelled(_, Side::Left)) => NODE_GAP,
+            (Item::Labelled(_, Side::Right), _) | (_, Item::Labelled(_, Side::Left)) => LABEL_GAP,
+            (Item::Labelled(..), Item::Labelled(..)) => 2.0 * LINK_GAP,
+            _ => LINK_GAP,
+        };
+        (f64::from(self.right + next.left) + gap).ceil() as i64
+    }
+}
+
+pub(crate) struct Rows {
+    /// Row `2 * rank` holds that rank, and the next row the labels below it.
+    pub(crate) slots: Vec<Vec<Slot>>,
+    /// The variable of each vertex. That of a node is its index.
+    pub(crate) variables: Vec<u32>,
+    pub(crate) variable_count: usize,
+    /// Each link's slot in the last row of labels that it passes.
+    pub(crate) last_slots: Vec<Slot>,
+}
+
+impl Rows {
+    pub(crate) fn new(input: &Input, layers: &Layers, order: &Order, fans: &Fans) -> Self {
+        let (variables, variable_count) = share_variables(layers);
+        let labels = choose_label_places(layers, fans);
+        let line = |link: usize, variable| Slot {
+            item: Item::Link(link as u32),
+            variable,
+            left: 0.0,
+            right: 0.0,
+        };
+        let label_slot = |link: usize, rank_below: usize, variable| {
+            let (label_rank, side) = labels[link];
+            let edge = &input.edges[layers.links[link].edge];
+            if label_rank != rank_below || edge.label.width == 0.0 {
+                return line(link, variable);
+            }
+            let reach = (edge.label.width + crate::route::label_offset(edge)) as f32;
+            let (left, right) = if side == Side::Left { (reach, 0.0) } else { (0.0, reach) };
+            Slot { item: Item::Labelled(link as u32, side), variable, left, right }
+        };
+        let node_slot = |node: usize| {
+            let half = input.nodes[node].size.width / 2.0;
+            let (left, right) = (half as f32, (half + input.loop_room[node].width) as f32);
+            Slot { item: Item::Node(node as u32), variable: node as u32, left, right }
+        };
+        let last_slots: Vec<Slot> = (layers.links.iter().zip(layers.nodes as u32..).enumerate())
+            .map(|(index, (link, variable))| label_slot(index, layers.ranks[link.lower], variable))
+            .collect();
+
+        let mut slots = Vec::new();
+        for (rank, row) in order.rows.iter().enumerate() {
+            let (mut label_row, mut node_row) = (Vec::new(), Vec::with_capacity(row.len()));
+            for vertex in row.iter().map(|&vertex| vertex as usize) {
+                if let Some(link) = layers.owner(vertex) {
+                    label_row.push(label_slot(link, rank, variables[vertex]));
+                    node_row.push(line(link, variables[vertex]));
+                } else {
+                    label_row.extend(fans.above[vertex].iter().map(|&link| last_slots[link]));
+                    node_row.push(node_slot(vertex));
+                }
+            }
+            if rank > 0 {
+                slots.push(label_row);
+            }
+            slots.push(node_row);
+        }
+        Self { slots, variables, variable_count, last_slots }
+    }
+
+    /// Moves each label that stands inside a turn of its link at `xs` to the outside, where it
+    /// leaves the curve room. Returns whether any moved.
+    pub(crate) fn turn_labels_outwards(&mut self, layers: &Layers, xs: &[f64]) -> bool {
+        let mut moved = false;
+        for (row, slots) in self.slots.iter_mut().enumerate() {
+            for slot in slots {
+                let Item::Labelled(link, side) = slot.item else { continue };
+                let x_in =
+                    |rank| xs[self.variables[layers.vertex_in(link as usize, rank)] as usize];
+                let bulge = 2.0 * xs[slot.variable as usize] - x_in(row / 2) - x_in(row / 2 + 1);
+                let outside = if bulge < 0.0 { Side::Left } else { Side::Right };
+                if side != outside && bulge.abs() > SHARP_TURN {
+                    let item = Item::Labelled(link, outside);
+                    *slot = Slot { item, left: slot.right, right: slot.left, ..*slot };
+                    let last = &mut self.last_slots[link as usize];
+                    if last.variable == slot.variable {
+                        *last = *slot;
+                    }
+                    moved = true;
+                }
+            }
+        }
+        moved
+    }
+}
+
+/// Numbers the variables: the nodes, the last slot of each link, then the waypoints.
+fn share_variables(layers: &Layers) -> (Vec<u32>, usize) {
+    let shared_ranks = (layers.vertices() - layers.nodes).div_ceil(WAYPOINT_VARIABLES);
+    let mut variables: Vec<u32> = (0..layers.nodes as u32).collect();
+    let mut count = layers.nodes + layers.links.len();
+    for link in 0..layers.links.len() {
+        for (index, waypoint) in layers.waypoints(link).enumerate() {
+            count += usize::from(index == 0 || layers.ranks[waypoint].is_multiple_of(shared_ranks));
+            variables.push(count as u32 - 1);
+        }
+    }
+    (variables, count)
+}
+
+/// For each link, the rank below its label and the label's side. A label stands at the end where
+/// fewer links meet, and on the outer side of the fan at the other end.
+fn choose_label_places(layers: &Layers, fans: &Fans) -> Vec<(usize, Side)> {
+    let mut places = vec![(0, Side::Right); layers.links.len()];
+    let fans_in = |link: usize| {
+        let link = layers.links[link];
+        fans.above[link.lower].len() > fans.below[link.upper].len()
+    };
+    for node in 0..layers.nodes {
+        for (fan, is_above) in [(&fans.above[node], true), (&fans.below[node], false)] {
+            let middle = hot_link(layers, fan).filter(|&hot| hot > 0 || fan.len() > 2);
+            let middle = middle.unwrap_or(fan.len() / 2);
+            for (place, &index) in fan.iter().enumerate().filter(|(_, l)| fans_in(**l) == is_above)
+            {
+                let link = layers.links[index];
+                let rank =
+                    if is_above { layers.ranks[link.upper] + 1 } else { layers.ranks[link.lower] };
+                places[index] = (rank, if place < middle { Side::Left } else { Side::Right });
+            }
+        }
+    }
+    places
+}
