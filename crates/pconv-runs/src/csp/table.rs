@@ -1,0 +1,169 @@
+//! The node and cycle CSVs: one row for each execution or cycle, with its time in seconds.
+//!
+//! csp writes `name,time` and never quotes, though a name may hold commas and quotes. A spreadsheet
+//! spreads such a name over several cells and pads the other rows, so the time is the last cell
+//! that is not empty.
+
+use pconv_parse::{Context, Result};
+
+use crate::cells::{self, SEPARATORS};
+use crate::lines::{BadRow, Lines};
+use crate::names::Names;
+
+/// How many significant digits csp writes, less any zeros at the end.
+const DIGITS: usize = 6;
+/// Rows enough to tell whether a file has that many.
+const SAMPLED_ROWS: usize = 50;
+
+/// What the header says about the rows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    separator: char,
+    /// The cycle file has no names.
+    pub(super) name_column: Option<usize>,
+    time_column: usize,
+    /// The columns are csp's own, in its order.
+    is_original: bool,
+}
+
+impl Layout {
+    pub(super) fn of_header(line: &str) -> Option<Self> {
+        SEPARATORS.into_iter().find_map(|separator| {
+            let cells = cells::split(line, separator);
+            let letters =
+                |cell: &str| cell.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+            let headings: Vec<String> = cells.iter().map(|cell| letters(cell)).collect();
+            // The heading may have gained the unit: "Execution Time (s)".
+            let time_column =
+                headings.iter().position(|it| it == "executiontime" || it == "executiontimes")?;
+            let name_column = headings.iter().position(|it| it == "nodetype");
+            let is_last = headings[time_column + 1..].iter().all(String::is_empty);
+            let is_original =
+                is_last && matches!((name_column, time_column), (None, 0) | (Some(0), 1));
+            let is_whole = name_column.is_some() || !letters(line).contains("nodetype");
+            is_whole.then_some(Self { separator, name_column, time_column, is_original })
+        })
+    }
+
+    /// Calls `take` with the row's name and the text of its time.
+    #[inline]
+    fn with_cells<T>(
+        self,
+        line: &str,
+        take: impl FnOnce(&str, &str) -> Result<T, BadRow>,
+    ) -> Result<T, BadRow> {
+        if self.is_original && !line.as_bytes().contains(&b'"') {
+            let row = line.trim_ascii_end().trim_end_matches(self.separator);
+            return match self.name_column {
+                None => take("", row),
+                Some(_) => {
+                    row.rsplit_once(self.separator).map_or(Err(no_time()), |it| take(it.0, it.1))
+                }
+            };
+        }
+        let mut cells = cells::split(line, self.separator);
+        if !self.is_original {
+            let cell = |column: usize| cells.get(column).map(|cell| &**cell).ok_or_else(no_time);
+            return take(self.name_column.map_or(Ok(""), cell)?, cell(self.time_column)?);
+        }
+        while cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
+        match (self.name_column, cells.split_last()) {
+            (None, _) => take("", &cells.join(",")),
+            (Some(_), Some((time, name @ [_, ..]))) => {
+                take(&name.join(&self.separator.to_string()), time)
+            }
+            _ => Err(no_time()),
+        }
+    }
+}
+
+fn no_time() -> BadRow {
+    "the row has no time".to_owned().into()
+}
+
+/// Times by name. Those of cycles have the empty name.
+#[derive(Debug, Default)]
+pub(super) struct Times {
+    names: Names,
+    by_name: Vec<Vec<f64>>,
+    rows: usize,
+    /// Some time has all of csp's digits, so the file is not rounded or typed.
+    has_full_digits: bool,
+}
+
+impl Times {
+    /// Adds the rows that follow the header.
+    pub(super) fn read(
+        &mut self,
+        lines: Lines<'_>,
+        layout: Layout,
+        context: &mut Context,
+    ) -> Result<()> {
+        let read_row = |part: &mut Self, line: &str| part.read_row(line, layout);
+        let Some(last_row) = lines.fold(context, read_row, |part| self.join(part))? else {
+            return Ok(());
+        };
+        // Cut anywhere, `2.71e-07` is still a number, and ten million times too large.
+        let may_be_cut = |_: &str, time: &str| Ok(self.has_full_digits && !has_full_digits(time));
+        let may_be_cut = layout.with_cells(&last_row.text, may_be_cut).unwrap_or(false);
+        if may_be_cut || self.read_row(&last_row.text, layout).is_err() {
+            last_row.skip(context);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_row(&mut self, line: &str, layout: Layout) -> Result<(), BadRow> {
+        let added = layout.with_cells(line, |name, text| {
+            let time = cells::amount(text).ok_or_else(|| BadRow::not_a("time in seconds", text))?;
+            if layout.separator == ',' && !text.contains('.') && ends_in_whole_part(name) {
+                let cause = "a comma stands both between the columns and in the time; save the file \
+                             with semicolons, quotes or decimal points";
+                return Err(cause.to_owned().into());
+            }
+            self.has_full_digits |= self.rows < SAMPLED_ROWS && has_full_digits(text);
+            self.rows += 1;
+            self.of(name.trim_ascii()).push(time);
+            Ok(())
+        });
+        let is_filler =
+            || cells::is_blank(line) || line.starts_with('#') || Layout::of_header(line).is_some();
+        added.or_else(|bad| if is_filler() { Ok(()) } else { Err(bad) })
+    }
+
+    #[inline]
+    fn of(&mut self, name: &str) -> &mut Vec<f64> {
+        let number = self.names.number(name) as usize;
+        if number == self.by_name.len() {
+            self.by_name.push(Vec::new());
+        }
+        &mut self.by_name[number]
+    }
+
+    fn join(&mut self, part: Self) {
+        self.has_full_digits |= part.has_full_digits;
+        for (name, times) in part.names.iter().zip(&part.by_name) {
+            self.of(name).extend(times);
+        }
+    }
+
+    pub(super) fn into_lists(self) -> Vec<(String, Vec<f64>)> {
+        self.names.iter().map(str::to_owned).zip(self.by_name).collect()
+    }
+}
+
+/// Whether `name` is really `name,0`: a name and the digits before a decimal comma.
+fn ends_in_whole_part(name: &str) -> bool {
+    let rest = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    rest.len() < name.len() && rest.trim_end().ends_with(',')
+}
+
+/// Whether nothing can be missing from the end of `time`.
+fn has_full_digits(time: &str) -> bool {
+    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
+    match time.split_once(['e', 'E']) {
+        Some((_, exponent)) => digits(exponent) >= 2,
+        // A time of one or more may be what stood before an exponent.
+        None => time.starts_with('0') && digits(time.trim_start_matches(['0', '.', ','])) >= DIGITS,
+    }
+}

@@ -1,0 +1,159 @@
+//! The rows of a `.prof` file.
+//!
+//! Since radical.utils 0.47 a row is `time,event,comp,thread,uid,state,msg`. Before, it was
+//! `time,comp:thread,uid,state,event,msg`. Nothing is quoted, and the message may hold commas.
+
+use super::clock::Reading;
+use super::session::Row;
+use crate::cells::{self, SEPARATORS};
+use crate::lines::BadRow;
+use crate::names::Names;
+
+/// The entity of rows that have no uid.
+const SESSION: &str = "session";
+
+/// How the rows of one file are written.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    separator: char,
+    /// What the header promises. Some versions of 2017 wrote seven columns under six headings.
+    has_seven_headings: bool,
+}
+
+impl Layout {
+    /// The layout, if `line` is the header.
+    pub(super) fn of_header(line: &str) -> Option<Self> {
+        SEPARATORS.into_iter().find_map(|separator| {
+            let cells = cells::split(line, separator);
+            let clean = |cell: &str| cell.trim().trim_start_matches('#').to_ascii_lowercase();
+            let headings: Vec<String> = cells.iter().map(|cell| clean(cell)).collect();
+            let has = |heading: &str| headings.iter().any(|it| it == heading);
+            let is_header = headings[0] == "time" && has("uid") && has("event") && has("state");
+            is_header.then(|| Self { separator, has_seven_headings: headings[1] == "event" })
+        })
+    }
+
+    /// The layout, if `line` is a row. The files that a pilot's scripts write can lack a header.
+    pub(super) fn of_row(line: &str) -> Option<Self> {
+        let layout = Self { separator: ',', has_seven_headings: false };
+        let has_named_event = |row: Fields| row.event.contains(char::is_alphabetic);
+        layout
+            .fields(&Vec::from_iter(line.splitn(7, ',')))
+            .is_ok_and(has_named_event)
+            .then_some(layout)
+    }
+
+    fn fields<'a>(self, cells: &[&'a str]) -> Result<Fields<'a>, BadRow> {
+        let (event, uid, state, message) = match *cells {
+            [_, name, uid, state, event, message] if name.contains(':') => {
+                (event, uid, state, message)
+            }
+            [_, name, uid, state, event, message, _]
+                if !self.has_seven_headings && name.contains(':') =>
+            {
+                (event, uid, state, message)
+            }
+            [_, event, _, _, uid, state, message] => (event, uid, state, message),
+            // A message with line breaks goes on in lines like this.
+            [first, ..] if cells::amount(first).is_none() => return Err(BadRow::Stray),
+            _ => return Err(format!("the row has only {} of its columns", cells.len()).into()),
+        };
+        let time =
+            cells::amount(cells[0]).ok_or_else(|| BadRow::not_a("time in seconds", cells[0]))?;
+        let [event, uid, state, message] = [event, uid, state, message].map(str::trim_ascii);
+        Ok(Fields { time, event, uid, state, message })
+    }
+}
+
+struct Fields<'a> {
+    time: f64,
+    event: &'a str,
+    uid: &'a str,
+    state: &'a str,
+    message: &'a str,
+}
+
+/// The rows of a part of a file, with numbers of its own for entities and marks.
+#[derive(Debug, Default)]
+pub(super) struct Part {
+    pub(super) rows: Vec<Row>,
+    pub(super) uids: Names,
+    /// Each is an event, a line break and a state.
+    pub(super) marks: Names,
+    /// By entity, the message of its first change of state if that is a uid.
+    pub(super) parents: Vec<Option<u32>>,
+    pub(super) readings: Vec<Reading>,
+    pub(super) anchors: Vec<(String, f64)>,
+    key: String,
+}
+
+impl Part {
+    #[inline]
+    pub(super) fn read_row(&mut self, line: &str, layout: Layout) -> Result<(), BadRow> {
+        if line.is_empty() || line.starts_with('#') {
+            return Ok(());
+        }
+        let mut cells = [""; 7];
+        let added = match split_plain(line, layout.separator, &mut cells) {
+            Some(count) => layout.fields(&cells[..count]).map(|fields| self.add(&fields)),
+            None => {
+                let cells = cells::split(line, layout.separator);
+                let cells: Vec<&str> = cells.iter().take(7).map(|cell| &**cell).collect();
+                layout.fields(&cells).map(|fields| self.add(&fields))
+            }
+        };
+        let is_filler = || cells::is_blank(line) || Layout::of_header(line).is_some();
+        added.or_else(|bad| if is_filler() { Ok(()) } else { Err(bad) })
+    }
+
+    #[inline]
+    fn add(&mut self, &Fields { time, event, uid, state, message }: &Fields) {
+        let entity = self.entity(if uid.is_empty() { SESSION } else { uid });
+        self.key.clear();
+        self.key.extend([event, "\n", state]);
+        self.rows.push(Row { time, entity, mark: self.marks.number(&self.key) });
+
+        // A spreadsheet pads rows to the length of the longest.
+        let message = message.trim_end_matches(SEPARATORS);
+        match event {
+            "sync_abs" | "sync abs" => self.readings.extend(Reading::parse(time, message)),
+            "sync_rel" | "sync rel" => self.anchors.push((message.to_owned(), time)),
+            _ if self.parents[entity as usize].is_none()
+                && changes_state(event)
+                && is_uid(message) =>
+            {
+                self.parents[entity as usize] = Some(self.entity(message));
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn entity(&mut self, uid: &str) -> u32 {
+        let number = self.uids.number(uid);
+        self.parents.resize(self.uids.len(), None);
+        number
+    }
+}
+
+/// Other events fill the state column too, such as `pub_sync`.
+pub(super) fn changes_state(event: &str) -> bool {
+    matches!(event, "advance" | "transition" | "state")
+}
+
+fn is_uid(text: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-');
+    text.starts_with(char::is_alphabetic) && text.contains('.') && text.chars().all(is_part)
+}
+
+/// Cuts a row into at most seven cells and counts them, unless one of them may be quoted.
+#[inline]
+fn split_plain<'a>(line: &'a str, separator: char, cells: &mut [&'a str; 7]) -> Option<usize> {
+    let (mut count, mut start) = (0, 0);
+    for end in memchr::memchr_iter(separator as u8, line.as_bytes()).take(cells.len() - 1) {
+        cells[count] = &line[start..end];
+        (count, start) = (count + 1, end + 1);
+    }
+    cells[count] = &line[start..];
+    cells.iter().all(|cell| !cell.starts_with('"')).then_some(count + 1)
+}

@@ -1,0 +1,197 @@
+//! A record's processes, and the figures that `process.py` prints.
+
+use std::collections::BTreeMap;
+
+/// What one process used at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    /// The index into [`Record::times`].
+    pub row: usize,
+    /// Memory in MiB, which O2 calls MB.
+    pub memory: f64,
+    /// CPU seconds so far, with those of the children that it has waited for.
+    pub cpu: f64,
+}
+
+/// One process of the tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Process {
+    /// The process id.
+    pub pid: u32,
+    /// The parent's id, where the record has it.
+    pub parent: Option<u32>,
+    /// The program's or the O2 device's name.
+    pub name: Option<String>,
+    /// The samples, in order. There is at least one.
+    pub samples: Vec<Sample>,
+}
+
+impl Process {
+    /// The first and the last row in which it was seen.
+    pub fn rows(&self) -> (usize, usize) {
+        let row = |sample: Option<&Sample>| sample.map_or(0, |sample| sample.row);
+        (row(self.samples.first()), row(self.samples.last()))
+    }
+
+    /// Its most memory.
+    pub fn max_memory(&self) -> f64 {
+        self.samples.iter().map(|sample| sample.memory).fold(0.0, f64::max)
+    }
+
+    /// Its mean memory over the samples in which it was seen.
+    pub fn mean_memory(&self) -> f64 {
+        self.samples.iter().map(|sample| sample.memory).sum::<f64>() / self.samples.len() as f64
+    }
+
+    /// Its CPU seconds, with those of the children that it waited for.
+    pub fn max_cpu(&self) -> f64 {
+        self.samples.iter().map(|sample| sample.cpu).fold(0.0, f64::max)
+    }
+}
+
+/// The memory and CPU time of a process tree over time.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// The command that was run.
+    pub command: String,
+    /// Each row's time, in seconds since the first.
+    pub times: Vec<f64>,
+    /// The processes in order of first appearance, so the command's own is first.
+    pub processes: Vec<Process>,
+}
+
+/// The figures of the whole tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    /// The most memory in one row, in MiB.
+    pub max_memory: f64,
+    /// The mean over the rows, not weighted by time.
+    pub mean_memory: f64,
+    /// The most CPU seconds in one row.
+    pub max_cpu: f64,
+    /// Seconds from the first row to the last.
+    pub wall: f64,
+}
+
+impl Summary {
+    /// CPU time over wall time, unless no time passed.
+    pub fn ratio(&self) -> Option<f64> {
+        (self.wall > 0.0).then(|| self.max_cpu / self.wall)
+    }
+
+    /// The block that `process.py` prints, to the letter.
+    pub fn lines(&self) -> [String; 7] {
+        [
+            "*".repeat(32),
+            format!("max mem: {:.2} MB", self.max_memory),
+            format!("mean mem: {:.2} MB", self.mean_memory),
+            format!("max cpu: {:.2}s", self.max_cpu),
+            format!("Total wall clock time: {:.2} s", self.wall),
+            format!("Ratio (cpu time) / (wall clock time) :  {:.2}", self.ratio().unwrap_or(0.0)),
+            "*".repeat(32),
+        ]
+    }
+}
+
+impl Record {
+    /// Drops the processes seen only once, as `process.py` does, and says how many they were. The
+    /// command's own process always stays, as does everything in a record of one row.
+    pub fn drop_brief_processes(&mut self) -> usize {
+        let (before, root) = (self.processes.len(), self.processes.first().map(|root| root.pid));
+        if self.times.len() > 1 {
+            self.processes.retain(|process| process.samples.len() > 1 || Some(process.pid) == root);
+        }
+        before - self.processes.len()
+    }
+
+    /// For each row, the sum of `value` over the processes.
+    pub fn totals(&self, value: impl Fn(&Sample) -> f64) -> Vec<f64> {
+        let mut totals = vec![0.0; self.times.len()];
+        for sample in self.processes.iter().flat_map(|process| &process.samples) {
+            totals[sample.row] += value(sample);
+        }
+        totals
+    }
+
+    /// The figures of the whole tree.
+    pub fn summary(&self) -> Summary {
+        let memory = self.totals(|sample| sample.memory);
+        Summary {
+            mean_memory: memory.iter().sum::<f64>() / memory.len().max(1) as f64,
+            max_memory: memory.into_iter().fold(0.0, f64::max),
+            max_cpu: self.totals(|sample| sample.cpu).into_iter().fold(0.0, f64::max),
+            wall: self.times.last().copied().unwrap_or(0.0),
+        }
+    }
+
+    /// By process and sample, the CPU seconds without those that other processes of the record
+    /// handed up when they ended. That takes the parents, which only pconv's own records have.
+    pub fn own_cpu(&self) -> Option<Vec<Vec<f64>>> {
+        let (_, children) = self.processes.split_first()?;
+        if children.iter().any(|child| child.parent.is_none()) {
+            return None;
+        }
+        let inherited = self.inherited_cpu();
+        let own = self.processes.iter().zip(inherited).map(|(process, mut inherited)| {
+            inherited.sort_by_key(|&(row, _)| row);
+            let mut inherited = inherited.into_iter().peekable();
+            let (mut from_children, mut own) = (0.0, 0.0_f64);
+            let values = process.samples.iter().map(|sample| {
+                while let Some((_, cpu)) = inherited.next_if(|&(row, _)| row < sample.row) {
+                    from_children += cpu;
+                }
+                own = own.max(sample.cpu - from_children);
+                own
+            });
+            values.collect()
+        });
+        Some(own.collect())
+    }
+
+    /// By process, the last row and the CPU seconds of each descendant that it was the nearest
+    /// ancestor to outlive.
+    fn inherited_cpu(&self) -> Vec<Vec<(usize, f64)>> {
+        let mut index_of = BTreeMap::new();
+        let mut heirs: Vec<Option<usize>> = Vec::with_capacity(self.processes.len());
+        let mut inherited = vec![Vec::new(); self.processes.len()];
+        for (index, process) in self.processes.iter().enumerate() {
+            let last_row = process.rows().1;
+            let parent = process.parent.and_then(|pid| index_of.get(&pid).copied());
+            let mut heir = parent.or((index > 0).then_some(0));
+            while let Some(ancestor) = heir.filter(|&it| self.processes[it].rows().1 <= last_row) {
+                heir = heirs[ancestor];
+            }
+            if let Some(heir) = heir {
+                inherited[heir].push((last_row, process.max_cpu()));
+            }
+            heirs.push(heir);
+            index_of.insert(process.pid, index);
+        }
+        inherited
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn process(pid: u32, parent: u32, cpu: &[f64]) -> Process {
+        let sample = |(row, &cpu)| Sample { row, memory: 1.0, cpu };
+        let samples = cpu.iter().enumerate().map(sample).collect();
+        Process { pid, parent: Some(parent), name: None, samples }
+    }
+
+    #[test]
+    fn own_cpu_counts_each_second_once() {
+        // 3 and its parent 2 end between the same two rows, so their time shows up in 1.
+        let processes = vec![
+            process(1, 0, &[1.0, 1.0, 8.0]),
+            process(2, 1, &[1.0, 2.0]),
+            process(3, 2, &[3.0, 4.0]),
+        ];
+        let record = Record { command: String::new(), times: vec![0.0, 1.0, 2.0], processes };
+        let own = record.own_cpu().unwrap();
+        assert_eq!(own, [vec![1.0, 1.0, 2.0], vec![1.0, 2.0], vec![3.0, 4.0]]);
+        assert_eq!(record.summary().max_cpu, 8.0);
+    }
+}
