@@ -1,1 +1,12 @@
 //! Converts, draws and compares performance profiles.
+
+mod archive;
+#[doc(hidden)]
+pub mod cli;
+mod commands;
+mod input;
+mod messages;
+mod output;
+mod records;
+mod render;
+mod status;

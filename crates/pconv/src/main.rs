@@ -1,3 +1,5 @@
 //! The `pconv` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    pconv::cli::main()
+}

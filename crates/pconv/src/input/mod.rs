@@ -1,0 +1,11 @@
+//! From paths to one profile.
+
+mod args;
+mod load;
+mod open;
+mod progress;
+
+pub(crate) use self::args::InputArgs;
+pub(crate) use self::load::{Detail, Loaded, Loader};
+pub(crate) use self::open::{is_stdin, name_of, open, or_stdin};
+pub(crate) use self::progress::Progress;

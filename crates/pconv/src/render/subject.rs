@@ -1,0 +1,67 @@
+//! The profile being written, and the views of it that several outputs share.
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+use pconv_model::{Body, CallGraph, Profile, Pruned};
+
+use super::RenderArgs;
+use crate::input::Loaded;
+use crate::messages::Messages;
+
+pub(crate) struct Subject<'a> {
+    /// The whole profile. Data outputs use [`data`](Self::data) instead.
+    pub(crate) profile: &'a Profile,
+    pub(crate) event: usize,
+    /// The inputs' name, for captions.
+    pub(crate) name: &'a str,
+    pub(crate) args: &'a RenderArgs,
+    pub(crate) messages: &'a Messages,
+    graph: OnceCell<CallGraph<'a>>,
+    pruned_profile: OnceCell<Profile>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(loaded: &'a Loaded, args: &'a RenderArgs, messages: &'a Messages) -> Self {
+        let Loaded { profile, event, name } = loaded;
+        let (graph, pruned_profile) = Default::default();
+        Self { profile, event: *event, name, args, messages, graph, pruned_profile }
+    }
+
+    /// The whole call graph, with the totals that `--total` asks for.
+    pub(crate) fn graph(&self) -> &CallGraph<'a> {
+        self.graph.get_or_init(|| self.graph_of(self.profile))
+    }
+
+    /// The same of another profile, such as [`data`](Self::data).
+    pub(crate) fn graph_of<'p>(&self, profile: &'p Profile) -> CallGraph<'p> {
+        let graph = CallGraph::new(profile, self.event);
+        let has_stacks = matches!(profile.body(), Body::Stacks(_));
+        if has_stacks && self.args.graph.wants_call_ratios() {
+            graph.with_call_ratio_totals()
+        } else {
+            graph
+        }
+    }
+
+    /// The call graph to draw. `node_limit` holds unless `--max-nodes` is given.
+    pub(crate) fn drawn_graph(&self, node_limit: Option<usize>) -> Result<(CallGraph<'a>, Pruned)> {
+        let mut pruning = self.args.graph.pruning();
+        pruning.max_nodes = pruning.max_nodes.or(node_limit);
+        if pruning.depth.is_some() && pruning.roots.is_empty() && pruning.leaves.is_empty() {
+            self.messages.warn("--depth has no effect without --root or --leaf");
+        }
+        let (graph, pruned) = self.graph().pruned(&pruning)?;
+        if graph.nodes().len() == 0 {
+            self.messages.warn("every function is pruned; lower --node-thres or loosen --path");
+        }
+        Ok((graph, pruned))
+    }
+
+    /// The profile for data outputs and flame graphs. It is whole unless pruning flags are given,
+    /// and then a dropped function's cost goes to its caller.
+    pub(crate) fn data(&self) -> Result<&Profile> {
+        let Some(_pruning) = self.args.graph.data_pruning() else { return Ok(self.profile) };
+        Ok(self.pruned_profile.get_or_init(|| self.profile.clone()))
+    }
+}

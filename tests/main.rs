@@ -1,0 +1,5 @@
+//! End-to-end tests, which drive the real binary. They share one executable, to link only once.
+
+mod support;
+
+mod cases;

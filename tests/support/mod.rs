@@ -1,0 +1,71 @@
+//! What the end-to-end tests share.
+
+mod graph;
+mod run;
+mod tools;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::graph::{Function, Graph, dot_labels};
+pub(crate) use self::run::{Run, Runner, pconv, program};
+pub(crate) use self::tools::{public_files, require_public, require_python, require_tool};
+
+/// The root of the repository. Commands run there, so `fixtures/…` is a valid argument.
+pub(crate) fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+/// The whole path of a file in `fixtures/`.
+pub(crate) fn fixture(path: &str) -> PathBuf {
+    root().join("fixtures").join(path)
+}
+
+/// The files in a folder of `fixtures/`, sorted, without the reference tools' answers.
+pub(crate) fn fixtures_in(folder: &str) -> Vec<PathBuf> {
+    files_in(&fixture(folder))
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let is_input =
+        |path: &PathBuf| path.is_file() && !path.to_str().unwrap().contains(".expected.");
+    let mut files: Vec<PathBuf> = entries.filter(is_input).collect();
+    files.sort();
+    assert!(!files.is_empty(), "{} is empty", folder.display());
+    files
+}
+
+/// A temporary folder, removed when dropped.
+pub(crate) struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.root().join(name)
+    }
+
+    /// Writes a file, with its folders, and gives its path.
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_close(actual: f64, expected: f64, tolerance: f64, what: &str) {
+    assert!((actual - expected).abs() <= tolerance, "{what}: {actual}, expected {expected}");
+}

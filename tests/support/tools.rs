@@ -1,0 +1,49 @@
+//! Things that a machine may lack. Without one a test says so and passes, except in CI.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+fn is_there(present: bool, what: &str) -> bool {
+    if !present {
+        // `CI` alone will not do: it is also set on the bare machines of other projects' builds.
+        let is_required = std::env::var_os("PCONV_REQUIRE_TOOLS").is_some();
+        assert!(!is_required, "{what} is missing, and PCONV_REQUIRE_TOOLS is set");
+        skip(what);
+    }
+    present
+}
+
+fn skip(what: &str) {
+    // Writing to the handle gets past the test harness, which hides what `eprintln!` prints.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    let message = format!("skipped {test}: {what} is missing\n");
+    std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
+}
+
+/// Whether a program is on the `PATH`.
+pub(crate) fn require_tool(name: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    is_there(std::env::split_paths(&path).any(|folder| folder.join(name).is_file()), name)
+}
+
+/// Whether `python3` can import a module.
+pub(crate) fn require_python(module: &str) -> bool {
+    let mut import = Command::new("python3");
+    import.args(["-c", &format!("import {module}")]).stderr(Stdio::null());
+    is_there(import.status().is_ok_and(|status| status.success()), &format!("Python's {module}"))
+}
+
+/// A path among other projects' test files, which are kept beside the repository and not in it.
+pub(crate) fn require_public(path: &str) -> Option<PathBuf> {
+    let folder = super::root().join("../shared/public");
+    if !folder.is_dir() {
+        skip("the folder of other projects' test files");
+        return None;
+    }
+    Some(folder.join(path))
+}
+
+/// The files in a folder of [`require_public`], or none.
+pub(crate) fn public_files(folder: &str) -> Vec<PathBuf> {
+    require_public(folder).map(|folder| super::files_in(&folder)).unwrap_or_default()
+}
