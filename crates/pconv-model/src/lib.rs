@@ -25,6 +25,7 @@ mod stacks_builder;
 mod symbol_table;
 mod symbols;
 mod totals;
+mod unfold;
 
 pub use crate::call_graph::{Call, CallGraph, Node};
 pub use crate::cost::{Cost, Figure, apportion};
@@ -42,3 +43,4 @@ pub use crate::stacks::{StackNode, Stacks, Step};
 pub use crate::stacks_builder::{MAX_STACK_DEPTH, NO_STACK, StacksBuilder};
 pub use crate::symbol_table::SymbolTable;
 pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};
+pub use crate::unfold::UNTRACED;

@@ -1,0 +1,64 @@
+//! Parts an event that has negative costs into gains and losses, which unfold separately.
+
+use super::graph::{Graph, saturating_sum};
+use crate::{Cost, apportion};
+
+const SIGNS: [Cost; 2] = [1, -1];
+
+/// Graphs with no negative cost, each with the sign that it has in `graph`.
+///
+/// Each call outside cycles is the difference of its two parts, so totals stay exact there.
+pub(super) fn split(graph: Graph) -> Vec<(Cost, Graph)> {
+    let own = graph.functions.iter().map(|function| function.own);
+    if own.clone().chain(graph.calls.iter().map(|call| call.cost)).all(|cost| cost >= 0) {
+        return vec![(1, graph)];
+    }
+    let mut headroom = Cost::MAX - own.map(Cost::abs).sum::<Cost>();
+    let mut parts = SIGNS.map(|sign| part_of(&graph, sign));
+    let cycles = graph.cycles();
+    for group in cycles.groups() {
+        let (inner, entering): (Vec<usize>, Vec<usize>) = (group.iter())
+            .flat_map(|&function| graph.calls_to(function))
+            .partition(|&call| cycles.contains(graph.calls[call].caller, group[0]));
+        // A part's totals hold, for now, self cost plus calls to earlier groups.
+        let [gained, lost] = parts.each_ref().map(|part| {
+            let spent = saturating_sum(group.iter().map(|&member| part.functions[member].total));
+            spent - saturating_sum(entering.iter().map(|&call| part.calls[call].cost))
+        });
+        // Gains and losses may cancel within a call, or between the callers of a function.
+        let within_calls = gained.min(lost).max(0);
+        let between_callers = (-gained.max(lost)).clamp(0, headroom / 2);
+        headroom -= 2 * between_callers;
+
+        let weights: Vec<Cost> = entering.iter().map(|&call| graph.calls[call].cost).collect();
+        for part in &mut parts {
+            let first = &mut part.functions[group[0]];
+            first.own += between_callers;
+            first.total = first.total.saturating_add(between_callers);
+            for (&index, extra) in entering.iter().zip(apportion(within_calls, &weights)) {
+                let call = &mut part.calls[index];
+                call.cost = call.cost.saturating_add(extra);
+                let total = &mut part.functions[call.caller].total;
+                *total = total.saturating_add(call.cost);
+            }
+            for &call in &inner {
+                part.calls[call].cost = graph.calls[call].cost.saturating_abs();
+            }
+        }
+    }
+    SIGNS.into_iter().zip(parts).collect()
+}
+
+/// The graph with only the costs of one sign, as magnitudes.
+fn part_of(graph: &Graph, sign: Cost) -> Graph {
+    let mut part = graph.clone();
+    part.has_totals = false;
+    for function in &mut part.functions {
+        function.own = (function.own * sign).max(0);
+        function.total = function.own;
+    }
+    for call in &mut part.calls {
+        call.cost = call.cost.saturating_mul(sign).max(0);
+    }
+    part
+}
