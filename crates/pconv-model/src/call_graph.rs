@@ -53,6 +53,16 @@ pub struct CallGraph<'p> {
 impl<'p> CallGraph<'p> {
     /// The graph of one event.
     pub fn new(profile: &'p Profile, event: usize) -> Self {
+        Self::build(profile, event, true)
+    }
+
+    /// Like [`new`](Self::new), but totals that the profiler itself recorded stay as they are,
+    /// even out of bounds. This is for outputs that must agree with the profiler's own reports.
+    pub fn as_recorded(profile: &'p Profile, event: usize) -> Self {
+        Self::build(profile, event, !matches!(&profile.body, Body::Edges(edges) if !edges.nested))
+    }
+
+    fn build(profile: &'p Profile, event: usize, clamps: bool) -> Self {
         let (edges, column) = match &profile.body {
             Body::Edges(edges) => (Cow::Borrowed(edges), event),
             Body::Stacks(stacks) => (Cow::Owned(profile.edges_of(stacks, event..event + 1)), 0),
@@ -76,7 +86,7 @@ impl<'p> CallGraph<'p> {
             Body::Edges(edges) => edges.is_signed(event),
             Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
         };
-        if !is_signed {
+        if clamps && !is_signed {
             clamp(&mut graph, total.cost);
         }
         // Gains and losses may cancel out, and leave nothing to take percentages of.

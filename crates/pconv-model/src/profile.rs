@@ -1,8 +1,9 @@
 //! A whole profile.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use crate::{Cost, Edges, Error, Event, Figure, FunctionId, Stacks, Symbols, base_name};
+use crate::{Cost, Edges, Error, Event, Figure, FunctionId, StackNode, Stacks, Symbols, base_name};
 
 /// What a profile says about itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,6 +114,31 @@ impl Profile {
                 Figure { cost, exact: untraced == 0 }
             }
         }
+    }
+
+    /// By the function indexes of caller and callee, the callee's self cost in those calls.
+    /// `None` if the input does not say.
+    pub fn self_costs_by_caller(&self, event: usize) -> Option<HashMap<(usize, usize), Cost>> {
+        let mut sums = HashMap::new();
+        let add = |(ends, &cost): ((usize, usize), &Cost)| {
+            let sum: &mut Cost = sums.entry(ends).or_default();
+            *sum = sum.saturating_add(cost);
+        };
+        match &self.body {
+            Body::Edges(edges) => {
+                edges.ends(&self.symbols).zip(edges.site_self_costs(event)?).for_each(add)
+            }
+            Body::Stacks(stacks) => {
+                let function = |node: StackNode| self.symbols.function_at(node.location).index();
+                let calls = stacks.nodes().iter().zip(stacks.costs(event));
+                calls
+                    .filter_map(|(&node, cost)| {
+                        Some(((function(stacks.node(node.parent?)), function(node)), cost))
+                    })
+                    .for_each(add)
+            }
+        }
+        Some(sums)
     }
 
     /// Whether any cost of the event is not zero.

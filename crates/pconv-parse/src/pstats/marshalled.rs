@@ -3,6 +3,7 @@
 use pconv_model::{LocationId, StringId};
 
 use super::marshal::{Item, Reader};
+use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
 use crate::{Context, Error, Result};
 
@@ -38,7 +39,8 @@ struct Meanings {
 
 impl<'a> Walk<'a> {
     fn new(bytes: &'a [u8], is_sampled: bool) -> Self {
-        let table = Table::new(is_sampled, bytes.len() / BYTES_PER_ENTRY);
+        let (bytes, note) = Note::split_off(bytes);
+        let table = Table::new(is_sampled, bytes.len() / BYTES_PER_ENTRY, note);
         let meanings = Meanings { table, keys: Vec::new(), strings: Vec::new() };
         Self { reader: Reader::new(bytes), meanings, saw_sampled_mark: false }
     }
@@ -69,6 +71,8 @@ impl<'a> Walk<'a> {
         if reader.is_at_end() {
             Ok(())
         } else {
+            // A note that was cut short is reported as such.
+            reader.scalar()?;
             Err(Error::new("more data follows the table; pass each dump as a file of its own"))
         }
     }

@@ -5,6 +5,7 @@
 
 mod marshal;
 mod marshalled;
+mod note;
 mod pickled;
 mod table;
 

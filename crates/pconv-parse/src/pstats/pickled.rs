@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_pickle::{DeOptions, ErrorCode};
 
+use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
 use crate::{Error, Place, Result};
 
@@ -13,7 +14,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table> {
     let Pairs::<Entry>(entries) = serde_pickle::from_slice(bytes, DeOptions::new())
         .map_err(|error| explain(&error, bytes))?;
     let is_sampled = entries.iter().any(|(key, _)| matches!(key, Key::SampledMark));
-    let mut table = Table::new(is_sampled, entries.len());
+    let mut table = Table::new(is_sampled, entries.len(), Note::default());
     let intern = |table: &mut Table, key: &Key| match key {
         Key::Function(file, line, name) => {
             let (file, name) = (table.string(&file.0), table.string(&name.0));

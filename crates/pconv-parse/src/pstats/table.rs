@@ -1,10 +1,11 @@
 //! What the entries of a pstats table mean, whichever container they came in.
 
 use pconv_model::{
-    CallSite, Cost, EdgesBuilder, Event, Figure, Function, Header, Location, LocationId, Profile,
+    CallSite, Cost, EdgesBuilder, Figure, Function, Header, Location, LocationId, Profile,
     StringId, Summary, SymbolTable, Totals,
 };
 
+use super::note::{Marks, Note};
 use crate::{Context, Error, Result};
 
 /// The key that marks a table from Python 3.15's sampler.
@@ -20,9 +21,9 @@ pub(super) struct Figures {
 }
 
 impl Figures {
-    fn calls(self) -> (Option<u64>, Option<u64>) {
+    fn calls(self, marks: Marks) -> (Option<u64>, Option<u64>) {
         let [a, b] = self.counts;
-        (Some(a.max(b)), Some(a.min(b)))
+        (marks.has_calls.then_some(a.max(b)), marks.has_primitive_calls.then_some(a.min(b)))
     }
 }
 
@@ -36,7 +37,7 @@ pub(super) enum Caller {
 
 pub(super) struct Table {
     builder: EdgesBuilder,
-    event: Event,
+    note: Note,
     /// Entries are executing lines, and counts are samples.
     pub(super) is_sampled: bool,
     has_builtins: bool,
@@ -44,11 +45,10 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(is_sampled: bool, expected_entries: usize) -> Self {
+    pub(super) fn new(is_sampled: bool, expected_entries: usize, note: Note) -> Self {
         let mut builder = EdgesBuilder::default();
         builder.symbols = SymbolTable::with_capacity(expected_entries);
-        let event = Event::seconds("time");
-        Self { builder, event, is_sampled, has_builtins: false, has_timed_callers: false }
+        Self { builder, note, is_sampled, has_builtins: false, has_timed_callers: false }
     }
 
     pub(super) fn string(&mut self, bytes: &[u8]) -> StringId {
@@ -74,8 +74,10 @@ impl Table {
         let function = self.builder.symbols.function_at(key);
         let (own, cumulative) = (self.cost(figures.own)?, self.cost(figures.cumulative)?);
         self.builder.add_self(key, 0, own)?;
-        self.builder.add_total(function, 0, Figure::exact(cumulative))?;
-        let (calls, primitive_calls) = if self.is_sampled { (None, None) } else { figures.calls() };
+        let marks = self.note.next_marks();
+        self.builder.add_total(function, 0, Figure { cost: cumulative, exact: marks.exact })?;
+        let (calls, primitive_calls) =
+            if self.is_sampled { (None, None) } else { figures.calls(marks) };
         self.builder.add_summary(function, Summary { calls, primitive_calls, root: false })?;
 
         let counted_from_others = || -> f64 {
@@ -92,10 +94,14 @@ impl Table {
             match caller {
                 Caller::Timed(figures) => {
                     self.has_timed_callers = true;
-                    let (calls, primitive_calls) = figures.calls();
-                    let site = self.builder.push_site(CallSite { calls, primitive_calls, ..site });
+                    let marks = self.note.next_marks();
+                    let (calls, primitive_calls) = figures.calls(marks);
+                    let site = CallSite { calls, primitive_calls, exact: marks.exact, ..site };
+                    let site = self.builder.push_site(site);
                     self.builder.add_site_cost(site, 0, self.cost(figures.cumulative)?)?;
-                    self.builder.add_site_self(site, 0, self.cost(figures.own)?)?;
+                    if marks.has_self {
+                        self.builder.add_site_self(site, 0, self.cost(figures.own)?)?;
+                    }
                 }
                 Caller::Counted(count) => {
                     let share = count as f64 / counted.max(1.0);
@@ -115,14 +121,15 @@ impl Table {
     #[inline]
     fn cost(&self, seconds: f64) -> Result<Cost> {
         let bad = |_| Error::new(format!("the time {seconds:e} s is out of range"));
-        self.event.cost(seconds).map_err(bad)
+        self.note.event.cost(seconds).map_err(bad)
     }
 
     pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
-        self.builder.may_have_untraced = self.has_timed_callers && !self.has_builtins;
+        self.builder.may_have_untraced =
+            self.note.has_untraced.unwrap_or(self.has_timed_callers && !self.has_builtins);
         // The lines of a recursive function overlap, so their totals are only a ceiling.
         let totals = if self.is_sampled { Totals::Derived } else { Totals::Recorded };
-        let header = Header::new("pstats", vec![self.event]);
+        let header = Header::new("pstats", vec![self.note.event]);
         Ok(self.builder.finish(header, totals, &mut context.warnings)?)
     }
 }
