@@ -9,4 +9,5 @@ mod messages;
 mod output;
 mod records;
 mod render;
+mod source_files;
 mod status;
