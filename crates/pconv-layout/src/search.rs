@@ -20,6 +20,8 @@ const ORIENTATION_BUDGET: usize = 30_000;
 const MOST_ORIENTATIONS: usize = 32;
 /// The blur of the edges' weights grows by this with the square of the try.
 const BLUR: f64 = 0.003;
+/// Breadth-first ranks are harder to follow, so they must make links this many times shorter.
+const BREADTH_HANDICAP: f64 = 3.0;
 
 /// How many nodes and edges all attempts at an arrangement may have between them.
 const ATTEMPT_BUDGET: usize = 4_000;
@@ -106,21 +108,22 @@ struct Ranking {
 /// Different ways to break the cycles, best first.
 fn rankings(input: &Input, parts: &[usize]) -> Vec<Ranking> {
     let tries = ORIENTATION_BUDGET / (input.nodes.len() + input.edges.len());
-    let mut orientations: Vec<Vec<Link>> = Vec::new();
+    let mut orientations: Vec<(Vec<Link>, f64)> = Vec::new();
     let deep = (0..tries.clamp(1, MOST_ORIENTATIONS) as u64).map(|seed| {
-        let blur = (seed * seed) as f64 * BLUR;
-        cycles::depth_first(&input.nodes, &input.edges, blur, &mut Rng::with_seed(seed))
+        let (blur, mut random) = ((seed * seed) as f64 * BLUR, Rng::with_seed(seed));
+        (cycles::depth_first(&input.nodes, &input.edges, blur, &mut random), 1.0)
     });
-    for links in deep.chain([cycles::breadth_first(&input.nodes, &input.edges)]) {
-        if !orientations.contains(&links) {
-            orientations.push(links);
+    let wide = (cycles::breadth_first(&input.nodes, &input.edges), BREADTH_HANDICAP);
+    for (links, handicap) in deep.chain([wide]) {
+        if orientations.iter().all(|(known, _)| *known != links) {
+            orientations.push((links, handicap));
         }
     }
     let mut rankings: Vec<Ranking> = orientations
         .into_par_iter()
-        .map(|links| {
+        .map(|(links, handicap)| {
             let ranks = rank::rank(parts, &links);
-            Ranking { cost: cost(input, &links, &ranks), links, ranks }
+            Ranking { cost: handicap * cost(input, &links, &ranks), links, ranks }
         })
         .collect();
     rankings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
