@@ -21,6 +21,8 @@ const MAX_WORKERS: usize = 8;
 pub struct Chunk<'a> {
     /// The text. It ends with a line break, unless it is the end of the input.
     pub bytes: &'a [u8],
+    /// Nothing of the input comes after it.
+    pub is_last: bool,
     /// The number of its first line. Known only in merging; 0 before.
     first_line: u64,
 }
@@ -75,10 +77,12 @@ pub fn process<W: Send>(
     let workers = Mutex::new(Vec::new());
 
     let take = |buffer: &mut Vec<u8>| lock(&feed).take(buffer, &boundary);
-    let work = |mut buffer: Vec<u8>, mut taken: Option<(usize, usize)>| {
+    let work = |mut buffer: Vec<u8>, mut taken: Option<Taken>| {
         let mut worker = new_worker();
-        while let Some((number, length)) = taken.take().or_else(|| take(&mut buffer)) {
-            let mut chunk = Chunk { bytes: &buffer[..length], first_line: 0 };
+        while let Some(Taken { number, length, is_last }) =
+            taken.take().or_else(|| take(&mut buffer))
+        {
+            let mut chunk = Chunk { bytes: &buffer[..length], is_last, first_line: 0 };
             parse(&mut worker, &chunk);
             let lines = count_lines(chunk.bytes);
             let waiting = turn_passed.wait_while(lock(&turn), |turn| turn.next != number);
@@ -155,6 +159,12 @@ enum Failure {
     Read(Error),
 }
 
+struct Taken {
+    number: usize,
+    length: usize,
+    is_last: bool,
+}
+
 struct Feed<R> {
     input: R,
     /// The start of a record that the last chunk left over.
@@ -165,12 +175,12 @@ struct Feed<R> {
 }
 
 impl<R: Read> Feed<R> {
-    /// Reads the next chunk into the start of `buffer`, and gives its number and length.
+    /// Reads the next chunk into the start of `buffer`.
     fn take(
         &mut self,
         buffer: &mut Vec<u8>,
         boundary: impl Fn(&[u8]) -> Option<usize>,
-    ) -> Option<(usize, usize)> {
+    ) -> Option<Taken> {
         if self.ended {
             return None;
         }
@@ -198,7 +208,8 @@ impl<R: Read> Feed<R> {
         self.carry.clear();
         self.carry.extend_from_slice(&buffer[length..filled]);
         self.next += 1;
-        Some((self.next - 1, length))
+        let is_last = self.ended && self.failure.is_none();
+        Some(Taken { number: self.next - 1, length, is_last })
     }
 
     /// Reads until `buffer` is full, so that a pipe is cut at the same places as a file.

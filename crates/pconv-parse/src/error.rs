@@ -104,6 +104,13 @@ impl From<serde_json::Error> for Error {
     }
 }
 
+/// The most events in one input. Each has a cost for every stack or location.
+pub const MAX_EVENTS: usize = 256;
+
+pub(crate) fn too_many_events() -> Error {
+    Error::new(format!("over the limit of {MAX_EVENTS} events; record fewer at a time"))
+}
+
 /// The start of a piece of input, quoted for a message.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const SHOWN: usize = 60;

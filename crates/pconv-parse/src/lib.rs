@@ -8,11 +8,15 @@ mod collapsed;
 mod context;
 mod error;
 mod mistakes;
+mod native;
+mod perf;
+mod pprof;
 mod pstats;
 mod registry;
+mod skipped;
 mod source;
 
 pub use crate::context::{Context, Options};
-pub use crate::error::{Error, Place, Result};
+pub use crate::error::{Error, MAX_EVENTS, Place, Result};
 pub use crate::registry::{FORMATS, Format, read};
 pub use crate::source::{MAX_WHOLE_BYTES, Source};

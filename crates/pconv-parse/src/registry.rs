@@ -2,7 +2,7 @@
 
 use pconv_model::Profile;
 
-use crate::{Context, Error, Result, Source, callgrind, collapsed, mistakes, pstats};
+use crate::{Context, Error, Result, Source, callgrind, collapsed, mistakes, perf, pprof, pstats};
 
 /// An input format.
 #[derive(Debug)]
@@ -33,6 +33,20 @@ pub static FORMATS: &[Format] = &[
         written_by: "Callgrind, Cachegrind, Xdebug, yappi, pyprof2calltree",
         sniff: callgrind::sniff,
         parse: callgrind::parse,
+    },
+    Format {
+        name: "pprof",
+        aliases: &[],
+        written_by: "Go, pprof, gperftools and tcmalloc through pprof, continuous profilers",
+        sniff: pprof::sniff,
+        parse: pprof::parse,
+    },
+    Format {
+        name: "perf",
+        aliases: &["perf-script"],
+        written_by: "perf script",
+        sniff: perf::sniff,
+        parse: perf::parse,
     },
     Format {
         name: "collapsed",

@@ -2,10 +2,8 @@
 
 use pconv_model::{Cost, Event, Unit};
 
+use crate::error::{MAX_EVENTS, excerpt, too_many_events};
 use crate::{Error, Result};
-
-/// The most events in a file, derived ones included. Callgrind can count about thirty.
-const MAX_EVENTS: usize = 256;
 
 /// The tool that wrote a file, where that changes how it is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -179,10 +177,6 @@ fn creator(value: &str) -> Creator {
     ];
     let value = value.to_ascii_lowercase();
     known.iter().find(|(name, _)| value.starts_with(name)).map_or(Creator::Other, |known| known.1)
-}
-
-fn too_many_events() -> Error {
-    Error::new(format!("over the limit of {MAX_EVENTS} events; record fewer"))
 }
 
 /// The number of an event, which is added if it is new.

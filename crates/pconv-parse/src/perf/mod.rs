@@ -1,0 +1,160 @@
+//! The text that `perf script` prints.
+//!
+//! A sample is a heading and, with `-g`, its call chain: one frame a line, innermost first, each
+//! after a tab, and then an empty line. Workers sum whole chunks into trees of their own.
+
+mod frame;
+mod heading;
+mod samples;
+mod worker;
+
+use memchr::memmem;
+use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
+
+use self::frame::Frame;
+use self::heading::Heading;
+use self::samples::{Recorded, Samples};
+use self::worker::{Remark, Worker};
+use crate::chunks::{self, Chunk};
+use crate::error::too_many_events;
+use crate::native::is_hex;
+use crate::skipped::Skipped;
+use crate::{Context, Error, MAX_EVENTS, Result, Source};
+
+/// The lines of the head, untrimmed, without the comments of `--header`.
+fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {
+    source.text_head().split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#"))
+}
+
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    let is_telling = |line: &[u8]| match line.trim_ascii_end() {
+        // An address, padded to 16 columns.
+        [b'\t', frame @ ..] => frame.split_at_checked(16).is_some_and(|(address, rest)| {
+            is_hex(address.trim_ascii_start()) && matches!(rest, [] | [b' ', ..])
+        }),
+        line => {
+            let Heading { command, thread, has_time, event, frame, .. } = Heading::parse(line);
+            let has_symbol = frame.is_some_and(|frame| frame.contains(&b' '));
+            let has_id = thread.is_some() || event.is_some();
+            ((has_time && has_id) || has_symbol) && command.len() <= 32 && !command.contains(&b';')
+        }
+    };
+    source.head_lines().take(20).any(|line| line.starts_with(b"# captured on"))
+        || head_lines(source).take(100).any(is_telling)
+}
+
+/// What the first samples have, and so all should.
+#[derive(Clone, Copy, Default)]
+struct Layout {
+    has_times: bool,
+    has_headings: bool,
+    has_chains: bool,
+    has_objects: bool,
+}
+
+impl Layout {
+    fn of(source: &Source<'_>) -> Self {
+        let mut layout = Self::default();
+        let mut before: &[u8] = &[];
+        for line in head_lines(source).take(200) {
+            let heading = Heading::parse(line);
+            let is_chain = line.starts_with(b"\t");
+            let text = String::from_utf8_lossy(heading.frame.filter(|_| !is_chain).unwrap_or(line));
+            if let Some(frame) = Frame::parse(&text).filter(|_| is_chain || heading.frame.is_some())
+            {
+                layout.has_objects |= frame.has_origin();
+                if is_chain && !std::mem::replace(&mut layout.has_chains, true) {
+                    layout.has_headings |= !before.trim_ascii().is_empty();
+                }
+            }
+            layout.has_times |= heading.has_time && !is_chain;
+            before = line;
+        }
+        Self { has_headings: layout.has_headings || layout.has_times, ..layout }
+    }
+}
+
+/// The end of the last whole sample: after an empty line or, where there is none, before a heading.
+fn after_last_sample(bytes: &[u8]) -> Option<usize> {
+    let lines_from_end = || {
+        let mut ends = memchr::memrchr_iter(b'\n', bytes).map(|newline| newline + 1).peekable();
+        std::iter::from_fn(move || ends.next().zip(ends.peek()).map(|(end, &start)| start..end))
+    };
+    let is_heading = |line: &[u8]| !line.starts_with(b"\t") && Heading::parse(line).is_certain();
+    let empty = lines_from_end().find(|line| bytes[line.clone()].trim_ascii().is_empty());
+    let heading = || lines_from_end().find(|line| is_heading(&bytes[line.clone()]));
+    empty.map(|line| line.end).or_else(|| heading().map(|line| line.start))
+}
+
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let (layout, options) = (Layout::of(&source), context.options);
+    let command = command_line(source.text_head());
+    let mut events: Vec<Recorded> = Vec::new();
+    let mut skipped = Skipped::default();
+    let merge = |worker: &mut Worker, chunk: &Chunk<'_>| {
+        for (offset, remark) in worker.remarks.drain(..) {
+            let place = || chunk.place(offset);
+            match remark {
+                Remark::Skipped(end) => skipped.add(&chunk.bytes[offset..end], place),
+                Remark::Damaged(error) => context.damaged_at(error, place)?,
+                Remark::Fatal(error) => return Err(error.at(place())),
+                Remark::MayBeCutOff => context.warn(format!(
+                    "{}: the last stack has no empty line after it, so the file may be truncated",
+                    place()
+                )),
+            }
+        }
+        for event in &worker.samples.events {
+            if !events.iter().any(|known| known.name == event.name) {
+                events.push(event.clone());
+            }
+        }
+        if events.len() > MAX_EVENTS { Err(too_many_events()) } else { Ok(()) }
+    };
+    let new_worker = || Worker::new(layout, options);
+    let finished =
+        chunks::process(source.into_text(), after_last_sample, new_worker, Worker::parse, merge)?;
+    finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
+
+    let builder = join(finished.workers.into_iter().map(|w| w.samples).collect(), &events)?;
+    if let Some(first) = skipped.first().filter(|_| builder.symbols.function_count() == 0) {
+        return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));
+    }
+    skipped.warn("outside any sample", context);
+    let columns = std::iter::once(Event::new("samples", Unit::Samples));
+    let mut header = Header::new("perf", columns.chain(events.iter().map(event)).collect());
+    (header.default_event, header.command) = (events.len().min(1), command);
+    Ok(builder.finish(header)?.sorted())
+}
+
+/// Joins the workers' trees, with a column for the samples and then one for each of `events`.
+fn join(mut parts: Vec<Samples>, events: &[Recorded]) -> Result<StacksBuilder> {
+    let in_order = parts.iter().position(|part| events.starts_with(&part.events));
+    let mut sum = in_order.map(|index| parts.swap_remove(index).builder).unwrap_or_default();
+    for part in parts {
+        let column = |own: usize| {
+            let name = &part.events.get(own.checked_sub(1)?)?.name;
+            Some(1 + events.iter().position(|event| event.name == *name)?)
+        };
+        let columns: Vec<_> = (0..=part.events.len()).map(|own| column(own).unwrap_or(0)).collect();
+        sum.join(&part.builder, |own| columns[own])?;
+    }
+    Ok(sum)
+}
+
+fn event(recorded: &Recorded) -> Event {
+    let name = String::from_utf8_lossy(&recorded.name);
+    let unit = match name.split([':', '/']).next() {
+        _ if !recorded.has_period => Unit::Samples,
+        Some("cpu-clock" | "task-clock") => Unit::NANOSECONDS,
+        _ => Unit::Count,
+    };
+    Event::new(name, unit)
+}
+
+/// The `perf record` command that `--header` shows.
+fn command_line(head: &[u8]) -> Option<String> {
+    const KEY: &[u8] = b"# cmdline : ";
+    let line = head[memmem::find(head, KEY)? + KEY.len()..].split(|&byte| byte == b'\n').next()?;
+    Some(String::from_utf8_lossy(line.trim_ascii()).into_owned())
+}

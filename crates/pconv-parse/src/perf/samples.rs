@@ -1,0 +1,208 @@
+//! Sums one worker's samples by stack.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use pconv_model::{
+    Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, StackId,
+    StacksBuilder, StringId,
+};
+
+use super::frame::{Frame, SourceLine};
+use super::heading::Heading;
+use crate::error::too_many_events;
+use crate::{MAX_EVENTS, Options, Result};
+
+/// The column that counts samples. Those of the recorded events follow it.
+const SAMPLES: usize = 0;
+/// Addresses differ from process to process, so the lines that are remembered need a bound.
+const MAX_KNOWN_BYTES: usize = 8 << 20;
+/// About what remembering a line costs beside its text.
+const KNOWN_LINE_BYTES: usize = 80;
+
+/// An event as the headings name it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Recorded {
+    pub(super) name: Box<[u8]>,
+    pub(super) has_period: bool,
+}
+
+/// A frame. Its function is interned only when a sample that holds it is counted.
+#[derive(Clone, Copy)]
+struct Known {
+    function: Function,
+    address: u64,
+    is_inlined: bool,
+    location: Option<LocationId>,
+}
+
+/// A frame of the open sample.
+#[derive(Clone, Copy)]
+struct Call {
+    /// In `Samples::frames`.
+    frame: u32,
+    source: Option<(StringId, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    pub(super) builder: StacksBuilder,
+    /// In the order in which this worker met them.
+    pub(super) events: Vec<Recorded>,
+    options: Options,
+    /// Frame lines repeat, so each is parsed once. The range is in `frames`.
+    known: HashMap<Box<[u8]>, Range<u32>>,
+    frames: Vec<Known>,
+    known_bytes: usize,
+    /// The open sample, innermost first.
+    calls: Vec<Call>,
+    /// The sample before, outermost first. Most of its stack is usually that of the next.
+    path: Vec<(LocationId, StackId)>,
+}
+
+impl Samples {
+    pub(super) fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    pub(super) fn has_frames(&self) -> bool {
+        !self.calls.is_empty()
+    }
+
+    /// The name of the open sample's last frame.
+    pub(super) fn outermost(&self) -> Option<StringId> {
+        self.calls.last().map(|call| self.frames[call.frame as usize].function.name)
+    }
+
+    /// Forgets the open sample's frames.
+    pub(super) fn discard(&mut self) {
+        self.calls.clear();
+        if self.known_bytes > MAX_KNOWN_BYTES {
+            self.known.clear();
+            self.frames.clear();
+            self.known_bytes = 0;
+        }
+    }
+
+    /// Adds a caller to the open sample. False if the line is no frame.
+    #[inline]
+    pub(super) fn push_frame(&mut self, line: &[u8]) -> bool {
+        let Some(known) = self.known.get(line).cloned().or_else(|| self.learn(line)) else {
+            return false;
+        };
+        for frame in known {
+            self.calls.push(Call { frame, source: None });
+        }
+        true
+    }
+
+    #[cold]
+    fn learn(&mut self, line: &[u8]) -> Option<Range<u32>> {
+        let text = String::from_utf8_lossy(line);
+        let frame = Frame::parse(&text)?;
+        let symbols = &mut self.builder.symbols;
+        let object = frame.object().map(|object| symbols.string(object));
+        let start = self.frames.len() as u32;
+        self.frames.extend(frame.names().iter().map(|name| Known {
+            function: Function { name: symbols.string(name), file: None, line: None, object },
+            address: frame.address,
+            is_inlined: frame.is_inlined(),
+            location: None,
+        }));
+        let known = start..self.frames.len() as u32;
+        self.known_bytes += line.len() + KNOWN_LINE_BYTES;
+        self.known.insert(line.into(), known.clone());
+        Some(known)
+    }
+
+    /// Gives the last frame its line. The file may be a header, so it is no part of the function.
+    pub(super) fn set_source(&mut self, source: &SourceLine<'_>) {
+        let Some(call) = self.calls.last_mut() else { return };
+        self.frames[call.frame as usize].is_inlined |= source.is_inlined;
+        let place = source.place.filter(|_| !self.options.functions_only);
+        call.source = place.map(|(file, line)| (self.builder.symbols.string(file), line));
+    }
+
+    /// Counts the open sample.
+    pub(super) fn close(&mut self, heading: &Heading<'_>) -> Result<()> {
+        if self.calls.len() >= MAX_STACK_DEPTH as usize {
+            return Err(pconv_model::Error::TooDeep.into());
+        }
+        let stack = self.intern_stack(heading);
+        self.discard();
+        self.builder.add(stack, SAMPLES, 1)?;
+        if heading.event.is_some() || heading.period.is_some() {
+            let column = self.column(heading)?;
+            let weight = Cost::try_from(heading.period.unwrap_or(1));
+            self.builder.add(stack, column, weight.map_err(|_| pconv_model::Error::Overflow)?)?;
+        }
+        Ok(())
+    }
+
+    fn intern_stack(&mut self, heading: &Heading<'_>) -> StackId {
+        let mut command = String::from_utf8_lossy(heading.command);
+        if let Some(thread) = heading.thread.filter(|_| self.options.keep_threads) {
+            command = format!("{command}-{}", String::from_utf8_lossy(thread)).into();
+        }
+        let mut depth = 0;
+        for name in [&*command, if self.calls.is_empty() { NO_STACK } else { "" }] {
+            if !name.is_empty() {
+                let location = self.builder.symbols.add_frame(Identity::named(name), None);
+                self.descend(&mut depth, location);
+            }
+        }
+        let mut holder = None;
+        for index in (0..self.calls.len()).rev() {
+            let location = self.locate(self.calls[index], &mut holder);
+            self.descend(&mut depth, location);
+        }
+        self.path[depth - 1].1
+    }
+
+    /// Makes `location` the frame of `path` at `depth`, and steps past it.
+    #[inline]
+    fn descend(&mut self, depth: &mut usize, location: LocationId) {
+        if self.path.get(*depth).is_none_or(|&(before, _)| before != location) {
+            self.path.truncate(*depth);
+            let parent = self.path.last().map(|&(_, stack)| stack);
+            self.path.push((location, self.builder.child(parent, location)));
+        }
+        *depth += 1;
+    }
+
+    /// `holder` is the address and object of the last frame that was not inlined. An inlined frame
+    /// at that address gets the object, so that a function is the same inlined or called.
+    #[inline]
+    fn locate(&mut self, call: Call, holder: &mut Option<(u64, StringId)>) -> LocationId {
+        let (frame, symbols) = (&mut self.frames[call.frame as usize], &mut self.builder.symbols);
+        let mut function = frame.function;
+        if frame.is_inlined {
+            let holder = holder.filter(|&(address, _)| address == frame.address);
+            function.object = holder.map(|(_, object)| object);
+        } else {
+            *holder = function.object.map(|object| (frame.address, object));
+        }
+        let mut intern = || {
+            let (file, line) = call.source.unzip();
+            let function = symbols.add_function(function);
+            symbols.add_location(Location { file, ..Location::at(function, line) })
+        };
+        if frame.is_inlined || call.source.is_some() {
+            intern()
+        } else {
+            *frame.location.get_or_insert_with(intern)
+        }
+    }
+
+    fn column(&mut self, heading: &Heading<'_>) -> Result<usize> {
+        let name = heading.event.unwrap_or(b"period");
+        let index = self.events.iter().position(|event| *event.name == *name);
+        if index.is_none() {
+            if self.events.len() == MAX_EVENTS {
+                return Err(too_many_events());
+            }
+            self.events.push(Recorded { name: name.into(), has_period: heading.period.is_some() });
+        }
+        Ok(1 + index.unwrap_or(self.events.len() - 1))
+    }
+}

@@ -1,0 +1,116 @@
+//! pprof's protobuf format, as `profile.proto` specifies it.
+
+mod tables;
+mod wire;
+
+use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
+use pconv_pprof::Sample;
+use prost::Message;
+
+use self::tables::{Tables, string};
+use self::wire::{Field, SAMPLE, STRING};
+use crate::error::too_many_events;
+use crate::{Context, Error, MAX_EVENTS, Place, Result, Source};
+
+/// Protobuf has no magic number. The first fields must be a profile's, and must not be text: a line
+/// break is a valid key too.
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    let (mut whole, mut is_binary) = (0, false);
+    for field in wire::fields(source.head()).take(4) {
+        match field {
+            Ok(field) if field.is_known() => {
+                whole += 1;
+                is_binary |= field.whole.iter().any(|&byte| byte <= 0x08 || byte == 0x12);
+            }
+            Err(error) if error.is_truncation() => break,
+            _ => return false,
+        }
+    }
+    is_binary && (whole >= 2 || source.head().len() < 32)
+}
+
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let bytes = source.read_bytes(context)?;
+    let end = Place::Byte(bytes.len() as u64);
+    let profile = all_but_samples(&bytes, context)?;
+    let header = header(&profile).map_err(|error| error.at(end))?;
+    let mut tables = Tables::new(&profile, context.options).map_err(|error| error.at(end))?;
+
+    let mut builder = StacksBuilder::default();
+    let (mut sample, mut frames) = (Sample::default(), Vec::new());
+    for field in wire::fields(&bytes).flatten().filter(|field| field.number == SAMPLE) {
+        sample.clear();
+        let read = decode_sample(&field, &mut sample, header.events.len()).and_then(|has_cost| {
+            let ids = if has_cost { &sample.location_id[..] } else { &[] };
+            tables.stack(ids, &mut builder.symbols, &mut frames).map(|()| has_cost)
+        });
+        match read {
+            Ok(true) => {
+                let stack = builder.stack(frames.iter().copied());
+                for (event, &value) in sample.value.iter().enumerate() {
+                    builder.add(stack, event, value).map_err(|e| Error::from(e).at(field.place))?;
+                }
+            }
+            Ok(false) => {}
+            Err(error) => context.damaged(error.at(field.place))?,
+        }
+    }
+    if profile.function.is_empty() && !profile.location.is_empty() {
+        context.warn("it has addresses and no names; add them with `pprof -proto PROGRAM FILE`");
+    }
+    Ok(builder.finish(header)?.sorted())
+}
+
+/// Samples may come before the tables that they refer to, so they wait for a second pass.
+fn all_but_samples(bytes: &[u8], context: &mut Context) -> Result<pconv_pprof::Profile> {
+    let mut profile = pconv_pprof::Profile::default();
+    for field in wire::fields(bytes) {
+        let merged = field.and_then(|field| match field.number {
+            SAMPLE => Ok(()),
+            STRING => {
+                profile.string_table.push(String::from_utf8_lossy(field.payload).into_owned());
+                Ok(())
+            }
+            _ => profile.merge(field.whole).map_err(|error| undecodable(&error).at(field.place)),
+        });
+        merged.or_else(|error| context.damaged(error))?;
+        if profile.sample_type.len() > MAX_EVENTS {
+            return Err(too_many_events());
+        }
+    }
+    Ok(profile)
+}
+
+/// Gives whether the sample has any cost.
+fn decode_sample(field: &Field<'_>, sample: &mut Sample, events: usize) -> Result<bool> {
+    sample.merge(field.payload).map_err(|error| undecodable(&error))?;
+    if sample.value.len() != events {
+        let values = sample.value.len();
+        return Err(Error::new(format!("a sample has {values} value(s) for {events} type(s)")));
+    }
+    Ok(sample.value.iter().any(|&value| value != 0))
+}
+
+fn undecodable(error: &prost::DecodeError) -> Error {
+    Error::new(format!("the file is damaged ({error})"))
+}
+
+fn header(profile: &pconv_pprof::Profile) -> Result<Header> {
+    let mut events = Vec::new();
+    for kind in &profile.sample_type {
+        let (name, unit) = (string(profile, kind.r#type)?, string(profile, kind.unit)?);
+        let unit = match Unit::named(unit) {
+            Unit::Count if name == "samples" => Unit::Samples,
+            unit => unit,
+        };
+        events.push(Event::new(if name.is_empty() { unit.to_string() } else { name.into() }, unit));
+    }
+    let last = events.len().checked_sub(1).ok_or_else(|| {
+        Error::new("it has no sample types, so the file is truncated, or is no pprof profile")
+    })?;
+    let default = string(profile, profile.default_sample_type)?;
+    let default_event = events.iter().position(|event| event.name == default).unwrap_or(last);
+    let program = string(profile, profile.mapping.first().map_or(0, |main| main.filename))?;
+    let command = (!program.is_empty()).then(|| program.to_owned());
+    Ok(Header { default_event, command, ..Header::new("pprof", events) })
+}
