@@ -2,6 +2,8 @@
 
 mod pprof;
 mod pstats;
+mod speedscope;
 
 pub use crate::pprof::write_pprof;
 pub use crate::pstats::write_pstats;
+pub use crate::speedscope::write_speedscope;

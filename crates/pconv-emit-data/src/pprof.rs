@@ -5,12 +5,9 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use pconv_model::{Event, Profile, StackId, Stacks, Unit};
+use pconv_model::{Event, Profile, StackId, Stacks, Unit, base_name};
 use pconv_pprof as wire;
 use prost::Message;
-
-/// The comment by which pconv knows, on reading, that the paths were not sampled.
-const ESTIMATED_PATHS: &str = "pconv: paths are estimated from a call graph";
 
 /// Writes every event of the profile's `stacks`. pprof shows `event` first.
 pub fn write_pprof(
@@ -55,7 +52,9 @@ fn stored_as(event: &Event) -> Event {
 
 fn unit_name(event: &Event) -> String {
     match event.unit {
-        _ if event.decimals > 0 => format!("{} / 10^{}", event.unit, event.decimals),
+        _ if event.decimals > 0 => {
+            format!("{}{}{}", event.unit, wire::DECIMALS_MARK, event.decimals)
+        }
         Unit::Samples if event.name == "samples" => Unit::Count.to_string(),
         _ => event.unit.to_string(),
     }
@@ -71,7 +70,12 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
     let symbols = profile.symbols();
     let functions: Vec<_> = symbols.function_ids().map(|id| symbols.identity(id)).collect();
     let objects: BTreeSet<&str> = functions.iter().filter_map(|function| function.object).collect();
-    let objects = Vec::from_iter(objects);
+    // The first mapping is taken for the program.
+    let command = profile.header().command.as_deref().unwrap_or_default();
+    let program = base_name(command.split(' ').next().unwrap_or_default());
+    let mut objects = Vec::from_iter(objects);
+    objects.sort_by_key(|&object| object != command && base_name(object) != program);
+    let mapping_of: HashMap<&str, u64> = objects.iter().copied().zip(1..).collect();
     let mut strings = Strings::new();
     let mut message = wire::Profile::default();
 
@@ -81,7 +85,7 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
     }
     message.default_sample_type = message.sample_type[default_event].r#type;
     if profile.header().estimated_paths {
-        message.comment.push(strings.index(ESTIMATED_PATHS));
+        message.comment.push(strings.index(wire::ESTIMATED_PATHS));
     }
     for (index, object) in objects.iter().enumerate() {
         // pprof takes mappings with the same range for the same file.
@@ -110,12 +114,11 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
     }
     for (index, location) in symbols.locations().iter().enumerate() {
         let function = location.function.index();
-        let object = functions[function].object.and_then(|path| objects.binary_search(&path).ok());
         // A line is always one of its function's file, so lines inlined from others have no number.
         let line = location.line.filter(|_| location.file.is_none()).unwrap_or(0);
         message.location.push(wire::Location {
             id: id(index),
-            mapping_id: object.map_or(0, id),
+            mapping_id: functions[function].object.map_or(0, |object| mapping_of[object]),
             address: 0,
             line: vec![wire::Line { function_id: id(function), line: line.into() }],
         });

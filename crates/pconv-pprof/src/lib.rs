@@ -5,6 +5,12 @@
 
 use prost::Message;
 
+/// The comment by which pconv knows that it estimated a file's stacks, and did not sample them.
+pub const ESTIMATED_PATHS: &str = "pconv: paths are estimated from a call graph";
+
+/// Values are whole numbers, so pconv writes weights with three decimals as `samples / 10^3`.
+pub const DECIMALS_MARK: &str = " / 10^";
+
 /// A whole profile. On disk it is compressed with gzip.
 #[derive(Clone, PartialEq, Message)]
 pub struct Profile {

@@ -4,7 +4,7 @@ mod tables;
 mod wire;
 
 use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
-use pconv_pprof::Sample;
+use pconv_pprof::{DECIMALS_MARK, ESTIMATED_PATHS, Sample};
 use prost::Message;
 
 use self::tables::{Tables, string};
@@ -99,11 +99,14 @@ fn header(profile: &pconv_pprof::Profile) -> Result<Header> {
     let mut events = Vec::new();
     for kind in &profile.sample_type {
         let (name, unit) = (string(profile, kind.r#type)?, string(profile, kind.unit)?);
+        let (unit, decimals) = unit.rsplit_once(DECIMALS_MARK).unwrap_or((unit, "0"));
+        let decimals = decimals.parse().unwrap_or(0).min(Event::MAX_DECIMALS);
         let unit = match Unit::named(unit) {
             Unit::Count if name == "samples" => Unit::Samples,
             unit => unit,
         };
-        events.push(Event::new(if name.is_empty() { unit.to_string() } else { name.into() }, unit));
+        let name = if name.is_empty() { unit.to_string() } else { name.into() };
+        events.push(Event { decimals, ..Event::new(name, unit) });
     }
     let last = events.len().checked_sub(1).ok_or_else(|| {
         Error::new("it has no sample types, so the file is truncated, or is no pprof profile")
@@ -112,5 +115,8 @@ fn header(profile: &pconv_pprof::Profile) -> Result<Header> {
     let default_event = events.iter().position(|event| event.name == default).unwrap_or(last);
     let program = string(profile, profile.mapping.first().map_or(0, |main| main.filename))?;
     let command = (!program.is_empty()).then(|| program.to_owned());
-    Ok(Header { default_event, command, ..Header::new("pprof", events) })
+    let says_estimated =
+        |&comment: &i64| string(profile, comment).is_ok_and(|c| c == ESTIMATED_PATHS);
+    let estimated_paths = profile.comment.iter().any(says_estimated);
+    Ok(Header { default_event, command, estimated_paths, ..Header::new("pprof", events) })
 }
