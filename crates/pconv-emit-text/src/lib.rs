@@ -29,4 +29,4 @@ pub use crate::markdown::write_markdown;
 pub use crate::printable::printable;
 pub use crate::report::{Block, Report};
 pub use crate::table::{Align, Cell, Column, Number, Shorten, Table};
-pub use crate::text::write_text;
+pub use crate::text::{shorten, write_text};

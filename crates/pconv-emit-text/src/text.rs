@@ -114,7 +114,8 @@ fn column_widths(table: &Table, limit: Option<usize>) -> Vec<usize> {
     widths
 }
 
-fn shorten(text: Cow<'_, str>, room: usize, side: Shorten) -> Cow<'_, str> {
+/// Cuts text that is wider than `room` columns of a terminal, and marks the cut.
+pub fn shorten(text: Cow<'_, str>, room: usize, side: Shorten) -> Cow<'_, str> {
     if side == Shorten::Never || text.width() <= room {
         return text;
     }

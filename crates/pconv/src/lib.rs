@@ -5,6 +5,7 @@ mod archive;
 pub mod cli;
 mod commands;
 mod input;
+mod listing;
 mod messages;
 mod output;
 mod records;

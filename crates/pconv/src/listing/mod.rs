@@ -1,0 +1,174 @@
+//! Tables of functions with their callers and callees, for `pconv top` and `-t text`.
+
+mod data;
+mod order;
+mod pstats;
+mod report;
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use pconv_model::{Body, Call, CallGraph, Cost, Figure, Identity, Profile, Unit};
+
+pub(crate) use self::data::{EventJson, exact_cell, optional_cell, raw_cell, value};
+pub(crate) use self::order::Order;
+pub(crate) use self::report::{cost_cells, count_cell, headline};
+
+/// Whether a profile is one that Python's pstats would print: timed calls of Python functions.
+pub(crate) fn is_pstats(profile: &Profile, event: usize) -> bool {
+    matches!(&*profile.header().format, "pstats" | "ystat")
+        && matches!(profile.events()[event].unit, Unit::Time { .. })
+        && profile.has_calls()
+}
+
+/// A function with its figures, or one end of a call with the figures of that call.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'p> {
+    /// The function's node in the graph.
+    pub(crate) node: usize,
+    function: Identity<'p>,
+    /// For a call, the callee's self cost in it, which few inputs record.
+    self_cost: Option<Cost>,
+    pub(crate) total: Figure,
+    calls: Option<u64>,
+    primitive_calls: Option<u64>,
+}
+
+impl Row<'_> {
+    /// The function as pstats prints it: `file:line(name)`, or `{name}` for a built-in.
+    pub(crate) fn standard_name(&self) -> String {
+        let Identity { name, file, line, object } = self.function;
+        match (file.or(object).unwrap_or("~"), line.unwrap_or(0)) {
+            ("~", 0) => (name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')))
+                .map_or_else(|| name.to_owned(), |inner| format!("{{{inner}}}")),
+            (file, line) => format!("{file}:{line}({name})"),
+        }
+    }
+}
+
+/// The other ends of a function's calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Callers,
+    Callees,
+}
+
+impl Side {
+    fn arrow(self) -> &'static str {
+        match self {
+            Self::Callers => "<-",
+            Self::Callees => "->",
+        }
+    }
+
+    /// What pstats puts over the other ends.
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Callers => "was called by...",
+            Self::Callees => "called...",
+        }
+    }
+}
+
+/// A step that shortened the list.
+struct Cut {
+    from: usize,
+    to: usize,
+    /// The restriction, as pstats would show it.
+    by: String,
+}
+
+/// Some of a graph's functions, in an order.
+pub(crate) struct Listing<'g> {
+    graph: &'g CallGraph<'g>,
+    rows: Vec<Row<'g>>,
+    order: &'g Order,
+    cuts: Vec<Cut>,
+    has_calls: bool,
+    /// Whether any function has a file or an object.
+    has_places: bool,
+    self_by_caller: OnceCell<Option<HashMap<(usize, usize), Cost>>>,
+}
+
+impl<'g> Listing<'g> {
+    /// Every function of a graph that was not pruned.
+    pub(crate) fn new(graph: &'g CallGraph<'g>, order: &'g Order) -> Self {
+        Self::with_totals(graph, order, |node| graph.node(node).total)
+    }
+
+    /// The same, with other totals than the graph's.
+    pub(crate) fn with_totals(
+        graph: &'g CallGraph<'g>,
+        order: &'g Order,
+        total_of: impl Fn(usize) -> Figure,
+    ) -> Self {
+        let row = |node: usize| Row {
+            node,
+            function: graph.identity(node),
+            self_cost: Some(graph.node(node).self_cost),
+            total: total_of(node),
+            calls: graph.node(node).calls,
+            primitive_calls: graph.node(node).primitive_calls,
+        };
+        // Ties keep this order, which for pstats is that of the file.
+        let mut rows: Vec<Row<'g>> = match graph.profile().body() {
+            Body::Edges(edges) if is_pstats(graph.profile(), graph.event_index()) => {
+                edges.recorded_order().iter().map(|id| row(id.index())).collect()
+            }
+            _ => (0..graph.nodes().len()).map(row).collect(),
+        };
+        order.sort(&mut rows);
+        Self {
+            graph,
+            order,
+            cuts: Vec::new(),
+            has_calls: graph.profile().has_calls(),
+            has_places: rows.iter().any(|row| row.function.file.or(row.function.object).is_some()),
+            self_by_caller: OnceCell::new(),
+            rows,
+        }
+    }
+
+    pub(crate) fn rows(&self) -> &[Row<'g>] {
+        &self.rows
+    }
+
+    /// Keeps the rows that pass a test, which `by` describes.
+    pub(crate) fn restrict(&mut self, by: String, keeps: impl FnMut(&Row<'g>) -> bool) {
+        let from = self.rows.len();
+        self.rows.retain(keeps);
+        if self.rows.len() < from {
+            self.cuts.push(Cut { from, to: self.rows.len(), by });
+        }
+    }
+
+    /// Keeps the first rows.
+    pub(crate) fn truncate(&mut self, limit: usize) {
+        let mut places = 0..limit;
+        self.restrict(limit.to_string(), |_| places.next().is_some());
+    }
+
+    /// A function's callers or callees, costliest first.
+    fn neighbours(&self, of: &Row<'_>, side: Side) -> Vec<Row<'g>> {
+        let graph = self.graph;
+        let self_costs = (self.self_by_caller)
+            .get_or_init(|| graph.profile().self_costs_by_caller(graph.event_index()));
+        let row = |(node, call): (usize, &Call)| {
+            let ends = if side == Side::Callers { (node, of.node) } else { (of.node, node) };
+            Row {
+                node,
+                function: graph.identity(node),
+                self_cost: self_costs.as_ref().and_then(|costs| costs.get(&ends).copied()),
+                total: call.total,
+                calls: call.calls,
+                primitive_calls: call.primitive_calls,
+            }
+        };
+        let mut rows: Vec<Row<'g>> = match side {
+            Side::Callers => graph.callers(of.node).map(row).collect(),
+            Side::Callees => graph.callees(of.node).map(row).collect(),
+        };
+        rows.sort_by_key(|row| (std::cmp::Reverse(row.total.cost.unsigned_abs()), row.function));
+        rows
+    }
+}
