@@ -89,6 +89,11 @@ pub struct Entity<'a> {
 }
 
 impl<'a> Entity<'a> {
+    /// Its position in [`Session::entities`].
+    pub fn index(self) -> usize {
+        self.index
+    }
+
     /// The uid. Rows with none belong to `session`.
     pub fn uid(self) -> &'a str {
         self.session.uids.get(self.index)

@@ -63,12 +63,6 @@ pub fn record_id(file_name: &str) -> Option<&str> {
     starts.into_iter().find_map(|start| stem.strip_prefix(start))
 }
 
-/// The id of the record that `line`, the second of a file's header, names.
-pub fn record_id_in_header(line: &str) -> Option<&str> {
-    let (about, _) = line.strip_prefix('#')?.split_once("; columns indicate active children")?;
-    about.rsplit(' ').next()
-}
-
 pub(crate) fn is_header(line: &str) -> bool {
-    line.starts_with("#pconv process names") || record_id_in_header(line).is_some()
+    line.starts_with("#pconv process names") || (line.starts_with('#') && line.contains("; columns indicate active children"))
 }
