@@ -64,5 +64,6 @@ pub fn record_id(file_name: &str) -> Option<&str> {
 }
 
 pub(crate) fn is_header(line: &str) -> bool {
-    line.starts_with("#pconv process names") || (line.starts_with('#') && line.contains("; columns indicate active children"))
+    line.starts_with("#pconv process names")
+        || (line.starts_with('#') && line.contains("; columns indicate active children"))
 }

@@ -84,6 +84,9 @@ impl<'a> Loader<'a> {
 
     /// The sum of the inputs, not yet filtered. It is an error if none has samples.
     pub(crate) fn sum(&self, paths: &[PathBuf]) -> Result<Profile> {
+        if let Some(session) = records::read_together(paths, self.options(), self.messages)? {
+            return self.args.archive.finish(self.prepare(session)?, 1);
+        }
         let progress = Progress::new(paths, self.messages);
         let is_alone = paths.len() == 1;
         let sum_of = |paths: &[PathBuf]| self.sum_in_order(paths, is_alone, &progress);

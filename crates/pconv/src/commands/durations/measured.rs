@@ -1,0 +1,150 @@
+//! The report on the time between a start and an end.
+
+use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series, Span};
+use pconv_emit_text::{Cell, Column, Report, Table};
+use pconv_runs::radical::{
+    Entity, Interval, Measurement, Query, Session, concurrency, sampled, total_length,
+};
+use serde_json::{Value, json};
+
+use super::gantt::StateColours;
+use super::{count_by_kind, listed, rounded, seconds, seconds_cell, timeline};
+use crate::records::{Findings, note_on_limit};
+
+/// A query with its answer.
+pub(super) struct Measured<'a> {
+    pub(super) session: &'a Session,
+    pub(super) query: &'a Query,
+    pub(super) found: Measurement<'a>,
+    /// The step at which concurrency is read, if not at each change.
+    pub(super) sampling: Option<f64>,
+}
+
+impl Findings for Measured<'_> {
+    fn report(&self, limit: usize) -> Report {
+        let Measurement { intervals, ranges, unfinished, ended_by } = &self.found;
+        let peak = concurrency(self.intervals()).into_iter().map(|(_, count)| count).max();
+        let mut report = Report::new(format!("From {}", self.ends()));
+        report.facts([
+            ("Duration", format!("{} s", seconds(total_length(ranges)))),
+            ("Entities", count_by_kind(self.entities().into_iter())),
+            ("Intervals", format!("{}, which join into {}", intervals.len(), ranges.len())),
+            ("Most at once", peak.unwrap_or(0).to_string()),
+        ]);
+        if let (Some(closer), [(opener, _)]) = (ended_by, &intervals[..]) {
+            report.paragraph(format!(
+                "No entity has both ends, so this is the time from the first start, in {}, to the \
+                 last end, in {}.",
+                opener.uid(),
+                closer.uid()
+            ));
+        }
+        if !intervals.is_empty() {
+            report.table(self.interval_table(limit));
+        }
+        if intervals.len() > limit {
+            report.paragraph(note_on_limit(limit, intervals.len(), "intervals"));
+        }
+        if !unfinished.is_empty() {
+            let uids = listed(unfinished.iter().map(|(entity, _)| entity.uid()), limit);
+            report.paragraph(format!(
+                "Started but never reached {}: {uids}",
+                self.query.end.join(" or ")
+            ));
+        }
+        report
+    }
+
+    /// The intervals, and then the unfinished entities with no end.
+    fn table(&self, limit: usize) -> Table {
+        let mut table = self.interval_table(limit);
+        let unfinished = limit - table.rows().len();
+        for &(entity, start) in self.found.unfinished.iter().take(unfinished) {
+            table.push([Cell::text(entity.uid()), seconds_cell(start)]);
+        }
+        table
+    }
+
+    fn json(&self, limit: usize) -> Value {
+        let interval = |(entity, it): &(Entity, Interval)| json!({ "uid": entity.uid(), "start": rounded(it.start), "end": rounded(it.end), "duration": rounded(it.length()) });
+        let unfinished = |(entity, start): &(Entity, f64)| json!({ "uid": entity.uid(), "start": rounded(*start) });
+        let mut json = timeline(self.session, &self.found.ranges, &self.concurrency());
+        json["start"] = json!(self.query.start);
+        json["end"] = json!(self.query.end);
+        json["intervals"] = self.found.intervals.iter().take(limit).map(interval).collect();
+        json["unfinished"] = self.found.unfinished.iter().map(unfinished).collect();
+        json
+    }
+
+    fn charts(&self) -> Vec<Chart> {
+        let gantt = self.gantt();
+        let duration = seconds(total_length(&self.found.ranges));
+        let points = self.concurrency().into_iter().map(|(time, count)| (time, count as f64));
+        let concurrency =
+            LineChart::new("Concurrency", super::time_axis(), Axis::count("Entities"))
+                .subtitle(format!("Above zero for {duration} s"))
+                .aligned_with(&gantt)
+                .series(Series::steps(format!("On the way from {}", self.ends()), points));
+        vec![gantt.draw(), concurrency.draw()]
+    }
+}
+
+impl<'a> Measured<'a> {
+    fn interval_table(&self, limit: usize) -> Table {
+        let times = ["Start (s)", "End (s)", "Duration (s)"].map(Column::number);
+        let mut table = Table::new([Column::text("Entity")].into_iter().chain(times));
+        for (entity, interval) in self.found.intervals.iter().take(limit) {
+            let times = [interval.start, interval.end, interval.length()].map(seconds_cell);
+            table.push([Cell::text(entity.uid())].into_iter().chain(times));
+        }
+        table
+    }
+
+    /// Each entity that has an interval, once.
+    fn entities(&self) -> Vec<Entity<'a>> {
+        let mut seen = vec![false; self.session.entities().len()];
+        let all = self.found.intervals.iter().map(|&(entity, _)| entity);
+        all.filter(|entity| !std::mem::replace(&mut seen[entity.index()], true)).collect()
+    }
+
+    /// Each entity's intervals, coloured by the states that it went through in them.
+    fn gantt(&self) -> Gantt {
+        let colours = StateColours::new(self.entities());
+        let stateless = colours.categories.len();
+        let mut row_of = std::collections::HashMap::new();
+        let mut rows: Vec<GanttRow> = Vec::new();
+        for &(entity, interval) in &self.found.intervals {
+            let row = *row_of.entry(entity.uid()).or_insert_with(|| {
+                rows.push(GanttRow { label: entity.uid().to_owned(), spans: Vec::new() });
+                rows.len() - 1
+            });
+            let gap =
+                |start, end| (start < end).then_some(Span { start, end, category: stateless });
+            let mut reached = interval.start;
+            for span in colours.spans(entity, interval) {
+                rows[row].spans.extend(gap(reached, span.start).into_iter().chain([span]));
+                reached = span.end;
+            }
+            rows[row].spans.extend(gap(reached, interval.end));
+        }
+        let mut categories = colours.categories;
+        categories.push(("In no known state".to_owned(), Colour::MUTED));
+        Gantt::new(format!("From {}", self.ends()), super::time_axis(), categories, rows)
+    }
+
+    fn concurrency(&self) -> Vec<(f64, usize)> {
+        let points = concurrency(self.intervals());
+        match self.sampling {
+            Some(step) => sampled(&points, step).collect(),
+            None => points,
+        }
+    }
+
+    fn intervals(&self) -> impl Iterator<Item = Interval> {
+        self.found.intervals.iter().map(|&(_, interval)| interval)
+    }
+
+    pub(super) fn ends(&self) -> String {
+        format!("{} to {}", self.query.start.join(" or "), self.query.end.join(" or "))
+    }
+}

@@ -1,0 +1,218 @@
+//! Reads the processes under this one from `/proc`.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use pconv_runs::usage::Reading;
+use procfs::process::{MemoryMaps, Process, Stat, StatFlags};
+
+const MEBIBYTE: f64 = 1024.0 * 1024.0;
+/// The kernel cuts a process's name to this many bytes.
+const LONGEST_KERNEL_NAME: usize = 15;
+
+/// A process id with the start time that tells it from a later process of the same id.
+type Key = (i32, u64);
+
+/// Samples the command, its descendants, and those of them that this process has adopted.
+pub(super) struct Tree {
+    myself: Process,
+    /// Some kernels are built without `/proc/PID/task/TID/children`.
+    kernel_lists_children: bool,
+    /// Children that the shell had before it became pconv.
+    strangers: Vec<i32>,
+    reaped_before: u64,
+    /// The ticks that each process of the last sample had used itself.
+    own_ticks: HashMap<Key, u64>,
+    /// The same, summed over all processes that have gone.
+    ticks_of_the_gone: u64,
+    /// The names of processes that were counted by their resident size.
+    pub(super) closed_to_us: BTreeSet<String>,
+}
+
+struct Member {
+    process: Process,
+    stat: Stat,
+    parent: Option<usize>,
+}
+
+impl Tree {
+    /// To be called before the command starts.
+    pub(super) fn new() -> Result<Self> {
+        let (myself, stat) = open(std::process::id() as i32)
+            .context("cannot read /proc, which the monitor needs; is it mounted?")?;
+        let mut tree = Self {
+            kernel_lists_children: myself.task_main_thread().and_then(|it| it.children()).is_ok(),
+            myself,
+            strangers: Vec::new(),
+            reaped_before: reaped_ticks(&stat),
+            own_ticks: HashMap::new(),
+            ticks_of_the_gone: 0,
+            closed_to_us: BTreeSet::new(),
+        };
+        tree.strangers = tree.own_children();
+        Ok(tree)
+    }
+
+    /// The command, if it has not been waited for, and the adopted orphans.
+    pub(super) fn own_children(&self) -> Vec<i32> {
+        self.own_children_in(&self.children_by_parent())
+    }
+
+    /// One row, with the process `root` first, even when it has ended.
+    pub(super) fn sample(&mut self, root: i32, root_name: &str) -> Vec<Reading> {
+        // Ancestors are read first. A child that is waited for in between is then missed for one
+        // row, and never counted twice.
+        let reaped = self.myself.stat().map_or(0, |stat| reaped_ticks(&stat));
+        let members = self.members(root);
+        let ticks: Vec<u64> =
+            members.iter().map(|it| own_ticks(&it.stat) + reaped_ticks(&it.stat)).collect();
+        let in_members: u64 = ticks.iter().sum();
+        // A parent that ignores SIGCHLD inherits no time, so what was seen is the least that counts.
+        let unclaimed = reaped
+            .saturating_sub(self.reaped_before)
+            .max(self.ticks_seen(&members).saturating_sub(in_members));
+
+        let seconds = |ticks: u64| ticks as f64 / procfs::ticks_per_second() as f64;
+        let mut row: Vec<Reading> = Vec::with_capacity(members.len() + 1);
+        if members.first().is_none_or(|first| first.stat.pid != root) {
+            row.push(Reading {
+                pid: root as u32,
+                parent: 0,
+                name: root_name.to_owned(),
+                memory: 0.0,
+                cpu: 0.0,
+            });
+        }
+        for (member, ticks) in members.iter().zip(ticks) {
+            let parent = member.parent.map(|parent| &members[parent].stat);
+            let is_borrowing = parent.is_some_and(|parent| borrows_memory(&member.stat, parent));
+            row.push(Reading {
+                pid: member.stat.pid as u32,
+                parent: if member.stat.pid == root {
+                    0
+                } else {
+                    parent.map_or(root, |it| it.pid) as u32
+                },
+                name: name(member),
+                memory: if is_borrowing { 0.0 } else { self.memory(member) as f64 / MEBIBYTE },
+                cpu: seconds(ticks),
+            });
+        }
+        row[0].cpu += seconds(unclaimed);
+        row
+    }
+
+    /// The live processes, depth first from `root`.
+    fn members(&self, root: i32) -> Vec<Member> {
+        let by_parent = self.children_by_parent();
+        let mut tops = self.own_children_in(&by_parent);
+        tops.sort_by_key(|&pid| pid != root);
+        let mut pending: Vec<_> = tops.into_iter().rev().map(|pid| (pid, None)).collect();
+        let mut seen = HashSet::new();
+        let mut members = Vec::new();
+        while let Some((pid, parent)) = pending.pop() {
+            let Some((process, stat)) = seen.insert(pid).then(|| open(pid)).flatten() else {
+                continue;
+            };
+            let children = match &by_parent {
+                Some(by_parent) => by_parent.get(&pid).cloned().unwrap_or_default(),
+                None => listed_children(&process),
+            };
+            pending.extend(children.into_iter().rev().map(|child| (child, Some(members.len()))));
+            members.push(Member { process, stat, parent });
+        }
+        members
+    }
+
+    fn own_children_in(&self, by_parent: &Option<HashMap<i32, Vec<i32>>>) -> Vec<i32> {
+        let mut children = match by_parent {
+            Some(by_parent) => by_parent.get(&self.myself.pid).cloned().unwrap_or_default(),
+            None => listed_children(&self.myself),
+        };
+        children.retain(|child| !self.strangers.contains(child));
+        children
+    }
+
+    /// Every process's children, by a scan of all of `/proc`, where the kernel does not list them.
+    fn children_by_parent(&self) -> Option<HashMap<i32, Vec<i32>>> {
+        (!self.kernel_lists_children).then(|| {
+            let mut by_parent: HashMap<i32, Vec<i32>> = HashMap::new();
+            let all = procfs::process::all_processes().into_iter().flatten().flatten();
+            for stat in all.filter_map(|process| process.stat().ok()) {
+                by_parent.entry(stat.ppid).or_default().push(stat.pid);
+            }
+            by_parent
+        })
+    }
+
+    /// The ticks that all processes ever sampled had used themselves when last seen.
+    fn ticks_seen(&mut self, members: &[Member]) -> u64 {
+        let key = |stat: &Stat| (stat.pid, stat.starttime);
+        let mut now: HashMap<Key, u64> =
+            members.iter().map(|it| (key(&it.stat), own_ticks(&it.stat))).collect();
+        let alive: u64 = now.values().sum();
+        for (former, ticks) in std::mem::take(&mut self.own_ticks) {
+            if now.contains_key(&former) {
+                continue;
+            }
+            // A process that changes parents during a walk is missed by it, and comes back.
+            if open(former.0).is_some_and(|(_, stat)| key(&stat) == former) {
+                now.insert(former, ticks);
+            } else {
+                self.ticks_of_the_gone += ticks;
+            }
+        }
+        self.own_ticks = now;
+        self.ticks_of_the_gone + alive
+    }
+
+    /// The proportional set size in bytes: pages shared by n processes count 1/n for each.
+    fn memory(&mut self, Member { process, stat, .. }: &Member) -> u64 {
+        let sum = |maps: MemoryMaps| maps.iter().filter_map(|it| it.extension.map.get("Pss")).sum();
+        let maps =
+            process.smaps_rollup().map(|it| it.memory_map_rollup).or_else(|_| process.smaps());
+        maps.map(sum).unwrap_or_else(|_| {
+            // Either it has ended, or it runs as another user.
+            let resident = process.stat().map_or(0, |now| now.rss * procfs::page_size());
+            if resident > 0 {
+                self.closed_to_us.insert(stat.comm.clone());
+            }
+            resident
+        })
+    }
+}
+
+fn open(pid: i32) -> Option<(Process, Stat)> {
+    let process = Process::new(pid).ok()?;
+    let stat = process.stat().ok()?;
+    Some((process, stat))
+}
+
+/// Each thread has its own children.
+fn listed_children(process: &Process) -> Vec<i32> {
+    let threads = process.tasks().into_iter().flatten().flatten();
+    threads.flat_map(|thread| thread.children().unwrap_or_default()).map(|pid| pid as i32).collect()
+}
+
+fn own_ticks(stat: &Stat) -> u64 {
+    stat.utime + stat.stime
+}
+
+fn reaped_ticks(stat: &Stat) -> u64 {
+    (stat.cutime + stat.cstime).max(0) as u64
+}
+
+/// Between `vfork` and `exec` a child reports all of its sleeping parent's memory as its own.
+fn borrows_memory(child: &Stat, parent: &Stat) -> bool {
+    let is_before_exec = child.flags & StatFlags::PF_FORKNOEXEC.bits() != 0;
+    is_before_exec && parent.state == 'D' && (child.vsize, child.rss) == (parent.vsize, parent.rss)
+}
+
+/// The kernel's name for the process, completed from its command line where it was cut.
+fn name(Member { process, stat, .. }: &Member) -> String {
+    let may_be_cut = stat.comm.len() >= LONGEST_KERNEL_NAME;
+    let words = may_be_cut.then(|| process.cmdline().ok()).flatten().unwrap_or_default();
+    let mut programs = words.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
+    programs.find(|program| program.starts_with(&stat.comm)).unwrap_or(&stat.comm).to_owned()
+}
