@@ -2,5 +2,7 @@
 
 mod support;
 
+mod annotate;
 mod cases;
 mod records;
+mod top;

@@ -1,0 +1,106 @@
+//! `pconv annotate`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, pconv, program, require_tool};
+
+const NATIVE: &str = "fixtures/callgrind/plain.callgrind";
+const SAMPLED: &str = "fixtures/cases/f06-pyspy-lines.folded";
+
+/// The line, self cost, total and exactness of each line of the first function.
+fn figures(annotation: &Value) -> Value {
+    let lines = annotation["functions"][0]["lines"].as_array().unwrap().iter();
+    lines.map(|line| json!([line["line"], line["self"], line["total"], line["exact"]])).collect()
+}
+
+#[test]
+fn a_line_counts_once_in_each_sample() {
+    let stacks = "f (a.py:2);f (a.py:2);f (a.py:3) 5\nf (a.py:2);g (a.py:9) 2\nf (a.py:2) 1\n";
+    let run = pconv().words("annotate - f -t json").stdin(stacks).succeeds();
+    assert_eq!(figures(&run.json()), json!([[2, 1, 8, true], [3, 5, 5, true]]));
+}
+
+#[test]
+fn a_recursive_call_in_edge_data_is_capped_and_marked() {
+    let words = "annotate fixtures/cases/c01-direct-recursion.callgrind walk -t json";
+    let expected = json!([[10, 40, 40, true], [11, 0, 20, true], [12, 0, 60, false]]);
+    assert_eq!(figures(&pconv().words(words).succeeds().json()), expected);
+}
+
+#[test]
+fn source_is_shown_around_the_lines_with_costs() {
+    let scratch = Scratch::new();
+    let source: String = (1..=12).map(|line| format!("\tstep({line})\r\n")).collect();
+    scratch.write("src/app.py", source);
+    let stacks = "work (/build/src/app.py:2) 30\nwork (/build/src/app.py:9);log (lib.py:1) 10\n";
+    let run = pconv().words("annotate - work -C 1 --source-root .").within(scratch.root());
+    let run = run.stdin(stacks).succeeds();
+    let expected = "\
+work: self 30 (75.00%), total 40 (100.00%)
+Self  Total  Total %  Line  ./src/app.py
+                         1      step(1)
+  30     30   75.00%     2      step(2)
+                         3      step(3)
+                         …
+                         8      step(8)
+         10   25.00%     9      step(9)
+                        10      step(10)
+";
+    assert!(run.text().replace(".\\src\\", "./src/").ends_with(expected), "{}", run.text());
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn inlined_code_is_shown_from_its_own_file() {
+    let run = pconv().args(["annotate", NATIVE, "main.c:helper"]);
+    let run = run.words("--source-root fixtures/programs").succeeds();
+    let (own, inlined) = run.text().split_once("inlined from").unwrap();
+    assert!(own.contains("while (n--) s = mix(s)") && inlined.contains("2654435761u"));
+}
+
+#[test]
+fn self_costs_of_lines_equal_callgrind_annotates() {
+    if !require_tool("callgrind_annotate") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let profile = std::fs::read_to_string(crate::support::root().join(NATIVE)).unwrap();
+    let profile = scratch.write("profile", profile.replace("/srv/native/", "fixtures/programs/"));
+    let reference = program("callgrind_annotate").arg("--auto=yes").arg(&profile).succeeds();
+    let ours = pconv().arg("annotate").arg(&profile).words("-r -1 -t json").succeeds().json();
+    let functions = ours["functions"].as_array().unwrap();
+    let lines = functions.iter().flat_map(|function| function["lines"].as_array().unwrap());
+    let mut compared = 0;
+    for line in lines.filter(|line| line["source"].is_string() && line["self"] != 0) {
+        let source = line["source"].as_str().unwrap();
+        let theirs =
+            reference.text().lines().find(|text| text.ends_with(&format!(")  {source}"))).unwrap();
+        let cost = theirs.split_whitespace().next().unwrap().replace(',', "");
+        assert_eq!(cost, line["self"].to_string(), "{source}");
+        compared += 1;
+    }
+    assert!(compared >= 10, "{compared}");
+}
+
+#[test]
+fn a_missing_file_leaves_line_numbers_and_one_note() {
+    let run = pconv().args(["annotate", SAMPLED]).succeeds().says("app.py (not found)");
+    assert_eq!(run.stderr.lines().count(), 1);
+    assert!(run.text().contains("  64     64   64.00%     3\n"), "{}", run.text());
+}
+
+#[test]
+fn a_source_that_is_too_short_gets_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("app.py", "pass\n");
+    let run = pconv().args(["annotate", SAMPLED, "--source-root"]).arg(scratch.root());
+    run.succeeds().says("past the end of");
+}
+
+#[test]
+fn what_cannot_be_annotated_is_an_error() {
+    pconv().words("annotate fixtures/cases/f01-recursion.folded").exits(1).says("no costs by line");
+    pconv().words("annotate fixtures/cases/p01-recursion.pstats").exits(1).says("no costs by line");
+    pconv().args(["annotate", NATIVE, "fob"]).exits(1).says("did you mean 'fib'");
+    pconv().args(["annotate", NATIVE, "--source-root", "nowhere"]).exits(1).says("nowhere");
+}
