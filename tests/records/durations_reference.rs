@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{column, number, read_fixture};
 use crate::support::{Runner, assert_close, pconv};
 
-/// The answers have seven decimals, of which epoch times in a double carry little more than six.
+/// The answers have seven decimals, but come from doubles, in which epoch times have barely seven.
 const TOLERANCE: f64 = 5e-7;
 
 fn durations(session: &str) -> Runner {

@@ -80,6 +80,9 @@ fn rows_are_joined_by_pid_without_the_brief_processes() {
         .map(|it| number(&json[it]));
     assert_eq!(figures, [50.0, 30.0, 3.0, 4.0, 0.75]);
     assert!(usage_in(&scratch, "").succeeds().text().contains("max mem is 510.00 MB"));
+
+    scratch.write("process_names_7.txt", "#pconv process names 1: pid, parent, name\n7 0 make\n");
+    assert_eq!(usage_in(&scratch, "-t json").succeeds().json()["max_mem_mb"], 510.0);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod read;
 mod rows;
 mod session;
 mod states;
+mod time;
 
 pub use intervals::{Interval, concurrency, sampled, total_length, union};
 pub use measure::{Attempt, Measurement, Query};

@@ -5,11 +5,14 @@ use pconv_parse::{Context, Error, Result, Source};
 use super::clock::{self, FileClock};
 use super::rows::{Layout, Part, changes_state};
 use super::session::{Mark, Row, Session};
+use super::time::{Nanos, SECOND, in_seconds};
 use crate::lines::{Lines, no_header};
 use crate::names::Names;
 
 /// Old profilers wrote this time where they had none, meaning that of the row before.
-const NO_TIME: f64 = 1.0;
+const NO_TIME: Nanos = SECOND;
+/// A time past this is counted from the epoch.
+const LONGEST_RUN: Nanos = 1_000_000 * SECOND;
 
 /// Reads the files of one session, one after the other.
 #[derive(Debug, Default)]
@@ -18,7 +21,7 @@ pub struct SessionReader {
     marks: Names,
     parents: Vec<Option<u32>>,
     /// Runs of rows, each with the index of its file.
-    rows: Vec<(usize, Vec<Row>)>,
+    rows: Vec<(usize, Vec<Row<Nanos>>)>,
     clocks: Vec<FileClock>,
 }
 
@@ -70,7 +73,8 @@ impl SessionReader {
         let clock = &mut self.clocks[file];
         for row in &mut rows {
             // In a log that counts from zero, 1.0 is a time like any other.
-            let time = if row.time == NO_TIME && previous > 1e6 { previous } else { row.time };
+            let time =
+                if row.time == NO_TIME && previous > LONGEST_RUN { previous } else { row.time };
             *row =
                 Row { time, entity: entities[row.entity as usize], mark: marks[row.mark as usize] };
             clock.earliest = Some(clock.earliest.map_or(time, |earliest| earliest.min(time)));
@@ -99,8 +103,10 @@ impl SessionReader {
         let mut next = starts.clone();
         for (file, unsorted) in self.rows {
             for row in unsorted {
-                let time = row.time - alignment.origin - alignment.offsets[file];
-                rows[next[row.entity as usize]] = Row { time, ..row };
+                let time = in_seconds(
+                    (row.time - alignment.origin).saturating_sub(alignment.offsets[file]),
+                );
+                rows[next[row.entity as usize]] = Row { time, entity: row.entity, mark: row.mark };
                 next[row.entity as usize] += 1;
             }
         }
@@ -110,13 +116,13 @@ impl SessionReader {
 
         break_cycles(&mut self.parents);
         let (uids, parents, marks) = (self.uids, self.parents, marks(&self.marks));
-        Ok(Session { uids, parents, marks, rows, starts, origin: alignment.origin })
+        Ok(Session { uids, parents, marks, rows, starts, origin: in_seconds(alignment.origin) })
     }
 }
 
 fn marks(keys: &Names) -> Vec<Mark> {
     let pairs = || keys.iter().map(|key| key.split_once('\n').unwrap_or((key, "")));
-    // Where no known event changes a state, any row with a state does, as in Ensemble Toolkit 0.4.
+    // Where no known event changes a state, any row with a state does, as in the `Profiler` of 2017.
     let has_changes = pairs().any(|(event, state)| changes_state(event) && !state.is_empty());
     let mark = |(event, state): (&str, &str)| {
         let is_change = !state.is_empty() && (changes_state(event) || !has_changes);

@@ -5,6 +5,7 @@
 
 use super::clock::Reading;
 use super::session::Row;
+use super::time::{self, Nanos};
 use crate::cells::{self, SEPARATORS};
 use crate::lines::BadRow;
 use crate::names::Names;
@@ -55,18 +56,18 @@ impl Layout {
             }
             [_, event, _, _, uid, state, message] => (event, uid, state, message),
             // A message with line breaks goes on in lines like this.
-            [first, ..] if cells::amount(first).is_none() => return Err(BadRow::Stray),
+            [first, ..] if time::parse(first).is_none() => return Err(BadRow::Stray),
             _ => return Err(format!("the row has only {} of its columns", cells.len()).into()),
         };
         let time =
-            cells::amount(cells[0]).ok_or_else(|| BadRow::not_a("time in seconds", cells[0]))?;
+            time::parse(cells[0]).ok_or_else(|| BadRow::not_a("time in seconds", cells[0]))?;
         let [event, uid, state, message] = [event, uid, state, message].map(str::trim_ascii);
         Ok(Fields { time, event, uid, state, message })
     }
 }
 
 struct Fields<'a> {
-    time: f64,
+    time: Nanos,
     event: &'a str,
     uid: &'a str,
     state: &'a str,
@@ -76,14 +77,14 @@ struct Fields<'a> {
 /// The rows of a part of a file, with numbers of its own for entities and marks.
 #[derive(Debug, Default)]
 pub(super) struct Part {
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<Row<Nanos>>,
     pub(super) uids: Names,
     /// Each is an event, a line break and a state.
     pub(super) marks: Names,
     /// By entity, the message of its first change of state if that is a uid.
     pub(super) parents: Vec<Option<u32>>,
     pub(super) readings: Vec<Reading>,
-    pub(super) anchors: Vec<(String, f64)>,
+    pub(super) anchors: Vec<(String, Nanos)>,
     key: String,
 }
 

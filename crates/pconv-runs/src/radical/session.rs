@@ -15,8 +15,8 @@ pub(super) struct Mark {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Row {
-    pub(super) time: f64,
+pub(super) struct Row<Time = f64> {
+    pub(super) time: Time,
     pub(super) entity: u32,
     pub(super) mark: u32,
 }

@@ -94,12 +94,14 @@ impl Summary {
 }
 
 impl Record {
-    /// Drops the processes seen only once, as `process.py` does, and says how many they were. The
-    /// command's own process always stays, as does everything in a record of one row.
+    /// Drops the processes seen only once, as `process.py` does with the records of `monitor.sh`, and
+    /// says how many they were. The command's own process always stays. So does everything in a
+    /// record of one row, and in pconv's own records, whose rows can be seconds apart.
     pub fn drop_brief_processes(&mut self) -> usize {
-        let (before, root) = (self.processes.len(), self.processes.first().map(|root| root.pid));
-        if self.times.len() > 1 {
-            self.processes.retain(|process| process.samples.len() > 1 || Some(process.pid) == root);
+        let Some(&Process { pid: root, parent, .. }) = self.processes.first() else { return 0 };
+        let before = self.processes.len();
+        if self.times.len() > 1 && parent.is_none() {
+            self.processes.retain(|process| process.samples.len() > 1 || process.pid == root);
         }
         before - self.processes.len()
     }

@@ -181,7 +181,7 @@ pub(crate) fn refuse_other_records(source: &Source<'_>, command: &str) -> pconv_
 fn describe(kind: Kind) -> (&'static str, &'static str) {
     match kind {
         Kind::StateLog => ("a RADICAL state log", "durations"),
-        Kind::NodeTimings => ("a csp profile", "timings"),
+        Kind::NodeTimings => ("a record of csp's node timings", "timings"),
         Kind::CycleTimings => ("a list of csp's cycle times", "timings"),
         Kind::Usage => ("a record of memory and CPU use", "usage"),
     }

@@ -224,9 +224,9 @@ fn seconds_cell(time: f64) -> Cell {
     Cell::number(seconds(time), rounded(time))
 }
 
-/// Drops the digits past the seven that logs have, which come from subtracting large times.
+/// Drops the digits past nanoseconds, which are only the noise of sums and differences.
 fn rounded(time: f64) -> f64 {
-    (time * 1e7).round() / 1e7
+    (time * 1e9).round() / 1e9
 }
 
 /// The fields that the JSON of both reports has.

@@ -13,6 +13,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::Args;
 use super::child::Child;
+use super::pace::Pace;
 use super::tree::Tree;
 use crate::commands::usage::{Location, Usage};
 use crate::messages::Messages;
@@ -20,10 +21,6 @@ use crate::output::Outputs;
 use crate::records::{FORMATS, Findings, RecordArgs};
 use crate::status::{Status, wrong_usage};
 
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
-const LONGEST_INTERVAL: Duration = Duration::from_secs(5);
-/// The default interval is at least this many times the CPU time of a sample.
-const REST_PER_WORK: u32 = 80;
 /// Processes in the summary.
 const MOST_LISTED: usize = 10;
 
@@ -59,7 +56,7 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     };
 
     let status = record(args, &child, &mut tree, messages);
-    for name in &tree.closed_to_us {
+    for name in &tree.memory.closed_to_us {
         messages.warn(format!(
             "{name} hides its proportional memory, so its resident size counts instead"
         ));
@@ -87,8 +84,9 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, messages: &Messages) -> u
     let (start, epoch) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     let mut name = String::new();
     let mut status = None;
+    let (mut pace, mut worked) = (Pace::default(), cpu_time());
     loop {
-        let (now, worked) = (Instant::now(), cpu_time());
+        let now = Instant::now();
         child.reap_orphans(tree);
         let row = tree.sample(child.pid, &name);
         name.clone_from(&row[0].name);
@@ -104,8 +102,8 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, messages: &Messages) -> u
             }
             return status;
         }
-        let affordable = (cpu_time().saturating_sub(worked) * REST_PER_WORK)
-            .clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+        let work_before = std::mem::replace(&mut worked, cpu_time());
+        let affordable = pace.interval(now - start, worked.saturating_sub(work_before));
         let interval =
             args.interval.map_or(affordable, |millis| Duration::from_millis(millis.into()));
         status = child.wait_until(now + interval);
@@ -113,7 +111,7 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, messages: &Messages) -> u
 }
 
 fn cpu_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
 }
 
 fn create(folder: &Path, pid: i32, command: &[OsString]) -> io::Result<RecordWriter<File>> {

@@ -1,11 +1,14 @@
 //! Reads the processes under this one from `/proc`.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use pconv_runs::usage::Reading;
-use procfs::process::{MemoryMaps, Process, Stat, StatFlags};
+use procfs::ProcResult;
+use procfs::process::{Process, Stat, StatFlags, Task};
+
+use super::memory::Memory;
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
 /// The kernel cuts a process's name to this many bytes.
@@ -26,12 +29,10 @@ pub(super) struct Tree {
     own_ticks: HashMap<Key, u64>,
     /// The same, summed over all processes that have gone.
     ticks_of_the_gone: u64,
-    /// The names of processes that were counted by their resident size.
-    pub(super) closed_to_us: BTreeSet<String>,
+    pub(super) memory: Memory,
 }
 
 struct Member {
-    process: Process,
     stat: Stat,
     parent: Option<usize>,
 }
@@ -48,7 +49,7 @@ impl Tree {
             reaped_before: reaped_ticks(&stat),
             own_ticks: HashMap::new(),
             ticks_of_the_gone: 0,
-            closed_to_us: BTreeSet::new(),
+            memory: Memory::default(),
         };
         tree.strangers = tree.own_children();
         Ok(tree)
@@ -84,7 +85,8 @@ impl Tree {
                 cpu: 0.0,
             });
         }
-        for (member, ticks) in members.iter().zip(ticks) {
+        let stats: Vec<&Stat> = members.iter().map(|member| &member.stat).collect();
+        for ((member, ticks), &bytes) in members.iter().zip(ticks).zip(self.memory.sizes(&stats)) {
             let parent = member.parent.map(|parent| &members[parent].stat);
             let is_borrowing = parent.is_some_and(|parent| borrows_memory(&member.stat, parent));
             row.push(Reading {
@@ -94,8 +96,8 @@ impl Tree {
                 } else {
                     parent.map_or(root, |it| it.pid) as u32
                 },
-                name: name(member),
-                memory: if is_borrowing { 0.0 } else { self.memory(member) as f64 / MEBIBYTE },
+                name: name(&member.stat),
+                memory: if is_borrowing { 0.0 } else { bytes as f64 / MEBIBYTE },
                 cpu: seconds(ticks),
             });
         }
@@ -117,10 +119,10 @@ impl Tree {
             };
             let children = match &by_parent {
                 Some(by_parent) => by_parent.get(&pid).cloned().unwrap_or_default(),
-                None => listed_children(&process),
+                None => listed_children(&process, stat.num_threads == 1),
             };
             pending.extend(children.into_iter().rev().map(|child| (child, Some(members.len()))));
-            members.push(Member { process, stat, parent });
+            members.push(Member { stat, parent });
         }
         members
     }
@@ -128,7 +130,7 @@ impl Tree {
     fn own_children_in(&self, by_parent: &Option<HashMap<i32, Vec<i32>>>) -> Vec<i32> {
         let mut children = match by_parent {
             Some(by_parent) => by_parent.get(&self.myself.pid).cloned().unwrap_or_default(),
-            None => listed_children(&self.myself),
+            None => listed_children(&self.myself, true),
         };
         children.retain(|child| !self.strangers.contains(child));
         children
@@ -166,21 +168,6 @@ impl Tree {
         self.own_ticks = now;
         self.ticks_of_the_gone + alive
     }
-
-    /// The proportional set size in bytes: pages shared by n processes count 1/n for each.
-    fn memory(&mut self, Member { process, stat, .. }: &Member) -> u64 {
-        let sum = |maps: MemoryMaps| maps.iter().filter_map(|it| it.extension.map.get("Pss")).sum();
-        let maps =
-            process.smaps_rollup().map(|it| it.memory_map_rollup).or_else(|_| process.smaps());
-        maps.map(sum).unwrap_or_else(|_| {
-            // Either it has ended, or it runs as another user.
-            let resident = process.stat().map_or(0, |now| now.rss * procfs::page_size());
-            if resident > 0 {
-                self.closed_to_us.insert(stat.comm.clone());
-            }
-            resident
-        })
-    }
 }
 
 fn open(pid: i32) -> Option<(Process, Stat)> {
@@ -189,10 +176,14 @@ fn open(pid: i32) -> Option<(Process, Stat)> {
     Some((process, stat))
 }
 
-/// Each thread has its own children.
-fn listed_children(process: &Process) -> Vec<i32> {
-    let threads = process.tasks().into_iter().flatten().flatten();
-    threads.flat_map(|thread| thread.children().unwrap_or_default()).map(|pid| pid as i32).collect()
+/// Each thread has its own children. pconv's all belong to its main thread.
+fn listed_children(process: &Process, main_thread_only: bool) -> Vec<i32> {
+    let of = |thread: ProcResult<Task>| thread.and_then(|it| it.children()).unwrap_or_default();
+    let children = match main_thread_only {
+        true => of(process.task_main_thread()),
+        false => process.tasks().into_iter().flatten().flat_map(of).collect(),
+    };
+    children.into_iter().map(|pid| pid as i32).collect()
 }
 
 fn own_ticks(stat: &Stat) -> u64 {
@@ -210,9 +201,10 @@ fn borrows_memory(child: &Stat, parent: &Stat) -> bool {
 }
 
 /// The kernel's name for the process, completed from its command line where it was cut.
-fn name(Member { process, stat, .. }: &Member) -> String {
+fn name(stat: &Stat) -> String {
     let may_be_cut = stat.comm.len() >= LONGEST_KERNEL_NAME;
-    let words = may_be_cut.then(|| process.cmdline().ok()).flatten().unwrap_or_default();
+    let command_line = || Process::new(stat.pid).and_then(|process| process.cmdline()).ok();
+    let words = may_be_cut.then(command_line).flatten().unwrap_or_default();
     let mut programs = words.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
     programs.find(|program| program.starts_with(&stat.comm)).unwrap_or(&stat.comm).to_owned()
 }
