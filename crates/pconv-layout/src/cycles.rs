@@ -31,22 +31,38 @@ pub(crate) fn depth_first(
     orient(edges, |from, to| finished[from] > finished[to])
 }
 
-/// Turns the edges of cycles that lead back in a breadth-first search. They are more, but a large
-/// cycle then takes far fewer ranks.
-pub(crate) fn breadth_first(nodes: &[Node], edges: &[Edge]) -> Vec<Link> {
-    let successors = successors(nodes, edges, |edge| edge.weight);
-    let starts = starts(nodes);
-    let met = search_widely(&starts, &successors);
+/// The cycle that each node is in, and how many edges lead to it from a start.
+///
+/// Depth-first ranks follow the longest paths, which in a large cycle wind through most of its
+/// nodes. This helps to find the edges to turn for shallower ones.
+pub(crate) struct Distances {
+    cycles: Vec<Visit>,
+    from_starts: Vec<Visit>,
+}
 
-    // Kosaraju's method: searching backwards from the last to finish finds one cycle at a time.
-    let finished = finishing_times(&starts, &successors);
-    let mut by_finish = starts;
-    by_finish.sort_by_key(|&node| Reverse(finished[node]));
-    let predecessors = Lists::new(nodes.len(), edges.iter().map(|edge| (edge.to, edge.from)));
-    let cycles = search_widely(&by_finish, &predecessors);
-    orient(edges, |from, to| {
-        cycles[from].start != cycles[to].start || met[from].time < met[to].time
-    })
+impl Distances {
+    pub(crate) fn new(nodes: &[Node], edges: &[Edge]) -> Self {
+        let successors = successors(nodes, edges, |edge| edge.weight);
+        let mut starts = starts(nodes);
+        let from_starts = search_widely(&starts, &successors);
+
+        // Kosaraju's method: searching backwards from the last to finish finds a cycle at a time.
+        let finished = finishing_times(&starts, &successors);
+        starts.sort_by_key(|&node| Reverse(finished[node]));
+        let predecessors = Lists::new(nodes.len(), edges.iter().map(|edge| (edge.to, edge.from)));
+        Self { cycles: search_widely(&starts, &predecessors), from_starts }
+    }
+
+    /// Within cycles, orders the nodes by their `ranks` plus `lift` times their distance. A hub
+    /// that is near a start then rises above the far nodes that also lead to it.
+    pub(crate) fn lift(&self, edges: &[Edge], ranks: &[usize], lift: f64) -> Vec<Link> {
+        let key = |node: usize| {
+            (ranks[node] as f64 + lift * self.from_starts[node].distance as f64, node)
+        };
+        orient(edges, |from, to| {
+            self.cycles[from].start != self.cycles[to].start || key(from) < key(to)
+        })
+    }
 }
 
 fn orient(edges: &[Edge], points_down: impl Fn(usize, usize) -> bool) -> Vec<Link> {
@@ -79,24 +95,22 @@ fn starts(nodes: &[Node]) -> Vec<usize> {
     starts
 }
 
-/// When a search met a node, and which start it had come from.
+/// Which start a search came from to a node, and over how many edges.
 #[derive(Clone, Copy)]
 struct Visit {
-    time: usize,
     start: usize,
+    distance: usize,
 }
 
 fn search_widely(starts: &[usize], successors: &Lists<usize>) -> Vec<Visit> {
     let mut visits = vec![None; starts.len()];
     let mut queue = VecDeque::new();
-    let mut time = 0;
     for &start in starts {
-        queue.push_back(start);
-        while let Some(node) = queue.pop_front() {
+        queue.push_back((start, 0));
+        while let Some((node, distance)) = queue.pop_front() {
             if visits[node].is_none() {
-                visits[node] = Some(Visit { time, start });
-                time += 1;
-                queue.extend(&successors[node]);
+                visits[node] = Some(Visit { start, distance });
+                queue.extend(successors[node].iter().map(|&next| (next, distance + 1)));
             }
         }
     }

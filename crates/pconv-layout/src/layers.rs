@@ -23,7 +23,7 @@ pub(crate) struct Layers {
 impl Layers {
     pub(crate) fn new(mut ranks: Vec<usize>, links: Vec<Link>) -> Self {
         let nodes = ranks.len();
-        let rank_count = ranks.iter().max().map_or(0, |last| last + 1);
+        let rank_count = crate::rank::count(&ranks);
         let mut first_waypoints = Vec::with_capacity(links.len() + 1);
         let mut owners = Vec::new();
         let mut segments = Vec::new();

@@ -16,6 +16,10 @@ const LEAST_LABEL_ROW: f64 = 14.0;
 const LEAST_STRIP: f64 = 2.0;
 /// A strip grows by this times the square root of the travel in it.
 const STRIP_GROWTH: f64 = 0.7;
+/// All strips together grow by at most this share of the rows' height, and by up to this much more
+/// in a graph of long links.
+const GROWTH_CAP: f64 = 0.08;
+const LONG_GROWTH_CAP: f64 = 0.25;
 
 pub(crate) struct Levels {
     /// Levels `2 * row` and `2 * row + 1` lie above and below that row.
@@ -41,10 +45,10 @@ impl Levels {
             .collect();
         let travel = travel_below_rows(layers, rows, xs);
 
-        // Growth is capped, as the strips' share of the area buys less and less.
         let growth: Vec<f64> = travel.iter().map(|travel| STRIP_GROWTH * travel.sqrt()).collect();
         let long_links = 1.0 - layers.nodes as f64 / layers.vertices() as f64;
-        let allowed = heights.iter().sum::<f64>() * (0.1 + 0.3 * long_links * long_links);
+        let allowed =
+            heights.iter().sum::<f64>() * (GROWTH_CAP + LONG_GROWTH_CAP * long_links * long_links);
         let share = (allowed / growth.iter().sum::<f64>()).min(1.0);
 
         let mut ys = Vec::with_capacity(2 * heights.len());

@@ -14,6 +14,7 @@ mod narrow;
 mod order;
 mod place;
 mod rank;
+mod ranking;
 mod route;
 mod rows;
 mod search;

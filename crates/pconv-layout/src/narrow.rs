@@ -5,9 +5,8 @@
 use crate::cycles::Link;
 use crate::graph::Node;
 use crate::lists::Lists;
+use crate::rank;
 
-/// A node's share of the gaps in its row, less the room that its link takes there once it is gone.
-const GAP: f64 = 4.0;
 /// How many times harder the hottest link resists being stretched.
 const HEAT: f64 = 60.0;
 /// Ranks need be no narrower than this share of their boxes' height, all taken together.
@@ -20,10 +19,6 @@ const BUDGET: usize = 20_000;
 /// Ranks that are at most `share` as wide as the widest was, as far as moves can make them.
 pub(crate) fn narrow(nodes: &[Node], links: &[Link], ranks: &[usize], share: f64) -> Vec<usize> {
     let mut ranks = Ranks::new(nodes, links, ranks, share);
-    let height: f64 = nodes.iter().map(|node| node.size.height).sum::<f64>() / nodes.len() as f64;
-    if ranks.wanted_width < SLIM * height * ranks.widths.len() as f64 {
-        return ranks.of;
-    }
     let mut group = Vec::new();
     let mut considered = 0;
     while considered < BUDGET {
@@ -57,22 +52,21 @@ struct Ranks<'a> {
 
 impl<'a> Ranks<'a> {
     fn new(nodes: &'a [Node], links: &[Link], ranks: &[usize], share: f64) -> Self {
-        let mut widths = vec![0.0; ranks.iter().max().map_or(0, |last| last + 1)];
-        for (node, &rank) in nodes.iter().zip(ranks) {
-            widths[rank] += node.size.width + GAP;
-        }
+        let rows = rank::extents(nodes, ranks);
+        let widths: Vec<f64> = rows.iter().map(|row| row.width).collect();
+        let slim = SLIM * rows.iter().map(|row| row.height).sum::<f64>();
         Self {
             nodes,
             above: Lists::new(nodes.len(), links.iter().map(|l| (l.lower, (l.upper, l.weight)))),
             below: Lists::new(nodes.len(), links.iter().map(|l| (l.upper, (l.lower, l.weight)))),
             of: ranks.to_vec(),
-            wanted_width: share * widths.iter().copied().fold(0.0, f64::max),
+            wanted_width: slim.max(share * widths.iter().copied().fold(0.0, f64::max)),
             widths,
         }
     }
 
     fn width(&self, node: usize) -> f64 {
-        self.nodes[node].size.width + GAP
+        self.nodes[node].size.width
     }
 
     /// The square of how much too wide `rank` is after a `change`.

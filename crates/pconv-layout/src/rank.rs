@@ -1,6 +1,7 @@
 //! Gives each node a rank, so that every link leads down and links are short.
 
 use crate::cycles::Link;
+use crate::graph::{Node, Size};
 use crate::lists::{Lists, topological_order};
 use crate::simplex::{self, RIGID, Term};
 
@@ -35,6 +36,21 @@ fn highest_ranks(nodes: usize, links: &[Link]) -> Vec<i64> {
         }
     }
     ranks
+}
+
+/// The number of ranks.
+pub(crate) fn count(ranks: &[usize]) -> usize {
+    ranks.iter().max().map_or(0, |last| last + 1)
+}
+
+/// The size of each rank's nodes, side by side with no gaps.
+pub(crate) fn extents(nodes: &[Node], ranks: &[usize]) -> Vec<Size> {
+    let mut rows = vec![Size::default(); count(ranks)];
+    for (node, &rank) in nodes.iter().zip(ranks) {
+        rows[rank].width += node.size.width;
+        rows[rank].height = rows[rank].height.max(node.size.height);
+    }
+    rows
 }
 
 /// How many ranks the links pass without ending there.

@@ -6,25 +6,18 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use crate::cycles::{self, Link};
+use crate::cycles::Link;
 use crate::fans::Fans;
 use crate::layers::Layers;
 use crate::levels::Levels;
 use crate::lists::Partition;
 use crate::order::Order;
+use crate::ranking::{self, Ranking};
 use crate::rows::Rows;
 use crate::{Arrangement, Error, Input, MAX_PASSAGES, narrow, place, rank};
 
-/// How many nodes and edges all ways to break the cycles may have between them.
-const ORIENTATION_BUDGET: usize = 30_000;
-const MOST_ORIENTATIONS: usize = 32;
-/// The blur of the edges' weights grows by this with the square of the try.
-const BLUR: f64 = 0.003;
-/// Breadth-first ranks are harder to follow, so they must make links this many times shorter.
-const BREADTH_HANDICAP: f64 = 3.0;
-
 /// How many nodes and edges all attempts at an arrangement may have between them.
-const ATTEMPT_BUDGET: usize = 4_000;
+const ATTEMPT_BUDGET: usize = 5_000;
 const MOST_ATTEMPTS: usize = 24;
 /// A larger graph gets one attempt rather than two, to bound time and memory.
 const LARGEST_FOR_TWO_ATTEMPTS: usize = 30_000;
@@ -34,7 +27,7 @@ const NARROWING: [f64; 4] = [1.0, 0.75, 1.0, 0.88];
 
 pub(crate) fn arrange(input: &Input) -> Result<Arrangement, Error> {
     let parts = connected_parts(input);
-    let rankings = rankings(input, &parts);
+    let rankings = ranking::candidates(input, &parts);
     let passages = rank::passages(&rankings[0].ranks, &rankings[0].links);
     if passages > MAX_PASSAGES {
         return Err(Error::TooTangled { passages });
@@ -79,9 +72,10 @@ fn flaws(input: &Input, arrangement: &Arrangement, crossings: u64) -> f64 {
     let rank_height = levels.height() / layers.rank_count as f64;
     let swerve = |link: &Link| (placement.xs[link.upper] - placement.xs[link.lower]).abs();
     let hot_travel: f64 = layers.links.iter().map(|link| 6.0 * link.weight * swerve(link)).sum();
-    let length =
-        levels.travel + hot_travel + rank_height * cost(input, &layers.links, &layers.ranks);
-    let tangle = (crossings + 16) as f64;
+    let length = levels.travel
+        + hot_travel
+        + rank_height * ranking::length(input, &layers.links, &layers.ranks);
+    let tangle = (crossings + 11) as f64;
     tangle * tangle * placement.width * levels.height() * length
 }
 
@@ -97,46 +91,4 @@ fn connected_parts(input: &Input) -> Vec<usize> {
         numbers[names[node]] = number;
     }
     names.iter().map(|&name| numbers[name]).collect()
-}
-
-struct Ranking {
-    links: Vec<Link>,
-    ranks: Vec<usize>,
-    cost: f64,
-}
-
-/// Different ways to break the cycles, best first.
-fn rankings(input: &Input, parts: &[usize]) -> Vec<Ranking> {
-    let tries = ORIENTATION_BUDGET / (input.nodes.len() + input.edges.len());
-    let mut orientations: Vec<(Vec<Link>, f64)> = Vec::new();
-    let deep = (0..tries.clamp(1, MOST_ORIENTATIONS) as u64).map(|seed| {
-        let (blur, mut random) = ((seed * seed) as f64 * BLUR, Rng::with_seed(seed));
-        (cycles::depth_first(&input.nodes, &input.edges, blur, &mut random), 1.0)
-    });
-    let wide = (cycles::breadth_first(&input.nodes, &input.edges), BREADTH_HANDICAP);
-    for (links, handicap) in deep.chain([wide]) {
-        if orientations.iter().all(|(known, _)| *known != links) {
-            orientations.push((links, handicap));
-        }
-    }
-    let mut rankings: Vec<Ranking> = orientations
-        .into_par_iter()
-        .map(|(links, handicap)| {
-            let ranks = rank::rank(parts, &links);
-            Ranking { cost: handicap * cost(input, &links, &ranks), links, ranks }
-        })
-        .collect();
-    rankings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-    rankings
-}
-
-/// The length of all links in ranks, with more for those that are hot or point backwards.
-fn cost(input: &Input, links: &[Link], ranks: &[usize]) -> f64 {
-    let of_link = |link: &Link| {
-        let stretch = (ranks[link.lower] - ranks[link.upper] - 1) as f64;
-        let is_backwards = input.edges[link.edge].from != link.upper;
-        let against = if is_backwards { 2.0 + 40.0 * link.weight } else { 0.0 };
-        1.0 + stretch * (1.0 + 4.0 * link.weight) + against
-    };
-    1.0 + links.iter().map(of_link).sum::<f64>()
 }
