@@ -4,5 +4,6 @@ mod support;
 
 mod annotate;
 mod cases;
+mod drawing;
 mod records;
 mod top;
