@@ -5,5 +5,5 @@ mod pstats;
 mod speedscope;
 
 pub use crate::pprof::write_pprof;
-pub use crate::pstats::write_pstats;
+pub use crate::pstats::{pstats_keeps_lines, write_pstats};
 pub use crate::speedscope::write_speedscope;

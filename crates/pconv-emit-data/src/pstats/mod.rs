@@ -2,24 +2,21 @@
 //!
 //! A dump is one marshalled dict from `(file, line, name)` to `(primitive calls, calls, self,
 //! cumulative, callers)`. It has no header, so what else pconv needs to read it back goes into a
-//! note after the dict, where `marshal.load` has stopped reading.
+//! [`note`] after the dict, where `marshal.load` has stopped reading.
 
 mod keys;
 mod marshal;
+mod note;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pconv_model::{Body, Call, CallGraph, Cost, Event, Figure, Profile, Unit, apportion};
+use pconv_model::{Call, CallGraph, Cost, Figure, Profile, apportion};
 
 use self::keys::Keys;
 use self::marshal::Marshal;
-
-/// The bits of the note's `marks`, which has a hexadecimal digit for each set of four figures.
-const ESTIMATE: u32 = 1;
-const UNKNOWN_CALLS: u32 = 2;
-const UNKNOWN_PRIMITIVE_CALLS: u32 = 4;
-const UNKNOWN_SELF: u32 = 8;
+use self::note::Note;
+pub use self::note::pstats_keeps_lines;
 
 /// Writes one event as a pstats dump. Times are in seconds, and other costs in their own unit.
 pub fn write_pstats(profile: &Profile, event: usize, mut out: impl Write) -> io::Result<()> {
@@ -27,7 +24,7 @@ pub fn write_pstats(profile: &Profile, event: usize, mut out: impl Write) -> io:
         graph: &CallGraph::as_recorded(profile, event),
         self_by_caller: profile.self_costs_by_caller(event),
         keys: Keys::new(profile.symbols()),
-        marks: String::new(),
+        note: Note::new(profile, event),
     };
     let mut marshal = Marshal::default();
     marshal.share(|marshal| {
@@ -35,7 +32,7 @@ pub fn write_pstats(profile: &Profile, event: usize, mut out: impl Write) -> io:
         (0..profile.symbols().function_count()).for_each(|node| writer.entry(node, marshal));
         marshal.end_dict();
     });
-    if let Some(note) = writer.note() {
+    if let Some(note) = writer.note.text(writer.keys.has_builtins()) {
         marshal.string(&note);
     }
     out.write_all(&marshal.into_bytes())
@@ -45,7 +42,7 @@ struct Writer<'g> {
     graph: &'g CallGraph<'g>,
     self_by_caller: Option<HashMap<(usize, usize), Cost>>,
     keys: Keys<'g>,
-    marks: String,
+    note: Note<'g>,
 }
 
 impl Writer<'_> {
@@ -62,7 +59,7 @@ impl Writer<'_> {
         self.keys.write(function, marshal);
         marshal.begin_tuple(5);
         self.figures([primitive_calls, calls], node.self_cost, node.total, marshal);
-        self.mark(node.total, node.calls, node.primitive_calls, true);
+        self.note.add_function(node);
         marshal.begin_dict();
         let self_costs = self.self_costs(function, &callers);
         for (&(caller, call), self_cost) in callers.iter().zip(self_costs) {
@@ -72,7 +69,7 @@ impl Writer<'_> {
             // On a caller, the two counts change places.
             let counts = [calls, call.primitive_calls.unwrap_or(calls)];
             self.figures(counts, self_cost, call.total, marshal);
-            self.mark(call.total, call.calls, call.primitive_calls, self.self_by_caller.is_some());
+            self.note.add_call((caller, function), call, self.self_by_caller.is_some());
         }
         marshal.end_dict();
     }
@@ -94,36 +91,5 @@ impl Writer<'_> {
         for cost in [self_cost, total.cost] {
             marshal.float(event.in_seconds(cost).unwrap_or_else(|| event.value(cost)));
         }
-    }
-
-    fn mark(&mut self, total: Figure, calls: Option<u64>, primitive: Option<u64>, has_self: bool) {
-        let bit = |is_known: bool, bit: u32| if is_known { 0 } else { bit };
-        let bits = bit(total.exact, ESTIMATE)
-            | bit(calls.is_some(), UNKNOWN_CALLS)
-            | bit(primitive.is_some(), UNKNOWN_PRIMITIVE_CALLS)
-            | bit(has_self, UNKNOWN_SELF);
-        self.marks.extend(char::from_digit(bits, 16));
-    }
-
-    /// What a reader would get wrong from the table alone, if anything.
-    fn note(&self) -> Option<String> {
-        let mut lines = Vec::new();
-        let Event { name, unit, decimals, .. } = self.graph.event();
-        if !matches!(unit, Unit::Time { .. }) {
-            lines.push(format!("event: {name}"));
-            lines.push(format!("unit: {unit}"));
-            lines.push(format!("decimals: {decimals}"));
-        }
-        if self.marks.bytes().any(|digit| digit != b'0') {
-            lines.push(format!("marks: {}", self.marks));
-        }
-        // Readers take a table with no built-ins for yappi's, and look for untraced time in it.
-        let (profile, event) = (self.graph.profile(), self.graph.event_index());
-        let untraced = matches!(profile.body(), Body::Edges(edges) if edges.untraced(event) != 0);
-        if !lines.is_empty() || (untraced && self.keys.has_builtins()) {
-            lines.push(format!("untraced: {}", if untraced { "yes" } else { "no" }));
-        }
-        let text: String = lines.iter().map(|line| line.replace('\n', " ") + "\n").collect();
-        (!text.is_empty()).then(|| format!("pconv note\n{text}"))
     }
 }

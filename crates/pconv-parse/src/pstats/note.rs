@@ -2,7 +2,9 @@
 //!
 //! The note is one more marshalled string, which Python never gets to. Its lines are `key: value`.
 
-use pconv_model::{Event, Unit};
+use std::vec::IntoIter;
+
+use pconv_model::{Cost, Event, Unit};
 
 const OPENING: &[u8] = b"pconv note\n";
 /// Marshal's type code and length of a string.
@@ -22,13 +24,24 @@ pub(super) struct Note {
     pub(super) event: Event,
     /// Whether some time is in no function's self cost.
     pub(super) has_untraced: Option<bool>,
+    /// False if the 0 in every key only fills the place of a line.
+    pub(super) has_definition_lines: bool,
     /// A hexadecimal digit for each function and each of its callers, in the table's order.
-    marks: std::vec::IntoIter<u8>,
+    marks: IntoIter<u8>,
+    /// For each of the same, a word of `line=cost,…`: a function's self cost by executing line,
+    /// or the cost of the calls by the line that made them.
+    line_costs: IntoIter<String>,
 }
 
 impl Default for Note {
     fn default() -> Self {
-        Self { event: Event::seconds("time"), has_untraced: None, marks: Vec::new().into_iter() }
+        Self {
+            event: Event::seconds("time"),
+            has_untraced: None,
+            has_definition_lines: true,
+            marks: IntoIter::default(),
+            line_costs: IntoIter::default(),
+        }
     }
 }
 
@@ -56,11 +69,26 @@ impl Note {
                     note.event.decimals = value.parse().unwrap_or(0).min(Event::MAX_DECIMALS)
                 }
                 "untraced" => note.has_untraced = Some(value == "yes"),
+                "definition lines" => note.has_definition_lines = value == "yes",
+                "line costs" => {
+                    note.line_costs =
+                        Vec::from_iter(value.split(' ').map(str::to_owned)).into_iter()
+                }
                 "marks" => note.marks = value.as_bytes().to_vec().into_iter(),
                 _ => {}
             }
         }
         note
+    }
+
+    /// How the next cost divides among lines. `None` if the note does not say.
+    #[inline]
+    pub(super) fn next_line_costs(&mut self) -> Option<Vec<(Option<u32>, Cost)>> {
+        let pair = |text: &str| {
+            let (line, cost) = text.split_once('=')?;
+            Some((line.parse().ok(), cost.parse().ok()?))
+        };
+        self.line_costs.next()?.split(',').map(pair).collect()
     }
 
     #[inline]

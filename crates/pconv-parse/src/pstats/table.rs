@@ -57,7 +57,7 @@ impl Table {
     }
 
     pub(super) fn key(&mut self, file: StringId, line: i64, name: StringId) -> LocationId {
-        let line = u32::try_from(line).ok();
+        let line = u32::try_from(line).ok().filter(|_| self.note.has_definition_lines);
         let (defined, executing) = if self.is_sampled { (None, line) } else { (line, None) };
         let symbols = &mut self.builder.symbols;
         let function =
@@ -73,7 +73,15 @@ impl Table {
     ) -> Result<()> {
         let function = self.builder.symbols.function_at(key);
         let (own, cumulative) = (self.cost(figures.own)?, self.cost(figures.cumulative)?);
-        self.builder.add_self(key, 0, own)?;
+        match self.note.next_line_costs() {
+            None => self.builder.add_self(key, 0, own)?,
+            Some(lines) => {
+                for (line, cost) in lines {
+                    let at = self.at_line(key, line);
+                    self.builder.add_self(at, 0, cost)?;
+                }
+            }
+        }
         let marks = self.note.next_marks();
         self.builder.add_total(function, 0, Figure { cost: cumulative, exact: marks.exact })?;
         let (calls, primitive_calls) =
@@ -92,17 +100,7 @@ impl Table {
         for &(from, caller) in callers {
             let site = CallSite::new(from, function, None);
             match caller {
-                Caller::Timed(figures) => {
-                    self.has_timed_callers = true;
-                    let marks = self.note.next_marks();
-                    let (calls, primitive_calls) = figures.calls(marks);
-                    let site = CallSite { calls, primitive_calls, exact: marks.exact, ..site };
-                    let site = self.builder.push_site(site);
-                    self.builder.add_site_cost(site, 0, self.cost(figures.cumulative)?)?;
-                    if marks.has_self {
-                        self.builder.add_site_self(site, 0, self.cost(figures.own)?)?;
-                    }
-                }
+                Caller::Timed(figures) => self.add_timed(site, figures)?,
                 Caller::Counted(count) => {
                     let share = count as f64 / counted.max(1.0);
                     let (site, share) = if self.is_sampled {
@@ -116,6 +114,33 @@ impl Table {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn add_timed(&mut self, site: CallSite, figures: Figures) -> Result<()> {
+        self.has_timed_callers = true;
+        let marks = self.note.next_marks();
+        let (calls, primitive_calls) = figures.calls(marks);
+        let site = CallSite { calls, primitive_calls, exact: marks.exact, ..site };
+        if let Some(lines) = self.note.next_line_costs() {
+            for (line, cost) in lines {
+                let from = self.at_line(site.from, line);
+                let site = self.builder.push_site(CallSite { from, ..site });
+                self.builder.add_site_cost(site, 0, cost)?;
+            }
+            return Ok(());
+        }
+        let site = self.builder.push_site(site);
+        self.builder.add_site_cost(site, 0, self.cost(figures.cumulative)?)?;
+        if marks.has_self {
+            self.builder.add_site_self(site, 0, self.cost(figures.own)?)?;
+        }
+        Ok(())
+    }
+
+    fn at_line(&mut self, key: LocationId, line: Option<u32>) -> LocationId {
+        let symbols = &mut self.builder.symbols;
+        symbols.add_location(Location::at(symbols.function_at(key), line))
     }
 
     #[inline]

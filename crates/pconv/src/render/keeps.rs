@@ -1,5 +1,6 @@
 //! What each data format can hold, and the note on what a conversion loses.
 
+use pconv_emit_data::pstats_keeps_lines;
 use pconv_model::{Body, Profile, Unit};
 
 use super::Subject;
@@ -37,7 +38,8 @@ impl Keeps {
             Json => Self::EVERYTHING,
             Callgrind => Self { stacks: false, ..Self::EVERYTHING },
             Pprof => Self { call_counts: false, ..Self::EVERYTHING },
-            Collapsed | Speedscope => Self { stacks: true, lines: true, ..Self::NOTHING },
+            Collapsed => Self { stacks: true, objects: true, ..Self::NOTHING },
+            Speedscope => Self { stacks: true, lines: true, ..Self::NOTHING },
             Pstats => Self { call_counts: true, ..Self::NOTHING },
             Csv => Self::TABLE,
             Dot | Svg | Png | Flamegraph | Html | Text | Markdown => return None,
@@ -52,6 +54,9 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
         None => return,
         Some(_) if format == Json && subject.args.graph.data_pruning().is_some() => {
             (Keeps::TABLE, "pruned json".to_owned())
+        }
+        Some(keeps) if format == Pstats => {
+            (Keeps { lines: pstats_keeps_lines(profile), ..keeps }, format.to_string())
         }
         Some(keeps) => (keeps, format.to_string()),
     };
