@@ -1,0 +1,36 @@
+//! The main job: profiles to DOT and to callgrind.
+
+use anyhow::Result;
+
+use super::report::{Race, Report};
+use super::setup::Bench;
+
+pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
+    for (file, peer, flags, target) in [
+        ("app.pstats", "gprof2dot", "-f pstats", 50.0),
+        ("instr.callgrind", "callgrind_annotate", "", 150.0),
+        ("xdebug.callgrind", "gprof2dot", "-f callgrind", 200.0),
+        ("app.folded", "gprof2dot", "-f collapse", 40.0),
+    ] {
+        let mut theirs = bench.tool(peer);
+        theirs.args(flags.split_whitespace()).arg(file);
+        let job = &format!("{file} to DOT");
+        let ours = report.race(Race { job, ours: bench.pconv(file), peer, theirs, target })?;
+        report.rate(&bench.workload(file), ours)?;
+        if file == "xdebug.callgrind" {
+            let measured = format!("{:.0} MB", ours.megabytes);
+            report.figure(
+                &format!("Memory, {job}"),
+                &measured,
+                "under 64 MB",
+                ours.megabytes < 64.0,
+            );
+        }
+    }
+    let mut theirs = bench.tool("pyprof2calltree");
+    theirs.args(["-i", "app.pstats", "-o", "/dev/null"]);
+    let ours = bench.pconv("app.pstats -t callgrind");
+    let job = "app.pstats to callgrind";
+    report.race(Race { job, ours, peer: "pyprof2calltree", theirs, target: 30.0 })?;
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Installs the peers and records the workloads, once.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use crate::project::{self, cargo, run};
+
+/// Programs that only the system can supply, each with its Debian packages.
+const SYSTEM_TOOLS: [(&str, &str); 4] = [
+    ("dot", "graphviz"),
+    ("valgrind", "valgrind"),
+    ("perf", "linux-perf"),
+    ("php", "php-cli php-xdebug"),
+];
+
+pub(crate) struct Bench {
+    pconv: PathBuf,
+    dir: PathBuf,
+    /// The `PATH` with pconv and the peers in front.
+    search_path: OsString,
+}
+
+impl Bench {
+    pub(super) fn prepare(dir: Option<PathBuf>, pconv: Option<PathBuf>) -> Result<Self> {
+        let dir = std::path::absolute(dir.unwrap_or_else(|| project::target().join("bench")))?;
+        let pconv = std::path::absolute(pconv.map_or_else(project::release_binary, Ok)?)?;
+        let ours = pconv.parent().map(Path::to_owned).into_iter().chain([dir.join("peers/bin")]);
+        let system = std::env::var_os("PATH").unwrap_or_default();
+        let search_path = std::env::join_paths(ours.chain(std::env::split_paths(&system)))?;
+        let bench = Self { pconv, dir, search_path };
+        fs::create_dir_all(bench.scratch(""))?;
+
+        bench.install_system_tools()?;
+        if !bench.dir.join("peers/bin/pip").exists() {
+            run(Command::new("python3").args(["-m", "venv"]).arg(bench.dir.join("peers")))?;
+        }
+        bench.install_python(&["gprof2dot", "pyprof2calltree"])?;
+        if !bench.dir.join("peers/bin/inferno-flamegraph").exists() {
+            run(cargo()
+                .args(["install", "--locked", "inferno", "--root"])
+                .arg(bench.dir.join("peers")))?;
+        }
+        let script = project::root().join("xtask/make-workloads");
+        let mut record = Command::new("bash");
+        record.arg(script).arg(bench.workload("")).env("PATH", &bench.search_path);
+        run(record.stdout(Stdio::null()))?;
+        Ok(bench)
+    }
+
+    fn install_system_tools(&self) -> Result<()> {
+        let has =
+            |name: &str| std::env::split_paths(&self.search_path).any(|d| d.join(name).is_file());
+        let missing = SYSTEM_TOOLS.iter().filter(|(name, _)| !has(name));
+        let packages = missing.map(|(_, packages)| *packages).collect::<Vec<_>>().join(" ");
+        if packages.is_empty() {
+            return Ok(());
+        }
+        let is_root = project::output(Command::new("id").arg("-u"))?.trim() == "0";
+        ensure!(is_root && has("apt-get"), "install these first (Debian's names): {packages}");
+        run(&mut self.shell(&format!("apt-get update -qq && apt-get install -y -qq {packages}")))
+    }
+
+    /// Installs packages from PyPI beside the peers, unless they are there.
+    pub(crate) fn install_python(&self, packages: &[&str]) -> Result<()> {
+        run(self.tool("pip").args(["install", "-q", "--disable-pip-version-check"]).args(packages))
+    }
+
+    /// A recorded profile, such as `app.pstats`.
+    pub(crate) fn workload(&self, name: &str) -> PathBuf {
+        self.dir.join("workloads").join(name)
+    }
+
+    /// A path for a file that a suite makes.
+    pub(crate) fn scratch(&self, name: &str) -> PathBuf {
+        self.dir.join("scratch").join(name)
+    }
+
+    /// A peer or any other program, run in the folder of the workloads. `python` is the peers' own.
+    pub(crate) fn tool(&self, name: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(name);
+        let folder = Some(self.workload("")).filter(|folder| folder.is_dir());
+        command.env("PATH", &self.search_path).current_dir(folder.unwrap_or(self.scratch("")));
+        command
+    }
+
+    /// pconv with arguments that are separated by spaces, run as [`tool`](Self::tool) is.
+    pub(crate) fn pconv(&self, arguments: &str) -> Command {
+        let mut command = self.tool(&self.pconv);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// A shell pipeline, run as [`tool`](Self::tool) is.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let mut command = self.tool("bash");
+        command.args(["-o", "pipefail", "-c", script]);
+        command
+    }
+}
