@@ -148,7 +148,7 @@ impl<'p> CallGraph<'p> {
     }
 
     /// The callees of a node, itself included if it recurses.
-    pub fn callees(&self, node: usize) -> impl Iterator<Item = (usize, &Call)> {
+    pub fn callees(&self, node: usize) -> impl Iterator<Item = (usize, &Call)> + Clone {
         self.graph.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), edge.weight()))
     }
 }

@@ -90,10 +90,15 @@ impl EdgesBuilder {
             known.primitive_calls = add_counts(known.primitive_calls, summary.primitive_calls)?;
             known.root |= summary.root;
         } else {
-            *known = summary;
+            *known = Summary { root: known.root || summary.root, ..summary };
             self.edges.recorded_order.push(function);
         }
         Ok(())
+    }
+
+    /// Says that a function is entered from outside the profile.
+    pub(crate) fn mark_root(&mut self, function: FunctionId) {
+        grown(&mut self.edges.summaries, function.index()).root = true;
     }
 
     /// Adds to the total recorded for a function.
@@ -180,7 +185,7 @@ impl EdgesBuilder {
             Totals::Derived => totals::derive(&symbols, &mut edges, untraced),
             Totals::Settled { nested } => edges.nested = nested,
         }
-        Ok(Profile { header, symbols, body: Body::Edges(edges) })
+        Ok(Profile::new(header, symbols, Body::Edges(edges)))
     }
 
     /// Makes the profile from parts that were settled before.

@@ -71,6 +71,12 @@ impl Pattern {
         Ok(selected)
     }
 
+    /// Like [`select`](Self::select), where a pattern may match nothing.
+    pub fn select_any(patterns: &[Self], profile: &Profile) -> Vec<bool> {
+        let is_selected = |function| patterns.iter().any(|p| p.matches(profile, function));
+        profile.symbols.function_ids().map(is_selected).collect()
+    }
+
     /// The error for a pattern that matches nothing, with the names nearest to it.
     pub fn no_match(&self, profile: &Profile) -> Error {
         const LONGEST: usize = 200;

@@ -48,9 +48,14 @@ pub struct Profile {
     pub(crate) header: Header,
     pub(crate) symbols: Symbols,
     pub(crate) body: Body,
+    pub(crate) is_sorted: bool,
 }
 
 impl Profile {
+    pub(crate) fn new(header: Header, symbols: Symbols, body: Body) -> Self {
+        Self { header, symbols, body, is_sorted: false }
+    }
+
     /// What the profile says about itself.
     pub fn header(&self) -> &Header {
         &self.header

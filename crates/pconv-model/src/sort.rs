@@ -11,6 +11,9 @@ impl Profile {
     ///
     /// Equal profiles then give equal bytes, however they were read or merged.
     pub fn sorted(mut self) -> Self {
+        if std::mem::replace(&mut self.is_sorted, true) {
+            return self;
+        }
         let symbols = &mut self.symbols;
         let functions = Order::by(symbols.functions.len(), |function| {
             symbols.identity(FunctionId::from_index(function))

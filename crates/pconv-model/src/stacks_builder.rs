@@ -145,7 +145,7 @@ impl StacksBuilder {
                 check_sum(costs)?;
             }
         }
-        Ok(Profile { header, symbols: symbols.into_symbols(), body: Body::Stacks(stacks) })
+        Ok(Profile::new(header, symbols.into_symbols(), Body::Stacks(stacks)))
     }
 }
 

@@ -149,7 +149,9 @@ fn times(calls: u64) -> String {
 fn place_lines(graph: &CallGraph<'_>, node: usize, label: &str, ambiguous: bool) -> Vec<String> {
     let identity = graph.identity(node);
     let is_sampled_script = graph.profile().header().format == "collapsed";
-    let file = identity.file.filter(|_| label == identity.name && (ambiguous || is_sampled_script));
+    let adds_something = ambiguous || is_sampled_script || identity.line.is_some();
+    let file = identity.file.filter(|file| label == identity.name && !file.ends_with(label));
+    let file = file.filter(|_| adds_something);
     let file = file.map(|file| match identity.line {
         Some(line) => format!("{}:{line}", base_name(file)),
         None => base_name(file).to_owned(),

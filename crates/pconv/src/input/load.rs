@@ -170,11 +170,13 @@ impl<'a> Loader<'a> {
 
     /// What is done to each input before merging.
     fn prepare(&self, profile: Profile) -> Result<Profile> {
-        self.args.archive.prepare(profile)
+        let InputArgs { separate_recursion, separate_callers, archive, .. } = self.args;
+        archive.prepare(profile.separated(*separate_recursion, *separate_callers)?)
     }
 
-    /// Applies the filters and the grouping.
+    /// Demangles, filters and groups a sum.
     pub(crate) fn refine(&self, profile: Profile) -> Result<Profile> {
+        let profile = super::refine::refine(profile, self.args, self.messages)?;
         Ok(if self.detail > Detail::Totals { profile.sorted() } else { profile })
     }
 }

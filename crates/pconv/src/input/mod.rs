@@ -4,6 +4,7 @@ mod args;
 mod load;
 mod open;
 mod progress;
+mod refine;
 
 pub(crate) use self::args::InputArgs;
 pub(crate) use self::load::{Detail, Loaded, Loader};

@@ -61,7 +61,14 @@ impl<'a> Subject<'a> {
     /// The profile for data outputs and flame graphs. It is whole unless pruning flags are given,
     /// and then a dropped function's cost goes to its caller.
     pub(crate) fn data(&self) -> Result<&Profile> {
-        let Some(_pruning) = self.args.graph.data_pruning() else { return Ok(self.profile) };
-        Ok(self.pruned_profile.get_or_init(|| self.profile.clone()))
+        let Some(pruning) = self.args.graph.data_pruning() else { return Ok(self.profile) };
+        if let Some(known) = self.pruned_profile.get() {
+            return Ok(known);
+        }
+        let mut is_dropped = vec![true; self.profile.symbols().function_count()];
+        let (kept, _) = self.graph().pruned(&pruning)?;
+        kept.nodes().for_each(|node| is_dropped[node.function.index()] = false);
+        let pruned = self.profile.hiding(&is_dropped)?.sorted();
+        Ok(self.pruned_profile.get_or_init(|| pruned))
     }
 }

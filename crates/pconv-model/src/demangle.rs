@@ -1,0 +1,88 @@
+//! Rust and C++ symbol names as their source has them.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+
+use crate::{Error, Identity, Profile};
+
+/// Back-references let a short symbol stand for a name of any length. Longer ones stay mangled.
+const MAX_NAME_BYTES: usize = 64 << 10;
+
+impl Profile {
+    /// The profile with demangled names. A Rust hash stays only where it alone tells two functions
+    /// apart, as with two instances of a generic function.
+    pub fn demangled(self) -> Result<Self, Error> {
+        let symbols = &self.symbols;
+        let name_of = |id| symbols.text(symbols.function(id).name);
+        let names: HashMap<_, String> = symbols
+            .function_ids()
+            .filter_map(|id| Some((id, demangle(name_of(id), false)?)))
+            .collect();
+        if names.is_empty() {
+            return Ok(self);
+        }
+        let short = |id| Identity {
+            name: names.get(&id).map_or(name_of(id), |n| n),
+            ..symbols.identity(id)
+        };
+        let mut counts: HashMap<Identity<'_>, usize> = HashMap::new();
+        names.keys().for_each(|&id| *counts.entry(short(id)).or_default() += 1);
+        let rename = |id, table: &mut crate::SymbolTable| {
+            let is_ambiguous = counts.get(&short(id)) > Some(&1);
+            let long = is_ambiguous.then(|| demangle(name_of(id), true)).flatten();
+            table.add_identity(Identity {
+                name: long.as_deref().unwrap_or(short(id).name),
+                ..short(id)
+            })
+        };
+        self.renamed(rename, str::to_owned)
+    }
+}
+
+fn demangle(name: &str, with_hash: bool) -> Option<String> {
+    // macOS puts another underscore before every symbol.
+    let bare = name.strip_prefix('_').filter(|rest| rest.starts_with('_')).unwrap_or(name);
+    if !(bare.starts_with("_Z") || bare.starts_with("_R")) {
+        return None;
+    }
+    // What follows a symbol, such as `@plt` or `+0x1f`, is kept.
+    let (symbol, suffix) = bare.split_at(bare.find(['@', '+', ' ']).unwrap_or(bare.len()));
+    let mut text = Bounded(String::new());
+    match rustc_demangle::try_demangle(symbol) {
+        Ok(rust) if with_hash => write!(text, "{rust}").ok()?,
+        Ok(rust) => write!(text, "{rust:#}").ok()?,
+        Err(_) => {
+            let options = cpp_demangle::DemangleOptions::default();
+            cpp_demangle::Symbol::new(symbol)
+                .ok()?
+                .structured_demangle(&mut text, &options)
+                .ok()?;
+        }
+    }
+    Some(text.0 + suffix)
+}
+
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > MAX_NAME_BYTES { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_those_that_cxxfilt_and_rustfilt_print() {
+        let name = |symbol| demangle(symbol, false);
+        assert_eq!(name("_ZN5space3fooEii@plt").unwrap(), "space::foo(int, int)@plt");
+        assert_eq!(name("__Z3barv").unwrap(), "bar()");
+        assert_eq!(name("_ZN4core3fmt5write17h0123456789abcdefE").unwrap(), "core::fmt::write");
+        assert_eq!(name("_RNvC6_123foo3bar").unwrap(), "123foo::bar");
+        assert_eq!(name("_Rb_tree_increment"), None);
+        assert_eq!(name("_Zombie"), None);
+    }
+}

@@ -1,0 +1,164 @@
+//! `--group-by`: costs by line, file or object rather than by function.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::symbol_table::Translation;
+use crate::{
+    Body, CallGraph, CallSite, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, FunctionId,
+    Identity, Location, LocationId, Profile, Summary, SymbolTable,
+};
+
+impl Profile {
+    /// A profile whose functions are this one's source files.
+    pub fn by_file(&self) -> Result<Self, Error> {
+        self.by_path(
+            |of| of.file,
+            "(unknown file)",
+            |name, file| Identity { file, ..Identity::named(name) },
+        )
+    }
+
+    /// A profile whose functions are this one's executables and libraries.
+    pub fn by_object(&self) -> Result<Self, Error> {
+        self.by_path(
+            |of| of.object,
+            "(unknown object)",
+            |name, object| Identity { object, ..Identity::named(name) },
+        )
+    }
+
+    fn by_path<'a>(
+        &'a self,
+        path_of: impl Fn(Identity<'a>) -> Option<&'a str>,
+        unknown: &'a str,
+        group: impl Fn(&'a str, Option<&'a str>) -> Identity<'a>,
+    ) -> Result<Self, Error> {
+        let path_of = |id| path_of(self.symbols.identity(id)).filter(|path| !path.is_empty());
+        let names = short_names(self.symbols.function_ids().filter_map(path_of).collect());
+        let mut table = SymbolTable::default();
+        let intern = |path: Option<&'a str>| {
+            table.add_identity(group(path.map_or(unknown, |path| names[path]), path))
+        };
+        let functions: Vec<_> = self.symbols.function_ids().map(path_of).map(intern).collect();
+        let within =
+            |at: &Location| table.add_location(Location::within(functions[at.function.index()]));
+        let locations = self.symbols.locations().iter().map(within).collect();
+        self.translated(table, &Translation { functions, locations })
+    }
+
+    /// A profile whose functions are this one's executing lines.
+    ///
+    /// Edges do not say which line of a callee ran for which caller, so there each function stays,
+    /// as the caller of its own lines.
+    pub fn by_line(&self) -> Result<Self, Error> {
+        let symbols = &self.symbols;
+        let mut table = SymbolTable::default();
+        let line_of = |index| {
+            let id = LocationId::from_index(index);
+            let whole = symbols.identity(symbols.function_at(id));
+            let line = symbols.location(id).line.or(whole.line);
+            table.add_frame(Identity { file: symbols.file_at(id), line, ..whole }, None)
+        };
+        let locations: Vec<LocationId> = (0..symbols.locations().len()).map(line_of).collect();
+        match &self.body {
+            Body::Stacks(_) => {
+                self.translated(table, &Translation { functions: Vec::new(), locations })
+            }
+            Body::Edges(edges) => self.edges_by_line(edges, table, &locations),
+        }
+    }
+
+    fn edges_by_line(
+        &self,
+        edges: &Edges,
+        table: SymbolTable,
+        lines: &[LocationId],
+    ) -> Result<Self, Error> {
+        let symbols = &self.symbols;
+        let mut builder = EdgesBuilder::default();
+        builder.symbols = table;
+        let entries: Vec<LocationId> = symbols
+            .function_ids()
+            .map(|id| builder.symbols.add_frame(symbols.identity(id), None))
+            .collect();
+        let function_of = |places: &[LocationId]| -> Vec<FunctionId> {
+            places.iter().map(|&at| builder.symbols.function_at(at)).collect()
+        };
+        let (entry_functions, line_functions) = (function_of(&entries), function_of(lines));
+        let cycles = Cycles::new(entries.len(), edges.ends(symbols));
+
+        let mut calls = Vec::with_capacity(edges.sites.len());
+        let mut recurses = vec![false; lines.len()];
+        for ((caller, callee), site) in edges.ends(symbols).zip(&edges.sites) {
+            let (from, function) = (lines[site.from.index()], entry_functions[callee]);
+            calls.push(builder.add_site(CallSite {
+                from,
+                callee: function,
+                context: None,
+                ..*site
+            })?);
+            recurses[site.from.index()] |= cycles.contains(caller, callee) || !site.exact;
+        }
+        for event in 0..self.events().len() {
+            let graph = CallGraph::new(self, event);
+            let mut spent: Vec<Cost> = edges.self_costs(event).to_vec();
+            for ((site, &row), &cost) in edges.sites.iter().zip(&calls).zip(edges.site_costs(event))
+            {
+                builder.add_site_cost(row, event, cost)?;
+                spent[site.from.index()] = spent[site.from.index()].saturating_add(cost);
+            }
+            for (node, &function) in graph.nodes().zip(&entry_functions) {
+                builder.add_total(function, event, node.total)?;
+                if event == 0 {
+                    let (calls, primitive_calls) = (node.calls, node.primitive_calls);
+                    builder.add_summary(
+                        function,
+                        Summary { calls, primitive_calls, root: node.root },
+                    )?;
+                }
+            }
+            // Recursion levels of one line add up, and together may not exceed their function.
+            let mut room: HashMap<LocationId, Cost> = HashMap::new();
+            for (index, at) in symbols.locations().iter().enumerate() {
+                builder.add_self(lines[index], event, edges.self_costs(event)[index])?;
+                let (entry, line) = (entries[at.function.index()], line_functions[index]);
+                if entry != lines[index] {
+                    let whole = graph.node(at.function.index()).total.cost;
+                    let room = room.entry(lines[index]).or_insert(whole);
+                    let cost =
+                        if recurses[index] { spent[index].min(*room).max(0) } else { spent[index] };
+                    *room = room.saturating_sub(cost);
+                    let exact = !recurses[index];
+                    builder.add_total(line, event, Figure { cost, exact })?;
+                    let row =
+                        builder.add_site(CallSite { exact, ..CallSite::new(entry, line, None) })?;
+                    builder.add_site_cost(row, event, cost)?;
+                }
+            }
+            builder.add_untraced(event, edges.untraced(event))?;
+        }
+        builder.finish_settled(self.header.clone(), false)
+    }
+}
+
+/// For each path, the shortest ending of whole parts that no other path has.
+fn short_names(paths: BTreeSet<&str>) -> HashMap<&str, &str> {
+    const MAX_PARTS: usize = 16;
+    let mut names = HashMap::new();
+    let mut unnamed: Vec<&str> = paths.into_iter().collect();
+    for parts in 0..MAX_PARTS {
+        let ending = |path| {
+            let separator = str::rmatch_indices(path, ['/', '\\']).nth(parts);
+            separator.map_or(path, |(at, _)| &path[at + 1..])
+        };
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        unnamed.iter().for_each(|&path| *counts.entry(ending(path)).or_default() += 1);
+        let (unique, rest) = unnamed
+            .iter()
+            .partition(|&&path| counts[ending(path)] == 1 && !ending(path).is_empty());
+        unnamed = rest;
+        names.extend(Vec::<&str>::into_iter(unique).map(|path| (path, ending(path))));
+    }
+    names.extend(unnamed.into_iter().map(|path| (path, path)));
+    names
+}
