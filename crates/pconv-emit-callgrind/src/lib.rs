@@ -1,1 +1,24 @@
-//! Callgrind output for pconv.
+//! Writes a profile in the callgrind format, for KCachegrind and callgrind_annotate.
+//!
+//! What the format has no field for goes into `desc:` lines and comments, which pconv reads back.
+
+mod body;
+mod header;
+mod sharing;
+
+use std::io::{self, Write};
+
+use pconv_model::Profile;
+
+use crate::header::Columns;
+
+/// Writes a profile, which must be [sorted](Profile::sorted).
+pub fn write_callgrind(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let edges = profile.edges();
+    let shares = (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges));
+    let columns = Columns::new(profile);
+    columns.write_header(profile, &edges, shares.as_ref(), out)?;
+    body::write(profile, &edges, shares.as_ref(), &columns, out)?;
+    let self_sum = |event| edges.self_costs(event).iter().sum();
+    columns.write_sums("\ntotals:", self_sum, out)
+}

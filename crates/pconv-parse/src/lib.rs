@@ -2,6 +2,7 @@
 //!
 //! Each format has a module and a row in [`FORMATS`]. [`read`] finds the format from the content.
 
+mod archive;
 mod callgrind;
 pub mod chunks;
 mod collapsed;

@@ -28,6 +28,13 @@ pub static FORMATS: &[Format] = &[
         parse: pstats::parse,
     },
     Format {
+        name: "json",
+        aliases: &[],
+        written_by: "pconv",
+        sniff: crate::archive::sniff,
+        parse: crate::archive::parse,
+    },
+    Format {
         name: "callgrind",
         aliases: &["cachegrind"],
         written_by: "Callgrind, Cachegrind, Xdebug, yappi, pyprof2calltree",

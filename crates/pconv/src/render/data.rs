@@ -13,6 +13,8 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
     let (profile, event) = (subject.data()?, subject.event);
     keeps::note_losses(subject, profile, target.format);
     match target.format {
+        OutputFormat::Json => super::json::write(subject, out)?,
+        OutputFormat::Callgrind => pconv_emit_callgrind::write_callgrind(profile, out)?,
         OutputFormat::Pstats => write_pstats(profile, event, out)?,
         OutputFormat::Pprof => {
             let unfolded = profile.unfolded()?;

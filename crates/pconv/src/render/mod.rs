@@ -5,6 +5,7 @@ pub(crate) mod flame;
 mod graph_args;
 pub(crate) mod graph_picture;
 pub(crate) mod html;
+mod json;
 pub(crate) mod keeps;
 mod subject;
 mod table;

@@ -1,0 +1,164 @@
+//! The fields of a file. `docs/json.md` explains them.
+
+use std::borrow::Cow;
+
+use pconv_model::Cost;
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+
+/// The schema that is written, and the newest that is read.
+pub(crate) const SCHEMA: u64 = 1;
+
+fn yes() -> bool {
+    true
+}
+
+/// What precedes the lists.
+#[derive(Serialize)]
+pub(crate) struct Heading<'a> {
+    pub(crate) schema: u64,
+    pub(crate) format: &'a str,
+    pub(crate) event: EventView,
+    pub(crate) total: Number,
+    pub(crate) exact: bool,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Document<'a> {
+    pub(crate) format: Option<String>,
+    pub(crate) event: EventView,
+    pub(crate) total: Number,
+    #[serde(default = "yes")]
+    pub(crate) exact: bool,
+    #[serde(borrow)]
+    pub(crate) functions: Vec<FunctionView<'a>>,
+    pub(crate) calls: Vec<CallView>,
+    pub(crate) profile: Option<Whole<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EventView {
+    pub(crate) name: String,
+    pub(crate) unit: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FunctionView<'a> {
+    pub(crate) id: u64,
+    #[serde(borrow)]
+    pub(crate) name: Cow<'a, str>,
+    pub(crate) file: Option<Cow<'a, str>>,
+    pub(crate) line: Option<u32>,
+    pub(crate) object: Option<Cow<'a, str>>,
+    #[serde(rename = "self")]
+    pub(crate) own: Number,
+    pub(crate) total: Number,
+    #[serde(default = "yes")]
+    pub(crate) exact: bool,
+    pub(crate) calls: Option<u64>,
+    pub(crate) primitive_calls: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CallView {
+    pub(crate) caller: u64,
+    pub(crate) callee: u64,
+    pub(crate) calls: Option<u64>,
+    pub(crate) total: Number,
+    #[serde(default = "yes")]
+    pub(crate) exact: bool,
+}
+
+/// By event, then by row: whole numbers of 10^-decimals units.
+pub(crate) type Costs<'a> = Vec<Cow<'a, [Cost]>>;
+
+/// A column that is left out where every row is `null`.
+pub(crate) type Sparse<T> = Vec<Option<T>>;
+
+fn is_all_null<T>(column: &Sparse<T>) -> bool {
+    column.iter().all(Option::is_none)
+}
+
+/// All of a profile but the names of its functions, as tables of columns.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Whole<'a> {
+    pub(crate) command: Option<String>,
+    pub(crate) events: Vec<StoredEvent>,
+    /// The event of the view.
+    pub(crate) default_event: usize,
+    pub(crate) strings: Vec<Cow<'a, str>>,
+    pub(crate) locations: Locations,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stacks: Option<StoredStacks<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) edges: Option<StoredEdges<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredEvent {
+    pub(crate) name: String,
+    pub(crate) description: Option<String>,
+    pub(crate) unit: String,
+    pub(crate) decimals: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Locations {
+    pub(crate) function: Vec<u64>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) line: Sparse<u32>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) file: Sparse<usize>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) context: Sparse<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredStacks<'a> {
+    pub(crate) estimated: bool,
+    pub(crate) parent: Vec<Option<usize>>,
+    pub(crate) location: Vec<usize>,
+    pub(crate) costs: Costs<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredEdges<'a> {
+    pub(crate) nested: bool,
+    pub(crate) untraced: Vec<Cost>,
+    /// By location.
+    #[serde(rename = "self")]
+    pub(crate) own: Costs<'a>,
+    pub(crate) functions: StoredFunctions<'a>,
+    pub(crate) sites: StoredSites<'a>,
+}
+
+/// Rows are in the order of the view's functions.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredFunctions<'a> {
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) calls: Sparse<u64>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) primitive_calls: Sparse<u64>,
+    pub(crate) totals: Costs<'a>,
+    /// By event, the rows whose total is an estimate.
+    pub(crate) estimates: Vec<Vec<usize>>,
+    /// The rows that are roots.
+    pub(crate) roots: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredSites<'a> {
+    pub(crate) from: Vec<usize>,
+    pub(crate) callee: Vec<u64>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) context: Sparse<usize>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) calls: Sparse<u64>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) primitive_calls: Sparse<u64>,
+    pub(crate) costs: Costs<'a>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) callee_self: Costs<'a>,
+    /// The rows whose costs are estimates.
+    pub(crate) estimates: Vec<usize>,
+}

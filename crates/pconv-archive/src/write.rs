@@ -1,0 +1,174 @@
+//! Writes a file, one function or call a line, so that two archives compare well as text.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use pconv_model::{Body, CallGraph, Cost, Edges, Event, Profile, StringId, Symbols};
+use serde::Serialize;
+use serde_json::Number;
+
+use crate::schema::*;
+
+/// Writes the graph, which should be of a sorted profile. With `is_whole`, which says that nothing
+/// was pruned from the graph, the rest of the profile follows.
+pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::Result<()> {
+    let event = graph.event();
+    let heading = serde_json::to_string(&Heading {
+        schema: SCHEMA,
+        format: &graph.profile().header().format,
+        event: EventView { name: event.name.clone(), unit: Some(event.unit.to_string()) },
+        total: number(event, graph.total().cost),
+        exact: graph.total().exact,
+    })?;
+    out.write_all(heading.trim_end_matches('}').as_bytes())?;
+
+    let functions = graph.nodes().enumerate().map(|(index, node)| {
+        let identity = graph.identity(index);
+        FunctionView {
+            id: index as u64,
+            name: identity.name.into(),
+            file: identity.file.map(Cow::from),
+            line: identity.line,
+            object: identity.object.map(Cow::from),
+            own: number(event, node.self_cost),
+            total: number(event, node.total.cost),
+            exact: node.total.exact,
+            calls: node.calls,
+            primitive_calls: node.primitive_calls,
+        }
+    });
+    write_list("functions", functions, out)?;
+
+    let mut calls: Vec<_> = graph.calls().collect();
+    calls.sort_unstable_by_key(|&(caller, callee, _)| (caller, callee));
+    let calls = calls.into_iter().map(|(caller, callee, call)| CallView {
+        caller: caller as u64,
+        callee: callee as u64,
+        calls: call.calls,
+        total: number(event, call.total.cost),
+        exact: call.total.exact,
+    });
+    write_list("calls", calls, out)?;
+
+    if is_whole {
+        out.write_all(b",\n\"profile\":")?;
+        serde_json::to_writer(&mut *out, &whole(graph.profile(), graph.event_index()))?;
+    }
+    out.write_all(b"}\n")
+}
+
+fn write_list(
+    key: &str,
+    rows: impl Iterator<Item: Serialize>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(out, ",\n\"{key}\":[")?;
+    let mut line = Vec::new();
+    for (index, row) in rows.enumerate() {
+        line.clear();
+        line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
+        serde_json::to_writer(&mut line, &row)?;
+        out.write_all(&line)?;
+    }
+    out.write_all(b"\n]")
+}
+
+/// Whole costs stay integers, which are exact beyond 2^53.
+fn number(event: &Event, cost: Cost) -> Number {
+    let fraction = (event.decimals > 0).then(|| Number::from_f64(event.value(cost)));
+    fraction.flatten().unwrap_or_else(|| cost.into())
+}
+
+/// Numbers strings in the order of their first use.
+struct Strings<'a> {
+    symbols: &'a Symbols,
+    texts: Vec<Cow<'a, str>>,
+    rows: HashMap<StringId, usize>,
+}
+
+impl Strings<'_> {
+    fn column(&mut self, ids: impl Iterator<Item = Option<StringId>>) -> Sparse<usize> {
+        let mut row = |id| {
+            *self.rows.entry(id).or_insert_with(|| {
+                self.texts.push(self.symbols.text(id).into());
+                self.texts.len() - 1
+            })
+        };
+        ids.map(|id| id.map(&mut row)).collect()
+    }
+}
+
+fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
+    let symbols = profile.symbols();
+    let mut strings = Strings { symbols, texts: Vec::new(), rows: HashMap::new() };
+    let places = symbols.locations().iter();
+    let locations = Locations {
+        function: places.clone().map(|at| at.function.index() as u64).collect(),
+        line: places.clone().map(|at| at.line).collect(),
+        file: strings.column(places.clone().map(|at| at.file)),
+        context: strings.column(places.map(|at| at.context)),
+    };
+    let events = 0..profile.events().len();
+    let (mut stacks, mut edges) = (None, None);
+    match profile.body() {
+        Body::Stacks(body) => {
+            stacks = Some(StoredStacks {
+                estimated: profile.header().estimated_paths,
+                parent: body.nodes().iter().map(|node| node.parent.map(|id| id.index())).collect(),
+                location: body.nodes().iter().map(|node| node.location.index()).collect(),
+                costs: events.map(|event| body.costs(event).into()).collect(),
+            });
+        }
+        Body::Edges(body) => edges = Some(stored_edges(body, events, &mut strings)),
+    }
+    let stored_event = |event: &Event| StoredEvent {
+        name: event.name.clone(),
+        description: event.description.clone(),
+        unit: event.unit.to_string(),
+        decimals: event.decimals,
+    };
+    Whole {
+        command: profile.header().command.clone(),
+        events: profile.events().iter().map(stored_event).collect(),
+        default_event,
+        strings: strings.texts,
+        locations,
+        stacks,
+        edges,
+    }
+}
+
+fn stored_edges<'a>(
+    edges: &'a Edges,
+    events: std::ops::Range<usize>,
+    strings: &mut Strings<'_>,
+) -> StoredEdges<'a> {
+    fn rows_where<T>(table: &[T], test: impl Fn(&T) -> bool) -> Vec<usize> {
+        (0..table.len()).filter(|&row| test(&table[row])).collect()
+    }
+    let (summaries, sites) = (edges.summaries(), edges.sites());
+    let totals = events.clone().map(|event| edges.totals(event));
+    StoredEdges {
+        nested: edges.is_nested(),
+        untraced: events.clone().map(|event| edges.untraced(event)).collect(),
+        own: events.clone().map(|event| edges.self_costs(event).into()).collect(),
+        functions: StoredFunctions {
+            calls: summaries.iter().map(|summary| summary.calls).collect(),
+            primitive_calls: summaries.iter().map(|summary| summary.primitive_calls).collect(),
+            totals: totals.clone().map(|totals| totals.iter().map(|t| t.cost).collect()).collect(),
+            estimates: totals.map(|totals| rows_where(totals, |total| !total.exact)).collect(),
+            roots: rows_where(summaries, |summary| summary.root),
+        },
+        sites: StoredSites {
+            from: sites.iter().map(|site| site.from.index()).collect(),
+            callee: sites.iter().map(|site| site.callee.index() as u64).collect(),
+            context: strings.column(sites.iter().map(|site| site.context)),
+            calls: sites.iter().map(|site| site.calls).collect(),
+            primitive_calls: sites.iter().map(|site| site.primitive_calls).collect(),
+            costs: events.clone().map(|event| edges.site_costs(event).into()).collect(),
+            callee_self: events.filter_map(|e| edges.site_self_costs(e).map(Cow::from)).collect(),
+            estimates: rows_where(sites, |site| !site.exact),
+        },
+    }
+}

@@ -1,0 +1,217 @@
+//! The cost lines, with compressed names.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use pconv_emit_text::printable;
+use pconv_model::{Cost, Edges, FunctionId, Location, Profile, StringId, Symbols};
+
+use crate::header::Columns;
+use crate::sharing::Shares;
+
+const FLUSH_BYTES: usize = 32 << 10;
+
+pub(crate) fn write(
+    profile: &Profile,
+    edges: &Edges,
+    shares: Option<&Shares>,
+    columns: &Columns<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let symbols = profile.symbols();
+    let events = 0..profile.events().len();
+    let mut writer = Writer::new(symbols, columns);
+    // Shared totals are by function, so recursion levels would mislead.
+    let context = |context: Option<StringId>| context.filter(|_| shares.is_none());
+    let has_counts = edges.sites().iter().all(|site| site.calls.is_some());
+
+    if let Some(shares) = shares {
+        let mut called = symbols.function_ids().filter(|&id| shares.is_under_root(id)).peekable();
+        if called.peek().is_some() {
+            let mut explained = vec![0_u64; symbols.function_count()];
+            for site in edges.sites() {
+                let calls = &mut explained[site.callee.index()];
+                *calls = calls.saturating_add(site.calls.unwrap_or(0));
+            }
+            writer.enter_root();
+            for callee in called {
+                let recorded = edges.summaries()[callee.index()].calls.unwrap_or(0);
+                writer.call(
+                    callee,
+                    None,
+                    recorded.saturating_sub(explained[callee.index()]).max(1),
+                );
+                writer.costs(0, |event| shares.root_costs[event][callee.index()])?;
+            }
+        }
+    }
+
+    let mut sites = edges.sites().iter().enumerate().peekable();
+    for (index, location) in symbols.locations().iter().enumerate() {
+        let line = writer.enter(Location { context: context(location.context), ..*location });
+        let own = |event: usize| edges.self_costs(event)[index];
+        let has_calls = sites.peek().is_some_and(|(_, site)| site.from.index() == index);
+        if !has_calls || events.clone().any(|event| own(event) != 0) {
+            writer.costs(line, own)?;
+        }
+        while let Some((row, site)) = sites.next_if(|(_, site)| site.from.index() == index) {
+            // `calls=0` is Valgrind's mark of a running call; callgrind_annotate misreads it.
+            let least = u64::from(shares.is_some());
+            let calls = site.calls.filter(|_| has_counts).unwrap_or(1).max(least);
+            writer.call(site.callee, context(site.context), calls);
+            writer.costs(line, |event| match shares {
+                Some(shares) => shares.site_costs[event][row],
+                None => edges.site_costs(event)[row],
+            })?;
+        }
+        if writer.text.len() > FLUSH_BYTES {
+            out.write_all(&writer.text)?;
+            writer.text.clear();
+        }
+    }
+    out.write_all(&writer.text)
+}
+
+/// Gives out name ids, by string for paths and by function for names.
+#[derive(Default)]
+struct Ids {
+    by_index: Vec<u32>,
+    with_context: HashMap<(usize, StringId), u32>,
+    count: u32,
+}
+
+impl Ids {
+    /// The id, and whether it is new.
+    fn get(&mut self, index: usize, context: Option<StringId>) -> (u32, bool) {
+        self.by_index.resize(self.by_index.len().max(index + 1), 0);
+        let id = match context {
+            Some(context) => self.with_context.entry((index, context)).or_default(),
+            None => &mut self.by_index[index],
+        };
+        let is_new = *id == 0;
+        if is_new {
+            self.count += 1;
+            *id = self.count;
+        }
+        (*id, is_new)
+    }
+}
+
+struct Writer<'a> {
+    symbols: &'a Symbols,
+    columns: &'a Columns<'a>,
+    text: Vec<u8>,
+    objects: Ids,
+    files: Ids,
+    functions: Ids,
+    object: Option<StringId>,
+    file: Option<StringId>,
+    function: Option<(FunctionId, Option<StringId>)>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(symbols: &'a Symbols, columns: &'a Columns<'a>) -> Self {
+        let (text, objects, files, functions, object, file, function) = Default::default();
+        Self { symbols, columns, text, objects, files, functions, object, file, function }
+    }
+
+    fn enter_root(&mut self) {
+        self.text.push(b'\n');
+        self.path("fl=", None);
+        self.text.extend_from_slice(b"fn=(root)\n");
+    }
+
+    /// Makes `at` the place of the next cost lines, and gives their line number.
+    fn enter(&mut self, at: Location) -> u32 {
+        let function = self.symbols.function(at.function);
+        if self.function.replace((at.function, at.context)) != Some((at.function, at.context)) {
+            self.text.push(b'\n');
+            if std::mem::replace(&mut self.object, function.object) != function.object {
+                self.path("ob=", function.object);
+            }
+            self.path("fl=", function.file);
+            self.file = function.file;
+            self.name("fn=", at.function, at.context);
+        }
+        let file = at.file.or(function.file);
+        if std::mem::replace(&mut self.file, file) != file {
+            self.path(if file == function.file { "fe=" } else { "fi=" }, file);
+        }
+        at.line.or(function.line).unwrap_or(0)
+    }
+
+    fn call(&mut self, callee: FunctionId, context: Option<StringId>, calls: u64) {
+        let function = self.symbols.function(callee);
+        if function.object != self.object {
+            self.path("cob=", function.object);
+        }
+        if function.file != self.file {
+            self.path("cfi=", function.file);
+        }
+        self.name("cfn=", callee, context);
+        self.number("calls=", calls);
+        self.number(" ", function.line.unwrap_or(0));
+        self.text.push(b'\n');
+    }
+
+    fn costs(&mut self, line: u32, cost_of: impl Fn(usize) -> Cost) -> io::Result<()> {
+        self.number("", line);
+        self.columns.append(cost_of, &mut self.text)
+    }
+
+    fn path(&mut self, key: &str, path: Option<StringId>) {
+        let ids = if key.ends_with("ob=") { &mut self.objects } else { &mut self.files };
+        let (id, is_new) = ids.get(path.map_or(0, |path| path.index() + 1), None);
+        self.id(key, id);
+        if is_new {
+            self.definition(path.map_or("", |path| self.symbols.text(path)));
+        }
+        self.text.push(b'\n');
+    }
+
+    fn name(&mut self, key: &str, id: FunctionId, context: Option<StringId>) {
+        let (number, is_new) = self.functions.get(id.index(), context);
+        let function = self.symbols.function(id);
+        if let Some(line) = function.line.filter(|_| is_new) {
+            self.number("# defined on line ", line);
+            self.text.push(b'\n');
+        }
+        self.id(key, number);
+        if is_new {
+            self.definition(self.symbols.text(function.name));
+            if let Some(line) = function.line.filter(|_| self.has_namesake(id)) {
+                self.number(":", line);
+            }
+            let context = context.map_or("", |context| self.symbols.text(context));
+            self.text.extend_from_slice(printable(context).as_bytes());
+        }
+        self.text.push(b'\n');
+    }
+
+    /// Readers know a function by file and name alone. In sorted order, namesakes are neighbours.
+    fn has_namesake(&self, id: FunctionId) -> bool {
+        let key = |index| {
+            let function = self.symbols.function(FunctionId::from_index(index));
+            (function.name, function.file)
+        };
+        let neighbours = id.index().checked_sub(1).into_iter().chain([id.index() + 1]);
+        neighbours.filter(|&n| n < self.symbols.function_count()).any(|n| key(n) == key(id.index()))
+    }
+
+    fn id(&mut self, key: &str, id: u32) {
+        self.text.extend_from_slice(key.as_bytes());
+        self.number("(", id);
+        self.text.push(b')');
+    }
+
+    fn definition(&mut self, name: &str) {
+        self.text.push(b' ');
+        let name = if name.trim().is_empty() { "???" } else { name };
+        self.text.extend_from_slice(printable(name).as_bytes());
+    }
+
+    fn number(&mut self, before: &str, number: impl itoa::Integer) {
+        self.text.extend_from_slice(before.as_bytes());
+        self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+}

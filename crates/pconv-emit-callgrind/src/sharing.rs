@@ -1,0 +1,118 @@
+//! Call costs for profiles whose totals were recorded, or counted from stacks.
+//!
+//! Readers of callgrind add up the calls to a function to get its total, which overcounts under
+//! recursion. So each function's true total is shared out among those calls instead.
+
+use std::cmp::Reverse;
+
+use pconv_model::{Cost, Cycles, Edges, FunctionId, Profile, apportion};
+
+pub(crate) struct Shares {
+    /// By event, then by site.
+    pub(crate) site_costs: Vec<Vec<Cost>>,
+    /// By event, then by function: the cost of its call from the synthetic root.
+    pub(crate) root_costs: Vec<Vec<Cost>>,
+    /// Every total is exact.
+    pub(crate) exact: bool,
+}
+
+impl Shares {
+    /// Whether the synthetic root calls the function.
+    pub(crate) fn is_under_root(&self, function: FunctionId) -> bool {
+        self.root_costs.iter().any(|costs| costs[function.index()] != 0)
+    }
+}
+
+/// A function's sites, but for those of direct recursion, which get no cost.
+#[derive(Clone, Default)]
+struct Incoming {
+    /// Calls from outside its cycle, which are all outermost.
+    entering: Vec<usize>,
+    on_cycle: Vec<usize>,
+    recurses: bool,
+}
+
+pub(crate) fn share_totals(profile: &Profile, edges: &Edges) -> Shares {
+    let symbols = profile.symbols();
+    let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
+    let mut incoming = vec![Incoming::default(); symbols.function_count()];
+    for (site, (caller, callee)) in edges.ends(symbols).enumerate() {
+        match &mut incoming[callee] {
+            calls if caller == callee => calls.recurses = true,
+            calls if cycles.contains(caller, callee) => calls.on_cycle.push(site),
+            calls => calls.entering.push(site),
+        }
+    }
+    let events = 0..profile.events().len();
+    let exact = events.clone().all(|event| edges.totals(event).iter().all(|total| total.exact));
+    let (site_costs, root_costs) =
+        events.map(|event| share_event(profile, edges, event, &incoming)).unzip();
+    Shares { site_costs, root_costs, exact }
+}
+
+fn share_event(
+    profile: &Profile,
+    edges: &Edges,
+    event: usize,
+    incoming: &[Incoming],
+) -> (Vec<Cost>, Vec<Cost>) {
+    let (symbols, whole) = (profile.symbols(), profile.total(event).cost);
+    let (recorded, signed) = (edges.site_costs(event), edges.is_signed(event));
+    let mut spent = edges.function_self_costs(symbols, event);
+    let mut costs = vec![0; recorded.len()];
+    let mut weights = Vec::new();
+    let mut share = |costs: &mut [Cost], amount: Cost, sites: &[usize]| {
+        weights.clear();
+        weights.extend(sites.iter().map(|&site| recorded[site]));
+        sites.iter().zip(apportion(amount, &weights)).for_each(|(&site, part)| costs[site] = part);
+    };
+
+    // What the calls that enter each function's cycle leave of its total.
+    let mut left = Vec::with_capacity(incoming.len());
+    for (function, calls) in incoming.iter().enumerate() {
+        let total = edges.totals(event)[function].cost;
+        let total = if signed { total } else { total.min(whole).max(spent[function]) };
+        let entered =
+            calls.entering.iter().fold(0, |sum: Cost, &s| sum.saturating_add(recorded[s]));
+        let has_other_way_in = edges.summaries()[function].root || !calls.on_cycle.is_empty();
+        let entered = match has_other_way_in {
+            _ if calls.entering.is_empty() => 0,
+            true if entered.unsigned_abs() < total.unsigned_abs() => entered,
+            _ => total,
+        };
+        share(&mut costs, entered, &calls.entering);
+        left.push(total.saturating_sub(entered));
+    }
+    for ((caller, _), &cost) in edges.ends(symbols).zip(&costs) {
+        spent[caller] = spent[caller].saturating_add(cost);
+    }
+
+    // The synthetic root may not exceed the profile, so the largest roots are served first.
+    let mut roots: Vec<usize> = (0..left.len()).filter(|&f| edges.summaries()[f].root).collect();
+    roots.sort_by_key(|&root| (!incoming[root].on_cycle.is_empty(), Reverse(left[root])));
+    let mut root_costs = vec![0; left.len()];
+    let (mut room, mut unexplained) = (whole, whole);
+    for root in roots {
+        let Incoming { entering, on_cycle, recurses } = &incoming[root];
+        // Readers give a function with no caller what it spends, which is mostly right as it is.
+        let is_right_alone = entering.is_empty()
+            && !recurses
+            && left[root].abs_diff(spent[root]) <= whole.unsigned_abs() / 1000;
+        root_costs[root] = match on_cycle.is_empty() {
+            true if is_right_alone => 0,
+            _ if signed => left[root],
+            true => left[root].min(room).max(0),
+            false => left[root].min(unexplained).min(room).max(0),
+        };
+        room = room.saturating_sub(root_costs[root]);
+        unexplained = unexplained.saturating_sub(if on_cycle.is_empty() {
+            left[root]
+        } else {
+            root_costs[root]
+        });
+    }
+    for (function, calls) in incoming.iter().enumerate() {
+        share(&mut costs, left[function].saturating_sub(root_costs[function]), &calls.on_cycle);
+    }
+    (costs, root_costs)
+}
