@@ -1,1 +1,24 @@
-//! Comparison of profiles for pconv: matching, statistics and gates.
+//! Comparison of profiles: matching across runs, statistics, gates, budgets and trends. No I/O.
+//!
+//! A [`Comparison`] pairs the functions of two sets of runs and lists each one's [`Change`].
+//! `docs/diff.md` explains the matching and the statistics.
+
+mod calls;
+mod change;
+mod comparison;
+mod error;
+mod matching;
+mod names;
+mod noise;
+mod palette;
+mod paths;
+mod runs;
+mod stats;
+mod union;
+
+pub use crate::calls::{CALLS, counting_calls};
+pub use crate::change::{CallChange, CallFigures, Change, Figures, Sides, Status};
+pub use crate::comparison::{Comparison, Options};
+pub use crate::error::Error;
+pub use crate::palette::{BETTER, UNCHANGED, WORSE, change_color};
+pub use crate::union::UnionEvent;

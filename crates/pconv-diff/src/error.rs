@@ -1,0 +1,27 @@
+//! What can go wrong in comparing profiles.
+
+/// A failure to compare profiles.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A failure of the model, such as an unknown event.
+    #[error(transparent)]
+    Model(#[from] pconv_model::Error),
+    /// One side has no profile.
+    #[error("there is no run to compare")]
+    NoRuns,
+    /// Two runs measure different things.
+    #[error("unlike units: {first} cannot be compared with {second}; use profiles of one kind")]
+    Unlike {
+        /// The event of one run.
+        first: String,
+        /// The events of another.
+        second: String,
+    },
+    /// Calls were asked of a profile that does not count them.
+    #[error("this {format} profile counts no calls; use a tracing profiler such as cProfile")]
+    NoCalls {
+        /// The profile's format.
+        format: String,
+    },
+}
