@@ -1,0 +1,157 @@
+// The columns that tables of functions and calls are made of.
+
+import { formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
+import { adjust, go } from "./state.js";
+
+/** @import { Column } from "./grid.js" */
+/** @import { Measure, Scene, Totals } from "./types.js" */
+
+const SELF_HELP = "Cost in the function itself";
+const TOTAL_HELP = "Cost while the function is anywhere on the stack, counted once. ~ marks an estimate";
+
+/** @param {(number | null)[]} cost */
+const exact = (cost) => ({ cost, estimated: [] });
+
+/**
+ * @param {Measure} measure
+ * @param {Totals} totals
+ * @param {{id: string, heading: string, help?: string}} names
+ * @returns {Column}
+ */
+export function costColumn(measure, totals, names) {
+  const value = (/** @type {number} */ row) => totals.cost[row];
+  const text = (/** @type {number} */ row) =>
+    value(row) === null ? "" : markOf(totals, row) + formatCost(measure, value(row));
+  return { ...names, kind: "number", value, text };
+}
+
+/**
+ * @param {Measure} measure
+ * @param {Totals} totals
+ * @param {{id: string, heading: string, help?: string}} names
+ * @returns {Column}
+ */
+export function shareColumn(measure, totals, names) {
+  const bar = (/** @type {number} */ row) => shareOf(measure, totals.cost[row]);
+  const text = (/** @type {number} */ row) => markOf(totals, row) + formatPercent(bar(row));
+  return { ...names, kind: "share", value: bar, bar, text };
+}
+
+/**
+ * @param {Measure} measure
+ * @param {Totals} changes
+ * @param {{id: string, heading: string, help?: string}} names
+ * @returns {Column}
+ */
+export function changeColumn(measure, changes, names) {
+  const value = (/** @type {number} */ row) => changes.cost[row];
+  const text = (/** @type {number} */ row) => formatChange(measure, value(row), markOf(changes, row));
+  return { ...names, kind: "number", value, text, trend: value };
+}
+
+/**
+ * @param {(number | null)[]} counts
+ * @param {{id: string, heading: string, help?: string}} names
+ * @returns {Column}
+ */
+export function countColumn(counts, names) {
+  return { ...names, kind: "number", value: (row) => counts[row], text: (row) => formatCount(counts[row]) };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} heading
+ * @param {(row: number) => number} functionOf
+ * @returns {Column}
+ */
+export function nameColumn({ profile }, heading, functionOf = (row) => row) {
+  const text = (/** @type {number} */ row) => profile.labels[functionOf(row)];
+  const title = (/** @type {number} */ row) => `${text(row)}\n${profile.places[functionOf(row)]}`.trim();
+  return { id: "name", heading, kind: "name", text, title, value: (row) => text(row).toLowerCase() };
+}
+
+/**
+ * @param {Column} column
+ * @returns {Column}
+ */
+export function optional(column) {
+  return { ...column, optional: true };
+}
+
+/**
+ * Every column of a function, by id. Those that the profile has nothing for are missing.
+ * @param {Scene} scene
+ */
+export function functionColumns(scene) {
+  const { profile, measure } = scene;
+  const { self, totals, change } = measure;
+  const place = (/** @type {number} */ row) => profile.places[row];
+  const columns = [
+    nameColumn(scene, "Function"),
+    costColumn(measure, exact(self), { id: "self", heading: "Self", help: SELF_HELP }),
+    costColumn(measure, totals, { id: "total", heading: "Total", help: TOTAL_HELP }),
+    shareColumn(measure, exact(self), { id: "self-share", heading: "Self %", help: SELF_HELP }),
+    shareColumn(measure, totals, { id: "total-share", heading: "Total %", help: TOTAL_HELP }),
+  ];
+  if (profile.places.some(Boolean)) {
+    const value = (/** @type {number} */ row) => place(row) || null;
+    columns.push({ id: "file", heading: "File", kind: "path", text: place, title: place, value });
+  }
+  if (profile.hasCalls) {
+    const perCall = { cost: measure.perCall, estimated: totals.estimated };
+    columns.push(
+      countColumn(profile.data.functions.calls, { id: "calls", heading: "Calls", help: "Recursive calls included" }),
+      costColumn(measure, perCall, { id: "per-call", heading: "Per call", help: "Total per call" }),
+    );
+  }
+  if (change) {
+    const { ratio, status } = change;
+    columns.push(
+      costColumn(measure, exact(change.baseSelf), { id: "base-self", heading: "Base self" }),
+      costColumn(measure, change.baseTotals, { id: "base-total", heading: "Base total" }),
+      changeColumn(measure, exact(change.self), { id: "self-change", heading: "Δ Self", help: SELF_HELP }),
+      changeColumn(measure, change.totals, { id: "total-change", heading: "Δ Total", help: TOTAL_HELP }),
+      {
+        id: "ratio",
+        heading: "Δ Total %",
+        help: "The change of the total, in percent of the function's total in the base",
+        kind: "number",
+        value: (row) => ratio[row],
+        trend: (row) => (status[row] === "same" ? 0 : change.totals.cost[row]),
+        text: (row) =>
+          status[row] === "changed" && ratio[row] !== null
+            ? markOf(change.totals, row) + signed(ratio[row], formatPercent(ratio[row]))
+            : status[row],
+      },
+    );
+  }
+  return new Map(columns.map((column) => [column.id, column]));
+}
+
+/**
+ * The named columns that exist. A name ending in `?` is optional.
+ * @param {Map<string, Column>} columns
+ * @param {string[]} ids
+ */
+export function pickColumns(columns, ids) {
+  return ids.flatMap((id) => {
+    const column = columns.get(id.replace("?", ""));
+    return column ? [id.endsWith("?") ? optional(column) : column] : [];
+  });
+}
+
+/**
+ * The functions that the search finds.
+ * @param {Scene} scene
+ */
+export function foundFunctions({ profile, matches }) {
+  return matches ? profile.all.filter((index) => matches[index]) : profile.all;
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {(index: number, isStep: boolean) => void}
+ */
+export function selectFunction({ profile }) {
+  return (index, isStep) => (isStep ? adjust : go)({ fn: profile.keyOf(index) });
+}

@@ -1,0 +1,54 @@
+// The flame graph: a row for each depth, the widest frame on the left.
+
+import { Switch } from "./dom.js";
+import { LABEL_HEIGHT } from "./painter.js";
+import { go } from "./state.js";
+import { TreeView } from "./tree-view.js";
+
+/** @import { Layout } from "./tree-view.js" */
+/** @import { Scene } from "./types.js" */
+
+const LEAST_WIDTH = 0.6;
+
+/** @type {Layout} */
+export function flameLayout(tree, zoom, fullWidth) {
+  const boxOf = (/** @type {number} */ node, x = 0, width = fullWidth) => {
+    return { node, x, y: tree.data.depth[node] * LABEL_HEIGHT, width, height: LABEL_HEIGHT };
+  };
+  const boxes = tree.pathTo(zoom).map((node) => boxOf(node));
+  const scale = fullWidth / tree.sizes[zoom];
+  for (let next = boxes.length - 1; next < boxes.length; next++) {
+    let { x } = boxes[next];
+    for (const child of tree.children(boxes[next].node)) {
+      const width = tree.sizes[child] * scale;
+      if (width < LEAST_WIDTH) break;
+      boxes.push(boxOf(child, x, width));
+      x += width;
+    }
+  }
+  return boxes;
+}
+
+export class Flame {
+  #direction = new Switch(
+    "Direction",
+    [
+      ["", "Top-down", "From the roots to what they call"],
+      ["bottom-up", "Bottom-up", "From each function's self cost to its callers"],
+    ],
+    (stacks) => go({ stacks, zoom: "" }),
+  );
+  #view = new TreeView("Flame graph", flameLayout, [this.#direction.element]);
+  element = this.#view.element;
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const { measure, state } = scene;
+    this.#direction.show(state.stacks);
+    this.#view.show(scene, state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown);
+  }
+
+  focus() {
+    this.#view.picture.focus();
+  }
+}

@@ -1,0 +1,202 @@
+// A table that builds only the rows in sight, so that its length does not matter.
+
+import { button, el, onKeys } from "./dom.js";
+
+/**
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} heading
+ * @property {"number" | "share" | "name" | "path"} kind
+ * @property {(row: number) => string} text
+ * @property {(row: number) => number | string | null} value What the column sorts by.
+ * @property {string} [help]
+ * @property {(row: number) => string} [title]
+ * @property {(row: number) => number | null} [bar] The share of the cell to fill.
+ * @property {(row: number) => number | null} [trend] Above zero for worse, below for better.
+ * @property {boolean} [optional] Left out where the table is narrow.
+ */
+
+/**
+ * @typedef {object} GridContent
+ * @property {Column[]} columns
+ * @property {number[]} rows
+ * @property {number} selected A value of `rows`, or -1.
+ * @property {string} empty What to say when there are no rows.
+ * @property {(row: number, isStep: boolean) => void} choose
+ * @property {{id: string, ascending: boolean, change: (column: Column) => void}} [sorting]
+ */
+
+/** As `--row` in explorer.css. */
+const ROW_HEIGHT = 21;
+const SPARE_ROWS = 20;
+/** About the width of a digit, and the room around a cell's text, in pixels. */
+const DIGIT_WIDTH = 7.4;
+const CELL_PADDING = 18;
+const LEAST_NAME_WIDTH = 170;
+
+export class Grid {
+  /** @type {GridContent} */
+  #content = { columns: [], rows: [], selected: -1, empty: "", choose() {} };
+  #head = el("div", { class: "row head", role: "row" });
+  #body = el("div", { class: "rows", role: "rowgroup" });
+  /** @type {Column[]} */
+  #columns = [];
+  /** The position of the keyboard in the rows. */
+  #cursor = -1;
+
+  /**
+   * @param {string} name
+   * @param {boolean} choosesOnStep Whether arrow keys choose a row, or leave that to Enter.
+   */
+  constructor(name, choosesOnStep = true) {
+    const attributes = { class: "grid", role: "grid", tabindex: "0", "aria-label": name };
+    this.element = el("div", attributes, this.#head, this.#body);
+    this.choosesOnStep = choosesOnStep;
+    this.element.addEventListener("scroll", () => this.#fill());
+    new ResizeObserver(() => this.#arrange()).observe(this.element);
+    this.#body.addEventListener("click", ({ clientY }) => {
+      this.#cursor = Math.floor((clientY - this.#body.getBoundingClientRect().top) / ROW_HEIGHT);
+      this.#choose(false);
+    });
+    const page = () => Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2;
+    onKeys(this.element, {
+      ArrowDown: () => this.#step(1),
+      ArrowUp: () => this.#step(-1),
+      PageDown: () => this.#step(page()),
+      PageUp: () => this.#step(-page()),
+      End: () => this.#step(Infinity),
+      Home: () => this.#step(-Infinity),
+      Enter: () => this.#choose(false),
+    });
+    // Enter on a heading is that button's own.
+    this.#head.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
+  }
+
+  /** @param {GridContent} content */
+  show(content) {
+    const isNewSelection = content.selected !== this.#content.selected;
+    this.#content = content;
+    this.#cursor = content.rows.indexOf(content.selected);
+    this.element.setAttribute("aria-rowcount", `${content.rows.length + 1}`);
+    this.#body.style.height = `${Math.max(1, content.rows.length) * ROW_HEIGHT}px`;
+    if (isNewSelection) this.#reveal();
+    this.#arrange();
+  }
+
+  /** @param {boolean} isStep */
+  #choose(isStep) {
+    const row = this.#content.rows[this.#cursor];
+    if (row !== undefined) this.#content.choose(row, isStep);
+  }
+
+  /** @param {number} distance */
+  #step(distance) {
+    this.#cursor = Math.min(Math.max(0, this.#cursor + distance), this.#content.rows.length - 1);
+    this.#reveal();
+    if (this.choosesOnStep) this.#choose(true);
+    else this.#fill();
+  }
+
+  #reveal() {
+    if (this.#cursor < 0) return;
+    const top = this.#cursor * ROW_HEIGHT;
+    const least = top + ROW_HEIGHT + this.#head.offsetHeight - this.element.clientHeight;
+    this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, least), top);
+  }
+
+  /** Gives numbers the width that they need and text the rest, and drops what does not fit. */
+  #arrange() {
+    const { columns, rows } = this.#content;
+    const widths = new Map(columns.map((column) => [column, neededWidth(column, rows)]));
+    let excess = [...widths.values()].reduce((sum, width) => sum + width, -this.element.clientWidth);
+    for (const [column, width] of [...widths].reverse()) {
+      if (excess > 0 && column.optional && widths.delete(column)) excess -= width;
+    }
+    this.#columns = [...widths.keys()];
+    const tracks = [...widths].map(
+      ([{ kind }, width]) => ({ name: "minmax(0, 3fr)", path: "minmax(0, 2fr)" })[`${kind}`] ?? `${width}px`,
+    );
+    this.element.style.setProperty("--columns", tracks.join(" "));
+    const hadFocus = this.#head.contains(document.activeElement);
+    this.#head.replaceChildren(...this.#columns.map((column) => this.#heading(column)));
+    if (hadFocus) /** @type {HTMLElement | null} */ (this.#head.querySelector("[aria-sort] button"))?.focus();
+    this.#fill();
+  }
+
+  /** @param {Column} column */
+  #heading(column) {
+    const { sorting } = this.#content;
+    const title = column.help ?? "";
+    const text = sorting ? button(column.heading, title, () => sorting.change(column)) : column.heading;
+    const cell = el("div", { class: column.kind, role: "columnheader", title }, text);
+    if (sorting?.id === column.id) cell.setAttribute("aria-sort", sorting.ascending ? "ascending" : "descending");
+    return cell;
+  }
+
+  #fill() {
+    const { rows, selected, empty } = this.#content;
+    const { scrollTop, clientHeight } = this.element;
+    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+    const end = Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + SPARE_ROWS;
+    const shown = rows.slice(first, end).map((row, offset) => {
+      const attributes = {
+        class: first + offset === this.#cursor ? "row cursor" : "row",
+        role: "row",
+        "aria-rowindex": `${first + offset + 2}`,
+        "aria-selected": `${row === selected}`,
+      };
+      return el("div", attributes, ...this.#columns.map((column) => cellOf(column, row)));
+    });
+    this.#body.style.paddingTop = `${first * ROW_HEIGHT}px`;
+    this.#body.replaceChildren(...(rows.length ? shown : [el("div", { class: "empty" }, empty)]));
+  }
+}
+
+/**
+ * @param {Column} column
+ * @param {number[]} rows
+ */
+function neededWidth(column, rows) {
+  if (column.kind === "name" || column.kind === "path") return LEAST_NAME_WIDTH;
+  // The longest text is that of the largest value, or one of the first.
+  const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
+  const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
+  const lengths = [...largest, ...rows.slice(0, 50)].map((row) => column.text(row).length);
+  return Math.ceil(Math.max(column.heading.length + 1, 6, ...lengths) * DIGIT_WIDTH + CELL_PADDING);
+}
+
+/**
+ * @param {Column} column
+ * @param {number} row
+ */
+function cellOf(column, row) {
+  const text = column.text(row);
+  // A path is cut at its start, by a right-to-left cell around left-to-right text.
+  const content = column.kind === "path" ? el("bdi", { dir: "ltr" }, text) : text;
+  const cell = el("div", { class: column.kind, role: "gridcell", "data-column": column.id }, content);
+  if (column.title) cell.title = column.title(row);
+  if (column.bar) cell.style.setProperty("--bar", `${Math.min(1, Math.abs(column.bar(row) ?? 0)) * 100}%`);
+  const trend = column.trend?.(row);
+  if (trend) cell.classList.add(trend > 0 ? "worse" : "better");
+  return cell;
+}
+
+/**
+ * The rows in the order of a column, with unknown values last.
+ * @param {number[]} rows
+ * @param {Column["value"]} value
+ * @param {boolean} ascending
+ */
+export function sortedBy(rows, value, ascending) {
+  const values = rows.map(value);
+  const direction = ascending ? 1 : -1;
+  const order = rows.map((_, index) => index);
+  order.sort((left, right) => {
+    const a = values[left];
+    const b = values[right];
+    if (a === b) return 0;
+    if (a === null || b === null) return a === null ? 1 : -1;
+    return a < b ? -direction : direction;
+  });
+  return order.map((index) => rows[index]);
+}

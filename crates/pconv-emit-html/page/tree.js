@@ -1,0 +1,102 @@
+// Moving about in a tree of calls or packages.
+
+/** @import { Profile } from "./profile.js" */
+/** @import { TreeData } from "./types.js" */
+
+/**
+ * FNV-1a.
+ * @param {string} text
+ * @param {number} seed
+ */
+export function hashText(text, seed = 0x811c9dc5) {
+  let hash = seed;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}
+
+export class Tree {
+  /** @type {Uint32Array | undefined} */
+  #hashes;
+
+  /**
+   * @param {Profile} profile
+   * @param {TreeData} data
+   * @param {boolean} sizedByBase
+   */
+  constructor(profile, data, sizedByBase) {
+    this.profile = profile;
+    this.data = data;
+    this.weights = (sizedByBase && data.base) || data.weights;
+    this.sizes = this.weights.size ?? this.weights.cost;
+    this.parents = new Int32Array(data.depth.length);
+    /** By node, the first node after its descendants. */
+    this.ends = new Int32Array(data.depth.length).fill(data.depth.length);
+    /** @type {number[]} */
+    const open = [];
+    data.depth.forEach((depth, node) => {
+      for (const closed of open.splice(depth)) this.ends[closed] = node;
+      this.parents[node] = open.at(-1) ?? -1;
+      open.push(node);
+    });
+  }
+
+  /** @param {number} node */
+  label(node) {
+    const item = this.data.item[node];
+    return item < 0 ? this.data.groups[-1 - item] : this.profile.labels[item];
+  }
+
+  /**
+   * The children that have a size, largest first.
+   * @param {number} node
+   */
+  children(node) {
+    const children = [];
+    for (let child = node + 1; child < this.ends[node]; child = this.ends[child]) {
+      if (this.sizes[child] > 0) children.push(child);
+    }
+    return children.sort((a, b) => this.sizes[b] - this.sizes[a]);
+  }
+
+  /**
+   * The nodes from the root down to this one.
+   * @param {number} node
+   */
+  pathTo(node) {
+    const path = [];
+    for (let step = node; step >= 0; step = this.parents[step]) path.push(step);
+    return path.reverse();
+  }
+
+  /** By node, a hash of the names on its path. */
+  #pathHashes() {
+    if (!this.#hashes) {
+      const { labels, places } = this.profile;
+      const ofFunctions = labels.map((label, index) => hashText(label + places[index]));
+      const hashes = new Uint32Array(this.parents.length);
+      this.data.item.forEach((item, node) => {
+        const own = item < 0 ? hashText(this.label(node)) : ofFunctions[item];
+        if (node > 0) hashes[node] = hashText(own.toString(36), hashes[this.parents[node]]);
+      });
+      this.#hashes = hashes;
+    }
+    return this.#hashes;
+  }
+
+  /**
+   * A node's name in the address. It holds for other events, and when the profile changes.
+   * @param {number} node
+   */
+  keyOf(node) {
+    return node > 0 ? this.#pathHashes()[node].toString(36) : "";
+  }
+
+  /**
+   * The node with that key, else the root.
+   * @param {string} key
+   */
+  find(key) {
+    const node = key ? this.#pathHashes().indexOf(parseInt(key, 36)) : 0;
+    return this.sizes[node] > 0 ? node : 0;
+  }
+}

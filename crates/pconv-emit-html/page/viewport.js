@@ -1,0 +1,156 @@
+// Pan and zoom for an SVG that is larger than its window.
+
+import { el, onKeys } from "./dom.js";
+
+const LARGEST_SCALE = 6;
+const LARGEST_FIT = 1.5;
+/** Labels can be read from here on. */
+const READABLE_SCALE = 0.9;
+const KEY_PAN = 80;
+/** A press that moves less than this is a click. */
+const DRAG_DISTANCE = 4;
+
+export const ZOOM_STEP = 1.4;
+
+export class Viewport {
+  /** @type {SVGSVGElement | undefined} */
+  #svg;
+  #size = { width: 1, height: 1 };
+  /** The point of the drawing at the window's top left corner, and pixels per unit. */
+  #camera = { x: 0, y: 0, scale: 1 };
+  /** Until the user moves it, the drawing follows the window's size. */
+  #isFitted = true;
+
+  /**
+   * @param {string} name
+   * @param {(target: Element) => void} click
+   */
+  constructor(name, click) {
+    const element = el("div", { class: "viewport", tabindex: "0", role: "img", "aria-label": name });
+    this.element = element;
+    new ResizeObserver(() => (this.#isFitted ? this.fit() : this.#apply())).observe(element);
+    element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    element.addEventListener("pointerdown", (event) => event.button === 0 && this.#drag(event, click));
+    onKeys(element, {
+      ArrowLeft: () => this.#pan(KEY_PAN, 0),
+      ArrowRight: () => this.#pan(-KEY_PAN, 0),
+      ArrowUp: () => this.#pan(0, KEY_PAN),
+      ArrowDown: () => this.#pan(0, -KEY_PAN),
+      "+": () => this.zoom(ZOOM_STEP),
+      "=": () => this.zoom(ZOOM_STEP),
+      "-": () => this.zoom(1 / ZOOM_STEP),
+      0: () => this.fit(),
+    });
+  }
+
+  /**
+   * @param {SVGSVGElement} svg
+   * @param {boolean} keepsCamera
+   */
+  show(svg, keepsCamera) {
+    const { width, height } = svg.viewBox.baseVal;
+    this.#size = { width, height };
+    this.#svg = svg;
+    this.element.replaceChildren(svg);
+    if (keepsCamera && !this.#isFitted) this.#apply();
+    else this.fit();
+  }
+
+  #fittingScale() {
+    const { clientWidth, clientHeight } = this.element;
+    return Math.min(LARGEST_FIT, clientWidth / this.#size.width, clientHeight / this.#size.height);
+  }
+
+  fit() {
+    this.#centre(this.#size.width / 2, this.#size.height / 2, this.#fittingScale());
+    this.#isFitted = true;
+  }
+
+  /**
+   * Brings a part of the drawing into the window, large enough to read.
+   * @param {SVGGraphicsElement} part
+   */
+  reveal(part) {
+    if (this.#isFitted) this.fit();
+    const [own, outer] = [part, this.element].map((each) => each.getBoundingClientRect());
+    const isInside = own.left >= outer.left && own.right <= outer.right && own.top >= outer.top && own.bottom <= outer.bottom;
+    if (isInside && this.#camera.scale >= READABLE_SCALE) return;
+    const { x, y, width, height } = part.getBBox();
+    this.#centre(x + width / 2, y + height / 2, Math.max(this.#camera.scale, READABLE_SCALE));
+  }
+
+  /**
+   * Zooms around a point of the window.
+   * @param {number} factor
+   */
+  zoom(factor, left = this.element.clientWidth / 2, top = this.element.clientHeight / 2) {
+    const { x, y, scale: before } = this.#camera;
+    const scale = Math.min(LARGEST_SCALE, Math.max(this.#fittingScale() / 2, before * factor));
+    this.#moveTo({ x: x + left / before - left / scale, y: y + top / before - top / scale, scale });
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {number} scale
+   */
+  #centre(x, y, scale) {
+    const { clientWidth, clientHeight } = this.element;
+    this.#moveTo({ x: x - clientWidth / scale / 2, y: y - clientHeight / scale / 2, scale });
+  }
+
+  /**
+   * @param {number} right
+   * @param {number} down
+   */
+  #pan(right, down) {
+    const { x, y, scale } = this.#camera;
+    this.#moveTo({ x: x - right / scale, y: y - down / scale, scale });
+  }
+
+  /** @param {{x: number, y: number, scale: number}} camera */
+  #moveTo(camera) {
+    this.#camera = camera;
+    this.#isFitted = false;
+    this.#apply();
+  }
+
+  #apply() {
+    const { clientWidth, clientHeight } = this.element;
+    const { x, y, scale } = this.#camera;
+    if (scale > 0) this.#svg?.setAttribute("viewBox", `${x} ${y} ${clientWidth / scale} ${clientHeight / scale}`);
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    const { left, top } = this.element.getBoundingClientRect();
+    const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * 30;
+    // A pinch arrives as small steps with the control key.
+    const factor = Math.exp(-pixels / (event.ctrlKey ? 100 : 400));
+    this.zoom(factor, event.clientX - left, event.clientY - top);
+  }
+
+  /**
+   * @param {PointerEvent} press
+   * @param {(target: Element) => void} click
+   */
+  #drag(press, click) {
+    const done = new AbortController();
+    const { signal } = done;
+    let last = press;
+    const move = (/** @type {PointerEvent} */ event) => {
+      const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      if (last === press && Math.hypot(right, down) < DRAG_DISTANCE) return;
+      this.#pan(right, down);
+      last = event;
+    };
+    const release = () => {
+      done.abort();
+      if (last === press && press.target instanceof Element) click(press.target);
+    };
+    addEventListener("pointermove", move, { signal });
+    addEventListener("pointerup", release, { signal });
+    addEventListener("pointercancel", () => done.abort(), { signal });
+  }
+}
