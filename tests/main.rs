@@ -3,6 +3,7 @@
 mod support;
 
 mod annotate;
+mod browser;
 mod cases;
 mod drawing;
 mod records;

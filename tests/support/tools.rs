@@ -33,6 +33,14 @@ pub(crate) fn require_python(module: &str) -> bool {
     is_there(import.status().is_ok_and(|status| status.success()), &format!("Python's {module}"))
 }
 
+/// Whether Node, Chromium and the packages that `npm ci` installs are there.
+pub(crate) fn require_browser() -> bool {
+    let has_packages = super::root().join("node_modules/playwright-core").is_dir();
+    require_tool("node")
+        && require_tool("chromium")
+        && is_there(has_packages, "playwright-core (run `npm ci`)")
+}
+
 /// A path among other projects' test files, which are kept beside the repository and not in it.
 pub(crate) fn require_public(path: &str) -> Option<PathBuf> {
     let folder = super::root().join("../shared/public");

@@ -33,6 +33,10 @@ const SPARE_ROWS = 20;
 const DIGIT_WIDTH = 7.4;
 const CELL_PADDING = 18;
 const LEAST_NAME_WIDTH = 170;
+const TEXT_TRACKS = new Map([
+  ["name", "minmax(0, 3fr)"],
+  ["path", "minmax(0, 2fr)"],
+]);
 
 export class Grid {
   /** @type {GridContent} */
@@ -113,9 +117,7 @@ export class Grid {
       if (excess > 0 && column.optional && widths.delete(column)) excess -= width;
     }
     this.#columns = [...widths.keys()];
-    const tracks = [...widths].map(
-      ([{ kind }, width]) => ({ name: "minmax(0, 3fr)", path: "minmax(0, 2fr)" })[`${kind}`] ?? `${width}px`,
-    );
+    const tracks = [...widths].map(([{ kind }, width]) => TEXT_TRACKS.get(kind) ?? `${width}px`);
     this.element.style.setProperty("--columns", tracks.join(" "));
     const hadFocus = this.#head.contains(document.activeElement);
     this.#head.replaceChildren(...this.#columns.map((column) => this.#heading(column)));
@@ -157,7 +159,7 @@ export class Grid {
  * @param {number[]} rows
  */
 function neededWidth(column, rows) {
-  if (column.kind === "name" || column.kind === "path") return LEAST_NAME_WIDTH;
+  if (TEXT_TRACKS.has(column.kind)) return LEAST_NAME_WIDTH;
   // The longest text is that of the largest value, or one of the first.
   const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
   const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
