@@ -1,9 +1,11 @@
 //! pstats, collapsed, pprof, speedscope and JSON output for pconv.
 
+mod collapsed;
 mod pprof;
 mod pstats;
 mod speedscope;
 
+pub use crate::collapsed::write_collapsed;
 pub use crate::pprof::write_pprof;
 pub use crate::pstats::{pstats_keeps_lines, write_pstats};
 pub use crate::speedscope::write_speedscope;

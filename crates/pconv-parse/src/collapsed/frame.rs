@@ -1,6 +1,8 @@
 //! The frames of one collapsed stack.
 
-use pconv_model::Identity;
+use std::borrow::Cow;
+
+use pconv_model::{Function, FunctionId, Identity, SymbolTable};
 
 /// The end of the frame that starts `stack`: its first `;`, except one followed by a space inside
 /// balanced square brackets, as in Rust's `[u8; 32]`.
@@ -58,32 +60,64 @@ pub(super) fn thread_prefix(stack: &[u8]) -> usize {
     length.min(stack.len())
 }
 
-/// A frame's function and executing line.
-pub(super) fn parse(frame: &str) -> (Identity<'_>, Option<u32>) {
-    in_parentheses(frame).or_else(|| in_colons(frame)).unwrap_or((Identity::named(frame), None))
+/// Interns a frame's function, and gives its executing line.
+pub(super) fn intern(frame: &str, symbols: &mut SymbolTable) -> (FunctionId, Option<u32>) {
+    let (Identity { name, file, line, object }, executing_line) = parse(frame);
+    let mut string = |text| symbols.string(&unescape(text));
+    let (name, file, object) = (string(name), file.map(&mut string), object.map(&mut string));
+    (symbols.add_function(Function { name, file, line, object }), executing_line)
 }
 
-/// py-spy's `name (file:line)` and `name (file)`, and pconv's `name (file@line of definition)`.
-fn in_parentheses(frame: &str) -> Option<(Identity<'_>, Option<u32>)> {
+/// Undoes the stand-ins that pconv writes for characters that would break a line or a frame.
+pub(super) fn unescape(text: &str) -> Cow<'_, str> {
+    let original = |c| match c {
+        '\u{37e}' => ';',
+        '⦅' => '(',
+        '⦆' => ')',
+        // Unicode's pictures of the control characters and of the space.
+        '␀'..='␠' => char::from((u32::from(c) - u32::from('␀')) as u8),
+        _ => c,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(original).collect() }
+}
+
+fn parse(frame: &str) -> (Identity<'_>, Option<u32>) {
+    let in_object = in_parentheses(frame)
+        .and_then(|(rest, inner)| Some((rest, Some(inner.strip_prefix("in ")?))));
+    let (frame, object) = in_object.unwrap_or((frame, None));
+    let placed = with_place(frame).or_else(|| in_colons(frame));
+    let (identity, line) = placed.unwrap_or((Identity::named(frame), None));
+    (Identity { object, ..identity }, line)
+}
+
+/// Splits `before (inner)`.
+fn in_parentheses(frame: &str) -> Option<(&str, &str)> {
     let inner = frame.strip_suffix(')')?;
-    // The place may hold parentheses of its own, as `Program Files (x86)` does.
+    // A path may hold parentheses of its own, as `Program Files (x86)` does.
     let mut depth = 0_usize;
     let open = inner.bytes().rposition(|byte| {
         depth += usize::from(byte == b')');
         byte == b'(' && depth.checked_sub(1).map(|less| depth = less).is_none()
     })?;
-    let (name, place) = (inner[..open].strip_suffix(' ')?, &inner[open + 1..]);
+    let before = if open == 0 { "" } else { inner[..open].strip_suffix(' ')? };
+    Some((before, &inner[open + 1..]))
+}
+
+/// py-spy's `name (file:line)` and `name (file)`, and pconv's `name (file@line of definition)`.
+fn with_place(frame: &str) -> Option<(Identity<'_>, Option<u32>)> {
+    let (name, place) = in_parentheses(frame)?;
     let numbered = |separator| {
         let (file, line) = place.rsplit_once(separator)?;
         Some((file, number(line)?))
     };
-    let in_file = |file| Identity { file: Some(file), ..Identity::named(name) };
+    let in_file =
+        |file| Identity { file: (!str::is_empty(file)).then_some(file), ..Identity::named(name) };
     if let Some((file, line)) = numbered(':') {
         Some((in_file(file), Some(line).filter(|&line| line > 0)))
     } else if let Some((file, line)) = numbered('@') {
         Some((Identity { line: Some(line), ..in_file(file) }, None))
     } else {
-        is_python_file(place).then(|| (in_file(place), None))
+        (is_python_file(place) && !name.is_empty()).then(|| (in_file(place), None))
     }
 }
 

@@ -4,7 +4,7 @@ mod frame;
 mod weights;
 
 use foldhash::HashMap;
-use pconv_model::{LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder};
+use pconv_model::{Location, LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder, Unit};
 
 use self::weights::{Columns, Weight};
 use crate::chunks::{self, Chunk};
@@ -24,7 +24,8 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
         stacks += usize::from(has_weight && line.contains(&b';'));
     }
     let is_one_long_stack = lines == 0 && !source.is_short() && text.contains(&b';');
-    let is_only_a_header = lines == 0 && text.starts_with(b"# austin");
+    let is_ours = source.head_lines().any(|line| weights::heading(line).is_some());
+    let is_only_a_header = lines == 0 && (text.starts_with(b"# austin") || is_ours);
     let has_stacks = weighted > 0 && (2 * weighted >= lines || 10 * stacks >= lines);
     let has_lone_returns = !text.contains(&b'\n') && text.trim_ascii().contains(&b'\r');
     (has_stacks || is_one_long_stack || is_only_a_header) && !text.contains(&0) && !has_lone_returns
@@ -47,7 +48,8 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         }
         Ok(())
     };
-    let new_worker = || Worker { columns, options, ..Worker::default() };
+    let unit = header.events.first().map(|event| &event.unit);
+    let new_worker = || Worker { columns, unit: unit.cloned(), options, ..Worker::default() };
     let text = source.into_text();
     let finished =
         chunks::process(text, chunks::after_last_line, new_worker, Worker::parse, merge)?;
@@ -71,6 +73,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
 #[derive(Default)]
 struct Worker {
     columns: Columns,
+    unit: Option<Unit>,
     options: Options,
     builder: StacksBuilder,
     frames: HashMap<Box<[u8]>, LocationId>,
@@ -87,7 +90,7 @@ impl Worker {
         let mut before: &[u8] = &[];
         for (offset, whole_line) in chunk.lines() {
             let line = whole_line.trim_ascii();
-            if line.is_empty() || line.starts_with(b"#") {
+            if line.is_empty() || (line.starts_with(b"#") && self.is_comment(offset, whole_line)) {
                 continue;
             }
             let Some((stack, first, second)) = self.columns.split(line) else {
@@ -107,6 +110,21 @@ impl Worker {
             }
             before = stack;
         }
+    }
+
+    /// Looks at a line that starts with `#`. If indented, it is a stack where it has a weight.
+    #[cold]
+    fn is_comment(&mut self, offset: usize, whole_line: &[u8]) -> bool {
+        let line = whole_line.trim_ascii();
+        let heading = weights::heading(line);
+        if let Some(other) = heading.as_ref().map(|heading| &heading.events[0].unit)
+            && let Some(first) = self.unit.as_ref().filter(|&first| first != other)
+        {
+            let cause = format!("the unit changes from {first} to {other}");
+            let error = Error::new(format!("{cause}; give the joined files as separate inputs"));
+            self.failure.get_or_insert((offset, error));
+        }
+        whole_line.starts_with(b"#") || heading.is_some() || self.columns.split(line).is_none()
     }
 
     fn add(&mut self, id: StackId, event: usize, weight: Weight) -> Result<(), pconv_model::Error> {
@@ -158,10 +176,10 @@ impl Worker {
         if let Some(&known) = self.frames.get(text) {
             return known;
         }
-        let decoded = String::from_utf8_lossy(text);
-        let (identity, line) = frame::parse(&decoded);
+        let symbols = &mut self.builder.symbols;
+        let (function, line) = frame::intern(&String::from_utf8_lossy(text), symbols);
         let line = line.filter(|_| !self.options.functions_only);
-        let location = self.builder.symbols.add_frame(identity, line);
+        let location = symbols.add_location(Location::at(function, line));
         self.frames.insert(text.into(), location);
         location
     }

@@ -2,6 +2,7 @@
 
 use pconv_model::{Event, Header, Unit};
 
+use super::frame;
 use crate::Source;
 
 /// One number of a line.
@@ -44,7 +45,9 @@ impl Columns {
 
 /// Decides the columns and events once, from the start of the file.
 pub(super) fn layout(source: &Source<'_>) -> (Columns, Header) {
-    let header = |events| Header::new("collapsed", events);
+    if let Some(header) = source.head_lines().find_map(heading) {
+        return (Columns::One, header);
+    }
     let austin_mode = source.head_lines().find_map(|line| line.strip_prefix(b"# mode: "));
     let time = |name| Event::new(name, Unit::MICROSECONDS);
     let memory = || Event::new("memory", Unit::Bytes);
@@ -65,6 +68,19 @@ pub(super) fn layout(source: &Source<'_>) -> (Columns, Header) {
     } else {
         (Columns::One, header(vec![samples("samples")]))
     }
+}
+
+fn header(events: Vec<Event>) -> Header {
+    Header::new("collapsed", events)
+}
+
+/// Reads pconv's own first line: `# pconv event=time unit=nanoseconds paths=estimated 0`.
+pub(super) fn heading(line: &[u8]) -> Option<Header> {
+    let words = str::from_utf8(line.strip_prefix(b"# pconv ")?).ok()?.split_ascii_whitespace();
+    let value = |key| words.clone().find_map(|word| word.strip_prefix(key)).map(frame::unescape);
+    let event = Event::new(value("event=")?, Unit::named(&value("unit=")?));
+    let estimated_paths = value("paths=").is_some_and(|paths| paths == "estimated");
+    Some(Header { estimated_paths, ..header(vec![event]) })
 }
 
 #[inline]

@@ -29,8 +29,8 @@ impl Detail {
         use OutputFormat::*;
         match format {
             Dot | Svg | Png => Self::Totals,
-            Flamegraph | Pstats | Csv | Text | Markdown => Self::Functions,
-            Html | Callgrind | Collapsed | Pprof | Speedscope | Json => Self::Everything,
+            Flamegraph | Collapsed | Pstats | Csv | Text | Markdown => Self::Functions,
+            Html | Callgrind | Pprof | Speedscope | Json => Self::Everything,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use pconv_emit_data::{write_pprof, write_pstats, write_speedscope};
+use pconv_emit_data::{write_collapsed, write_pprof, write_pstats, write_speedscope};
 use pconv_model::{Body, Profile, Stacks};
 
 use super::{Subject, keeps};
@@ -16,6 +16,10 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
         OutputFormat::Json => super::json::write(subject, out)?,
         OutputFormat::Callgrind => pconv_emit_callgrind::write_callgrind(profile, out)?,
         OutputFormat::Pstats => write_pstats(profile, event, out)?,
+        OutputFormat::Collapsed => {
+            let (unfolded, event) = profile.unfolded_event(event)?;
+            write_collapsed(&unfolded, event, out)?;
+        }
         OutputFormat::Pprof => {
             let unfolded = profile.unfolded()?;
             write_pprof(&unfolded, stacks(&unfolded)?, event, out)?;

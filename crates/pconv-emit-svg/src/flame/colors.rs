@@ -1,0 +1,99 @@
+//! Colours that depend on nothing but a function's names: the hue on its module, the shade on itself.
+
+use pconv_model::{Identity, NO_STACK, UNTRACED, base_name};
+use pconv_style::Color;
+
+use super::label::short_path;
+
+/// For frames that are no function.
+pub(super) const NEUTRAL: Color = Color(0xd9, 0xdb, 0xde);
+
+/// The library, file, namespace or object that a function belongs to, whichever is known first.
+pub(super) fn module(identity: Identity<'_>) -> Option<&str> {
+    let of_file = identity.file.filter(|file| !file.is_empty()).map(|file| match file {
+        "~" => "built-in",
+        _ => installed_package(file).unwrap_or_else(|| short_path(file)),
+    });
+    let kernel = identity.name.ends_with("_[k]").then_some("kernel");
+    of_file.or(kernel).or_else(|| namespace(identity.name)).or(identity.object.map(base_name))
+}
+
+/// The fill of a function's frames.
+pub(super) fn of_function(identity: Identity<'_>) -> Color {
+    let [first, second] = scatter(identity.name);
+    match module(identity) {
+        _ if matches!(identity.name, UNTRACED | NO_STACK) => NEUTRAL,
+        Some(module) => shade(scatter(module)[0] + (first - 0.5) * 0.025, second),
+        // With no module to tell, the traditional reds to yellows.
+        None => Color::hsl(0.02 + first * 0.115, 0.9, 0.64 + second * 0.1),
+    }
+}
+
+/// The middle shade of a module's functions.
+pub(super) fn of_module(module: &str) -> Color {
+    shade(scatter(module)[0], 0.5)
+}
+
+fn shade(hue: f64, lightness: f64) -> Color {
+    // The eye tells few greens apart, so they get less of the circle.
+    const STOPS: [f64; 9] = [0.0, 24.0, 44.0, 80.0, 160.0, 198.0, 228.0, 290.0, 360.0];
+    let position = hue.rem_euclid(1.0) * 8.0;
+    let stop = (position as usize).min(7);
+    let degrees = STOPS[stop] + (STOPS[stop + 1] - STOPS[stop]) * (position - stop as f64);
+    // Greens glare, and blues are dark behind black text.
+    let (saturation, darkest) = match degrees {
+        ..62.0 => (0.85, 0.67),
+        ..185.0 => (0.48, 0.63),
+        _ => (0.7, 0.74),
+    };
+    Color::hsl(degrees / 360.0, saturation, darkest + lightness * 0.1)
+}
+
+/// Two numbers from 0 to 1 that look unrelated for different texts. The hash is FNV-1a with a final
+/// mix, written out because the colours must not change with a library's version.
+fn scatter(text: &str) -> [f64; 2] {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    let mixed = (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    [48, 32].map(|shift| f64::from((mixed >> shift) as u16) / 65_536.0)
+}
+
+/// The package of a file that a package manager installed.
+fn installed_package(file: &str) -> Option<&str> {
+    const FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
+    let parts = || file.split(['/', '\\']);
+    parts().zip(parts().skip(1)).filter(|(it, _)| FOLDERS.contains(it)).last().map(|(_, it)| it)
+}
+
+/// `a` of `a::b::f`, of `` a`f `` and of `a!f`, and `a/b` of Java's `a/b/C.f`.
+fn namespace(name: &str) -> Option<&str> {
+    let name = name.trim_start_matches(['<', '&']);
+    let end = name.find(|c: char| !(c.is_alphanumeric() || "_.-/".contains(c)));
+    let (head, rest) = name.split_at(end.unwrap_or(name.len()));
+    let is_qualifier = rest.starts_with("::") || rest.starts_with(['`', '!']);
+    let package = head.rsplit_once('/').map(|(package, _)| package);
+    package.or(is_qualifier.then_some(head)).filter(|it| !it.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn modules_come_from_the_most_telling_source() {
+        let of = |name, file, object| module(Identity { name, file, line: None, object });
+        assert_eq!(of("f", Some("/v/site-packages/numpy/core/a.py"), None), Some("numpy"));
+        assert_eq!(of("f", Some("/src/shop/cart.py"), None), Some("cart.py"));
+        assert_eq!(of("<serde::A as B>::f", None, Some("/bin/app")), Some("serde"));
+        assert_eq!(of("java/util/Map.get", None, None), Some("java/util"));
+        assert_eq!(of("malloc", None, Some("/lib/libc.so.6")), Some("libc.so.6"));
+        assert_eq!(of("f(std::string)", None, None), None);
+    }
+
+    #[test]
+    fn black_text_reads_on_every_shade() {
+        for hue in (0..100).map(|step| f64::from(step) / 100.0) {
+            assert!(shade(hue, 0.0).contrast(Color::BLACK) >= 7.0, "hue {hue}");
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Writes a flame graph as SVG. `flame.js` reads the ids and `data-` attributes written here.
+
+use std::fmt::{self, Write};
+
+use pconv_style::{Color, shorten};
+
+use super::{Flame, Look, MAX_ROWS};
+use crate::font::{BASELINE_BELOW_MIDDLE, FAMILY, Font};
+use crate::xml::{Escaped, Number};
+
+pub(super) const MARGIN: f64 = 12.0;
+const ROW: f64 = 18.0;
+const FONT_SIZE: f64 = 11.0;
+const TITLE_SIZE: f64 = 16.0;
+/// The room between a frame's edge and its text.
+const PADDING: f64 = 3.0;
+/// The room between neighbours, where they are wide enough to spare it.
+const GAP: f64 = 0.6;
+/// Less room than this shows too few letters to be of use.
+const NARROWEST_TEXT: f64 = 22.0;
+/// The band that holds the title and, in a browser, the controls.
+const BAR_HEIGHT: f64 = 34.0;
+const HEADING_LINE: f64 = 18.0;
+const SWATCH: f64 = 10.0;
+/// Each frame repeats its description, so a huge one is shortened there.
+const LONGEST_TOOLTIP: usize = 1_000;
+const MUTED: &str = "#555b63";
+
+const SCRIPT: &str = include_str!("flame.js");
+
+/// Where a block is. `left` and `share` are fractions of the whole width.
+#[derive(Clone, Copy)]
+struct Placed {
+    block: usize,
+    row: usize,
+    left: f64,
+    share: f64,
+}
+
+impl Flame {
+    /// The picture as an SVG document.
+    pub fn draw(&self, look: &Look) -> String {
+        Drawing { flame: self, look, placed: self.place(look) }.to_string()
+    }
+
+    fn place(&self, look: &Look) -> Vec<Placed> {
+        let roots = self.blocks.iter().filter(|block| block.parent.is_none());
+        let whole: f64 = roots.map(|block| block.width).sum();
+        // By block, if it is drawn: the row of its children, and where the next of them starts.
+        let mut free: Vec<Option<(usize, f64)>> = Vec::with_capacity(self.blocks.len());
+        let mut free_at_root = Some((0, 0.0));
+        let mut placed = Vec::new();
+        for (index, block) in self.blocks.iter().enumerate() {
+            let share = block.width / whole;
+            let slot = block.parent.map_or(Some(&mut free_at_root), |parent| free.get_mut(parent));
+            let is_wide = share > 0.0 && share >= look.min_share().min(1.0) * (1.0 - 1e-9);
+            let slot = slot.and_then(Option::as_mut).filter(|(row, _)| is_wide && *row < MAX_ROWS);
+            let spot = slot.map(|(row, next)| (*row, std::mem::replace(next, *next + share)));
+            placed.extend(spot.map(|(row, left)| Placed { block: index, row, left, share }));
+            free.push(spot.map(|(row, left)| (row + 1, left)));
+        }
+        placed
+    }
+}
+
+struct Drawing<'a> {
+    flame: &'a Flame,
+    look: &'a Look,
+    placed: Vec<Placed>,
+}
+
+impl fmt::Display for Drawing<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let caption = self.caption_lines();
+        let heading_lines = caption.len() + usize::from(!self.flame.legend.is_empty());
+        let top = BAR_HEIGHT + heading_lines as f64 * HEADING_LINE + MARGIN / 2.0;
+        let rows = self.placed.iter().map(|placed| placed.row + 1).max().unwrap_or(0);
+        let (width, height) = (self.look.picture_width(), top + rows as f64 * ROW + MARGIN);
+        let title = Font::Bold.truncate(&self.flame.title, TITLE_SIZE, self.look.plot_width());
+        writeln!(
+            out,
+            r##"<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FAMILY}" font-size="{FONT_SIZE}">
+<rect width="100%" height="100%" fill="#fff"/>"##
+        )?;
+        let mut baseline = BAR_HEIGHT + FONT_SIZE;
+        for line in &caption {
+            let line = Escaped(line);
+            writeln!(out, r#"<text x="{MARGIN}" y="{baseline}" fill="{MUTED}">{line}</text>"#)?;
+            baseline += HEADING_LINE;
+        }
+        self.write_legend(baseline, out)?;
+
+        let (is_fluid, is_inverted) = (self.look.width.is_none(), self.look.inverted);
+        writeln!(
+            out,
+            r#"<g id="frames" data-fluid="{is_fluid}" data-inverted="{is_inverted}" data-margin="{MARGIN}" data-padding="{PADDING}" data-gap="{GAP}" data-narrowest-text="{NARROWEST_TEXT}" data-baseline="{}">"#,
+            Number(text_drop())
+        )?;
+        let descriptions: Vec<String> = (self.flame.labels.iter())
+            .map(|label| Escaped(&shorten(&label.description, LONGEST_TOOLTIP)).to_string())
+            .collect();
+        for placed in &self.placed {
+            let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
+            self.write_frame(placed, top + row as f64 * ROW, &descriptions, out)?;
+        }
+        writeln!(
+            out,
+            r##"</g>
+<g id="bar"><rect width="100%" height="{BAR_HEIGHT}" fill="#fff"/><text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text></g>"##,
+            Escaped(&title)
+        )?;
+        self.write_labels(out)?;
+        writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
+    }
+}
+
+impl Drawing<'_> {
+    /// The sentences of the caption, as many to a line as fit.
+    fn caption_lines(&self) -> Vec<String> {
+        let room = self.look.plot_width();
+        let mut lines: Vec<String> = Vec::new();
+        for word in self.flame.caption.iter().flat_map(|sentence| sentence.split(' ')) {
+            match lines.last_mut() {
+                Some(line) if Font::Regular.width(&format!("{line} {word}"), FONT_SIZE) <= room => {
+                    line.extend([" ", word]);
+                }
+                _ => lines.push(Font::Regular.truncate(word, FONT_SIZE, room).into_owned()),
+            }
+        }
+        lines
+    }
+
+    fn write_legend(&self, baseline: f64, out: &mut impl Write) -> fmt::Result {
+        out.write_str("<g id=\"legend\">\n")?;
+        let mut left = MARGIN;
+        for (color, text) in &self.flame.legend {
+            let text = shorten(text, 40);
+            let start = left + SWATCH + 4.0;
+            let end = start + Font::Regular.width(&text, FONT_SIZE);
+            if end > MARGIN + self.look.plot_width() {
+                break;
+            }
+            writeln!(
+                out,
+                r#"<rect x="{}" y="{}" width="{SWATCH}" height="{SWATCH}" rx="2" fill="{color}"/><text x="{}" y="{baseline}" fill="{MUTED}">{}</text>"#,
+                Number(left),
+                baseline - SWATCH + 1.0,
+                Number(start),
+                Escaped(&text)
+            )?;
+            left = end + MARGIN;
+        }
+        out.write_str("</g>\n")
+    }
+
+    fn write_frame(
+        &self,
+        &Placed { block, row, left, share }: &Placed,
+        y: f64,
+        descriptions: &[String],
+        out: &mut impl Write,
+    ) -> fmt::Result {
+        let block = &self.flame.blocks[block];
+        let (x, width) = (MARGIN + left * self.look.plot_width(), share * self.look.plot_width());
+        // Billionths of the width are fine enough for any zoom.
+        let [left, right] = [left, left + share].map(|edge| (edge * 1e9).round() as u64);
+        write!(
+            out,
+            r#"<g class="frame" data-at="{row} {left} {right} {}"><title>{}&#10;{}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>"#,
+            block.label,
+            descriptions.get(block.label).map_or("", String::as_str),
+            Escaped(&block.details),
+            Number(x),
+            Number(y),
+            Number(width - GAP.min(width / 5.0)),
+            Number(ROW - 1.0),
+            block.color
+        )?;
+        let room = width - 2.0 * PADDING;
+        if let Some(label) = self.flame.labels.get(block.label).filter(|_| room >= NARROWEST_TEXT) {
+            let is_dark = block.color.contrast(Color::BLACK) < block.color.contrast(Color::WHITE);
+            write!(
+                out,
+                r#"<text x="{}" y="{}"{}>{}</text>"#,
+                Number(x + PADDING),
+                Number(y + text_drop()),
+                if is_dark { r##" fill="#fff""## } else { "" },
+                Escaped(&label.fitted(FONT_SIZE, room))
+            )?;
+        }
+        out.write_str("</g>\n")
+    }
+
+    /// For the script: each label's description, and then its forms.
+    fn write_labels(&self, out: &mut impl Write) -> fmt::Result {
+        out.write_str("<metadata id=\"labels\" xmlns:p=\"urn:pconv:flame\">\n")?;
+        for label in &self.flame.labels {
+            write!(out, r#"<p:label about="{}">"#, Escaped(&label.description))?;
+            for form in &label.forms {
+                write!(out, "<p:form>{}</p:form>", Escaped(form))?;
+            }
+            out.write_str("</p:label>\n")?;
+        }
+        out.write_str("</metadata>\n")
+    }
+}
+
+/// From the top of a frame to the baseline of its text.
+fn text_drop() -> f64 {
+    (ROW - 1.0) / 2.0 + BASELINE_BELOW_MIDDLE * FONT_SIZE
+}

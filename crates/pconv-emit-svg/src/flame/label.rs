@@ -1,0 +1,114 @@
+//! A function's name, in forms for frames of every width.
+
+use std::borrow::Cow;
+
+use pconv_model::{Identity, base_name};
+use pconv_style::{describe, shorten, strip_signature};
+
+use crate::font::Font;
+
+/// More characters than this fit in no frame.
+const LONGEST_FORM: usize = 400;
+
+/// The name of a block.
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// The name and the paths, in lines. Hovering shows it, and searches look at it.
+    pub(super) description: String,
+    /// Longest first. Never empty.
+    pub(super) forms: Vec<String>,
+}
+
+impl Label {
+    /// A label that is always this text.
+    pub fn plain(text: &str) -> Self {
+        Self { description: text.to_owned(), forms: vec![shorten(text, LONGEST_FORM).into_owned()] }
+    }
+
+    /// A function's label. As room runs out it loses its file, then its parameters, and then the
+    /// qualifiers before its own name.
+    pub fn of(identity: Identity<'_>) -> Self {
+        let name = shorten(identity.name, LONGEST_FORM);
+        let file = identity.file.filter(|&file| file != "~" && !file.is_empty()).map(short_path);
+        let mut forms = Vec::new();
+        forms.extend(file.map(|file| format!("{name} ({})", shorten(file, LONGEST_FORM))));
+        if let Some(file) = file.filter(|_| name == "<module>") {
+            // The file is all that tells one module's body from another's.
+            forms.push(shorten(file, LONGEST_FORM).into_owned());
+        } else {
+            let stripped = python_builtin(&name).unwrap_or_else(|| strip_signature(&name));
+            let tails = [2, 1].map(|parts| last_parts(&stripped, parts).to_owned());
+            let shorter = [stripped].into_iter().chain(tails).filter(|form| !form.is_empty());
+            forms.extend([name.into_owned()].into_iter().chain(shorter));
+        }
+        forms.dedup();
+        Self { description: describe(identity), forms }
+    }
+
+    /// The longest form that fits, else the start of the shortest.
+    pub(super) fn fitted(&self, size: f64, room: f64) -> Cow<'_, str> {
+        let fitting = self.forms.iter().find(|form| Font::Regular.width(form, size) <= room);
+        Font::Regular.truncate(fitting.or(self.forms.last()).map_or("", |form| form), size, room)
+    }
+}
+
+/// A file's name, with its folder where the name alone says little.
+pub(super) fn short_path(path: &str) -> &str {
+    let name = base_name(path);
+    if !matches!(name, "__init__.py" | "__main__.py" | "mod.rs" | "index.js" | "index.ts") {
+        return name;
+    }
+    let second_last = path.rmatch_indices(['/', '\\']).nth(1);
+    second_last.map_or(path, |(slash, _)| &path[slash + 1..])
+}
+
+/// `time.sleep` for `<built-in method time.sleep>`, `list.sort` for `<method 'sort' of 'list' objects>`.
+fn python_builtin(name: &str) -> Option<String> {
+    if let Some(rest) = name.strip_prefix("<built-in method ") {
+        return Some(rest.strip_suffix('>')?.trim_start_matches("builtins.").to_owned());
+    }
+    let inner = name.strip_prefix("<method '")?.strip_suffix("' objects>")?;
+    inner.split_once("' of '").map(|(method, class)| format!("{class}.{method}"))
+}
+
+/// The last `count` parts of a name like `a::b::c` or `a.b.c`. A compiler's suffix, as in
+/// `f.isra.0`, is no part.
+fn last_parts(name: &str, count: usize) -> &str {
+    const SUFFIXES: [&str; 7] = ["cold", "constprop", "isra", "llvm", "localalias", "lto_", "part"];
+    let separator = if name.contains("::") { "::" } else { "." };
+    let is_path = separator == "::"
+        || !(name.contains([' ', '@', '[', ':'])
+            || name.split('.').skip(1).any(|part| {
+                !part.starts_with(|c: char| c.is_alphabetic() || "_<(".contains(c))
+                    || SUFFIXES
+                        .iter()
+                        .any(|&it| part == it || part.strip_prefix(it) == Some("priv"))
+            }));
+    let mut starts = name.rmatch_indices(separator).map(|(at, _)| at + separator.len());
+    // `{{closure}}` and `<lambda>` say nothing alone.
+    let is_nameless = starts.clone().next().is_some_and(|at| name[at..].starts_with(['{', '<']));
+    let start = starts.nth(count - usize::from(!is_nameless)).filter(|_| is_path);
+    &name[start.unwrap_or(0)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn forms(name: &str, file: Option<&str>) -> Vec<String> {
+        Label::of(Identity { file, ..Identity::named(name) }).forms
+    }
+
+    #[test]
+    fn narrow_frames_keep_the_telling_part_of_a_name() {
+        let cpp = "a::Map<int>::at(int) const";
+        assert_eq!(forms(cpp, None), [cpp, "a::Map::at", "Map::at", "at"]);
+        assert_eq!(forms("A.f", Some("/x/a.py")), ["A.f (a.py)", "A.f", "f"]);
+        assert_eq!(forms("<module>", Some("/x/re/__init__.py"))[1], "re/__init__.py");
+        assert_eq!(forms("<method 'sort' of 'list' objects>", Some("~"))[1], "list.sort");
+        assert_eq!(forms("a::run::{{closure}}", None)[1..], ["run::{{closure}}"]);
+        for whole in ["gc_collect.constprop.0", "f.cold", "start@@GLIBC_2.34", "[libc.so.6]"] {
+            assert_eq!(forms(whole, None), [whole]);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The usual flame graph of a profile: widths by cost, colours by module.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
+use pconv_style::{Color, percent};
+
+use super::{Block, Flame, Label, Look, MAX_ROWS, colors};
+
+const LEGEND_ENTRIES: usize = 10;
+
+impl Look {
+    /// The frames that a picture with this look has room for.
+    pub fn shape(&self, from_leaves: bool) -> TreeShape {
+        TreeShape { from_leaves, min_share: self.min_share(), max_depth: Some(MAX_ROWS - 1) }
+    }
+}
+
+impl Flame {
+    /// The picture of a profile's `tree`, with no title. Block 0 is the whole profile, and block
+    /// `n + 1` is frame `n`.
+    pub fn of_tree(profile: &Profile, event: usize, tree: &FrameTree, from_leaves: bool) -> Self {
+        let symbols = profile.symbols();
+        let (total, event) = (profile.total(event).cost, &profile.events()[event]);
+        let mark = if profile.header().estimated_paths { "~" } else { "" };
+        let figure = |mark: &str, cost: Cost| {
+            let share = percent(cost as f64 / tree.width.max(1) as f64);
+            format!("{mark}{} ({mark}{share})", event.show(cost))
+        };
+        let details = |frame: &Frame| match (from_leaves, frame.parent) {
+            (true, None) => format!("self {}", figure("", frame.total)),
+            (true, Some(_)) => format!("through this caller {}", figure(mark, frame.total)),
+            (false, _) => {
+                format!(
+                    "total {}\nself {}",
+                    figure(mark, frame.total),
+                    figure(mark, frame.self_cost)
+                )
+            }
+        };
+
+        let mut flame = Self { labels: vec![Label::plain("all")], ..Self::default() };
+        flame.blocks.push(Block {
+            parent: None,
+            label: 0,
+            width: tree.width as f64,
+            color: colors::NEUTRAL,
+            details: format!("total {}", figure("", total)),
+        });
+        let mut known: Vec<Option<(usize, Color)>> = vec![None; symbols.function_count()];
+        for frame in &tree.frames {
+            let (label, color) = *known[frame.function.index()].get_or_insert_with(|| {
+                let identity = symbols.identity(frame.function);
+                flame.labels.push(Label::of(identity));
+                (flame.labels.len() - 1, colors::of_function(identity))
+            });
+            let parent = Some(frame.parent.map_or(0, |parent| parent + 1));
+            let (width, details) = (frame.width as f64, details(frame));
+            flame.blocks.push(Block { parent, label, width, color, details });
+        }
+
+        let sentences = [
+            (from_leaves, "Merged from the leaves: each frame leads to its callers."),
+            (!mark.is_empty(), "Paths are estimated (~) from a call graph."),
+            (total != tree.width, "Negative costs are drawn by their magnitude."),
+            (tree.is_cut, "The deepest stacks are cut off."),
+        ];
+        flame.caption.push(format!("Total {}: {}.", event.name, event.show_short(total)));
+        flame.caption.extend(sentences.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+        flame.legend = legend(profile, tree);
+        flame
+    }
+}
+
+/// The modules that cover most of the picture.
+fn legend(profile: &Profile, tree: &FrameTree) -> Vec<(Color, String)> {
+    let symbols = profile.symbols();
+    let mut by_function = vec![0_i128; symbols.function_count()];
+    for frame in &tree.frames {
+        by_function[frame.function.index()] += i128::from(frame.width);
+    }
+    let mut by_module: BTreeMap<&str, i128> = BTreeMap::new();
+    for (function, area) in symbols.function_ids().zip(by_function).filter(|it| it.1 > 0) {
+        if let Some(module) = colors::module(symbols.identity(function)) {
+            *by_module.entry(module).or_default() += area;
+        }
+    }
+    let mut modules: Vec<(&str, i128)> = by_module.into_iter().collect();
+    modules.sort_by_key(|&(_, area)| Reverse(area));
+    let entry = |&(module, _): &(&str, i128)| (colors::of_module(module), module.to_owned());
+    modules.iter().take(LEGEND_ENTRIES).map(entry).collect()
+}
