@@ -1,22 +1,15 @@
 //! pconv's own JSON. Its schema and reader are in `pconv-archive`.
 
-use memchr::memmem;
 use pconv_model::Profile;
 
-use crate::{Context, Error, Result, Source};
+use crate::{Error, Result, Source, json};
 
-/// pconv writes `schema` first, but a script that sorts the keys leaves only the calls in sight.
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    let text = source.text_head().trim_ascii_start();
-    let has = |key: &str| memmem::find(text, key.as_bytes()).is_some();
-    text.starts_with(b"{")
-        && (has("\"schema\"")
-            || has("\"primitive_calls\"")
-            || (has("\"caller\"") && has("\"callee\"")))
+    json::is_of(json::Kind::Archive, source)
 }
 
-pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    pconv_archive::read(&source.read_text(context)?).map_err(|error| match error {
+pub(crate) fn read(text: &str) -> Result<Profile> {
+    pconv_archive::read(text.as_bytes()).map_err(|error| match error {
         pconv_archive::Error::Json(error) => error.into(),
         other => Error::new(other.to_string()),
     })

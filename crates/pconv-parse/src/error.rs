@@ -105,7 +105,7 @@ impl From<serde_json::Error> for Error {
 }
 
 /// The most events in one input. Each has a cost for every stack or location.
-pub const MAX_EVENTS: usize = 256;
+pub(crate) const MAX_EVENTS: usize = 256;
 
 pub(crate) fn too_many_events() -> Error {
     Error::new(format!("over the limit of {MAX_EVENTS} events; record fewer at a time"))

@@ -5,6 +5,9 @@ use memchr::memmem;
 use crate::error::excerpt;
 use crate::{Error, FORMATS, Source};
 
+const LEGACY_PPROF: &str =
+    "this is one of pprof's old formats; run `pprof -proto PROGRAM FILE | pconv`";
+
 /// Magic numbers of files that are no profile, or not yet one.
 const MAGIC: &[(&[u8], &str)] = &[
     (
@@ -14,6 +17,15 @@ const MAGIC: &[(&[u8], &str)] = &[
     ),
     (b"gmon\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
     (b"gmon\0\0\0\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
+    (b"2ELIFREP", "this is a raw perf.data; run `perf script -i perf.data | pconv`"),
+    (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", LEGACY_PPROF),
+    (b"heap profile: ", LEGACY_PPROF),
+    (b"heap_v2/", "this is a jemalloc profile; run `jeprof --collapsed PROGRAM FILE | pconv`"),
+    (b"goroutine profile: total", LEGACY_PPROF),
+    (b"--- mutex:", LEGACY_PPROF),
+    (b"--- contention", LEGACY_PPROF),
+    (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
+    (b"FLR\0", "this is a Java flight recording; run `jfrconv -o collapsed FILE out.folded`"),
     (b"\x7fELF", "this is a program, not a profile; run it under a profiler first"),
     (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
     (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),
@@ -27,6 +39,12 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         return Some(advice);
     }
     let text = source.text_head();
+    let is_perf_report = |line: &[u8]| {
+        line.starts_with(b"# Event count (approx.)") || line.starts_with(b"# Total Lost Samples")
+    };
+    if source.head_lines().take(100).any(is_perf_report) {
+        return Some("this is the output of `perf report`; run `perf script | pconv` instead");
+    }
     let is_report_heading = |at: usize| {
         let line_start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
         text[line_start..at].trim_ascii().is_empty()

@@ -2,7 +2,10 @@
 
 use pconv_model::Profile;
 
-use crate::{Context, Error, Result, Source, callgrind, collapsed, mistakes, perf, pprof, pstats};
+use crate::{
+    Context, Error, Result, Source, archive, callgrind, collapsed, cpuprofile, dtrace, gprof, json,
+    mistakes, perf, pprof, pstats, sleepy, speedscope, ystat,
+};
 
 /// An input format.
 #[derive(Debug)]
@@ -21,6 +24,13 @@ pub struct Format {
 /// Every input format. Detection takes the first that fits, so the loosest comes last.
 pub static FORMATS: &[Format] = &[
     Format {
+        name: "ystat",
+        aliases: &["yappi"],
+        written_by: "yappi",
+        sniff: ystat::sniff,
+        parse: ystat::parse,
+    },
+    Format {
         name: "pstats",
         aliases: &["pstat", "cprofile"],
         written_by: "cProfile, profile, Python 3.15's sampler, yappi",
@@ -31,8 +41,36 @@ pub static FORMATS: &[Format] = &[
         name: "json",
         aliases: &[],
         written_by: "pconv",
-        sniff: crate::archive::sniff,
-        parse: crate::archive::parse,
+        sniff: archive::sniff,
+        parse: json::parse_any,
+    },
+    Format {
+        name: "sleepy",
+        aliases: &[],
+        written_by: "Very Sleepy",
+        sniff: sleepy::sniff,
+        parse: sleepy::parse,
+    },
+    Format {
+        name: "speedscope",
+        aliases: &[],
+        written_by: "speedscope, py-spy, rbspy, pyinstrument, dotnet-trace",
+        sniff: speedscope::sniff,
+        parse: speedscope::parse,
+    },
+    Format {
+        name: "cpuprofile",
+        aliases: &["v8"],
+        written_by: "node --cpu-prof, Deno, Chrome",
+        sniff: cpuprofile::sniff,
+        parse: cpuprofile::parse,
+    },
+    Format {
+        name: "gprof2dot-json",
+        aliases: &[],
+        written_by: "memtrail, scripts written for gprof2dot",
+        sniff: json::sniff_any,
+        parse: json::parse_any,
     },
     Format {
         name: "callgrind",
@@ -47,6 +85,27 @@ pub static FORMATS: &[Format] = &[
         written_by: "Go, pprof, gperftools and tcmalloc through pprof, continuous profilers",
         sniff: pprof::sniff,
         parse: pprof::parse,
+    },
+    Format {
+        name: "axe",
+        aliases: &["vtune"],
+        written_by: "vtune -report gprof-cc",
+        sniff: gprof::sniff_vtune,
+        parse: gprof::parse_vtune,
+    },
+    Format {
+        name: "prof",
+        aliases: &["gprof"],
+        written_by: "gprof",
+        sniff: gprof::sniff,
+        parse: gprof::parse,
+    },
+    Format {
+        name: "dtrace",
+        aliases: &[],
+        written_by: "DTrace",
+        sniff: dtrace::sniff,
+        parse: dtrace::parse,
     },
     Format {
         name: "perf",

@@ -2,7 +2,7 @@
 
 use pconv_model::{Cost, Event, Unit};
 
-use crate::error::{MAX_EVENTS, excerpt, too_many_events};
+use crate::error::{MAX_EVENTS, too_many_events};
 use crate::{Error, Result};
 
 /// The tool that wrote a file, where that changes how it is read.

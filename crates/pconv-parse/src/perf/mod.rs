@@ -16,10 +16,10 @@ use self::heading::Heading;
 use self::samples::{Recorded, Samples};
 use self::worker::{Remark, Worker};
 use crate::chunks::{self, Chunk};
-use crate::error::too_many_events;
+use crate::error::{MAX_EVENTS, too_many_events};
 use crate::native::is_hex;
 use crate::skipped::Skipped;
-use crate::{Context, Error, MAX_EVENTS, Result, Source};
+use crate::{Context, Error, Result, Source};
 
 /// The lines of the head, untrimmed, without the comments of `--header`.
 fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {

@@ -10,8 +10,8 @@ use pconv_model::{
 
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
-use crate::error::too_many_events;
-use crate::{MAX_EVENTS, Options, Result};
+use crate::error::{MAX_EVENTS, too_many_events};
+use crate::{Options, Result};
 
 /// The column that counts samples. Those of the recorded events follow it.
 const SAMPLES: usize = 0;

@@ -9,8 +9,8 @@ use prost::Message;
 
 use self::tables::{Tables, string};
 use self::wire::{Field, SAMPLE, STRING};
-use crate::error::too_many_events;
-use crate::{Context, Error, MAX_EVENTS, Place, Result, Source};
+use crate::error::{MAX_EVENTS, too_many_events};
+use crate::{Context, Error, Place, Result, Source};
 
 /// Protobuf has no magic number. The first fields must be a profile's, and must not be text: a line
 /// break is a valid key too.

@@ -4,13 +4,14 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_pickle::{DeOptions, ErrorCode};
+use serde_pickle::DeOptions;
 
 use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
-use crate::{Error, Place, Result};
+use crate::{Error, Result, check_pickle};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Table> {
+    check_pickle(bytes)?;
     let Pairs::<Entry>(entries) = serde_pickle::from_slice(bytes, DeOptions::new())
         .map_err(|error| explain(&error, bytes))?;
     let is_sampled = entries.iter().any(|(key, _)| matches!(key, Key::SampledMark));
@@ -36,21 +37,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table> {
 }
 
 fn explain(error: &serde_pickle::Error, bytes: &[u8]) -> Error {
-    use serde_pickle::Error::{Eval, Io};
     if memchr::memmem::find(bytes, b"line_profiler").is_some() {
         return Error::new(
             "this is a pickle from line_profiler, which has no call graph; view it with \
              `python -m line_profiler FILE`, or record with `python -m cProfile -o out.pstats …`",
         );
     }
-    match error {
-        Io(_) | Eval(ErrorCode::EOFWhileParsing, _) => {
-            Error::truncated("its pickle has no end").at(Place::Byte(bytes.len() as u64))
-        }
-        _ => Error::new(format!(
-            "this pickle is not a pstats table ({error}); save one with `Stats.dump_stats`"
-        )),
-    }
+    Error::new(format!(
+        "this pickle is not a pstats table ({error}); save one with `Stats.dump_stats`"
+    ))
 }
 
 enum Key {
