@@ -80,11 +80,9 @@ impl Summary {
     }
 
     pub(super) fn from_pickle(pickle: &[u8]) -> Result<Self, Error> {
-        const STOP: u8 = b'.';
+        pconv_parse::check_pickle(pickle)?;
         let summary = serde_pickle::from_slice(pickle, serde_pickle::DeOptions::new());
-        summary
-            .map_err(|error| unreadable("pickle", pickle.last() != Some(&STOP), &error))
-            .and_then(Self::checked)
+        summary.map_err(|error| unreadable("pickle", false, &error)).and_then(Self::checked)
     }
 
     fn checked(self) -> Result<Self, Error> {
