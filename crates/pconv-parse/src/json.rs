@@ -5,7 +5,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Number;
 
 use crate::skipped::Skipped;
-use crate::{Context, Error, Place, Result, Source, archive, cpuprofile, gprof2dot_json, speedscope};
+use crate::{
+    Context, Error, Place, Result, Source, archive, cpuprofile, gprof2dot_json, speedscope,
+};
 
 /// Old V8 profiles take two levels for a frame, and V8 records at most 255 frames.
 const MAX_NESTING: usize = 600;

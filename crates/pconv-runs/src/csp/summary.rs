@@ -63,7 +63,10 @@ struct Reply {
 impl Summary {
     /// Reads the reply to `?format=json`, or a bare `ProfilerInfo` as JSON.
     pub(super) fn from_json(json: &[u8]) -> Result<Self, Error> {
-        let refused = |error: serde_json::Error| unreadable("JSON", error.is_eof(), &error);
+        let refused = |error: serde_json::Error| match error.is_eof() {
+            true => Error::truncated("its JSON ends early; fetch or write it again"),
+            false => unreadable("JSON", &error),
+        };
         // Python writes the mean of no cycles as NaN, which JSON lacks.
         let json = String::from_utf8_lossy(json).replace("\": NaN", "\": null");
         if !json.contains("\"profiling_data\"") {
@@ -82,7 +85,7 @@ impl Summary {
     pub(super) fn from_pickle(pickle: &[u8]) -> Result<Self, Error> {
         pconv_parse::check_pickle(pickle)?;
         let summary = serde_pickle::from_slice(pickle, serde_pickle::DeOptions::new());
-        summary.map_err(|error| unreadable("pickle", false, &error)).and_then(Self::checked)
+        summary.map_err(|error| unreadable("pickle", &error)).and_then(Self::checked)
     }
 
     fn checked(self) -> Result<Self, Error> {
@@ -105,9 +108,6 @@ impl Summary {
     }
 }
 
-fn unreadable(format: &str, is_cut: bool, cause: &dyn Display) -> Error {
-    match is_cut {
-        true => Error::truncated(format!("its {format} ends early; fetch or write it again")),
-        false => Error::new(format!("not the {format} of csp's profiler: {cause}")),
-    }
+fn unreadable(format: &str, cause: &dyn Display) -> Error {
+    Error::new(format!("not the {format} of csp's profiler: {cause}"))
 }
