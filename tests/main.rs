@@ -4,7 +4,14 @@ mod support;
 
 mod annotate;
 mod browser;
+mod callgrind;
 mod cases;
+mod dot;
 mod drawing;
+mod filters;
+mod inputs;
+mod json;
+mod numbers;
+mod outputs;
 mod records;
 mod top;
