@@ -8,7 +8,7 @@ use crate::support::{assert_close, fixture, pconv};
 fn every_case_gives_its_stated_values() {
     let cases = std::fs::read(fixture("cases/cases.json")).unwrap();
     let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
-    assert_eq!(cases.len(), 27);
+    assert_eq!(cases.len(), 26);
     for case in &cases {
         let (file, format) = (case["file"].as_str().unwrap(), case["format"].as_str().unwrap());
         let path = fixture("cases").join(file);

@@ -44,7 +44,7 @@ fn nodes_and_percentages_equal_gprof2dots() {
         "-z shop:*:main --depth 2",
         "-l *:spin",
         "-z *:main -l *:dumps",
-        "-p /srv/shop",
+        "-p /opt/python -p shop",
         "--node-label self-time --node-label total-time --time-format %.3f",
     ] {
         compare(&fixture("pstats/shop-py3.11.pstats"), flags);

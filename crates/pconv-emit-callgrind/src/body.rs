@@ -46,7 +46,9 @@ pub(crate) fn write(
         }
     }
 
-    let mut sites = edges.sites().iter().enumerate().peekable();
+    let mut sites: Vec<_> = edges.sites().iter().enumerate().collect();
+    sites.sort_by_key(|(_, site)| site.from);
+    let mut sites = sites.into_iter().peekable();
     for (index, location) in symbols.locations().iter().enumerate() {
         let line = writer.enter(Location { context: context(location.context), ..*location });
         let own = |event: usize| edges.self_costs(event)[index];

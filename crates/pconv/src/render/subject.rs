@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
-use pconv_model::{Body, CallGraph, Profile, Pruned};
+use pconv_model::{Body, CallGraph, Profile, Pruned, Pruning};
 
 use super::RenderArgs;
 use crate::input::Loaded;
@@ -65,10 +65,17 @@ impl<'a> Subject<'a> {
         if let Some(known) = self.pruned_profile.get() {
             return Ok(known);
         }
-        let mut is_dropped = vec![true; self.profile.symbols().function_count()];
-        let (kept, _) = self.graph().pruned(&pruning)?;
-        kept.nodes().for_each(|node| is_dropped[node.function.index()] = false);
-        let pruned = self.profile.hiding(&is_dropped)?.sorted();
+        let prune = |pruning: &Pruning| -> Result<Profile> {
+            let mut is_dropped = vec![true; self.profile.symbols().function_count()];
+            let (kept, _) = self.graph().pruned(pruning)?;
+            kept.nodes().for_each(|node| is_dropped[node.function.index()] = false);
+            Ok(self.profile.hiding(&is_dropped)?.sorted())
+        };
+        let mut pruned = prune(&pruning)?;
+        // `(hidden)`, which gets the cost of dropped roots, counts against the limit too.
+        if let Some(limit) = pruning.max_nodes.filter(|&n| pruned.symbols().function_count() > n) {
+            pruned = prune(&Pruning { max_nodes: Some(limit.saturating_sub(1)), ..pruning })?;
+        }
         Ok(self.pruned_profile.get_or_init(|| pruned))
     }
 }
