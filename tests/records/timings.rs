@@ -183,6 +183,8 @@ fn a_trip_through_a_spreadsheet_changes_nothing() {
         "\u{feff}Node Type,Execution Time,\r\nrisk,\" \"\"slow\"\" path\",0.25\r\nf,2.50E-07,\r\n,,\r\n",
         "\"Node Type\",\"Execution Time\"\n\"risk, \"\"slow\"\" path\",\"0,25\"\n\"f\",\"2,5e-07\"\n",
         "sep=;\nRun 7;\n\nNODE TYPE;EXECUTION TIME\n\"risk, \"\"slow\"\" path\";0,25\nf;2,5E-07\nTotal;0,25\n",
+        "Node Type;Execution Time;\nrisk;\" \"\"slow\"\" path\";0,25\nf;2,5E-07;\n",
+        "Node Type,Execution Time,Note\nrisk, \"slow\" path,0.25,a\nf,2.5e-07,7\n",
         "\tExecution Time\tNode Type\n0\t0.25\trisk, \"slow\" path\n1\t2.5e-07\tf",
     ] {
         assert_eq!(read(saved), clean, "{saved}");
@@ -190,6 +192,7 @@ fn a_trip_through_a_spreadsheet_changes_nothing() {
     assert_eq!(read("Execution Time\n0,25\n\"0,75\"\n")["cycles"]["mean"], 0.5);
     timings("").stdin("Node Type,Execution Time\nf,0,25\n").exits(1).says("line 2").says("comma");
     timings("").stdin("Node Type,Execution Time\nf,1\ng,#NUM!\n").exits(1).says("line 3");
+    timings("").stdin("Node Type,Execution Time\nf,0.25,0.5\n").exits(1).says("needs a heading");
     timings("").stdin("f,0.25\n").exits(1).says("Node Type,Execution Time");
 }
 

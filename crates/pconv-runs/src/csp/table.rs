@@ -52,28 +52,39 @@ impl Layout {
         line: &str,
         take: impl FnOnce(&str, &str) -> Result<T, BadRow>,
     ) -> Result<T, BadRow> {
-        if self.is_original && !line.as_bytes().contains(&b'"') {
-            let row = line.trim_ascii_end().trim_end_matches(self.separator);
-            return match self.name_column {
-                None => take("", row),
-                Some(_) => {
-                    row.rsplit_once(self.separator).map_or(Err(no_time()), |it| take(it.0, it.1))
-                }
-            };
-        }
-        let mut cells = cells::split(line, self.separator);
-        if !self.is_original {
-            let cell = |column: usize| cells.get(column).map(|cell| &**cell).ok_or_else(no_time);
-            return take(self.name_column.map_or(Ok(""), cell)?, cell(self.time_column)?);
-        }
-        while cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
-        match (self.name_column, cells.split_last()) {
-            (None, _) => take("", &cells.join(",")),
-            (Some(_), Some((time, name @ [_, ..]))) => {
-                take(&name.join(&self.separator.to_string()), time)
+        let separator = self.separator as u8;
+        if self.is_original && self.name_column.is_some() && !line.bytes().any(|byte| byte == b'"')
+        {
+            let at = line.bytes().rposition(|byte| byte == separator).ok_or_else(no_time)?;
+            let (name, time) = (&line[..at], line[at + 1..].trim_ascii());
+            if !time.is_empty() && (separator == b',' || !name.contains(self.separator)) {
+                return take(name, time);
             }
-            _ => Err(no_time()),
+        } else if self.is_original
+            && self.name_column.is_none()
+            && !line.contains(['"', self.separator])
+        {
+            return take("", line.trim_ascii());
         }
+
+        let mut cells = cells::split(line, self.separator);
+        while cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
+        let is_number = |column: &usize| cells::amount(&cells[*column]).is_some();
+        let (name_columns, time_column) = match self.name_column {
+            None if self.is_original => return take("", &cells.join(",")),
+            None => (0..0, self.time_column),
+            Some(name) if self.is_original => {
+                (name..cells.len().max(2) - 1, cells.len().max(2) - 1)
+            }
+            Some(name) if name + 1 == self.time_column => {
+                let time = (self.time_column..cells.len()).find(is_number).unwrap_or(name + 1);
+                (name..time, time)
+            }
+            Some(name) => (name..name + 1, self.time_column),
+        };
+        let (name, time) =
+            cells.get(name_columns).zip(cells.get(time_column)).ok_or_else(no_time)?;
+        take(&name.join(","), time)
     }
 }
 
@@ -116,9 +127,9 @@ impl Times {
     fn read_row(&mut self, line: &str, layout: Layout) -> Result<(), BadRow> {
         let added = layout.with_cells(line, |name, text| {
             let time = cells::amount(text).ok_or_else(|| BadRow::not_a("time in seconds", text))?;
-            if layout.separator == ',' && !text.contains('.') && ends_in_whole_part(name) {
-                let cause = "a comma stands both between the columns and in the time; save the file \
-                             with semicolons, quotes or decimal points";
+            if ends_in_number(name, text) {
+                let cause = "the row ends in two numbers, so its time is unclear; a decimal comma \
+                             needs quotes or semicolons, and an added column needs a heading";
                 return Err(cause.to_owned().into());
             }
             self.has_full_digits |= self.rows < SAMPLED_ROWS && has_full_digits(text);
@@ -152,10 +163,13 @@ impl Times {
     }
 }
 
-/// Whether `name` is really `name,0`: a name and the digits before a decimal comma.
-fn ends_in_whole_part(name: &str) -> bool {
-    let rest = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    rest.len() < name.len() && rest.trim_end().ends_with(',')
+/// Whether `name` has swallowed the time, or the digits before its decimal comma. csp's own row
+/// `stage, 2,0.5` is left alone.
+#[inline]
+fn ends_in_number(name: &str, time: &str) -> bool {
+    let Some(comma) = name.bytes().rposition(|byte| byte == b',') else { return false };
+    let last_part = &name[comma + 1..];
+    cells::amount(last_part).is_some() && (!last_part.starts_with(' ') || !time.contains('.'))
 }
 
 /// Whether nothing can be missing from the end of `time`.

@@ -44,6 +44,7 @@ impl Layout {
             .then_some(layout)
     }
 
+    #[inline]
     fn fields<'a>(self, cells: &[&'a str]) -> Result<Fields<'a>, BadRow> {
         let (event, uid, state, message) = match *cells {
             [_, name, uid, state, event, message] if name.contains(':') => {
@@ -61,8 +62,13 @@ impl Layout {
         };
         let time =
             time::parse(cells[0]).ok_or_else(|| BadRow::not_a("time in seconds", cells[0]))?;
-        let [event, uid, state, message] = [event, uid, state, message].map(str::trim_ascii);
-        Ok(Fields { time, event, uid, state, message })
+        Ok(Fields {
+            time,
+            event: event.trim_ascii(),
+            uid: uid.trim_ascii(),
+            state: state.trim_ascii(),
+            message,
+        })
     }
 }
 
@@ -85,7 +91,6 @@ pub(super) struct Part {
     pub(super) parents: Vec<Option<u32>>,
     pub(super) readings: Vec<Reading>,
     pub(super) anchors: Vec<(String, Nanos)>,
-    key: String,
 }
 
 impl Part {
@@ -110,20 +115,19 @@ impl Part {
     #[inline]
     fn add(&mut self, &Fields { time, event, uid, state, message }: &Fields) {
         let entity = self.entity(if uid.is_empty() { SESSION } else { uid });
-        self.key.clear();
-        self.key.extend([event, "\n", state]);
-        self.rows.push(Row { time, entity, mark: self.marks.number(&self.key) });
+
+        self.rows.push(Row { time, entity, mark: self.marks.number_pair(event, state) });
 
         // A spreadsheet pads rows to the length of the longest.
-        let message = message.trim_end_matches(SEPARATORS);
+        let message = || message.trim_ascii().trim_end_matches(SEPARATORS);
         match event {
-            "sync_abs" | "sync abs" => self.readings.extend(Reading::parse(time, message)),
-            "sync_rel" | "sync rel" => self.anchors.push((message.to_owned(), time)),
+            "sync_abs" | "sync abs" => self.readings.extend(Reading::parse(time, message())),
+            "sync_rel" | "sync rel" => self.anchors.push((message().to_owned(), time)),
             _ if self.parents[entity as usize].is_none()
                 && changes_state(event)
-                && is_uid(message) =>
+                && is_uid(message()) =>
             {
-                self.parents[entity as usize] = Some(self.entity(message));
+                self.parents[entity as usize] = Some(self.entity(message()));
             }
             _ => {}
         }
@@ -132,7 +136,9 @@ impl Part {
     #[inline]
     fn entity(&mut self, uid: &str) -> u32 {
         let number = self.uids.number(uid);
-        self.parents.resize(self.uids.len(), None);
+        if number as usize == self.parents.len() {
+            self.parents.push(None);
+        }
         number
     }
 }
@@ -143,18 +149,47 @@ pub(super) fn changes_state(event: &str) -> bool {
 }
 
 fn is_uid(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-');
-    text.starts_with(char::is_alphabetic) && text.contains('.') && text.chars().all(is_part)
+    let is_part =
+        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-' | 0x80..);
+    let bytes = text.as_bytes();
+    text.starts_with(char::is_alphabetic) && bytes.contains(&b'.') && bytes.iter().all(is_part)
 }
 
 /// Cuts a row into at most seven cells and counts them, unless one of them may be quoted.
+///
+/// Cells are so short that looking at eight bytes at a time beats a call to `memchr` for each.
 #[inline]
 fn split_plain<'a>(line: &'a str, separator: char, cells: &mut [&'a str; 7]) -> Option<usize> {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+    let (words, rest) = line.as_bytes().as_chunks::<8>();
+    let last_word = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let (mut count, mut start) = (0, 0);
-    for end in memchr::memchr_iter(separator as u8, line.as_bytes()).take(cells.len() - 1) {
-        cells[count] = &line[start..end];
-        (count, start) = (count + 1, end + 1);
+    for index in 0..=words.len() {
+        let word = words.get(index).map_or(last_word, |&word| u64::from_le_bytes(word));
+        let differences = word ^ u64::from_ne_bytes([separator as u8; 8]);
+        // The top bit of each byte that is a separator.
+        let mut found = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+        while found != 0 && count < cells.len() - 1 {
+            let end = 8 * index + found.trailing_zeros() as usize / 8;
+            cells[count] = &line[start..end];
+            (count, start, found) = (count + 1, end + 1, found & (found - 1));
+        }
     }
     cells[count] = &line[start..];
-    cells.iter().all(|cell| !cell.starts_with('"')).then_some(count + 1)
+    cells.iter().all(|cell| cell.as_bytes().first() != Some(&b'"')).then_some(count + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_rows_split_as_splitn_does() {
+        let row = "1798216152.28,¬é,,,-,task.000001,SUBMITTING,a, b,c";
+        for (end, _) in row.char_indices() {
+            let mut cells = [""; 7];
+            let count = split_plain(&row[..end], ',', &mut cells).unwrap();
+            assert_eq!(cells[..count], Vec::from_iter(row[..end].splitn(7, ',')));
+        }
+    }
 }

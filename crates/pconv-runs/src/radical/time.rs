@@ -19,15 +19,18 @@ pub(super) fn parse(text: &str) -> Option<Nanos> {
 
 #[inline]
 fn parse_decimal(text: &[u8]) -> Option<Nanos> {
-    let point = text.iter().position(|byte| !byte.is_ascii_digit())?;
-    let (whole @ [_, ..], [b'.' | b',', fraction @ ..]) = text.split_at(point) else { return None };
-    if whole.len() > 10 || fraction.len() > 9 || !fraction.iter().all(u8::is_ascii_digit) {
-        return None;
-    }
-    let value =
-        |digits: &[u8]| digits.iter().fold(0, |sum, digit| sum * 10 + Nanos::from(digit - b'0'));
-    let fraction = value(fraction) * Nanos::pow(10, 9 - fraction.len() as u32);
-    value(whole).checked_mul(SECOND)?.checked_add(fraction)
+    let (whole, [b'.' | b',', decimals @ ..]) = leading_digits(text, 10)? else { return None };
+    let (fraction, []) = leading_digits(decimals, 9)? else { return None };
+    whole.checked_mul(SECOND)?.checked_add(fraction * Nanos::pow(10, 9 - decimals.len() as u32))
+}
+
+/// The value of one to `most` digits at the start of `text`, and what follows them.
+#[inline]
+fn leading_digits(text: &[u8], most: usize) -> Option<(Nanos, &[u8])> {
+    let digits = text.iter().take(most).take_while(|byte| byte.is_ascii_digit());
+    let (count, value) = digits
+        .fold((0, 0), |(count, value), digit| (count + 1, value * 10 + Nanos::from(digit - b'0')));
+    (count > 0).then(|| (value, &text[count..]))
 }
 
 pub(super) fn in_seconds(time: Nanos) -> f64 {

@@ -137,6 +137,7 @@ impl Record {
                 Err(no_header("list of process names", NAMES_HEADER))
             };
         }
+        self.mark_as_from_pconv();
         let mut by_pid: HashMap<u32, &mut Process> =
             self.processes.iter_mut().map(|it| (it.pid, it)).collect();
         while let Some(Line { text, is_ended: true, .. }) = lines.next_line()? {

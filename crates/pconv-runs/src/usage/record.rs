@@ -38,9 +38,9 @@ impl Process {
         self.samples.iter().map(|sample| sample.memory).fold(0.0, f64::max)
     }
 
-    /// Its mean memory over the samples in which it was seen.
-    pub fn mean_memory(&self) -> f64 {
-        self.samples.iter().map(|sample| sample.memory).sum::<f64>() / self.samples.len() as f64
+    /// Its mean memory over the rows of `record` in which it was seen.
+    pub fn mean_memory(&self, record: &Record) -> f64 {
+        record.mean(self.samples.iter().map(|sample| (sample.row, sample.memory)))
     }
 
     /// Its CPU seconds, with those of the children that it waited for.
@@ -58,6 +58,8 @@ pub struct Record {
     pub times: Vec<f64>,
     /// The processes in order of first appearance, so the command's own is first.
     pub processes: Vec<Process>,
+    /// The median time between rows, in the records of pconv's monitor only.
+    pub(super) usual_interval: Option<f64>,
 }
 
 /// The figures of the whole tree.
@@ -65,7 +67,7 @@ pub struct Record {
 pub struct Summary {
     /// The most memory in one row, in MiB.
     pub max_memory: f64,
-    /// The mean over the rows, not weighted by time.
+    /// The [mean](Record::mean) of the memory in each row.
     pub mean_memory: f64,
     /// The most CPU seconds in one row.
     pub max_cpu: f64,
@@ -98,9 +100,9 @@ impl Record {
     /// says how many they were. The command's own process always stays. So does everything in a
     /// record of one row, and in pconv's own records, whose rows can be seconds apart.
     pub fn drop_brief_processes(&mut self) -> usize {
-        let Some(&Process { pid: root, parent, .. }) = self.processes.first() else { return 0 };
+        let Some(&Process { pid: root, .. }) = self.processes.first() else { return 0 };
         let before = self.processes.len();
-        if self.times.len() > 1 && parent.is_none() {
+        if self.times.len() > 1 && self.usual_interval.is_none() {
             self.processes.retain(|process| process.samples.len() > 1 || process.pid == root);
         }
         before - self.processes.len()
@@ -115,11 +117,35 @@ impl Record {
         totals
     }
 
+    /// The mean of values that are each in a row. `process.py` counts every row once. pconv's monitor
+    /// takes fewer rows when the tree is large, so there a row counts once for each usual interval
+    /// that it stands for.
+    pub fn mean(&self, values: impl Iterator<Item = (usize, f64)>) -> f64 {
+        let times = &self.times;
+        let weight =
+            |row: usize| match (self.usual_interval, row.checked_sub(1), times.get(row + 1)) {
+                (Some(usual), Some(before), Some(after)) => {
+                    ((after - times[before]) / 2.0 / usual).round().max(1.0)
+                }
+                _ => 1.0,
+            };
+        let add = |(sum, rows), (row, value)| (sum + weight(row) * value, rows + weight(row));
+        let (sum, rows): (f64, f64) = values.fold((0.0, 0.0), add);
+        sum / rows.max(1.0)
+    }
+
+    /// Notes that pconv's monitor wrote the record.
+    pub(super) fn mark_as_from_pconv(&mut self) {
+        let mut gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        gaps.sort_unstable_by(f64::total_cmp);
+        self.usual_interval = Some(gaps.get(gaps.len() / 2).map_or(1.0, |median| median.max(1e-3)));
+    }
+
     /// The figures of the whole tree.
     pub fn summary(&self) -> Summary {
         let memory = self.totals(|sample| sample.memory);
         Summary {
-            mean_memory: memory.iter().sum::<f64>() / memory.len().max(1) as f64,
+            mean_memory: self.mean(memory.iter().copied().enumerate()),
             max_memory: memory.into_iter().fold(0.0, f64::max),
             max_cpu: self.totals(|sample| sample.cpu).into_iter().fold(0.0, f64::max),
             wall: self.times.last().copied().unwrap_or(0.0),
@@ -184,6 +210,16 @@ mod tests {
     }
 
     #[test]
+    fn sparse_rows_of_the_monitor_count_for_their_time() {
+        let mut record = Record { times: vec![0.0, 1.0, 2.0, 3.0, 8.0, 13.0], ..Record::default() };
+        let values = || [0.0, 0.0, 0.0, 0.0, 12.0, 0.0].into_iter().enumerate();
+        assert_eq!(record.mean(values()), 2.0);
+        record.mark_as_from_pconv();
+        // The weights are 1, 1, 1, 3, 5 and 1.
+        assert_eq!(record.mean(values()), 5.0);
+    }
+
+    #[test]
     fn own_cpu_counts_each_second_once() {
         // 3 and its parent 2 end between the same two rows, so their time shows up in 1.
         let processes = vec![
@@ -191,7 +227,7 @@ mod tests {
             process(2, 1, &[1.0, 2.0]),
             process(3, 2, &[3.0, 4.0]),
         ];
-        let record = Record { command: String::new(), times: vec![0.0, 1.0, 2.0], processes };
+        let record = Record { times: vec![0.0, 1.0, 2.0], processes, ..Record::default() };
         let own = record.own_cpu().unwrap();
         assert_eq!(own, [vec![1.0, 1.0, 2.0], vec![1.0, 2.0], vec![3.0, 4.0]]);
         assert_eq!(record.summary().max_cpu, 8.0);

@@ -81,7 +81,7 @@ impl Findings for Measured<'_> {
         let duration = seconds(total_length(&self.found.ranges));
         let points = self.concurrency().into_iter().map(|(time, count)| (time, count as f64));
         let concurrency =
-            LineChart::new("Concurrency", super::time_axis(), Axis::count("Entities"))
+            LineChart::new("Concurrency", super::time_axis(), Axis::count("Entities under way"))
                 .subtitle(format!("Above zero for {duration} s"))
                 .aligned_with(&gantt)
                 .series(Series::steps(format!("On the way from {}", self.ends()), points));

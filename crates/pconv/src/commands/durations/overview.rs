@@ -89,7 +89,8 @@ impl<'a> Findings for Overview<'a> {
             json!({ "kind": kind, "state": state, "stays": stays, "total": total, "max": max, "duration": duration })
         };
         let ranges = union(self.rows.iter().map(|row| row.2));
-        let mut json = timeline(self.session, &ranges, &concurrency(self.leaf_lifetimes()));
+        let mut json =
+            timeline(self.session, &ranges, &concurrency(self.leaves().map(|row| row.2)));
         json["entities"] = self.rows.iter().take(limit).map(entity).collect();
         json["states"] = state_times(self.entities()).into_iter().map(state).collect();
         json
@@ -139,14 +140,12 @@ impl<'a> Findings for Overview<'a> {
         };
         Gantt::align(&mut gantts);
 
-        let mut alive = LineChart::new("Concurrency", time_axis(), Axis::count("Entities"))
+        let points = concurrency(self.leaves().map(|&(_, _, lifetime)| lifetime));
+        let points = points.into_iter().map(|(time, count)| (time, count as f64));
+        let alive = LineChart::new("Concurrency", time_axis(), Axis::count("Entities under way"))
             .subtitle("Each counts from its first state to its last")
-            .aligned_with(&gantts[0]);
-        for &kind in groups.iter().rev() {
-            let points = concurrency(members(kind).into_iter().map(|(_, lifetime)| lifetime));
-            let points = points.into_iter().map(|(time, count)| (time, count as f64));
-            alive = alive.series(Series::steps(kind.unwrap_or("all"), points));
-        }
+            .aligned_with(&gantts[0])
+            .series(Series::steps(count_by_kind(self.leaves().map(|row| row.1)), points));
         gantts.iter().map(Gantt::draw).chain([alive.draw()]).collect()
     }
 }
@@ -186,10 +185,10 @@ impl<'a> Overview<'a> {
         self.rows.iter().map(|row| row.1)
     }
 
-    /// The lifetimes of the entities that have no children, which in a workflow are its tasks.
-    fn leaf_lifetimes(&self) -> impl Iterator<Item = Interval> {
+    /// The rows of the entities that have no children, which in a workflow are its tasks.
+    fn leaves(&self) -> impl Iterator<Item = &(usize, Entity<'a>, Interval)> {
         let next_depths = self.rows.iter().skip(1).map(|row| row.0).chain([0]);
-        self.rows.iter().zip(next_depths).filter(|(row, next)| *next <= row.0).map(|(row, _)| row.2)
+        self.rows.iter().zip(next_depths).filter(|(row, next)| *next <= row.0).map(|(row, _)| row)
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) fn cpu(usage: &Usage) -> Chart {
         None => "CPU time by process (a parent takes over the time of a child that ends)",
     };
     let totals = record.totals(|sample| sample.cpu);
-    let mean = totals.iter().sum::<f64>() / totals.len() as f64;
+    let mean = record.mean(totals.iter().copied().enumerate());
     stacked(usage, title, Axis::unit("CPU time so far", "s"), layers, totals)
         .rule("Mean", mean, Colour::CALM)
         .rule("Peak", usage.summary.max_cpu, Colour::ALERT)
@@ -100,7 +100,7 @@ fn groups(usage: &Usage) -> Vec<Group> {
     let weight = |&index: &usize| {
         let process = &processes[index];
         let presence = process.samples.len() as f64 / usage.record.times.len() as f64;
-        share(process.mean_memory() * presence, usage.summary.mean_memory)
+        share(process.mean_memory(&usage.record) * presence, usage.summary.mean_memory)
             + share(usage.cpu_of(index), usage.summary.max_cpu)
     };
     let weighed =

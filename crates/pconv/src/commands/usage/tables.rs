@@ -45,7 +45,13 @@ pub(super) fn table(usage: &Usage, limit: usize) -> Table {
     for index in largest(usage, limit) {
         let process = &usage.record.processes[index];
         let (from, to) = seen(usage, process);
-        let numbers = [process.max_memory(), process.mean_memory(), usage.cpu_of(index), from, to];
+        let numbers = [
+            process.max_memory(),
+            process.mean_memory(&usage.record),
+            usage.cpu_of(index),
+            from,
+            to,
+        ];
         let numbers = numbers.map(|value| Cell::number(format!("{value:.2}"), value));
         let name = process.name.as_ref().map_or(Cell::Empty, Cell::text);
         table.push([Cell::plain(process.pid), name].into_iter().chain(numbers));
@@ -63,7 +69,7 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
             "parent": process.parent.filter(|&parent| parent != 0),
             "name": process.name,
             "max_mem_mb": process.max_memory(),
-            "mean_mem_mb": process.mean_memory(),
+            "mean_mem_mb": process.mean_memory(&usage.record),
             "max_cpu_s": process.max_cpu(),
             "own_cpu_s": usage.own_cpu.as_ref().map(|_| usage.cpu_of(index)),
             "start_s": start,
