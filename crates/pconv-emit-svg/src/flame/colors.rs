@@ -8,10 +8,14 @@ use super::label::short_path;
 /// For frames that are no function.
 pub(super) const NEUTRAL: Color = Color(0xd9, 0xdb, 0xde);
 
+/// The module of the functions that Python's profilers give the file `~`.
+const BUILT_IN: &str = "built-in";
+
 /// The library, file, namespace or object that a function belongs to, whichever is known first.
 pub(super) fn module(identity: Identity<'_>) -> Option<&str> {
     let of_file = identity.file.filter(|file| !file.is_empty()).map(|file| match file {
-        "~" => "built-in",
+        "~" => BUILT_IN,
+        _ if file.starts_with("<frozen importlib") => "importlib",
         _ => installed_package(file).unwrap_or_else(|| short_path(file)),
     });
     let kernel = identity.name.ends_with("_[k]").then_some("kernel");
@@ -23,7 +27,7 @@ pub(super) fn of_function(identity: Identity<'_>) -> Color {
     let [first, second] = scatter(identity.name);
     match module(identity) {
         _ if matches!(identity.name, UNTRACED | NO_STACK) => NEUTRAL,
-        Some(module) => shade(scatter(module)[0] + (first - 0.5) * 0.025, second),
+        Some(module) => shade_of(module, first, second),
         // With no module to tell, the traditional reds to yellows.
         None => Color::hsl(0.02 + first * 0.115, 0.9, 0.64 + second * 0.1),
     }
@@ -31,7 +35,15 @@ pub(super) fn of_function(identity: Identity<'_>) -> Color {
 
 /// The middle shade of a module's functions.
 pub(super) fn of_module(module: &str) -> Color {
-    shade(scatter(module)[0], 0.5)
+    shade_of(module, 0.5, 0.5)
+}
+
+fn shade_of(module: &str, tint: f64, lightness: f64) -> Color {
+    match module {
+        // They are everywhere, and should not pass for one of the user's modules.
+        BUILT_IN => Color::hsl(0.58, 0.2, 0.72 + lightness * 0.1),
+        _ => shade(scatter(module)[0] + (tint - 0.5) * 0.025, lightness),
+    }
 }
 
 fn shade(hue: f64, lightness: f64) -> Color {
@@ -58,11 +70,14 @@ fn scatter(text: &str) -> [f64; 2] {
     [48, 32].map(|shift| f64::from((mixed >> shift) as u16) / 65_536.0)
 }
 
-/// The package of a file that a package manager installed.
+/// The package of a file that a package manager installed, or that comes with Python.
 fn installed_package(file: &str) -> Option<&str> {
-    const FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
+    let holds_packages = |folder: &str| {
+        matches!(folder, "site-packages" | "dist-packages" | "node_modules" | "Lib")
+            || folder.strip_prefix("python").is_some_and(|version| version.parse::<f32>().is_ok())
+    };
     let parts = || file.split(['/', '\\']);
-    parts().zip(parts().skip(1)).filter(|(it, _)| FOLDERS.contains(it)).last().map(|(_, it)| it)
+    parts().zip(parts().skip(1)).filter(|(it, _)| holds_packages(it)).last().map(|(_, it)| it)
 }
 
 /// `a` of `a::b::f`, of `` a`f `` and of `a!f`, and `a/b` of Java's `a/b/C.f`.
@@ -83,6 +98,7 @@ mod tests {
     fn modules_come_from_the_most_telling_source() {
         let of = |name, file, object| module(Identity { name, file, line: None, object });
         assert_eq!(of("f", Some("/v/site-packages/numpy/core/a.py"), None), Some("numpy"));
+        assert_eq!(of("f", Some("/usr/lib/python3.11/json/decoder.py"), None), Some("json"));
         assert_eq!(of("f", Some("/src/shop/cart.py"), None), Some("cart.py"));
         assert_eq!(of("<serde::A as B>::f", None, Some("/bin/app")), Some("serde"));
         assert_eq!(of("java/util/Map.get", None, None), Some("java/util"));

@@ -28,7 +28,8 @@ impl Label {
     /// A function's label. As room runs out it loses its file, then its parameters, and then the
     /// qualifiers before its own name.
     pub fn of(identity: Identity<'_>) -> Self {
-        let name = shorten(identity.name, LONGEST_FORM);
+        let builtin = python_builtin(identity.name);
+        let name = shorten(builtin.as_deref().unwrap_or(identity.name), LONGEST_FORM);
         let file = identity.file.filter(|&file| file != "~" && !file.is_empty()).map(short_path);
         let mut forms = Vec::new();
         forms.extend(file.map(|file| format!("{name} ({})", shorten(file, LONGEST_FORM))));
@@ -36,7 +37,7 @@ impl Label {
             // The file is all that tells one module's body from another's.
             forms.push(shorten(file, LONGEST_FORM).into_owned());
         } else {
-            let stripped = python_builtin(&name).unwrap_or_else(|| strip_signature(&name));
+            let stripped = strip_signature(&name);
             let tails = [2, 1].map(|parts| last_parts(&stripped, parts).to_owned());
             let shorter = [stripped].into_iter().chain(tails).filter(|form| !form.is_empty());
             forms.extend([name.into_owned()].into_iter().chain(shorter));
@@ -105,7 +106,7 @@ mod tests {
         assert_eq!(forms(cpp, None), [cpp, "a::Map::at", "Map::at", "at"]);
         assert_eq!(forms("A.f", Some("/x/a.py")), ["A.f (a.py)", "A.f", "f"]);
         assert_eq!(forms("<module>", Some("/x/re/__init__.py"))[1], "re/__init__.py");
-        assert_eq!(forms("<method 'sort' of 'list' objects>", Some("~"))[1], "list.sort");
+        assert_eq!(forms("<method 'sort' of 'list' objects>", Some("~")), ["list.sort", "sort"]);
         assert_eq!(forms("a::run::{{closure}}", None)[1..], ["run::{{closure}}"]);
         for whole in ["gc_collect.constprop.0", "f.cold", "start@@GLIBC_2.34", "[libc.so.6]"] {
             assert_eq!(forms(whole, None), [whole]);

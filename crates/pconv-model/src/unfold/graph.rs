@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{CallGraph, Cost, Cycles, Error, LocationId, apportion};
+use crate::{CallGraph, Cost, Cycles, Edges, LocationId, Node};
 
 /// A function's figures.
 #[derive(Clone, Copy)]
@@ -37,68 +37,39 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// `frames` has each function's frame. See [`Edges::is_nested`](crate::Edges::is_nested).
-    pub(super) fn new(source: &CallGraph<'_>, frames: &[LocationId], nested: bool) -> Self {
+    /// `frames` has each function's frame, and `edges` is what `source` was made from.
+    pub(super) fn new(source: &CallGraph<'_>, edges: &Edges, frames: &[LocationId]) -> Self {
         let mut order: Vec<_> = (0..frames.len()).map(|n| (source.identity(n), n)).collect();
         order.sort_unstable();
         let mut rank = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &(_, node))| rank[node] = place);
 
+        let may_recur = may_recur(source, edges);
+        let function = |&(_, node): &(_, usize)| {
+            let Node { self_cost: own, total, root, .. } = *source.node(node);
+            let (frame, may_recur) = (frames[node], may_recur[node]);
+            Function { frame, own, total: total.cost, root, may_recur }
+        };
+        let call = |(caller, callee, call): (usize, usize, &crate::Call)| {
+            let cost = call.total.cost;
+            (caller != callee).then_some(Call { caller: rank[caller], callee: rank[callee], cost })
+        };
         let mut graph = Self {
-            functions: Vec::new(),
-            calls: Vec::new(),
-            first_call: vec![0],
+            functions: order.iter().map(function).collect(),
+            calls: source.calls().filter_map(call).collect(),
+            first_call: Vec::new(),
             has_totals: true,
         };
-        for &(_, node) in &order {
-            let start = graph.calls.len();
-            let mut incoming: Cost = 0;
-            for (caller, call) in source.callers(node) {
-                let cost = call.total.cost;
-                incoming = incoming.saturating_add(cost);
-                if caller != node {
-                    graph.calls.push(Call { caller: rank[caller], callee: rank[node], cost });
-                }
-            }
-            graph.calls[start..].sort_unstable_by_key(|call| call.caller);
-            graph.first_call.push(graph.calls.len());
-
-            let figures = source.node(node);
-            let may_recur = match figures.primitive_calls {
-                Some(primitive) => figures.calls != Some(primitive),
-                None => !(nested && figures.total.exact && incoming <= figures.total.cost),
-            };
-            graph.functions.push(Function {
-                frame: frames[node],
-                own: figures.self_cost,
-                total: figures.total.cost,
-                root: figures.root,
-                may_recur: may_recur || figures.root,
-            });
-        }
+        graph.adopt_generators(|function| order[function].0);
+        graph.index_calls();
         graph
     }
 
-    /// Adds a function with the self cost `untraced`, called by those whose total is more than
-    /// their self cost and their calls explain.
-    pub(super) fn add_untraced(&mut self, frame: LocationId, untraced: Cost) -> Result<(), Error> {
-        let mut magnitudes = self.functions.iter().map(|function| function.own.abs());
-        magnitudes.try_fold(untraced, Cost::checked_add).ok_or(Error::Overflow)?;
-
-        let mut gaps: Vec<Cost> =
-            self.functions.iter().map(|it| it.total.saturating_sub(it.own).max(0)).collect();
-        for call in &self.calls {
-            gaps[call.caller] = gaps[call.caller].saturating_sub(call.cost).max(0);
-        }
-        let callee = self.functions.len();
-        if gaps.iter().any(|&gap| gap > 0) {
-            let shares = apportion(untraced, &gaps).enumerate().filter(|&(_, cost)| cost > 0);
-            self.calls.extend(shares.map(|(caller, cost)| Call { caller, callee, cost }));
-        }
-        self.first_call.push(self.calls.len());
-        let (own, total) = (untraced, untraced);
-        self.functions.push(Function { frame, own, total, root: false, may_recur: false });
-        Ok(())
+    /// Sorts `calls`, and finds where each function's are.
+    pub(super) fn index_calls(&mut self) {
+        self.calls.sort_unstable_by_key(|call| (call.callee, call.caller));
+        let start = |function| self.calls.partition_point(|call| call.callee < function);
+        self.first_call = (0..=self.functions.len()).map(start).collect();
     }
 
     /// Where the calls to a function are in `calls`.
@@ -109,6 +80,21 @@ impl Graph {
     pub(super) fn cycles(&self) -> Cycles {
         Cycles::new(self.functions.len(), self.calls.iter().map(|call| (call.caller, call.callee)))
     }
+}
+
+/// By function, false where the profile proves that it was never on the stack twice.
+fn may_recur(source: &CallGraph<'_>, edges: &Edges) -> Vec<bool> {
+    let mut incoming: Vec<Cost> = vec![0; source.nodes().len()];
+    for (site, &cost) in edges.sites().iter().zip(edges.site_costs(source.event_index())) {
+        let sum = &mut incoming[site.callee.index()];
+        *sum = sum.saturating_add(cost);
+    }
+    let judge = |(node, incoming): (&Node, Cost)| match node.primitive_calls {
+        Some(primitive) => node.calls != Some(primitive),
+        // Where nested calls count again, they add up to more than the total.
+        None => node.root || !edges.is_nested() || !node.total.exact || incoming > node.total.cost,
+    };
+    source.nodes().zip(incoming).map(judge).collect()
 }
 
 /// A sum that stops at the ends of the range. Only self costs are known not to overflow.

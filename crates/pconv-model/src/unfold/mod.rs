@@ -2,11 +2,13 @@
 //!
 //! Each event goes through four steps:
 //!
-//! 1. [`graph`] takes its figures, and [`signs`] parts gains from losses where it has both.
+//! 1. [`graph`] takes its figures. [`gaps`] adds the calls that the profiler missed, and [`signs`]
+//!    parts gains from losses.
 //! 2. [`routes`] replaces each cycle by paths through it, fitted to the recorded totals.
 //! 3. [`network`] joins those and the other calls into an acyclic flow that balances exactly.
 //! 4. [`spread`] follows that flow from the top, and makes a stack of each path that it takes.
 
+mod gaps;
 mod graph;
 mod network;
 mod routes;
@@ -48,7 +50,7 @@ impl Profile {
         let frames: Vec<_> = identities.map(|it| builder.symbols.add_frame(it, None)).collect();
 
         for (column, event) in events.clone().enumerate() {
-            let mut graph = Graph::new(&CallGraph::new(self, event), &frames, edges.is_nested());
+            let mut graph = Graph::new(&CallGraph::new(self, event), edges, &frames);
             if edges.untraced(event) > 0 {
                 let frame = builder.symbols.add_frame(Identity::named(UNTRACED), None);
                 graph.add_untraced(frame, edges.untraced(event))?;

@@ -1,7 +1,7 @@
 //! Routes through a cycle, chosen so that its functions and calls keep their recorded totals.
 //!
 //! What each member spends is cut into parcels, and each parcel gets a random walk up to an
-//! entrance. Then each is offered new walks, and takes those that bring the totals closer.
+//! entrance. Then each is offered changes, and takes those that bring the totals closer.
 
 use std::cmp::Reverse;
 
@@ -13,13 +13,15 @@ use super::walks::{LONGEST_WALK, Link, Walker};
 use crate::{Cost, apportion};
 
 /// A parcel is about the profile total divided by this.
-const PARCELS: Cost = 2048;
+const PARCELS: Cost = 1024;
 /// Smaller amounts than the profile total divided by this take their likeliest path.
 const SMALLEST_WALKER: Cost = 16 * PARCELS;
-/// How many new walks a parcel is offered.
-const ROUNDS: usize = 24;
+/// How many changes to its path a parcel is offered.
+const ROUNDS: usize = 32;
 /// How much an error in a call's total counts, beside one in a function's.
 const CALL_WEIGHT: f64 = 0.25;
+/// The same for an entrance, whose error is handed on to every caller above it.
+const ENTRANCE_WEIGHT: f64 = 4.0;
 
 /// A node of the tree of routes. Parents come first.
 pub(super) struct Step {
@@ -76,7 +78,7 @@ pub(super) fn through(
     }
     if graph.has_totals {
         let totals = members.iter().map(|&member| graph.functions[member].total);
-        let mut misfit = Misfit::new(totals, &walker.links, profile_total);
+        let mut misfit = Misfit::new(totals, &walker.links);
         misfit.add_likeliest(&walker.links, &likeliest, &settled);
         improve(&mut parcels, &mut walker, &mut misfit);
     }
@@ -90,7 +92,7 @@ fn improve(parcels: &mut [Parcel], walker: &mut Walker, misfit: &mut Misfit) {
     let mut offer = Vec::new();
     for _ in 0..ROUNDS {
         for parcel in &mut *parcels {
-            if !walker.walk(parcel.member, &mut offer) || offer == parcel.path {
+            if !walker.vary(&parcel.path, &mut offer) || offer == parcel.path {
                 continue;
             }
             let (links, amount) = (&walker.links, parcel.amount as f64);
@@ -144,15 +146,10 @@ struct Term {
 }
 
 impl Misfit {
-    fn new(totals: impl Iterator<Item = Cost>, links: &[Link], profile_total: Cost) -> Self {
-        // As with any count, a large total may be further off than a small one.
-        let floor = profile_total as f64 / 20.0;
-        let term = |target: f64, weight: f64| Term {
-            error: -target,
-            weight: weight / (target + floor),
-            visit: 0,
-        };
-        let of_link = |link: &Link| term(link.cost, link.caller.map_or(4.0, |_| CALL_WEIGHT));
+    fn new(totals: impl Iterator<Item = Cost>, links: &[Link]) -> Self {
+        let term = |target: f64, weight: f64| Term { error: -target, weight, visit: 0 };
+        let of_link =
+            |link: &Link| term(link.cost, link.caller.map_or(ENTRANCE_WEIGHT, |_| CALL_WEIGHT));
         let of_members = totals.map(|total| term(total as f64, 1.0));
         Self { terms: links.iter().map(of_link).chain(of_members).collect(), visit: 0 }
     }

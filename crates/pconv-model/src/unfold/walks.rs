@@ -1,6 +1,7 @@
 //! Paths from the entrance of a cycle to one of its members.
 
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -99,22 +100,60 @@ impl Walker {
 
     /// Walks up from `member`, to each caller as often as its calls cost, and puts the way back down
     /// in `path`. False if the walk does not leave the cycle in time.
-    pub(super) fn walk(&mut self, mut member: usize, path: &mut Vec<usize>) -> bool {
+    pub(super) fn walk(&mut self, member: usize, path: &mut Vec<usize>) -> bool {
         self.upwards.clear();
-        while self.upwards.len() < LONGEST_WALK {
-            let (first, last) = (self.first_link[member], self.first_link[member + 1] - 1);
-            let point = self.rng.f64() * self.reach[last];
-            let link = first + self.reach[first..last].partition_point(|&reach| reach <= point);
+        let first = self.draw_link(member, None);
+        self.walk_on(first, &[], path)
+    }
+
+    /// Like [`walk`](Self::walk), but it leaves `old` at a random place, and may join it again.
+    /// Changes add up in this way to paths that a single walk would hardly ever take.
+    pub(super) fn vary(&mut self, old: &[usize], path: &mut Vec<usize>) -> bool {
+        let start = self.rng.u32(0..old.len() as u32) as usize;
+        let has_choice = |&link: &usize| self.links_to(self.links[link].callee).len() > 1;
+        let Some(fork) = old[..=start].iter().rposition(has_choice) else { return false };
+        self.upwards.clear();
+        self.upwards.extend(old[fork + 1..].iter().rev());
+        let first = self.draw_link(self.links[old[fork]].callee, Some(old[fork]));
+        self.walk_on(first, &old[..=fork], path)
+    }
+
+    fn links_to(&self, member: usize) -> Range<usize> {
+        self.first_link[member]..self.first_link[member + 1]
+    }
+
+    /// A random link to `member`, other than `avoided`.
+    fn draw_link(&mut self, member: usize, avoided: Option<usize>) -> usize {
+        let Range { start, end } = self.links_to(member);
+        if end - start == 1 {
+            return start;
+        }
+        let gap = avoided.map_or(0.0, |link| self.links[link].cost + FAINT);
+        let mut point = self.rng.f64() * (self.reach[end - 1] - gap);
+        if avoided.is_some_and(|link| point >= self.reach[link] - gap) {
+            point += gap;
+        }
+        start + self.reach[start..end - 1].partition_point(|&reach| reach <= point)
+    }
+
+    fn walk_on(&mut self, mut link: usize, joinable: &[usize], path: &mut Vec<usize>) -> bool {
+        // Joining at one place in each walk, and not at any, saves a search at each step.
+        let joint = self.rng.u32(0..=joinable.len() as u32) as usize;
+        let joined_member = joinable.get(joint).map(|&link| self.links[link].callee);
+        loop {
             self.upwards.push(link);
             match self.links[link].caller {
-                Some(caller) => member = caller,
-                None => {
-                    self.shorten(path);
-                    return true;
+                None => break,
+                caller if caller == joined_member => {
+                    self.upwards.extend(joinable[..=joint].iter().rev());
+                    break;
                 }
+                Some(_) if self.upwards.len() >= LONGEST_WALK => return false,
+                Some(caller) => link = self.draw_link(caller, None),
             }
         }
-        false
+        self.shorten(path);
+        path.len() <= LONGEST_WALK
     }
 
     /// Leaves out the loops that add no function to the stack, and those that cannot have happened.
