@@ -13,5 +13,6 @@ mod inputs;
 mod json;
 mod numbers;
 mod outputs;
+mod readers;
 mod records;
 mod top;

@@ -2,6 +2,7 @@
 
 mod convert;
 mod measure;
+mod perf;
 mod records;
 mod report;
 mod setup;
@@ -16,7 +17,8 @@ use self::setup::Bench;
 /// Runs some jobs and adds their rows to the report.
 type Suite = fn(&Bench, &mut Report) -> Result<()>;
 
-const SUITES: &[(&str, Suite)] = &[("convert", convert::run), ("records", records::run)];
+const SUITES: &[(&str, Suite)] =
+    &[("convert", convert::run), ("perf", perf::run), ("records", records::run)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

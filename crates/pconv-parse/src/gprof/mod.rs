@@ -14,7 +14,7 @@ use pconv_model::{
 use self::report::Report;
 use self::row::Row;
 use self::totals::Call;
-use crate::{Context, Error, Result, Source};
+use crate::{Context, Error, Place, Result, Source};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
@@ -60,7 +60,8 @@ fn read(source: Source<'_>, dialect: Dialect, context: &mut Context) -> Result<P
         return Err(Error::new(
             "it has no call graph, so it is truncated or only a flat profile; run `gprof PROGRAM \
              gmon.out` without -p, or `vtune -report gprof-cc`",
-        ));
+        )
+        .at(Place::Line(text.lines().count() as u64)));
     }
     let report = Report::read(&text, dialect, context)?;
     if report.functions.values().any(|row| row.name.ends_with(')') && row.name.contains(" @ ")) {

@@ -1,0 +1,62 @@
+//! The readers of ystat, perf, pprof, speedscope, V8, gprof, VTune, DTrace, Very Sleepy and
+//! gprof2dot's JSON.
+
+mod damage;
+mod detection;
+mod json;
+mod peers;
+mod perf;
+mod pprof;
+mod reports;
+mod ystat;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::support::{Graph, Runner, fixtures_in, public_files};
+
+/// Each format, with its folder in `fixtures/` and among other projects' files.
+const FORMATS: &[(&str, &str, Option<&str>)] = &[
+    ("ystat", "yappi", None),
+    ("pprof", "pprof", None),
+    ("perf", "perf", Some("perf")),
+    ("speedscope", "speedscope", Some("speedscope")),
+    ("cpuprofile", "cpuprofile", Some("cpuprofile")),
+    ("gprof2dot-json", "gprof2dot-json", Some("gprof2dot-json")),
+    ("prof", "gprof", Some("gprof")),
+    ("axe", "vtune", Some("axe")),
+    ("dtrace", "dtrace", Some("dtrace")),
+    ("sleepy", "sleepy", Some("sleepy")),
+];
+
+/// Every sample, with the name of its format.
+fn samples() -> impl Iterator<Item = (&'static str, PathBuf)> {
+    FORMATS.iter().flat_map(|&(format, ours, theirs)| {
+        let files = fixtures_in(ours).into_iter().chain(theirs.into_iter().flat_map(public_files));
+        let is_of_format =
+            move |file: &PathBuf| format != "ystat" || file.extension().unwrap() == "ystat";
+        files.filter(is_of_format).map(move |file| (format, file))
+    })
+}
+
+/// Collapsed text as weights by stack.
+fn parse_stacks(text: &str) -> BTreeMap<String, f64> {
+    let mut stacks = BTreeMap::new();
+    for line in text.lines().filter(|line| !line.starts_with('#')) {
+        let (stack, weight) = line.rsplit_once(' ').unwrap();
+        *stacks.entry(stack.to_owned()).or_default() += weight.parse::<f64>().unwrap();
+    }
+    stacks
+}
+
+#[track_caller]
+fn stacks(command: Runner) -> BTreeMap<String, f64> {
+    parse_stacks(command.words("-t collapsed --no-demangle").succeeds().text())
+}
+
+/// The self cost and total of a function.
+#[track_caller]
+fn costs(graph: &Graph, name: &str) -> (f64, f64) {
+    let function = graph.function(name);
+    (function.own, function.total)
+}
