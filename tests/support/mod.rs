@@ -8,7 +8,7 @@ mod trees;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::graph::{Graph, dot_labels};
+pub(crate) use self::graph::{Function, Graph, dot_labels};
 pub(crate) use self::run::{Run, Runner, pconv, program};
 pub(crate) use self::tools::{
     public_files, require_browser, require_public, require_python, require_tool,
