@@ -7,6 +7,7 @@
 mod cycles;
 mod fans;
 mod graph;
+mod labels;
 mod layers;
 mod levels;
 mod lists;
@@ -19,6 +20,8 @@ mod route;
 mod rows;
 mod search;
 mod simplex;
+
+use search::Arrangement;
 
 pub use graph::{Direction, Drawing, Edge, Node, Piece, Point, Rect, Route, Size};
 
@@ -118,13 +121,4 @@ impl Input {
         }
         Self { nodes, edges, loop_room }
     }
-}
-
-/// Where everything stands, before edges are routed.
-struct Arrangement {
-    layers: layers::Layers,
-    fans: fans::Fans,
-    rows: rows::Rows,
-    placement: place::Placement,
-    levels: levels::Levels,
 }

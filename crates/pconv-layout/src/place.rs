@@ -104,10 +104,8 @@ fn ties(layers: &Layers, fans: &Fans, rows: &Rows) -> Vec<Tie> {
             *entry = Some(*slot);
         }
     }
-    let first_variable = |link: usize| match layers.waypoints(link).next() {
-        Some(waypoint) => rows.variables[waypoint] as usize,
-        None => rows.last_slots[link].variable as usize,
-    };
+    let first_variable =
+        |link: usize| rows.variable_below(layers, link, layers.ranks[layers.links[link].upper]);
     let heat = |link: usize| 1.0 + HEAT * layers.links[link].weight;
 
     let mut ties = Vec::new();

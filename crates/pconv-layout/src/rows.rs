@@ -4,27 +4,15 @@
 //! above the labels, and each label stands beside a steep part of its own link.
 
 use crate::Input;
-use crate::fans::{Fans, hot_link};
+use crate::fans::Fans;
+use crate::labels::{Side, Spot};
 use crate::layers::Layers;
 use crate::order::Order;
-
-/// About how many x coordinates the waypoints may have between them. Past this, the waypoints of
-/// a link share one for several ranks, which bounds the work of placement.
-const WAYPOINT_VARIABLES: usize = 900;
 
 const NODE_GAP: f64 = 12.0;
 const NODE_TO_LINK_GAP: f64 = 11.0;
 pub(crate) const LINK_GAP: f64 = 6.0;
 const LABEL_GAP: f64 = 10.0;
-
-/// The sideways travel from which a turn has no room for a label inside it.
-const SHARP_TURN: f64 = 30.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Left,
-    Right,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Item {
@@ -71,9 +59,17 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub(crate) fn new(input: &Input, layers: &Layers, order: &Order, fans: &Fans) -> Self {
-        let (variables, variable_count) = share_variables(layers);
-        let labels = choose_label_places(layers, fans);
+    /// The waypoints get about `detail` variables between them. With too few, a link's waypoints
+    /// share one for several ranks, which makes placement quicker and the drawing wider.
+    pub(crate) fn new(
+        input: &Input,
+        layers: &Layers,
+        order: &Order,
+        fans: &Fans,
+        labels: &[Spot],
+        detail: usize,
+    ) -> Self {
+        let (variables, variable_count) = share_variables(layers, detail);
         let line = |link: usize, variable| Slot {
             item: Item::Link(link as u32),
             variable,
@@ -81,9 +77,9 @@ impl Rows {
             right: 0.0,
         };
         let label_slot = |link: usize, rank_below: usize, variable| {
-            let (label_rank, side) = labels[link];
+            let Spot { rank_above, side } = labels[link];
             let edge = &input.edges[layers.links[link].edge];
-            if label_rank != rank_below || edge.label.width == 0.0 {
+            if rank_above + 1 != rank_below || edge.label.width == 0.0 {
                 return line(link, variable);
             }
             let reach = (edge.label.width + crate::route::label_offset(edge)) as f32;
@@ -119,35 +115,18 @@ impl Rows {
         Self { slots, variables, variable_count, last_slots }
     }
 
-    /// Moves each label that stands inside a turn of its link at `xs` to the outside, where it
-    /// leaves the curve room. Returns whether any moved.
-    pub(crate) fn turn_labels_outwards(&mut self, layers: &Layers, xs: &[f64]) -> bool {
-        let mut moved = false;
-        for (row, slots) in self.slots.iter_mut().enumerate() {
-            for slot in slots {
-                let Item::Labelled(link, side) = slot.item else { continue };
-                let x_in =
-                    |rank| xs[self.variables[layers.vertex_in(link as usize, rank)] as usize];
-                let bulge = 2.0 * xs[slot.variable as usize] - x_in(row / 2) - x_in(row / 2 + 1);
-                let outside = if bulge < 0.0 { Side::Left } else { Side::Right };
-                if side != outside && bulge.abs() > SHARP_TURN {
-                    let item = Item::Labelled(link, outside);
-                    *slot = Slot { item, left: slot.right, right: slot.left, ..*slot };
-                    let last = &mut self.last_slots[link as usize];
-                    if last.variable == slot.variable {
-                        *last = *slot;
-                    }
-                    moved = true;
-                }
-            }
+    /// The variable of the slot that `link` has in the row of labels below `rank`.
+    pub(crate) fn variable_below(&self, layers: &Layers, link: usize, rank: usize) -> usize {
+        match layers.vertex_in(link, rank + 1) {
+            node if node < layers.nodes => self.last_slots[link].variable as usize,
+            waypoint => self.variables[waypoint] as usize,
         }
-        moved
     }
 }
 
 /// Numbers the variables: the nodes, the last slot of each link, then the waypoints.
-fn share_variables(layers: &Layers) -> (Vec<u32>, usize) {
-    let shared_ranks = (layers.vertices() - layers.nodes).div_ceil(WAYPOINT_VARIABLES);
+fn share_variables(layers: &Layers, detail: usize) -> (Vec<u32>, usize) {
+    let shared_ranks = (layers.vertices() - layers.nodes).div_ceil(detail);
     let mut variables: Vec<u32> = (0..layers.nodes as u32).collect();
     let mut count = layers.nodes + layers.links.len();
     for link in 0..layers.links.len() {
@@ -157,28 +136,4 @@ fn share_variables(layers: &Layers) -> (Vec<u32>, usize) {
         }
     }
     (variables, count)
-}
-
-/// For each link, the rank below its label and the label's side. A label stands at the end where
-/// fewer links meet, and on the outer side of the fan at the other end.
-fn choose_label_places(layers: &Layers, fans: &Fans) -> Vec<(usize, Side)> {
-    let mut places = vec![(0, Side::Right); layers.links.len()];
-    let fans_in = |link: usize| {
-        let link = layers.links[link];
-        fans.above[link.lower].len() > fans.below[link.upper].len()
-    };
-    for node in 0..layers.nodes {
-        for (fan, is_above) in [(&fans.above[node], true), (&fans.below[node], false)] {
-            let middle = hot_link(layers, fan).filter(|&hot| hot > 0 || fan.len() > 2);
-            let middle = middle.unwrap_or(fan.len() / 2);
-            for (place, &index) in fan.iter().enumerate().filter(|(_, l)| fans_in(**l) == is_above)
-            {
-                let link = layers.links[index];
-                let rank =
-                    if is_above { layers.ranks[link.upper] + 1 } else { layers.ranks[link.lower] };
-                places[index] = (rank, if place < middle { Side::Left } else { Side::Right });
-            }
-        }
-    }
-    places
 }

@@ -8,22 +8,36 @@ use rayon::prelude::*;
 
 use crate::cycles::Link;
 use crate::fans::Fans;
+use crate::labels::{self, Spot};
 use crate::layers::Layers;
 use crate::levels::Levels;
 use crate::lists::Partition;
 use crate::order::Order;
+use crate::place::Placement;
 use crate::ranking::{self, Ranking};
 use crate::rows::Rows;
-use crate::{Arrangement, Error, Input, MAX_PASSAGES, narrow, place, rank};
+use crate::{Error, Input, MAX_PASSAGES, narrow, place, rank};
 
 /// How many nodes and edges all attempts at an arrangement may have between them.
 const ATTEMPT_BUDGET: usize = 5_000;
 const MOST_ATTEMPTS: usize = 24;
 /// A larger graph gets one attempt rather than two, to bound time and memory.
-const LARGEST_FOR_TWO_ATTEMPTS: usize = 30_000;
+const LARGEST_FOR_TWO_ATTEMPTS: usize = 10_000;
 
 /// How narrow the attempts try to make the widest rank, in turn.
 const NARROWING: [f64; 4] = [1.0, 0.75, 1.0, 0.88];
+
+/// Rankings that cost up to this many times the best one get attempts.
+const PROMISING: f64 = 1.3;
+
+/// The detail (see [`Rows::new`]) at which attempts are compared, and the least for the winner.
+const DRAFT_DETAIL: usize = 700;
+const FINE_DETAIL: usize = 4_000;
+
+/// How much more the sideways travel of the hottest link counts.
+const HOT_TRAVEL: f64 = 6.0;
+/// With this, a drawing's first crossing is as bad as a fifth more area.
+const CROSSINGS_OFFSET: f64 = 11.0;
 
 pub(crate) fn arrange(input: &Input) -> Result<Arrangement, Error> {
     let parts = connected_parts(input);
@@ -37,46 +51,69 @@ pub(crate) fn arrange(input: &Input) -> Result<Arrangement, Error> {
         ..=LARGEST_FOR_TWO_ATTEMPTS => (ATTEMPT_BUDGET / size).clamp(2, MOST_ATTEMPTS) / 2 * 2,
         _ => 1,
     };
-    let promising = rankings.iter().take_while(|r| r.cost <= 1.3 * rankings[0].cost).count();
+    let promising = rankings.iter().take_while(|r| r.cost <= PROMISING * rankings[0].cost).count();
 
-    let (_, mut best) = (0..attempts)
-        .into_par_iter()
-        .map(|attempt| {
-            let Ranking { links, ranks, .. } = &rankings[attempt / 2 % promising];
-            let share = NARROWING[attempt % NARROWING.len()];
-            let layers =
-                Layers::new(narrow::narrow(&input.nodes, links, ranks, share), links.clone());
-            let order = Order::search(&layers, attempts, &mut Rng::with_seed(attempt as u64));
-            let order = order.separate(&layers, &parts);
-            let fans = Fans::new(&layers, &order);
-            let rows = Rows::new(input, &layers, &order, &fans);
-            let placement = place::place(&layers, &fans, &rows);
-            let levels = Levels::new(input, &layers, &rows, &placement.xs);
-            let arrangement = Arrangement { layers, fans, rows, placement, levels };
-            (flaws(input, &arrangement, order.crossings), arrangement)
-        })
-        .reduce_with(|first, second| if second.0 < first.0 { second } else { first })
-        .expect("there is at least one attempt");
-
-    if attempts > 1 && best.rows.turn_labels_outwards(&best.layers, &best.placement.xs) {
-        best.placement = place::place(&best.layers, &best.fans, &best.rows);
-        best.levels = Levels::new(input, &best.layers, &best.rows, &best.placement.xs);
+    let fine_detail = FINE_DETAIL.max(2 * input.edges.len());
+    let attempt = |number: usize, detail: usize| {
+        let Ranking { links, ranks, .. } = &rankings[number / 2 % promising];
+        let ranks = narrow::narrow(&input.nodes, links, ranks, NARROWING[number % NARROWING.len()]);
+        let layers = Layers::new(ranks, links.clone());
+        let order = Order::search(&layers, attempts, &mut Rng::with_seed(number as u64));
+        let order = order.separate(&layers, &parts);
+        let fans = Fans::new(&layers, &order);
+        let labels = labels::choose(&layers, &fans);
+        Arrangement::new(input, layers, order, fans, labels, detail)
+    };
+    if attempts == 1 {
+        return Ok(attempt(0, fine_detail));
     }
-    Ok(best)
+    let drafts = (0..attempts).into_par_iter().map(|number| attempt(number, DRAFT_DETAIL));
+    let (_, best) = drafts
+        .map(|draft| (draft.flaws(input), draft))
+        .reduce_with(|first, second| if second.0 < first.0 { second } else { first })
+        .expect("there are attempts");
+    let labels = labels::turned_outwards(&best);
+    Ok(Arrangement::new(input, best.layers, best.order, best.fans, labels, fine_detail))
 }
 
-/// Lower is better. As a product, it weighs relative changes in crossings, area and length of
-/// links alike at every size.
-fn flaws(input: &Input, arrangement: &Arrangement, crossings: u64) -> f64 {
-    let Arrangement { layers, placement, levels, .. } = arrangement;
-    let rank_height = levels.height() / layers.rank_count as f64;
-    let swerve = |link: &Link| (placement.xs[link.upper] - placement.xs[link.lower]).abs();
-    let hot_travel: f64 = layers.links.iter().map(|link| 6.0 * link.weight * swerve(link)).sum();
-    let length = levels.travel
-        + hot_travel
-        + rank_height * ranking::length(input, &layers.links, &layers.ranks);
-    let tangle = (crossings + 11) as f64;
-    tangle * tangle * placement.width * levels.height() * length
+/// Where everything stands, before edges are routed.
+pub(crate) struct Arrangement {
+    pub(crate) layers: Layers,
+    order: Order,
+    pub(crate) fans: Fans,
+    pub(crate) labels: Vec<Spot>,
+    pub(crate) rows: Rows,
+    pub(crate) placement: Placement,
+    pub(crate) levels: Levels,
+}
+
+impl Arrangement {
+    fn new(
+        input: &Input,
+        layers: Layers,
+        order: Order,
+        fans: Fans,
+        labels: Vec<Spot>,
+        detail: usize,
+    ) -> Self {
+        let rows = Rows::new(input, &layers, &order, &fans, &labels, detail);
+        let placement = place::place(&layers, &fans, &rows);
+        let levels = Levels::new(input, &layers, &rows, &placement.xs);
+        Self { layers, order, fans, labels, rows, placement, levels }
+    }
+
+    /// Lower is better. As a product, it weighs relative changes in crossings, area and length of
+    /// links alike at every size.
+    fn flaws(&self, input: &Input) -> f64 {
+        let Self { layers, order, placement, levels, .. } = self;
+        let swerve = |link: &Link| (placement.xs[link.upper] - placement.xs[link.lower]).abs();
+        let hot_travel: f64 = layers.links.iter().map(|link| link.weight * swerve(link)).sum();
+        let rank_height = levels.height() / layers.rank_count as f64;
+        let descent = rank_height * ranking::length(input, &layers.links, &layers.ranks);
+        let length = levels.travel + HOT_TRAVEL * hot_travel + descent;
+        let tangle = order.crossings as f64 + CROSSINGS_OFFSET;
+        tangle * tangle * placement.width * levels.height() * length
+    }
 }
 
 /// The number of each node's connected part. Parts with heavier nodes come first.

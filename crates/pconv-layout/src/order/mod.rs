@@ -14,7 +14,7 @@ use sift::Sifter;
 /// The steps that all sifting for one layout may take.
 const BUDGET: u64 = 30_000_000;
 /// A graph too large for [`LEAST_ROUNDS`] within that still gets as many as fit in this.
-const LARGE_BUDGET: u64 = 600_000_000;
+const LARGE_BUDGET: u64 = 400_000_000;
 const LEAST_ROUNDS: u64 = 6;
 
 /// Each start gets sweeps and a few rounds of sifting, and the best start gets more rounds.

@@ -8,7 +8,8 @@ use std::ops::Range;
 use crate::Arrangement;
 use crate::Input;
 use crate::fans::hot_link;
-use crate::rows::{Item, LINK_GAP, Side, Slot};
+use crate::labels::Side;
+use crate::rows::{Item, LINK_GAP, Slot};
 
 /// How far links keep from nodes and from other links' labels, where there is room.
 const NODE_MARGIN: f64 = 20.0;

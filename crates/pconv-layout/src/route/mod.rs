@@ -6,8 +6,8 @@ pub(crate) mod loops;
 mod relax;
 
 use crate::graph::{Drawing, Edge, Point, Rect, Route};
+use crate::labels::{Side, Spot};
 use crate::levels::NODE_CLEARANCE;
-use crate::rows::{Item, Side};
 use crate::{Arrangement, Input};
 use channels::Channels;
 use curve::Corner;
@@ -24,21 +24,13 @@ pub(crate) fn label_offset(edge: &Edge) -> f64 {
 }
 
 pub(crate) fn draw(input: &Input, arrangement: &Arrangement) -> Drawing {
-    let Arrangement { layers, rows, placement, levels, .. } = arrangement;
+    let Arrangement { layers, labels, rows, placement, levels, .. } = arrangement;
     let nodes: Vec<Rect> = (input.nodes.iter().zip(&placement.xs).zip(&layers.ranks))
         .map(|((node, &x), rank)| Rect {
             centre: Point { x, y: levels.middle(2 * rank) },
             size: node.size,
         })
         .collect();
-    let mut labels = vec![None; layers.links.len()];
-    for (row, slots) in rows.slots.iter().enumerate() {
-        for slot in slots {
-            if let Item::Labelled(link, side) = slot.item {
-                labels[link as usize] = Some((row, side, placement.xs[slot.variable as usize]));
-            }
-        }
-    }
 
     let channels = Channels::new(input, arrangement);
     let xs = relax::relax(&channels, &levels.ys);
@@ -47,9 +39,9 @@ pub(crate) fn draw(input: &Input, arrangement: &Arrangement) -> Drawing {
         let edge = &input.edges[link.edge];
         let (top, mut corners, bottom) =
             round(&bends(&channels, index, &xs, &levels.ys), nodes[link.upper], nodes[link.lower]);
-        let label = labels[index].map_or(top, |(row, side, home)| {
-            label_centre(edge, &corners, levels.middle(row), side, home)
-        });
+        let Spot { rank_above, side } = labels[index];
+        let home = placement.xs[rows.variable_below(layers, index, rank_above)];
+        let label = label_centre(edge, &corners, levels.middle(2 * rank_above + 1), side, home);
         let mut route = if edge.from == link.upper {
             curve::path(top, &corners, bottom, edge.arrow)
         } else {
