@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask --help`.
 
 mod bench;
+mod pictures;
 mod project;
 
 use clap::Parser;
@@ -10,10 +11,13 @@ use clap::Parser;
 enum Task {
     /// Time pconv beside its peers, recording the workloads and installing the peers first
     Bench(bench::Args),
+    /// Redraw the README's pictures
+    Pictures,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Pictures => pictures::run(),
     }
 }

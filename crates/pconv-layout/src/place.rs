@@ -10,7 +10,7 @@ use crate::lists::{Lists, Partition, topological_order};
 use crate::rows::{Rows, Slot};
 use crate::simplex::{self, RIGID, Term};
 
-const SIMPLEX_BUDGET: u64 = 250_000_000;
+const SIMPLEX_BUDGET: u64 = 300_000_000;
 
 /// The pull of a link towards the node at the busier of its ends, and towards the other.
 const FAN_PULL: f64 = 10.0;

@@ -5,7 +5,7 @@ use crate::graph::{Node, Size};
 use crate::lists::{Lists, topological_order};
 use crate::simplex::{self, RIGID, Term};
 
-const SIMPLEX_BUDGET: u64 = 200_000_000;
+const SIMPLEX_BUDGET: u64 = 80_000_000;
 
 /// The rank of each node. Each connected part, as named in `parts`, starts at rank 0.
 pub(crate) fn rank(parts: &[usize], links: &[Link]) -> Vec<usize> {

@@ -10,6 +10,9 @@ pub(crate) const RIGID: i64 = 1 << 60;
 
 const NONE: u32 = u32::MAX;
 
+/// A pivot walks its cycle several times, and in a large tree each step misses the cache.
+const STEPS_PER_CYCLE_ARC: u64 = 8;
+
 /// The wish that `value[to] - value[from]` be `gap`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
@@ -165,7 +168,7 @@ impl Network {
                 }
                 up = above.parent;
             }
-            self.steps += 1;
+            self.steps += STEPS_PER_CYCLE_ARC;
         }
         let apex = down;
         let own_room = arc.room[way];

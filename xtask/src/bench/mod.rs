@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: every speed and quality figure, as a ratio beside a peer in the same run.
 
 mod convert;
+mod drawing;
 mod measure;
 mod perf;
 mod records;
@@ -17,8 +18,12 @@ use self::setup::Bench;
 /// Runs some jobs and adds their rows to the report.
 type Suite = fn(&Bench, &mut Report) -> Result<()>;
 
-const SUITES: &[(&str, Suite)] =
-    &[("convert", convert::run), ("perf", perf::run), ("records", records::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("convert", convert::run),
+    ("drawing", drawing::run),
+    ("perf", perf::run),
+    ("records", records::run),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

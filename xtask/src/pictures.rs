@@ -1,0 +1,29 @@
+//! `cargo xtask pictures`: redraws the pictures in the README.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::project;
+
+/// Each picture's file in `docs/images`, and the arguments that draw it.
+const PICTURES: [(&str, &str); 2] = [
+    ("call-graph.png", "fixtures/pstats/shop-py3.11.pstats --root shop:*:main -t png --scale 1.5"),
+    (
+        "flame-graph.png",
+        "fixtures/collapsed/shop-py-spy.txt -t flamegraph --width 1000 --scale 1.5",
+    ),
+];
+
+pub(crate) fn run() -> Result<()> {
+    let pconv = project::release_binary()?;
+    let folder = project::root().join("docs/images");
+    fs::create_dir_all(&folder)?;
+    for (file, arguments) in PICTURES {
+        let mut draw = Command::new(&pconv);
+        draw.args(arguments.split_whitespace()).arg("-o").arg(folder.join(file));
+        project::run(draw.current_dir(project::root()))?;
+    }
+    Ok(())
+}
