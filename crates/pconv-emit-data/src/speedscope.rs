@@ -2,14 +2,20 @@
 
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Event, Profile, StackId, Stacks, Unit};
+use pconv_model::{Cost, Event, Identity, Profile, StackId, Stacks, Symbols, Unit};
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
-/// Writes one event of the profile's `stacks`. Negative costs, which speedscope refuses, are left
-/// out.
+/// Whether every event and the executing lines are written. They are for speedscope's own files
+/// alone, so that those lose nothing. Of others, readers would add up events with like units, and
+/// speedscope would show each line as a function.
+pub fn speedscope_keeps_all(profile: &Profile) -> bool {
+    profile.header().format == "speedscope"
+}
+
+/// Writes `event` of the profile's `stacks`. Negative costs, which speedscope refuses, are left out.
 pub fn write_speedscope(
     profile: &Profile,
     stacks: &Stacks,
@@ -17,20 +23,44 @@ pub fn write_speedscope(
     name: &str,
     mut out: impl Write,
 ) -> io::Result<()> {
-    let symbols = profile.symbols();
-    let frames = symbols.function_ids().map(|id| symbols.identity(id));
-    let frames =
-        frames.map(|it| Frame { name: it.name, file: it.file.or(it.object), line: it.line });
+    let keeps_all = speedscope_keeps_all(profile);
+    let by_line = keeps_all && profile.has_lines();
+    let (frames, frame_of) = frames(profile.symbols(), by_line);
+    let events = if keeps_all { 0..profile.events().len() } else { event..event + 1 };
     let file = File {
         schema: SCHEMA,
-        exporter: concat!("pconv@", env!("CARGO_PKG_VERSION")),
+        exporter: exporter(by_line, profile.header().estimated_paths),
         name,
-        active_profile_index: 0,
-        shared: Shared { frames: frames.collect() },
-        profiles: vec![Sampled::new(profile, stacks, event)?],
+        active_profile_index: event - events.start,
+        shared: Shared { frames },
+        profiles: (events.map(|event| Sampled::new(profile, stacks, event, &frame_of)))
+            .collect::<io::Result<_>>()?,
     };
     serde_json::to_writer(&mut out, &file)?;
     writeln!(out)
+}
+
+/// The frames, and by location the number of its frame.
+fn frames(symbols: &Symbols, by_line: bool) -> (Vec<Frame<'_>>, Vec<usize>) {
+    let frame = |function| {
+        let Identity { name, file, line, object } = symbols.identity(function);
+        Frame { name, file: file.or(object), line }
+    };
+    let locations = symbols.locations().iter();
+    if by_line {
+        let frames = locations.map(|at| Frame { line: at.line, ..frame(at.function) });
+        (frames.collect(), (0..symbols.locations().len()).collect())
+    } else {
+        let frames = symbols.function_ids().map(frame);
+        (frames.collect(), locations.map(|at| at.function.index()).collect())
+    }
+}
+
+/// What pconv needs to read the file back has no field in the schema, so it joins the version.
+fn exporter(by_line: bool, is_estimated: bool) -> String {
+    let lines = if by_line { "+executing-lines" } else { "" };
+    let paths = if is_estimated { "+estimated-paths" } else { "" };
+    format!("pconv@{}{lines}{paths}", env!("CARGO_PKG_VERSION"))
 }
 
 #[derive(Serialize)]
@@ -38,7 +68,7 @@ pub fn write_speedscope(
 struct File<'p> {
     #[serde(rename = "$schema")]
     schema: &'static str,
-    exporter: &'static str,
+    exporter: String,
     name: &'p str,
     active_profile_index: usize,
     shared: Shared<'p>,
@@ -71,7 +101,12 @@ struct Sampled<'p> {
 }
 
 impl<'p> Sampled<'p> {
-    fn new(profile: &'p Profile, stacks: &'p Stacks, event: usize) -> io::Result<Self> {
+    fn new(
+        profile: &'p Profile,
+        stacks: &'p Stacks,
+        event: usize,
+        frame_of: &'p [usize],
+    ) -> io::Result<Self> {
         let (costs, event) = (stacks.costs(event), &profile.events()[event]);
         let (stored, unit) = stored_as(event);
         let weight = |cost: Cost| -> io::Result<Number> {
@@ -88,7 +123,7 @@ impl<'p> Sampled<'p> {
             start_value: 0,
             end_value: weight(kept_costs.clone().sum())?,
             weights: kept_costs.map(weight).collect::<io::Result<_>>()?,
-            samples: Samples { profile, stacks, kept },
+            samples: Samples { stacks, frame_of, kept },
         })
     }
 }
@@ -108,16 +143,16 @@ fn stored_as(event: &Event) -> (Event, String) {
 
 /// Spells out each stack only while it is written: together they are far larger than their tree.
 struct Samples<'p> {
-    profile: &'p Profile,
     stacks: &'p Stacks,
+    frame_of: &'p [usize],
     kept: Vec<StackId>,
 }
 
 impl Serialize for Samples<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let frame = |location| self.profile.symbols().function_at(location).index();
         serializer.collect_seq(self.kept.iter().map(|&stack| {
-            let mut frames: Vec<usize> = self.stacks.frames(stack).map(frame).collect();
+            let mut frames: Vec<usize> =
+                self.stacks.frames(stack).map(|at| self.frame_of[at.index()]).collect();
             frames.reverse();
             frames
         }))

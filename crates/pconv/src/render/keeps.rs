@@ -1,6 +1,6 @@
 //! What each data format can hold, and the note on what a conversion loses.
 
-use pconv_emit_data::pstats_keeps_lines;
+use pconv_emit_data::{pstats_keeps_lines, speedscope_keeps_all};
 use pconv_model::{Body, Profile, Unit};
 
 use super::Subject;
@@ -39,7 +39,7 @@ impl Keeps {
             Callgrind => Self { stacks: false, ..Self::EVERYTHING },
             Pprof => Self { call_counts: false, ..Self::EVERYTHING },
             Collapsed => Self { stacks: true, objects: true, ..Self::NOTHING },
-            Speedscope => Self { stacks: true, lines: true, ..Self::NOTHING },
+            Speedscope => Self { stacks: true, ..Self::NOTHING },
             Pstats => Self { call_counts: true, ..Self::NOTHING },
             Csv => Self::TABLE,
             Dot | Svg | Png | Flamegraph | Html | Text | Markdown => return None,
@@ -50,16 +50,16 @@ impl Keeps {
 /// Says what `format` cannot hold of the profile, and what it needs that the profile lacks.
 pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: OutputFormat) {
     use OutputFormat::*;
-    let (keeps, name) = match Keeps::of(format) {
-        None => return,
-        Some(_) if format == Json && subject.args.graph.data_pruning().is_some() => {
-            (Keeps::TABLE, "pruned json".to_owned())
+    let Some(mut keeps) = Keeps::of(format) else { return };
+    let mut name = format.to_string();
+    match format {
+        Json if subject.args.graph.data_pruning().is_some() => {
+            (keeps, name) = (Keeps::TABLE, "pruned json".to_owned());
         }
-        Some(keeps) if format == Pstats => {
-            (Keeps { lines: pstats_keeps_lines(profile), ..keeps }, format.to_string())
-        }
-        Some(keeps) => (keeps, format.to_string()),
-    };
+        Pstats => keeps.lines = pstats_keeps_lines(profile),
+        Speedscope if speedscope_keeps_all(profile) => keeps = Keeps::EVERYTHING,
+        _ => {}
+    }
     let event = &profile.events()[subject.event];
     let has_stacks = matches!(profile.body(), Body::Stacks(_));
     let is_unfolded = matches!(format, Collapsed | Pprof | Speedscope) && !has_stacks;
