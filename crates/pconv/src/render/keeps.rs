@@ -61,7 +61,10 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
         _ => {}
     }
     let event = &profile.events()[subject.event];
-    let has_stacks = matches!(profile.body(), Body::Stacks(_));
+    let (has_stacks, has_callers) = match profile.body() {
+        Body::Stacks(stacks) => (true, stacks.nodes().iter().any(|node| node.parent.is_some())),
+        Body::Edges(edges) => (false, !edges.sites().is_empty()),
+    };
     let is_unfolded = matches!(format, Collapsed | Pprof | Speedscope) && !has_stacks;
     let symbols = profile.symbols();
     let has_objects = || symbols.function_ids().any(|id| symbols.function(id).object.is_some());
@@ -69,9 +72,10 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
     let mut lost: Vec<String> = Vec::new();
     let mut lose = |is_lost: bool, what: &str| lost.extend(is_lost.then(|| what.to_owned()));
     lose(!keeps.call_counts && profile.has_calls(), "call counts");
-    lose(format == Csv, "callers");
+    lose(format == Csv && has_callers, "callers");
     lose(!keeps.stacks && has_stacks, "whole stacks");
-    lose((!keeps.lines || is_unfolded) && profile.has_lines(), "costs by line");
+    // Lines are not read for a table of functions, and nobody looks for them there.
+    lose((!keeps.lines || is_unfolded) && format != Csv && profile.has_lines(), "costs by line");
     lose(!keeps.objects && has_objects(), "objects");
     lose(format == Speedscope && has_negative_costs(profile, subject.event), "negative costs");
     if !keeps.events && profile.events().len() > 1 {
@@ -84,10 +88,9 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
         clauses.push(format!("leaves out {}{and}{last}", rest.join(", ")));
     }
     if is_unfolded {
-        clauses
-            .push("has estimated paths, as the input has no stacks; self costs are exact".into());
+        clauses.push("has estimated paths and exact self costs, as the input has no stacks".into());
     }
-    if matches!(format, Callgrind | Pstats) && !profile.has_calls() {
+    if (format == Pstats || (format == Callgrind && has_callers)) && !profile.has_calls() {
         clauses.push("has 1 for every call count, as the input has none".into());
     }
     if format == Pstats && !matches!(event.unit, Unit::Time { .. }) {
