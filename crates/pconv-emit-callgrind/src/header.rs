@@ -90,10 +90,6 @@ impl<'a> Columns<'a> {
                 "Names: with Valgrind's recursion levels and callers",
             ),
             (
-                self.columns.iter().any(|c| edges.untraced(c.0) != 0),
-                "Untraced: some time is in no self cost",
-            ),
-            (
                 shares.is_some_and(|shares| shares.exact),
                 "Totals: the sum of the calls to a function",
             ),
@@ -104,6 +100,9 @@ impl<'a> Columns<'a> {
         ];
         for (_, note) in notes.iter().filter(|(holds, _)| *holds) {
             writeln!(out, "desc: {note}")?;
+        }
+        if self.columns.iter().any(|column| edges.untraced(column.0) != 0) {
+            self.write_sums("desc: Untraced:", |event| edges.untraced(event), out)?;
         }
         let written = || self.columns.iter().map(|(.., written)| written);
         for Event { name, unit, decimals, .. } in written() {

@@ -76,7 +76,7 @@ impl<'p> Note<'p> {
     /// What a reader would get wrong from the table alone, if anything.
     pub(super) fn text(&self, has_builtins: bool) -> Option<String> {
         let mut lines = Vec::new();
-        let Event { name, unit, decimals, .. } = &self.profile.events()[self.event];
+        let event @ Event { name, unit, decimals, .. } = &self.profile.events()[self.event];
         if !matches!(unit, Unit::Time { .. }) {
             lines.push(format!("event: {name}"));
             lines.push(format!("unit: {unit}"));
@@ -93,10 +93,15 @@ impl<'p> Note<'p> {
             lines.push(format!("line costs: {}", self.line_costs.join(" ")));
         }
         // Readers take a table with no built-ins for yappi's, and look for untraced time in it.
-        let untraced =
-            matches!(self.profile.body(), Body::Edges(edges) if edges.untraced(self.event) != 0);
-        if !lines.is_empty() || (untraced && has_builtins) {
-            lines.push(format!("untraced: {}", if untraced { "yes" } else { "no" }));
+        let untraced = match self.profile.body() {
+            Body::Edges(edges) => edges.untraced(self.event),
+            Body::Stacks(_) => 0,
+        };
+        if !lines.is_empty() || untraced != 0 || !has_builtins {
+            lines.push(format!(
+                "untraced: {}",
+                event.in_seconds(untraced).unwrap_or(event.value(untraced))
+            ));
         }
         let text: String = lines.iter().map(|line| line.replace('\n', " ") + "\n").collect();
         (!text.is_empty()).then(|| format!("pconv note\n{text}"))

@@ -22,7 +22,8 @@ pub(super) enum Creator {
 pub(super) struct Notes {
     pub(super) unknown_calls: bool,
     pub(super) contexts: bool,
-    pub(super) untraced: bool,
+    /// By event, the cost that is in no function's self cost.
+    pub(super) untraced: Vec<i64>,
     /// A function's total is the sum of the calls to it. The flag says whether that is exact.
     pub(super) incoming_totals: Option<bool>,
     units: Vec<(String, Unit, u8)>,
@@ -95,7 +96,10 @@ impl Header {
             (Creator::Other, "I1 cache") => self.creator = Creator::Cachegrind,
             (Creator::Pconv, "Call counts") => notes.unknown_calls = true,
             (Creator::Pconv, "Names") => notes.contexts = true,
-            (Creator::Pconv, "Untraced") => notes.untraced = true,
+            (Creator::Pconv, "Untraced") => {
+                let costs = text.split(' ').take(MAX_EVENTS);
+                notes.untraced = costs.map(|cost| cost.parse().unwrap_or(0).max(0)).collect();
+            }
             (Creator::Pconv, "Totals") => notes.incoming_totals = Some(!text.contains("estimate")),
             (Creator::Pconv, _) => {
                 let Some(event) = topic.strip_prefix("Unit of ") else { return };

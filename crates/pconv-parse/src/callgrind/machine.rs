@@ -355,7 +355,10 @@ impl Machine {
         let mut header = pconv_model::Header::new("callgrind", self.header.described_events());
         header.command = self.header.command.take();
         let notes = &self.header.notes;
-        self.builder.may_have_untraced = self.header.creator == Creator::Yappi || notes.untraced;
+        self.builder.may_have_untraced = self.header.creator == Creator::Yappi;
+        for (event, &cost) in notes.untraced.iter().enumerate() {
+            self.builder.add_untraced(event, cost)?;
+        }
         let totals = if notes.incoming_totals.is_some() { Totals::Shared } else { Totals::Derived };
         let profile = self.builder.finish(header, totals, &mut context.warnings)?;
 

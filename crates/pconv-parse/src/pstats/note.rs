@@ -22,8 +22,8 @@ pub(super) struct Marks {
 pub(super) struct Note {
     /// What the table's "seconds" are.
     pub(super) event: Event,
-    /// Whether some time is in no function's self cost.
-    pub(super) has_untraced: Option<bool>,
+    /// The time that is in no function's self cost.
+    pub(super) untraced: Option<f64>,
     /// False if the 0 in every key only fills the place of a line.
     pub(super) has_definition_lines: bool,
     /// A hexadecimal digit for each function and each of its callers, in the table's order.
@@ -37,7 +37,7 @@ impl Default for Note {
     fn default() -> Self {
         Self {
             event: Event::seconds("time"),
-            has_untraced: None,
+            untraced: None,
             has_definition_lines: true,
             marks: IntoIter::default(),
             line_costs: IntoIter::default(),
@@ -68,7 +68,7 @@ impl Note {
                 "decimals" => {
                     note.event.decimals = value.parse().unwrap_or(0).min(Event::MAX_DECIMALS)
                 }
-                "untraced" => note.has_untraced = Some(value == "yes"),
+                "untraced" => note.untraced = value.parse().ok().filter(|&time| time >= 0.0),
                 "definition lines" => note.has_definition_lines = value == "yes",
                 "line costs" => {
                     note.line_costs =

@@ -150,8 +150,10 @@ impl Table {
     }
 
     pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
-        self.builder.may_have_untraced =
-            self.note.has_untraced.unwrap_or(self.has_timed_callers && !self.has_builtins);
+        match self.note.untraced {
+            Some(seconds) => self.builder.add_untraced(0, self.cost(seconds)?)?,
+            None => self.builder.may_have_untraced = self.has_timed_callers && !self.has_builtins,
+        }
         // The lines of a recursive function overlap, so their totals are only a ceiling.
         let totals = if self.is_sampled { Totals::Derived } else { Totals::Recorded };
         let header = Header::new("pstats", vec![self.note.event]);
