@@ -84,12 +84,14 @@ pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
     let mut reader = Reader {
         frames: &file.shared.frames,
         locations: vec![None; file.shared.frames.len()],
-        has_definitions: WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name)),
+        has_definitions: WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))
+            && !exporter.contains("+executing-lines"),
         options: context.options,
         builder: StacksBuilder::default(),
     };
     let is_ours = exporter.starts_with("pconv");
     let mut header = Header::new("speedscope", Vec::new());
+    header.estimated_paths = is_ours && exporter.contains("+estimated-paths");
     for (number, thread) in file.profiles.iter().enumerate() {
         let column = Column::of(thread, is_ours, &mut header.events)?;
         if file.active_profile_index == Some(number) {

@@ -11,7 +11,8 @@ const PICTURES: u32 = 0x2400;
 const SPACE: &str = "␠";
 
 /// By function, its frame. If `is_bare`, objects are named only to tell two functions apart.
-pub(super) fn texts(symbols: &Symbols, is_bare: bool) -> Vec<String> {
+/// `line_mark` is `@` before a line of definition, and `:` before an executing line.
+pub(super) fn texts(symbols: &Symbols, is_bare: bool, line_mark: char) -> Vec<String> {
     let identities = || symbols.function_ids().map(|function| symbols.identity(function));
     let mut namesakes: HashMap<Identity<'_>, u32> = HashMap::new();
     for identity in identities().filter(|_| is_bare) {
@@ -19,7 +20,7 @@ pub(super) fn texts(symbols: &Symbols, is_bare: bool) -> Vec<String> {
     }
     let frame = |identity| {
         let bare = Identity { object: None, ..identity };
-        text(if namesakes.get(&bare) == Some(&1) { bare } else { identity })
+        text(if namesakes.get(&bare) == Some(&1) { bare } else { identity }, line_mark)
     };
     identities().map(frame).collect()
 }
@@ -29,14 +30,14 @@ pub(super) fn word(text: &str) -> String {
     escape(text).replace(' ', SPACE)
 }
 
-fn text(Identity { name, file, line, object }: Identity<'_>) -> String {
+fn text(Identity { name, file, line, object }: Identity<'_>, line_mark: char) -> String {
     let mut text = escape(name);
     if text.starts_with(' ') {
         text.replace_range(..1, SPACE);
     }
     let place = file.map(place).unwrap_or_default();
     match line {
-        Some(line) => text += &format!(" ({place}@{line})"),
+        Some(line) => text += &format!(" ({place}{line_mark}{line})"),
         None if place.ends_with(".py") => text += &format!(" ({place})"),
         None if file.is_some() || could_be_misread(&text) => text += &format!(" ({place}:0)"),
         None => {}

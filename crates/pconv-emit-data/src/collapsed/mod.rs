@@ -6,19 +6,32 @@ use std::io::{self, Write};
 
 use pconv_model::{Cost, Event, Frame, FrameTree, Profile, TreeShape, Unit};
 
+/// Whether frames keep their executing lines. They do where they came as `name (file:line)`, so that
+/// such a file loses nothing. From other formats each function is one frame.
+pub fn collapsed_keeps_lines(profile: &Profile) -> bool {
+    let symbols = profile.symbols();
+    profile.header().format == "collapsed"
+        && profile.has_lines()
+        && symbols.function_ids().all(|id| symbols.function(id).line.is_none())
+}
+
 /// Writes one event of a profile that has stacks; see [`Profile::unfolded`].
 ///
 /// Lines are sorted bytewise by their stacks. `docs/flame-graphs.md` describes frames and weights.
 pub fn write_collapsed(profile: &Profile, event: usize, out: &mut dyn Write) -> io::Result<()> {
     // FlameGraph's and inferno's collapsers have set what is expected of perf's stacks.
     let is_bare = profile.header().format == "perf" && !profile.header().estimated_paths;
+    let by_line = collapsed_keeps_lines(profile).then(|| profile.by_line());
+    let by_line = by_line.transpose().map_err(io::Error::other)?;
+    let line_mark = if by_line.is_some() { ':' } else { '@' };
+    let profile = by_line.as_ref().unwrap_or(profile);
     let source = &profile.events()[event];
     let written = in_whole_units(source);
     if !is_bare {
         write_heading(&written, profile.header().estimated_paths, out)?;
     }
     let tree = FrameTree::new(profile, event, TreeShape::default());
-    let texts = frame::texts(profile.symbols(), is_bare);
+    let texts = frame::texts(profile.symbols(), is_bare, line_mark);
     let text_of = |frame: &Frame| texts[frame.function.index()].as_bytes();
     let children = Children::new(&tree.frames);
 

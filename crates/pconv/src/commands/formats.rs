@@ -108,7 +108,8 @@ fn report(entries: &[Entry]) -> Report {
     report.paragraph(
         "Every input converts to every output, and all but the views keep each function's self \
          cost and the total. The rest is kept as listed, if the input has it: call counts, whole \
-         stacks, costs by line, each function's executable or library, and more events than one.",
+         stacks, costs by line, each function's executable or library, and more events than one. \
+         Costs by line also survive from any format to itself.",
     );
     report
 }

@@ -86,9 +86,10 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     } else {
         CallGraph::new(profile, event)
     };
-    let mut listing = if as_pstats && args.compact {
-        let totals = added_totals(&CallGraph::as_recorded(&whole, event), &graph, node_of);
-        Listing::with_totals(&graph, &args.sort, |node| totals[node])
+    let mut listing = if as_pstats {
+        let uncompacted = args.compact.then(|| CallGraph::as_recorded(&whole, event));
+        let totals = added_totals(uncompacted.as_ref().unwrap_or(&graph), &graph, node_of);
+        Listing::as_recorded(&graph, &args.sort, &totals)
     } else {
         Listing::new(&graph, &args.sort)
     };

@@ -29,8 +29,8 @@ impl Detail {
         use OutputFormat::*;
         match format {
             Dot | Svg | Png => Self::Totals,
-            Flamegraph | Collapsed | Pstats | Csv | Text | Markdown => Self::Functions,
-            Html | Callgrind | Pprof | Speedscope | Json => Self::Everything,
+            Flamegraph | Csv | Text | Markdown => Self::Functions,
+            Html | Callgrind | Pstats | Collapsed | Pprof | Speedscope | Json => Self::Everything,
         }
     }
 }

@@ -8,7 +8,7 @@ mod report;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use pconv_model::{Body, Call, CallGraph, Cost, Figure, Identity, Profile, Unit};
+use pconv_model::{Call, CallGraph, Cost, Figure, Identity, Profile, Unit};
 
 pub(crate) use self::data::{EventJson, exact_cell, optional_cell, raw_cell, value};
 pub(crate) use self::order::Order;
@@ -91,32 +91,39 @@ pub(crate) struct Listing<'g> {
 }
 
 impl<'g> Listing<'g> {
-    /// Every function of a graph that was not pruned.
+    /// Every function of a graph that was not pruned. Ties go by name.
     pub(crate) fn new(graph: &'g CallGraph<'g>, order: &'g Order) -> Self {
-        Self::with_totals(graph, order, |node| graph.node(node).total)
+        Self::of(graph, order, (0..graph.nodes().len()).map(|node| (node, graph.node(node).total)))
     }
 
-    /// The same, with other totals than the graph's.
-    pub(crate) fn with_totals(
+    /// The same with these totals, by node. As in pstats, ties keep the order of the file.
+    pub(crate) fn as_recorded(
         graph: &'g CallGraph<'g>,
         order: &'g Order,
-        total_of: impl Fn(usize) -> Figure,
+        totals: &[Figure],
     ) -> Self {
-        let row = |node: usize| Row {
+        let edges = graph.profile().edges();
+        Self::of(
+            graph,
+            order,
+            edges.recorded_order().iter().map(|id| (id.index(), totals[id.index()])),
+        )
+    }
+
+    fn of(
+        graph: &'g CallGraph<'g>,
+        order: &'g Order,
+        totals: impl Iterator<Item = (usize, Figure)>,
+    ) -> Self {
+        let row = |(node, total)| Row {
             node,
             function: graph.identity(node),
             self_cost: Some(graph.node(node).self_cost),
-            total: total_of(node),
+            total,
             calls: graph.node(node).calls,
             primitive_calls: graph.node(node).primitive_calls,
         };
-        // Ties keep this order, which for pstats is that of the file.
-        let mut rows: Vec<Row<'g>> = match graph.profile().body() {
-            Body::Edges(edges) if is_pstats(graph.profile(), graph.event_index()) => {
-                edges.recorded_order().iter().map(|id| row(id.index())).collect()
-            }
-            _ => (0..graph.nodes().len()).map(row).collect(),
-        };
+        let mut rows: Vec<Row<'g>> = totals.map(row).collect();
         order.sort(&mut rows);
         Self {
             graph,

@@ -28,7 +28,7 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
             let (unfolded, event) = profile.unfolded_event(event)?;
             write_speedscope(&unfolded, stacks(&unfolded)?, event, subject.name, out)?;
         }
-        format => bail!("PLACEHOLDER: {format}"),
+        format => bail!("{format} is not a format of profiles"),
     }
     Ok(())
 }

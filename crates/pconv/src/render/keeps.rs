@@ -1,6 +1,6 @@
 //! What each data format can hold, and the note on what a conversion loses.
 
-use pconv_emit_data::{pstats_keeps_lines, speedscope_keeps_all};
+use pconv_emit_data::{collapsed_keeps_lines, pstats_keeps_lines, speedscope_keeps_all};
 use pconv_model::{Body, Profile, Unit};
 
 use super::Subject;
@@ -56,6 +56,7 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
         Json if subject.args.graph.data_pruning().is_some() => {
             (keeps, name) = (Keeps::TABLE, "pruned json".to_owned());
         }
+        Collapsed => keeps.lines = collapsed_keeps_lines(profile),
         Pstats => keeps.lines = pstats_keeps_lines(profile),
         Speedscope if speedscope_keeps_all(profile) => keeps = Keeps::EVERYTHING,
         _ => {}
