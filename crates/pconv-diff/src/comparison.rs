@@ -36,7 +36,8 @@ pub struct Comparison<'p> {
     pub(crate) noise: Option<Noise>,
     event: Event,
     total: Sides<Figure>,
-    whole: f64,
+    /// What 100% stands for.
+    pub(crate) whole: f64,
     tolerance: f64,
     changes: Vec<Change<'p>>,
 }

@@ -18,6 +18,9 @@ pub enum Error {
         /// The events of another.
         second: String,
     },
+    /// A budget is malformed, or does not fit the profile.
+    #[error("{0}")]
+    Budget(String),
     /// Calls were asked of a profile that does not count them.
     #[error("this {format} profile counts no calls; use a tracing profiler such as cProfile")]
     NoCalls {

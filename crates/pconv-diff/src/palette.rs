@@ -2,6 +2,12 @@
 
 use pconv_style::Color;
 
+use crate::Comparison;
+
+/// No change smaller than this share of the base total gets the strongest colour, so that a
+/// comparison with nothing but noise looks pale.
+const LEAST_SCALE: f64 = 0.1;
+
 /// The colour of the largest growth.
 pub const WORSE: Color = Color(0xd5, 0x5e, 0x00);
 /// The colour of the largest saving.
@@ -15,4 +21,12 @@ pub const UNCHANGED: Color = Color(0xec, 0xec, 0xec);
 pub fn change_color(amount: f64) -> Color {
     let amount = if amount.is_nan() { 0.0 } else { amount.clamp(-1.0, 1.0) };
     UNCHANGED.mixed(if amount > 0.0 { WORSE } else { BETTER }, amount.abs().sqrt())
+}
+
+impl Comparison<'_> {
+    /// The change of self cost that gets the strongest colour.
+    pub fn color_scale(&self) -> f64 {
+        let largest = self.changes().first().map_or(0, |change| change.self_cost().delta());
+        (largest as f64).abs().max(LEAST_SCALE * self.whole).max(1.0)
+    }
 }

@@ -18,6 +18,7 @@ mod frame_tree;
 mod group;
 mod ids;
 mod line_costs;
+mod mean;
 mod merge;
 mod pattern;
 mod profile;

@@ -1,16 +1,102 @@
 //! `-o DIR/`: converts many inputs one by one.
 
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rayon::prelude::*;
 
 use super::convert;
+use crate::input::{self, is_stdin, name_of};
 use crate::messages::Messages;
+use crate::output::OutputFormat;
 use crate::status::Status;
 
-/// PLACEHOLDER: call `convert::convert` for each input, with `OutputArgs::with_path`.
-pub(crate) fn run(
-    _args: &convert::Args,
-    _folder: &Path,
-    _messages: &Messages,
-) -> anyhow::Result<Status> {
-    anyhow::bail!("PLACEHOLDER")
+/// Endings of inputs that no output has.
+const INPUT_ENDINGS: [&str; 6] = [".prof", ".ystat", ".perf", ".cpuprofile", ".sleepy", ".out"];
+
+pub(crate) fn run(args: &convert::Args, folder: &Path, messages: &Messages) -> Result<Status> {
+    let mut inputs = input::or_stdin(&args.inputs)?;
+    let mut seen = HashSet::new();
+    inputs.retain(|path| seen.insert(real_path(path)));
+    let format = args.output.to.unwrap_or(OutputFormat::ALL[0]);
+    let ending = format.endings().next().unwrap_or_default();
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+
+    let convert_one = |(input, stem): (&PathBuf, String)| {
+        let path = folder.join(stem + ending);
+        let shown = path.display();
+        ensure!(!seen.contains(&real_path(&path)), "{shown} is an input; write to another folder");
+        convert::convert(args, std::slice::from_ref(input), &args.output.with_path(path), messages)
+    };
+    let results: Vec<Result<()>> = inputs.par_iter().zip(stems(&inputs)).map(convert_one).collect();
+
+    let mut failures = 0;
+    for (name, result) in inputs.iter().map(|input| name_of(input)).zip(results) {
+        let Err(error) = result else { continue };
+        let names_input = error.to_string().starts_with(&name);
+        Messages::error(&if names_input { error } else { error.context(name) });
+        failures += 1;
+    }
+    if failures > 0 && inputs.len() > 1 {
+        let (all, done) = (inputs.len(), inputs.len() - failures);
+        Messages::error(&anyhow!("{failures} of {all} inputs failed; {done} were converted"));
+    }
+    Ok(if failures == 0 { Status::Done } else { Status::Failed })
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// By input, the name of its output without the ending: its own name without its ending or, where
+/// those clash, as much of its path as tells them apart.
+fn stems(inputs: &[PathBuf]) -> Vec<String> {
+    let choices: Vec<Vec<String>> = inputs.iter().map(|input| choices(input)).collect();
+    // Some file systems ignore letter case.
+    let mut claims: HashMap<String, usize> = HashMap::new();
+    for name in choices.iter().flatten() {
+        *claims.entry(name.to_lowercase()).or_default() += 1;
+    }
+    let pick = |(number, choices): (usize, &Vec<String>)| {
+        let own = choices.iter().find(|name| claims[&name.to_lowercase()] == 1);
+        own.cloned().unwrap_or_else(|| format!("{}-{}", choices[0], number + 1))
+    };
+    choices.iter().enumerate().map(pick).collect()
+}
+
+/// Names for an input's output, the best first.
+fn choices(input: &Path) -> Vec<String> {
+    let mut parts = input.components().rev().filter_map(|part| match part {
+        Component::Normal(part) => Some(part.to_string_lossy().into_owned()),
+        _ => None,
+    });
+    let file = parts.next().filter(|_| !is_stdin(input)).unwrap_or_else(|| "stdin".to_owned());
+    let plain = file.strip_suffix(".gz").or(file.strip_suffix(".zst")).unwrap_or(&file);
+    let of_outputs = OutputFormat::of_file(plain).into_iter().flat_map(OutputFormat::endings);
+    let stem = of_outputs.chain(INPUT_ENDINGS).find_map(|ending| plain.strip_suffix(ending));
+    let stem = stem.filter(|stem| !stem.is_empty()).unwrap_or(plain);
+
+    let mut choices = vec![stem.to_owned(), file.clone()];
+    let mut folders = String::new();
+    for folder in parts {
+        folders = format!("{folder}-{folders}");
+        choices.extend([format!("{folders}{stem}"), format!("{folders}{file}")]);
+    }
+    choices.dedup();
+    choices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn outputs_are_named_after_their_inputs_and_never_clash() {
+        let inputs =
+            ["a/x.pstats", "b/x.pstats", "y.prof", "y.folded.gz", "callgrind.out.7", "z.pb.gz"];
+        let stems = stems(&inputs.map(PathBuf::from));
+        assert_eq!(stems, ["a-x", "b-x", "y.prof", "y.folded.gz", "callgrind.out.7", "z"]);
+    }
 }

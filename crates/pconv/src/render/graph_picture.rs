@@ -6,12 +6,13 @@ use anyhow::{Result, anyhow};
 use pconv_emit_svg::call_graph;
 use pconv_emit_text::printable;
 use pconv_model::{CallGraph, Pruned, with_separators};
+use pconv_style::StyledGraph;
 
 use super::Subject;
 use crate::output::Target;
 
 /// The most functions in a picture, unless `--max-nodes` is given.
-const NODE_LIMIT: usize = 500;
+pub(crate) const NODE_LIMIT: usize = 500;
 
 pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let (graph, pruned) = subject.drawn_graph(Some(NODE_LIMIT))?;
@@ -23,7 +24,12 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
     }
     let mut styled = subject.args.graph.style().apply(&graph);
     styled.caption = caption(subject, &graph, pruned);
-    let svg = call_graph::render(&styled).map_err(|error| {
+    draw(&styled, target, out)
+}
+
+/// Lays out a styled graph and writes it.
+pub(crate) fn draw(styled: &StyledGraph, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    let svg = call_graph::render(styled).map_err(|error| {
         anyhow!("{error}; draw less with --max-nodes, --node-thres or --edge-thres")
     })?;
     target.write_picture(&svg, out)
@@ -63,6 +69,7 @@ fn caption(subject: &Subject<'_>, graph: &CallGraph<'_>, pruned: Pruned) -> Vec<
     lines.iter().map(|line| printable(line).into_owned()).collect()
 }
 
-fn count(number: usize, noun: &str) -> String {
+/// `3 runs`, `1 run`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", with_separators(number as u64), if number == 1 { "" } else { "s" })
 }

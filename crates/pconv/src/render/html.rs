@@ -23,3 +23,12 @@ pub(crate) fn write_report(
 ) -> Result<()> {
     anyhow::bail!("PLACEHOLDER")
 }
+
+/// Writes a comparison as the explorer. `names` are those of its sides.
+pub(crate) fn write_diff(
+    _comparison: &pconv_diff::Comparison<'_>,
+    _names: &pconv_diff::Sides<String>,
+    _out: &mut dyn Write,
+) -> Result<()> {
+    anyhow::bail!("PLACEHOLDER: Comparison::union, union_of_stacks, color_scale; change_color")
+}

@@ -1,0 +1,68 @@
+//! The mean of merged runs.
+
+use crate::{Body, Cost, Event, Profile};
+
+/// The most decimals that a mean adds to an event.
+const MORE_DECIMALS: u8 = 3;
+/// In a profile whose mean total is this large, a fraction of one cost says nothing.
+const LARGE: u128 = 1_000_000;
+
+impl Profile {
+    /// The mean of the `runs` runs that this profile is the sum of.
+    ///
+    /// Small costs get decimals. Calls are rounded, and what was called at all keeps one.
+    pub fn mean(self, runs: usize) -> Self {
+        if runs < 2 {
+            return self;
+        }
+        // Remainders are carried from row to row, so the rows must be in a fixed order.
+        let mut profile = self.sorted();
+        for (index, event) in profile.header.events.iter_mut().enumerate() {
+            let own = match &mut profile.body {
+                Body::Stacks(stacks) => &mut stacks.costs[index],
+                Body::Edges(edges) => &mut edges.self_costs[index],
+            };
+            let more = decimals_for(own, runs as i128, event);
+            event.decimals += more;
+            let divide = |cost: i128| {
+                let mean = (2 * cost * 10_i128.pow(more.into()) + runs as i128)
+                    .div_euclid(2 * runs as i128);
+                mean.clamp(Cost::MIN.into(), Cost::MAX.into()) as Cost
+            };
+            let (mut sum, mut given) = (0, 0);
+            for cost in own {
+                sum += i128::from(*cost);
+                *cost = divide(sum) - std::mem::replace(&mut given, divide(sum));
+            }
+            if let Body::Edges(edges) = &mut profile.body {
+                let totals = edges.totals[index].iter_mut().map(|total| &mut total.cost);
+                (totals.chain(&mut edges.site_costs[index]))
+                    .chain(edges.site_self_costs.get_mut(index).into_iter().flatten())
+                    .chain([&mut edges.untraced[index]])
+                    .for_each(|cost| *cost = divide((*cost).into()));
+            }
+        }
+        if let Body::Edges(edges) = &mut profile.body {
+            let of_sites =
+                edges.sites.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
+            let own =
+                edges.summaries.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
+            for calls in of_sites.chain(own).flatten().filter(|calls| **calls > 0) {
+                *calls = (calls.saturating_add(runs as u64 / 2) / runs as u64).max(1);
+            }
+        }
+        profile
+    }
+}
+
+/// The fewest further decimals that make the means exact, within what is of use.
+fn decimals_for(costs: &[Cost], runs: i128, event: &Event) -> u8 {
+    let magnitude: u128 = costs.iter().map(|cost| u128::from(cost.unsigned_abs())).sum();
+    let is_enough = |&more: &u8| {
+        let scale = 10_i128.pow(more.into());
+        magnitude * scale as u128 / runs as u128 >= LARGE
+            || costs.iter().all(|&cost| i128::from(cost) * scale % runs == 0)
+    };
+    let most = MORE_DECIMALS.min(Event::MAX_DECIMALS - event.decimals);
+    (0..most).find(is_enough).unwrap_or(most)
+}

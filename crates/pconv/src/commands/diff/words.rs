@@ -1,0 +1,148 @@
+//! How changes and verdicts are put into words, the same in every output.
+
+use std::path::Path;
+
+use pconv_diff::{Basis, Comparison, Finding, Sides, Verdict};
+use pconv_model::{Cost, Event, base_name, with_separators};
+use pconv_style::shorten;
+
+use crate::input::name_of;
+pub(crate) use crate::render::graph_picture::count;
+
+/// The most characters of a function's name in a sentence or in Markdown.
+pub(crate) const NAME_LENGTH: usize = 100;
+/// A machine whose speed differs by less than this is not worth a word.
+const NOTABLE_SLOWDOWN: f64 = 0.02;
+
+/// The last parts of paths: as few as tell them apart, so that outputs hold no machine's folders.
+pub(crate) fn short_names(paths: &[&Path]) -> Vec<String> {
+    let whole: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
+    let parts = |path| -> Vec<&str> {
+        str::split(path, std::path::is_separator).filter(|part| !part.is_empty()).collect()
+    };
+    let parts: Vec<Vec<&str>> = whole.iter().map(|path| parts(path.as_str())).collect();
+    let endings = |count: usize| -> Vec<String> {
+        parts.iter().map(|parts| parts[parts.len().saturating_sub(count)..].join("/")).collect()
+    };
+    let distinct = |names: &[String]| names.iter().collect::<std::collections::HashSet<_>>().len();
+    let deepest = parts.iter().map(Vec::len).max().unwrap_or(0);
+    let most = distinct(&endings(deepest));
+    (1..deepest).map(endings).find(|names| distinct(names) == most).unwrap_or(endings(deepest))
+}
+
+pub(super) fn names(sides: Sides<&Path>) -> Sides<String> {
+    let mut names = short_names(&[sides.base, sides.new]).into_iter();
+    sides.map(|_| names.next().unwrap_or_default())
+}
+
+/// A cost with its sign.
+pub(crate) fn signed(event: &Event, delta: Cost) -> String {
+    format!("{}{}", if delta > 0 { "+" } else { "" }, event.show_short(delta))
+}
+
+/// The relative change: `+7.5%`, `×12` for what grew tenfold, and `from 0`.
+pub(crate) fn relative(costs: Sides<Cost>) -> String {
+    match costs.relative().map(|fraction| fraction * 100.0) {
+        _ if costs.delta() == 0 => "0%".to_owned(),
+        None => "from 0".to_owned(),
+        Some(percent) if percent >= 900.0 => {
+            format!("×{}", with_separators((percent / 100.0 + 1.0).round() as i64))
+        }
+        Some(percent) if percent.abs() >= 99.95 => format!("{percent:+.0}%"),
+        Some(percent) if percent.abs() >= 0.05 => format!("{percent:+.1}%"),
+        Some(percent) => format!("{}<0.1%", if percent > 0.0 { "+" } else { "-" }),
+    }
+}
+
+/// `+15 (+75.0%)`.
+pub(crate) fn delta(event: &Event, costs: Sides<Cost>) -> String {
+    match costs.delta() {
+        0 => "0".to_owned(),
+        delta => format!("{} ({})", signed(event, delta), relative(costs)),
+    }
+}
+
+/// `20 → 35`.
+pub(super) fn from_to(event: &Event, costs: Sides<Cost>) -> String {
+    format!("{} → {}", event.show_short(costs.base), event.show_short(costs.new))
+}
+
+/// `Total time: 1.20 s → 1.50 s, +300 ms (+25.0%)`, as a name and a value.
+pub(super) fn total(comparison: &Comparison<'_>) -> (String, String) {
+    let (event, total) = (comparison.event(), comparison.total());
+    let Sides { base, new } =
+        total.map(|side| format!("{}{}", side.mark(), event.show_short(side.cost)));
+    let costs = total.map(|side| side.cost);
+    let change = if costs.delta() == 0 { "no change".to_owned() } else { delta(event, costs) };
+    (format!("Total {}", event.name), format!("{base} → {new}, {change}"))
+}
+
+/// A function's label, with its file or object where the label has neither.
+pub(super) fn function(comparison: &Comparison<'_>, function: usize) -> String {
+    let (label, identity) = (comparison.label(function), comparison.changes()[function].identity);
+    let is_known = |place: &&str| !matches!(*place, "~" | "???" | "") && label == identity.name;
+    match identity.file.filter(is_known).or(identity.object.filter(is_known)).map(base_name) {
+        Some(place) if place != label => format!("{label} ({place})"),
+        // cProfile's builtins have no place.
+        _ => label.trim_start_matches("~:0:").to_owned(),
+    }
+}
+
+/// `12% slower`, if repeated runs show that the machine was.
+pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
+    let change = comparison.machine_slowdown()? - 1.0;
+    let way = if change > 0.0 { "more" } else { "less" };
+    (change.abs() >= NOTABLE_SLOWDOWN).then(|| {
+        format!(
+            "the same work took {:.0}% {way} in the new runs, which is put down to the machine",
+            change.abs() * 100.0
+        )
+    })
+}
+
+/// A confidence, rounded down.
+pub(super) fn confidence(confidence: f64) -> String {
+    match (confidence * 1000.0).floor() / 10.0 {
+        99.9.. => "99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// What grew, by how much, and how surely.
+pub(super) fn finding(comparison: &Comparison<'_>, finding: &Finding) -> String {
+    let (event, costs) = (comparison.event(), finding.costs);
+    let what = match finding.function {
+        Some(index) => shorten(&function(comparison, index), NAME_LENGTH).into_owned(),
+        None => "the total".to_owned(),
+    };
+    let is_added = |index: usize| comparison.changes()[index].figures.base.is_none();
+    let share = comparison.share(costs.delta()) * 100.0;
+    let mut text = match finding.function {
+        Some(index) if is_added(index) => {
+            format!("{what} is new and costs {}", event.show(costs.new))
+        }
+        _ => {
+            let growth = event.show(costs.delta());
+            format!("{what} grew by {growth} ({}, {})", relative(costs), from_to(event, costs))
+        }
+    };
+    if finding.function.is_some() {
+        text += &format!(", {share:.1}% of the base total");
+    }
+    text + &finding
+        .confidence
+        .map(|c| format!("; confidence {}", confidence(c)))
+        .unwrap_or_default()
+}
+
+/// How a gate went, in a few words.
+pub(super) fn outcome(verdict: &Verdict) -> String {
+    let limit = verdict.gate.fail_over;
+    match (verdict.regressions.len(), verdict.basis) {
+        (0, Basis::Repeated { .. }) => {
+            format!("no regression over {limit}% at {}% confidence", verdict.gate.confidence)
+        }
+        (0, _) => format!("no regression over {limit}%"),
+        (number, _) => format!("{} over {limit}%", count(number, "regression")),
+    }
+}
