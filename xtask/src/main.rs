@@ -1,6 +1,9 @@
 //! The project's chores: `cargo xtask --help`.
 
 mod bench;
+mod dist;
+mod install_check;
+mod licenses;
 mod pictures;
 mod project;
 
@@ -13,11 +16,20 @@ enum Task {
     Bench(bench::Args),
     /// Redraw the README's pictures
     Pictures,
+    /// Build the release archive: binary, man pages, completions, docs and licences
+    Dist(dist::Args),
+    /// Install pconv outside the checkout in each way that users do, and run it
+    InstallCheck(install_check::Args),
+    /// Check that every dependency has a permissive licence
+    Licenses(licenses::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::Pictures => pictures::run(),
+        Task::Dist(args) => dist::run(&args),
+        Task::InstallCheck(args) => install_check::run_all(&args),
+        Task::Licenses(args) => licenses::run(&args),
     }
 }
