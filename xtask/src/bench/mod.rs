@@ -6,6 +6,7 @@ mod measure;
 mod perf;
 mod records;
 mod report;
+mod scale;
 mod setup;
 
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("drawing", drawing::run),
     ("perf", perf::run),
     ("records", records::run),
+    ("scale", scale::run),
 ];
 
 #[derive(clap::Args)]
