@@ -1,0 +1,53 @@
+//! What every fuzz target does with its bytes. `tests/damage.rs` runs the same code in CI.
+//!
+//! Any error is a fine answer. A panic, a hang, or figures that break `docs/numbers.md` are not.
+
+mod profile;
+mod records;
+
+use pconv_parse::{Context, Format, Options, Source};
+use pconv_runs::Kind;
+
+/// Parts the files of a format that has several, in one input.
+pub const FILE_SEPARATOR: u8 = 0x0c;
+
+/// Reads `bytes` as the target of this name does, and puts what was read to use.
+///
+/// Says whether it was read. A target is a name that `-f` takes, a kind of record, or `detect`.
+pub fn run(target: &str, bytes: &[u8]) -> bool {
+    // The length picks the options, so that an input stays a plain file that pconv can open.
+    let (keep_threads, functions_only) = (bytes.len() & 1 != 0, bytes.len() & 2 != 0);
+    [false, true].into_iter().any(|lenient| {
+        let mut context = Context::new(Options { lenient, keep_threads, functions_only });
+        read(target, bytes, &mut context).is_ok()
+    })
+}
+
+/// The target whose reader pconv would choose for `bytes`.
+pub fn target_of(bytes: &[u8]) -> Option<&'static str> {
+    let source = open(bytes).ok()?;
+    match Kind::of(&source) {
+        Some(Kind::StateLog) => Some("radical"),
+        Some(Kind::NodeTimings | Kind::CycleTimings) => Some("csp"),
+        Some(Kind::Usage) => Some("usage"),
+        None => Format::detect(&source).map(|format| format.name),
+    }
+}
+
+fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Result<()> {
+    let format = match target {
+        "radical" => return records::radical(bytes, context),
+        "csp" => return records::csp(bytes, context),
+        "usage" => return records::usage(bytes, context),
+        "detect" => match target_of(bytes) {
+            Some(target) => return read(target, bytes, context),
+            None => None,
+        },
+        name => Some(Format::named(name).expect("no target has this name")),
+    };
+    pconv_parse::read(open(bytes)?, format, context)?.map_or(Ok(()), profile::exercise)
+}
+
+fn open(bytes: &[u8]) -> pconv_parse::Result<Source<'_>> {
+    Source::open(bytes, bytes.len() as u64)
+}
