@@ -82,7 +82,7 @@ pub struct StateTime<'a> {
 /// The time in each state, by kind. Kinds and states are in the order that `entities` meet them.
 pub fn state_times<'a>(entities: impl IntoIterator<Item = Entity<'a>>) -> Vec<StateTime<'a>> {
     let mut kinds = BTreeMap::new();
-    let mut groups: BTreeMap<(&str, &str), ((usize, usize), Vec<Interval>)> = BTreeMap::new();
+    let mut groups = BTreeMap::new();
     for entity in entities {
         let (kind, next_rank) = (entity.kind(), kinds.len());
         let kind_rank = *kinds.entry(kind).or_insert(next_rank);

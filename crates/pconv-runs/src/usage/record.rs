@@ -58,8 +58,8 @@ pub struct Record {
     pub times: Vec<f64>,
     /// The processes in order of first appearance, so the command's own is first.
     pub processes: Vec<Process>,
-    /// The median time between rows, in the records of pconv's monitor only.
-    pub(super) usual_interval: Option<f64>,
+    /// The time between rows where it was not stretched, in the records of pconv's monitor only.
+    pub(super) base_interval: Option<f64>,
 }
 
 /// The figures of the whole tree.
@@ -102,7 +102,7 @@ impl Record {
     pub fn drop_brief_processes(&mut self) -> usize {
         let Some(&Process { pid: root, .. }) = self.processes.first() else { return 0 };
         let before = self.processes.len();
-        if self.times.len() > 1 && self.usual_interval.is_none() {
+        if self.times.len() > 1 && self.base_interval.is_none() {
             self.processes.retain(|process| process.samples.len() > 1 || process.pid == root);
         }
         before - self.processes.len()
@@ -118,17 +118,17 @@ impl Record {
     }
 
     /// The mean of values that are each in a row. `process.py` counts every row once. pconv's monitor
-    /// takes fewer rows when the tree is large, so there a row counts once for each usual interval
+    /// takes fewer rows when the tree is large, so there a row counts once for each base interval
     /// that it stands for.
     pub fn mean(&self, values: impl Iterator<Item = (usize, f64)>) -> f64 {
         let times = &self.times;
-        let weight =
-            |row: usize| match (self.usual_interval, row.checked_sub(1), times.get(row + 1)) {
-                (Some(usual), Some(before), Some(after)) => {
-                    ((after - times[before]) / 2.0 / usual).round().max(1.0)
-                }
-                _ => 1.0,
-            };
+        let weight = |row: usize| match (self.base_interval, row.checked_sub(1), times.get(row + 1))
+        {
+            (Some(base), Some(before), Some(after)) => {
+                ((after - times[before]) / 2.0 / base).round().max(1.0)
+            }
+            _ => 1.0,
+        };
         let add = |(sum, rows), (row, value)| (sum + weight(row) * value, rows + weight(row));
         let (sum, rows): (f64, f64) = values.fold((0.0, 0.0), add);
         sum / rows.max(1.0)
@@ -137,8 +137,10 @@ impl Record {
     /// Notes that pconv's monitor wrote the record.
     pub(super) fn mark_as_from_pconv(&mut self) {
         let mut gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        // The command's end cuts the last gap short.
+        gaps.pop();
         gaps.sort_unstable_by(f64::total_cmp);
-        self.usual_interval = Some(gaps.get(gaps.len() / 2).map_or(1.0, |median| median.max(1e-3)));
+        self.base_interval = Some(gaps.get(gaps.len() / 10).map_or(1.0, |short| short.max(1e-3)));
     }
 
     /// The figures of the whole tree.

@@ -35,11 +35,40 @@ impl<'a> StateColours<'a> {
         Self { categories: categories.collect(), category_of }
     }
 
-    /// The parts of the entity's stays that lie in `window`.
-    pub(super) fn spans(&self, entity: Entity<'a>, window: Interval) -> impl Iterator<Item = Span> {
-        entity.stays().filter_map(move |(state, stay)| {
-            let Interval { start, end } = stay.clipped(window)?;
+    /// The entity's stays.
+    pub(super) fn spans(&self, entity: Entity<'a>) -> Vec<Span> {
+        let span = |(state, Interval { start, end })| {
             Some(Span { start, end, category: *self.category_of.get(state)? })
-        })
+        };
+        entity.stays().filter_map(span).collect()
+    }
+}
+
+/// Covers `window` with the parts of `spans` that lie in it, and the rest with the category `filler`.
+pub(super) fn cover(window: Interval, spans: &[Span], filler: usize) -> Vec<Span> {
+    let gap = |start, end| (start < end).then_some(Span { start, end, category: filler });
+    let later = &spans[spans.partition_point(|span| span.end <= window.start)..];
+    let (mut covering, mut reached) = (Vec::new(), window.start);
+    for span in later.iter().take_while(|span| span.start < window.end) {
+        let part =
+            Span { start: span.start.max(window.start), end: span.end.min(window.end), ..*span };
+        covering.extend(gap(reached, part.start).into_iter().chain([part]));
+        reached = part.end;
+    }
+    covering.extend(gap(reached, window.end));
+    covering
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_is_covered_exactly() {
+        let span = |start, end, category| Span { start, end, category };
+        let spans = [span(1.0, 2.0, 0), span(2.0, 4.0, 1), span(4.0, 5.0, 2)];
+        let covered = |start, end| cover(Interval { start, end }, &spans, 9);
+        assert_eq!(covered(0.0, 3.0), [span(0.0, 1.0, 9), spans[0], span(2.0, 3.0, 1)]);
+        assert_eq!(covered(4.0, 6.0), [spans[2], span(5.0, 6.0, 9)]);
     }
 }

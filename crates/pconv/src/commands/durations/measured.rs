@@ -1,13 +1,13 @@
 //! The report on the time between a start and an end.
 
-use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series, Span};
+use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series};
 use pconv_emit_text::{Cell, Column, Report, Table};
 use pconv_runs::radical::{
     Entity, Interval, Measurement, Query, Session, concurrency, sampled, total_length,
 };
 use serde_json::{Value, json};
 
-use super::gantt::StateColours;
+use super::gantt::{StateColours, cover};
 use super::{count_by_kind, listed, rounded, seconds, seconds_cell, timeline};
 use crate::records::{Findings, note_on_limit};
 
@@ -109,24 +109,20 @@ impl<'a> Measured<'a> {
 
     /// Each entity's intervals, coloured by the states that it went through in them.
     fn gantt(&self) -> Gantt {
-        let colours = StateColours::new(self.entities());
+        let entities = self.entities();
+        let colours = StateColours::new(entities.iter().copied());
         let stateless = colours.categories.len();
-        let mut row_of = std::collections::HashMap::new();
-        let mut rows: Vec<GanttRow> = Vec::new();
+        let mut intervals = vec![Vec::new(); self.session.entities().len()];
         for &(entity, interval) in &self.found.intervals {
-            let row = *row_of.entry(entity.uid()).or_insert_with(|| {
-                rows.push(GanttRow { label: entity.uid().to_owned(), spans: Vec::new() });
-                rows.len() - 1
-            });
-            let gap =
-                |start, end| (start < end).then_some(Span { start, end, category: stateless });
-            let mut reached = interval.start;
-            for span in colours.spans(entity, interval) {
-                rows[row].spans.extend(gap(reached, span.start).into_iter().chain([span]));
-                reached = span.end;
-            }
-            rows[row].spans.extend(gap(reached, interval.end));
+            intervals[entity.index()].push(interval);
         }
+        let row = |entity: Entity<'a>| {
+            let stays = colours.spans(entity);
+            let spans =
+                intervals[entity.index()].iter().flat_map(|&it| cover(it, &stays, stateless));
+            GanttRow { label: entity.uid().to_owned(), spans: spans.collect() }
+        };
+        let rows = entities.into_iter().map(row).collect();
         let mut categories = colours.categories;
         categories.push(("In no known state".to_owned(), Colour::MUTED));
         Gantt::new(format!("From {}", self.ends()), super::time_axis(), categories, rows)

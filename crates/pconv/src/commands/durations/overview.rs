@@ -115,9 +115,9 @@ impl<'a> Findings for Overview<'a> {
 
         let colours = StateColours::new(self.entities());
         let gantt = |title: String, members: Vec<(Entity<'a>, Interval)>| {
-            let row = |(entity, lifetime): (Entity<'a>, Interval)| GanttRow {
+            let row = |(entity, _): (Entity<'a>, Interval)| GanttRow {
                 label: entity.uid().to_owned(),
-                spans: colours.spans(entity, lifetime).collect(),
+                spans: colours.spans(entity),
             };
             Gantt::new(
                 title,
