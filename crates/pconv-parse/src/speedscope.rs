@@ -213,7 +213,7 @@ impl Reader<'_> {
                     open.push((frame, self.child(top.map(|(_, stack)| stack).or(root), frame)))
                 }
                 Move::Close if top.is_some_and(|(innermost, _)| innermost == frame) => {
-                    drop(open.pop())
+                    open.pop();
                 }
                 Move::Close => damaged(format!(
                     "events[{number}]: frame {frame} is not the innermost open one"

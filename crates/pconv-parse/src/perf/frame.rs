@@ -29,6 +29,12 @@ impl<'a> Frame<'a> {
         Some(Self { address, symbol: without_offset(symbol.trim_ascii()), origin })
     }
 
+    /// Whether a line starts as a frame does. Far quicker than parsing it.
+    pub(super) fn has_address(line: &[u8]) -> bool {
+        let word = line.trim_ascii_start().split(u8::is_ascii_whitespace).next();
+        word.is_some_and(|word| word.len() <= 16 && is_hex(word))
+    }
+
     pub(super) fn has_origin(&self) -> bool {
         self.origin.is_some()
     }

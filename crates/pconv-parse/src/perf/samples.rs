@@ -41,6 +41,8 @@ struct Known {
 struct Call {
     /// In `Samples::frames`.
     frame: u32,
+    /// The bytes from the start of its line to the end of the chain.
+    tail: u32,
     source: Option<(StringId, u32)>,
 }
 
@@ -56,7 +58,9 @@ pub(super) struct Samples {
     known_bytes: usize,
     /// The open sample, innermost first.
     calls: Vec<Call>,
-    /// The sample before, outermost first. Most of its stack is usually that of the next.
+    /// The sample before. Most of its stack is usually that of the next.
+    calls_before: Vec<Call>,
+    /// The stack of the sample before, outermost first.
     path: Vec<(LocationId, StackId)>,
 }
 
@@ -80,20 +84,33 @@ impl Samples {
         if self.known_bytes > MAX_KNOWN_BYTES {
             self.known.clear();
             self.frames.clear();
+            self.calls_before.clear();
             self.known_bytes = 0;
         }
     }
 
     /// Adds a caller to the open sample. False if the line is no frame.
     #[inline]
-    pub(super) fn push_frame(&mut self, line: &[u8]) -> bool {
+    pub(super) fn push_frame(&mut self, line: &[u8], tail: usize) -> bool {
         let Some(known) = self.known.get(line).cloned().or_else(|| self.learn(line)) else {
             return false;
         };
         for frame in known {
-            self.calls.push(Call { frame, source: None });
+            self.calls.push(Call { frame, tail: tail as u32, source: None });
         }
         true
+    }
+
+    /// Adds the callers that the last `tail` bytes of the chain before gave. False if no frame
+    /// started there.
+    pub(super) fn repeat_tail(&mut self, tail: usize) -> bool {
+        let start = self.calls_before.partition_point(|call| call.tail as usize > tail);
+        let calls = &self.calls_before[start..];
+        let is_known = calls.first().is_some_and(|call| call.tail as usize == tail);
+        if is_known {
+            self.calls.extend_from_slice(calls);
+        }
+        is_known
     }
 
     #[cold]
@@ -129,6 +146,7 @@ impl Samples {
             return Err(pconv_model::Error::TooDeep.into());
         }
         let stack = self.intern_stack(heading);
+        std::mem::swap(&mut self.calls, &mut self.calls_before);
         self.discard();
         self.builder.add(stack, SAMPLES, 1)?;
         if heading.event.is_some() || heading.period.is_some() {

@@ -1,5 +1,6 @@
 //! Cuts one chunk's lines into samples.
 
+use memchr::memmem;
 use pconv_model::StringId;
 
 use super::Layout;
@@ -25,6 +26,9 @@ pub(super) struct Worker {
     /// With the offset of the line in the chunk.
     pub(super) remarks: Vec<(usize, Remark)>,
     layout: Layout,
+    /// Where in the chunk the line starts, and its paragraph ends.
+    offset: usize,
+    end: usize,
     /// The outermost functions of this chunk's samples.
     roots: Vec<StringId>,
 }
@@ -49,36 +53,63 @@ struct Open<'a> {
 
 impl Worker {
     pub(super) fn new(layout: Layout, options: Options) -> Self {
-        Self { samples: Samples::new(options), remarks: Vec::new(), layout, roots: Vec::new() }
+        let samples = Samples::new(options);
+        Self { samples, remarks: Vec::new(), layout, offset: 0, end: 0, roots: Vec::new() }
     }
 
     pub(super) fn parse(&mut self, chunk: &Chunk<'_>) {
         self.roots.clear();
-        let mut state = State::Between;
-        let mut last = (0, &[][..]);
-        for (offset, line) in chunk.lines() {
-            last = (offset, line);
-            // Nearly every line is one more frame of a chain.
-            if matches!(state, State::Open(Open { has_chain: true, .. }))
-                && line.starts_with(b"\t")
-                && self.samples.push_frame(line)
-            {
-                continue;
-            }
-            if let Err(error) = self.line(&mut state, offset, line) {
-                self.remarks.push((offset, Remark::Fatal(error)));
-                return;
-            }
-        }
-        if chunk.is_last {
-            self.check_end(&mut state, last, chunk.bytes.ends_with(b"\n"));
-        }
-        if let Err(error) = self.close(&mut state) {
-            self.remarks.push((last.0, Remark::Fatal(error)));
+        if let Err(error) = self.paragraphs(chunk) {
+            self.remarks.push((self.offset, Remark::Fatal(error)));
         }
     }
 
-    fn line<'a>(&mut self, state: &mut State<'a>, offset: usize, line: &'a [u8]) -> Result<()> {
+    /// With `-g` a paragraph is one sample. Nothing depends on that but speed.
+    fn paragraphs(&mut self, chunk: &Chunk<'_>) -> Result<()> {
+        let bytes = chunk.bytes;
+        let ends = memmem::find_iter(bytes, b"\n\n").map(|at| at + 1);
+        let (mut start, mut before): (usize, &[u8]) = (0, &[]);
+        for end in ends.chain([bytes.len()]) {
+            let (mut state, remarks) = (State::Between, self.remarks.len());
+            let paragraph = &bytes[start..end];
+            (self.offset, self.end) = (start, end);
+            self.lines(&mut state, bytes, common_suffix(paragraph, before))?;
+            if chunk.is_last && end == bytes.len() && !paragraph.is_empty() {
+                self.check_end(&mut state, bytes);
+            }
+            let is_chain = matches!(state, State::Open(Open { has_chain: true, .. }));
+            before = if is_chain && self.remarks.len() == remarks { paragraph } else { &[] };
+            self.close(&mut state)?;
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    /// Reads a paragraph whose last `shared` bytes are those of the chain before.
+    fn lines<'a>(&mut self, state: &mut State<'a>, bytes: &'a [u8], shared: usize) -> Result<()> {
+        while self.offset < self.end {
+            let rest = &bytes[self.offset..self.end];
+            let is_in_chain = matches!(state, State::Open(Open { has_chain: true, .. }));
+            // Samples in a row mostly have the same outer frames, which are not read again.
+            if is_in_chain && rest.len() < shared && self.samples.repeat_tail(rest.len()) {
+                break;
+            }
+            let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+            if !(is_in_chain && line.starts_with(b"\t") && self.push_frame(line)) {
+                self.line(state, line)?;
+            }
+            self.offset += line.len() + 1;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push_frame(&mut self, text: &[u8]) -> bool {
+        self.samples.push_frame(text, self.end - self.offset)
+    }
+
+    fn line<'a>(&mut self, state: &mut State<'a>, line: &'a [u8]) -> Result<()> {
+        let offset = self.offset;
         if line.trim_ascii().is_empty() {
             return self.close(state);
         }
@@ -104,7 +135,7 @@ impl Worker {
                 if is_indented
                     && !heading.has_time
                     && !open.line.starts_with(b" ")
-                    && Frame::parse(&String::from_utf8_lossy(line)).is_some() =>
+                    && Frame::has_address(line) =>
             {
                 self.frame(state, offset, line);
             }
@@ -117,7 +148,7 @@ impl Worker {
             _ => {
                 self.close(state)?;
                 if let Some(frame) = heading.frame {
-                    self.samples.push_frame(frame);
+                    self.push_frame(frame);
                 }
                 *state = State::Open(Open { offset, line, heading, has_chain: false });
             }
@@ -126,7 +157,7 @@ impl Worker {
     }
 
     fn frame(&mut self, state: &mut State<'_>, offset: usize, line: &[u8]) {
-        let is_frame = Frame::parse(&String::from_utf8_lossy(line)).is_some();
+        let is_frame = Frame::has_address(line);
         match state {
             State::Broken => {}
             State::Open(Open { has_chain: true, .. }) if !is_frame => {
@@ -140,14 +171,14 @@ impl Worker {
             }
             State::Between => {
                 *state = State::Open(Open { offset, has_chain: true, ..Open::default() });
-                self.samples.push_frame(line);
+                self.push_frame(line);
             }
             State::Open(open) => {
                 // Before a chain, an address in the heading is one of data.
                 if !std::mem::replace(&mut open.has_chain, true) {
                     self.samples.discard();
                 }
-                self.samples.push_frame(line);
+                self.push_frame(line);
             }
         }
     }
@@ -166,7 +197,11 @@ impl Worker {
 
     /// perf ends every line, and every chain with an empty line. Editors and shells drop those, so
     /// their absence alone proves nothing.
-    fn check_end(&mut self, state: &mut State<'_>, (offset, line): (usize, &[u8]), is_ended: bool) {
+    fn check_end(&mut self, state: &mut State<'_>, bytes: &[u8]) {
+        let (is_ended, whole) =
+            (bytes.ends_with(b"\n"), bytes.strip_suffix(b"\n").unwrap_or(bytes));
+        let offset = memchr::memrchr(b'\n', whole).map_or(0, |newline| newline + 1);
+        let line = &whole[offset..];
         let text = String::from_utf8_lossy(line);
         let is_whole_frame = |text: &str| {
             Frame::parse(text).is_some_and(|frame| frame.has_origin() || !self.layout.has_objects)
@@ -202,4 +237,12 @@ impl Worker {
         self.remarks.push((offset, Remark::Damaged(error)));
         *state = State::Broken;
     }
+}
+
+/// How many bytes two texts share at their end, rounded down to whole blocks.
+fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    // Whole blocks compile to vector comparisons, and a line is longer than one.
+    const BLOCK: usize = 32;
+    let [a, b] = [a, b].map(|text| text.as_rchunks::<BLOCK>().1.iter().rev());
+    a.zip(b).take_while(|(a, b)| a == b).count() * BLOCK
 }
