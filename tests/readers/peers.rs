@@ -38,9 +38,8 @@ fn perf_stacks_equal_infernos() {
     if !require_tool("inferno-collapse-perf") {
         return;
     }
-    // inferno needs the default fields, rewrites Java's names, and joins `cycles:u` to `cycles`.
-    let skipped =
-        ["spin-ip-sym", "spin-inlined-srcline", "spin-tracepoint", "java-", "single-line"];
+    // inferno needs the default fields, and rewrites Java's names.
+    let skipped = ["spin-ip-sym", "spin-inlined-srcline", "spin-tracepoint", "java-"];
     for (_, file) in samples().filter(|&(format, _)| format == "perf") {
         let name = file.file_name().unwrap().to_str().unwrap();
         if !skipped.iter().any(|start| name.starts_with(start)) {

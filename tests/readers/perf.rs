@@ -25,6 +25,14 @@ fn events_are_weighted_by_period_and_counted() {
 }
 
 #[test]
+fn an_event_with_several_modifiers_is_also_their_sum() {
+    let text = "a 1 1.5: 3 cycles:u: 4011d8 f (/a)\na 1 1.6: 4 cycles:k: 4011d8 g (/a)\n\
+                a 1 1.7: 9 faults:u: 4011d8 g (/a)\n";
+    assert_eq!(stacks(pconv().stdin(text)), parse_stacks("a;f 3\na;g 4"));
+    assert_eq!(stacks(pconv().stdin(text).words("--event cycles:k")), parse_stacks("a;g 4"));
+}
+
+#[test]
 fn inlined_frames_are_functions_of_their_holders_object() {
     for file in ["spin-inlined.perf.txt", "spin-inlined-srcline.perf.txt"] {
         let graph = pconv().stdin(read(file)).words("--event samples").graph();

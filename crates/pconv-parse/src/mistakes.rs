@@ -39,6 +39,11 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         return Some(advice);
     }
     let text = source.text_head();
+    // JSON may break its lines as it likes, and binary formats have zeros.
+    let is_one_line = memchr::memchr2(b'\n', 0, text).is_none() && !text.starts_with(b"{\r");
+    if is_one_line && text.trim_ascii().contains(&b'\r') {
+        return Some("its lines end in a lone carriage return; save it with LF or CRLF line ends");
+    }
     let is_perf_report = |line: &[u8]| {
         line.starts_with(b"# Event count (approx.)") || line.starts_with(b"# Total Lost Samples")
     };
@@ -65,8 +70,6 @@ pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
     let start = excerpt(source.head_lines().next().unwrap_or(text));
     Error::new(if is_half_zeros {
         "this looks like UTF-16 with no byte order mark; save it as UTF-8".to_owned()
-    } else if count(b'\r') > 1 && count(b'\n') == 0 {
-        "its lines end in a lone carriage return; save it with LF or CRLF line ends".to_owned()
     } else {
         let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
         format!(

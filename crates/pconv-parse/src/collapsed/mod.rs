@@ -27,8 +27,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
     let is_ours = source.head_lines().any(|line| weights::heading(line).is_some());
     let is_only_a_header = lines == 0 && (text.starts_with(b"# austin") || is_ours);
     let has_stacks = weighted > 0 && (2 * weighted >= lines || 10 * stacks >= lines);
-    let has_lone_returns = !text.contains(&b'\n') && text.trim_ascii().contains(&b'\r');
-    (has_stacks || is_one_long_stack || is_only_a_header) && !text.contains(&0) && !has_lone_returns
+    (has_stacks || is_one_long_stack || is_only_a_header) && !text.contains(&0)
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {

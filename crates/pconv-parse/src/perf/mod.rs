@@ -116,7 +116,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         chunks::process(source.into_text(), after_last_sample, new_worker, Worker::parse, merge)?;
     finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
 
-    let builder = join(finished.workers.into_iter().map(|w| w.samples).collect(), &events)?;
+    let mut builder = join(finished.workers.into_iter().map(|w| w.samples).collect(), &events)?;
     if let Some(first) = skipped.first().filter(|_| builder.symbols.function_count() == 0) {
         return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));
     }
@@ -124,7 +124,29 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let columns = std::iter::once(Event::new("samples", Unit::Samples));
     let mut header = Header::new("perf", columns.chain(events.iter().map(event)).collect());
     (header.default_event, header.command) = (events.len().min(1), command);
+    add_variants(&mut builder, &mut header)?;
     Ok(builder.finish(header)?.sorted())
+}
+
+/// Where the default event was recorded with several modifiers, as in `-e cycles:u,cycles:k`, makes
+/// their sum, `cycles:*`, the default.
+fn add_variants(builder: &mut StacksBuilder, header: &mut Header) -> Result<()> {
+    let (default, sum) = (header.events[header.default_event].clone(), header.events.len());
+    let stem = without_modifiers(&default.name);
+    let is_variant = |event: &Event| without_modifiers(&event.name) == stem;
+    if header.events.iter().filter(|event| is_variant(event)).count() > 1 {
+        // The other events go to a column past the last, which is dropped.
+        builder
+            .join(&builder.clone(), |own| sum + usize::from(!is_variant(&header.events[own])))?;
+        header.events.push(Event::new(format!("{stem}:*"), default.unit));
+        header.default_event = sum;
+    }
+    Ok(())
+}
+
+fn without_modifiers(event: &str) -> &str {
+    let are_modifiers = |text: &str| text.chars().all(|letter| "ukhIGHpPSDWebR".contains(letter));
+    event.rsplit_once(':').filter(|(_, last)| are_modifiers(last)).map_or(event, |(stem, _)| stem)
 }
 
 /// Joins the workers' trees, with a column for the samples and then one for each of `events`.
