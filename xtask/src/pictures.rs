@@ -9,10 +9,10 @@ use crate::project;
 
 /// Each picture's file in `docs/images`, and the arguments that draw it.
 const PICTURES: [(&str, &str); 2] = [
-    ("call-graph.png", "fixtures/pstats/shop-py3.11.pstats --root shop:*:main -t png --scale 1.5"),
+    ("call-graph.png", "fixtures/pstats/shop-py3.11.pstats --root shop:*:main"),
     (
         "flame-graph.png",
-        "fixtures/collapsed/shop-py-spy.txt -t flamegraph --width 1000 --scale 1.5",
+        "fixtures/pstats/shop-py3.11.pstats -t flamegraph --width 1000 --min-width 10",
     ),
 ];
 

@@ -54,9 +54,9 @@ fn measure_edge(edge: &StyledEdge) -> Edge {
     Edge { from: edge.from, to: edge.to, weight: edge.weight, label, arrow: arrow_length(edge) }
 }
 
-/// Larger than Graphviz's for thin lines, whose heads can hardly be seen there.
+/// Larger than Graphviz's on the thinnest and thickest lines, where its heads can hardly be seen.
 fn arrow_length(edge: &StyledEdge) -> f64 {
-    3.0 + 8.0 * edge.arrow_size
+    (3.0 + 8.0 * edge.arrow_size).max(2.6 * edge.pen_width)
 }
 
 /// Centred lines of text.

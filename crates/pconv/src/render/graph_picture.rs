@@ -40,9 +40,12 @@ fn caption(subject: &Subject<'_>, graph: &CallGraph<'_>, pruned: Pruned) -> Vec<
     let (event, total) = (graph.event(), graph.total());
     let pruning = subject.args.graph.pruning();
     let amount = format!("{}{}", total.mark(), event.show(total.cost));
-    let what = if amount.ends_with(&event.name) { "" } else { &event.name };
-    let mut lines =
-        vec![subject.name.to_owned(), format!("{}: {amount}", format!("Total {what}").trim_end())];
+    let total_line = if amount.ends_with(&event.name) {
+        format!("Total: {amount}")
+    } else {
+        format!("Total {}: {amount}", event.name)
+    };
+    let mut lines = vec![subject.name.to_owned(), total_line];
 
     let is_selection =
         !(pruning.roots.is_empty() && pruning.leaves.is_empty() && pruning.paths.is_empty());
