@@ -229,3 +229,9 @@ fn text_fits_a_terminal() {
         assert_eq!(widest, Some(72), "{}", run.text());
     }
 }
+
+#[test]
+fn a_total_that_threads_spoiled_is_clamped_and_marked() {
+    let report = top("fixtures/cases/p10-py313-threads.pstats -r 1");
+    assert!(report.contains("60/2    0.374    0.006   ~0.374   ~0.187 thr.py:2(spin)"), "{report}");
+}

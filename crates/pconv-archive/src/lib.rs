@@ -8,4 +8,4 @@ mod schema;
 mod write;
 
 pub use crate::read::{Error, read};
-pub use crate::write::write;
+pub use crate::write::{number, write};

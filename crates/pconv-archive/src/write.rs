@@ -75,7 +75,7 @@ fn write_list(
 }
 
 /// Whole costs stay integers, which are exact beyond 2^53.
-fn number(event: &Event, cost: Cost) -> Number {
+pub fn number(event: &Event, cost: Cost) -> Number {
     let fraction = (event.decimals > 0).then(|| Number::from_f64(event.value(cost)));
     fraction.flatten().unwrap_or_else(|| cost.into())
 }

@@ -53,16 +53,16 @@ pub struct CallGraph<'p> {
 impl<'p> CallGraph<'p> {
     /// The graph of one event.
     pub fn new(profile: &'p Profile, event: usize) -> Self {
-        Self::build(profile, event, true)
+        Self::build(profile, event, false)
     }
 
     /// Like [`new`](Self::new), but totals that the profiler itself recorded stay as they are,
     /// even out of bounds. This is for outputs that must agree with the profiler's own reports.
     pub fn as_recorded(profile: &'p Profile, event: usize) -> Self {
-        Self::build(profile, event, !matches!(&profile.body, Body::Edges(edges) if !edges.nested))
+        Self::build(profile, event, matches!(&profile.body, Body::Edges(edges) if !edges.nested))
     }
 
-    fn build(profile: &'p Profile, event: usize, clamps: bool) -> Self {
+    fn build(profile: &'p Profile, event: usize, keeps_recorded: bool) -> Self {
         let (edges, column) = match &profile.body {
             Body::Edges(edges) => (Cow::Borrowed(edges), event),
             Body::Stacks(stacks) => (Cow::Owned(profile.edges_of(stacks, event..event + 1)), 0),
@@ -86,8 +86,8 @@ impl<'p> CallGraph<'p> {
             Body::Edges(edges) => edges.is_signed(event),
             Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
         };
-        if clamps && !is_signed {
-            clamp(&mut graph, total.cost);
+        if !is_signed {
+            clamp(&mut graph, total.cost, keeps_recorded);
         }
         // Gains and losses may cancel out, and leave nothing to take percentages of.
         let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
@@ -198,8 +198,8 @@ fn sum(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     Some(a?.saturating_add(b?))
 }
 
-fn clamp(graph: &mut DiGraph<Node, Call>, profile_total: Cost) {
-    for node in graph.node_weights_mut() {
+fn clamp(graph: &mut DiGraph<Node, Call>, profile_total: Cost, keeps_recorded: bool) {
+    for node in graph.node_weights_mut().filter(|_| !keeps_recorded) {
         node.total.cost = node.total.cost.min(profile_total).max(node.self_cost);
     }
     for edge in graph.edge_indices() {
@@ -207,6 +207,9 @@ fn clamp(graph: &mut DiGraph<Node, Call>, profile_total: Cost) {
         let (caller, callee) = (graph[raw.source()].total, graph[raw.target()].total);
         let end = if caller.cost < callee.cost { caller } else { callee };
         let total = &mut graph[edge].total;
+        if keeps_recorded && total.exact {
+            continue;
+        }
         if total.cost > end.cost {
             *total = Figure { cost: end.cost, exact: total.exact && end.exact };
         }

@@ -74,6 +74,7 @@ fn entries() -> Vec<Entry> {
         entry.endings = format.endings().collect();
         entry.keeps = Keeps::of(format).map(kept_things);
     }
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
     entries
 }
 
@@ -104,6 +105,9 @@ fn report(entries: &[Entry]) -> Report {
     }
     let mut report = Report::new("");
     report.heading("Read (found from the content, or named with -f)").table(read);
+    report.paragraph(
+        "State logs, node timings and resource records are read by durations, timings and usage.",
+    );
     report.heading("Written (chosen by the ending of -o, or with -t)").table(written);
     report.paragraph(
         "Every input converts to every output, and all but the views keep each function's self \

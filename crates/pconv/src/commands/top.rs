@@ -8,7 +8,7 @@ use pconv_model::{
     CallGraph, Cycles, Figure, FunctionId, Identity, Pattern, Profile, SymbolTable, base_name,
 };
 
-use crate::input::{self, Detail, InputArgs, Loaded, Loader};
+use crate::input::{self, Detail, GroupBy, InputArgs, Loaded, Loader};
 use crate::listing::{self, Listing, Order, Side};
 use crate::messages::Messages;
 use crate::output::{OutputArgs, OutputFormat};
@@ -76,7 +76,7 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
         messages.note("this profile has no call counts to sort by");
     }
 
-    let as_pstats = listing::is_pstats(&whole, event);
+    let as_pstats = listing::is_pstats(&whole, event) && args.input.group_by == GroupBy::Function;
     let compacted = args.compact.then(|| compact(&whole)).transpose()?;
     let profile = compacted.as_ref().map_or(&whole, |(profile, _)| profile);
     let node_of =

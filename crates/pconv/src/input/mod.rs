@@ -6,7 +6,7 @@ mod open;
 mod progress;
 mod refine;
 
-pub(crate) use self::args::InputArgs;
+pub(crate) use self::args::{GroupBy, InputArgs};
 pub(crate) use self::load::{Detail, Loaded, Loader};
 pub(crate) use self::open::{is_stdin, name_of, open, or_stdin};
 pub(crate) use self::progress::Progress;

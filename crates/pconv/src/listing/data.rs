@@ -1,7 +1,10 @@
 //! A listing for programs: CSV and JSON, with the field names of `-t json`.
 
+use std::collections::HashSet;
+
+use pconv_archive::number;
 use pconv_emit_text::{Cell, Column, Table};
-use pconv_model::{Cost, Event, Figure, Identity};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
 use serde::Serialize;
 use serde_json::Number;
 
@@ -28,7 +31,7 @@ impl Listing<'_> {
                         callee,callee_file,callee_line,callee_object,\
                         self,total,exact,calls,primitive_calls,unit";
         let mut table = Table::new(headings.split(',').map(Column::text));
-        let mut listed = std::collections::HashSet::new();
+        let mut listed = HashSet::new();
         for (row, &side) in self.rows.iter().flat_map(|row| sides.iter().map(move |s| (row, s))) {
             for end in &self.neighbours(row, side) {
                 let [caller, callee] = if side == Side::Callers { [end, row] } else { [row, end] };
@@ -67,12 +70,7 @@ impl Listing<'_> {
             let (callers, callees) = (ends(Side::Callers), ends(Side::Callees));
             FunctionJson { row: RowJson::new(row, event), callers, callees }
         };
-        ListingJson {
-            schema: 1,
-            event: EventJson::new(event),
-            total: value(event, self.graph.total().cost),
-            functions: self.rows.iter().map(function).collect(),
-        }
+        document(self.graph, self.rows.iter().map(function).collect())
     }
 }
 
@@ -95,29 +93,29 @@ pub(crate) fn raw_cell(event: &Event, cost: Cost) -> Cell {
     if event.decimals == 0 { Cell::plain(cost) } else { Cell::plain(event.value(cost)) }
 }
 
-/// The same as a JSON number.
-pub(crate) fn value(event: &Event, cost: Cost) -> Number {
-    Number::from_f64(event.value(cost)).filter(|_| event.decimals > 0).unwrap_or(cost.into())
+/// A JSON document about some functions of a graph.
+pub(crate) fn document<F: Serialize>(
+    graph: &CallGraph<'_>,
+    functions: Vec<F>,
+) -> impl Serialize + use<F> {
+    let event = graph.event();
+    let total = number(event, graph.total().cost);
+    let event = EventJson { name: event.name.clone(), unit: event.unit.to_string() };
+    Document { schema: 1, event, total, functions }
 }
 
 #[derive(Serialize)]
-pub(crate) struct EventJson<'p> {
-    name: &'p str,
-    unit: String,
-}
-
-impl<'p> EventJson<'p> {
-    pub(crate) fn new(event: &'p Event) -> Self {
-        Self { name: &event.name, unit: event.unit.to_string() }
-    }
-}
-
-#[derive(Serialize)]
-struct ListingJson<'p> {
+struct Document<F> {
     schema: u32,
-    event: EventJson<'p>,
+    event: EventJson,
     total: Number,
-    functions: Vec<FunctionJson<'p>>,
+    functions: Vec<F>,
+}
+
+#[derive(Serialize)]
+struct EventJson {
+    name: String,
+    unit: String,
 }
 
 #[derive(Serialize)]
@@ -150,8 +148,8 @@ impl<'p> RowJson<'p> {
             file,
             line,
             object,
-            self_cost: row.self_cost.map(|cost| value(event, cost)),
-            total: value(event, row.total.cost),
+            self_cost: row.self_cost.map(|cost| number(event, cost)),
+            total: number(event, row.total.cost),
             exact: row.total.exact,
             calls: row.calls,
             primitive_calls: row.primitive_calls,

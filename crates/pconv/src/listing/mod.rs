@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use pconv_model::{Call, CallGraph, Cost, Figure, Identity, Profile, Unit};
 
-pub(crate) use self::data::{EventJson, exact_cell, optional_cell, raw_cell, value};
+pub(crate) use self::data::{document, exact_cell, optional_cell, raw_cell};
 pub(crate) use self::order::Order;
 pub(crate) use self::report::{cost_cells, count_cell, headline};
 
@@ -102,12 +102,16 @@ impl<'g> Listing<'g> {
         order: &'g Order,
         totals: &[Figure],
     ) -> Self {
+        // An estimate is nobody's record, so it is kept within bounds, as in every other output.
+        let bounded = |node: usize| match totals[node] {
+            Figure { cost, exact: false } => {
+                Figure::estimate(cost.min(graph.total().cost).max(graph.node(node).self_cost))
+            }
+            recorded => recorded,
+        };
         let edges = graph.profile().edges();
-        Self::of(
-            graph,
-            order,
-            edges.recorded_order().iter().map(|id| (id.index(), totals[id.index()])),
-        )
+        let nodes = edges.recorded_order().iter().map(|id| id.index());
+        Self::of(graph, order, nodes.map(|node| (node, bounded(node))))
     }
 
     fn of(

@@ -1,20 +1,13 @@
 //! Annotated source for programs: the lines that have costs, as CSV and JSON.
 
+use pconv_archive::number;
 use pconv_emit_text::{Cell, Column, Table};
 use pconv_model::{Identity, LineCost};
 use serde::Serialize;
 use serde_json::Number;
 
 use super::Annotation;
-use crate::listing::{EventJson, exact_cell, optional_cell, raw_cell, value};
-
-#[derive(Serialize)]
-struct AnnotationJson<'a> {
-    schema: u32,
-    event: EventJson<'a>,
-    total: Number,
-    functions: Vec<FunctionJson<'a>>,
-}
+use crate::listing::{document, exact_cell, optional_cell, raw_cell};
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
@@ -70,8 +63,8 @@ impl<'p> Annotation<'p> {
         let line_json = |cost: &LineCost<'p>| LineJson {
             file: cost.file,
             line: cost.line,
-            self_cost: value(event, cost.self_cost),
-            total: value(event, cost.total.cost),
+            self_cost: number(event, cost.self_cost),
+            total: number(event, cost.total.cost),
             exact: cost.total.exact,
             calls: cost.calls,
             source: self.text(cost.file, cost.line),
@@ -84,17 +77,12 @@ impl<'p> Annotation<'p> {
                 file,
                 line,
                 object,
-                self_cost: value(event, figures.self_cost),
-                total: value(event, figures.total.cost),
+                self_cost: number(event, figures.self_cost),
+                total: number(event, figures.total.cost),
                 exact: figures.total.exact,
                 lines: self.lines(node).iter().map(line_json).collect(),
             }
         };
-        AnnotationJson {
-            schema: 1,
-            event: EventJson::new(event),
-            total: value(event, self.graph.total().cost),
-            functions: self.nodes.iter().map(function_json).collect(),
-        }
+        document(&self.graph, self.nodes.iter().map(function_json).collect())
     }
 }
