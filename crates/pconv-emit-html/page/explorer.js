@@ -1,7 +1,7 @@
 // The explorer: turns the state into a scene, and hands it to the view and the details.
 
 import { Details } from "./details.js";
-import { Switch, byId, el, onKeys, setOptions } from "./dom.js";
+import { Switch, byId, onKeys, setOptions } from "./dom.js";
 import { Flame } from "./flame.js";
 import { counted, formatCount } from "./format.js";
 import { CallGraph } from "./graph.js";
@@ -56,11 +56,10 @@ function render() {
 
 /** @param {Scene} scene */
 function showHeader({ measure, state, matches }) {
-  const { title, facts, notes, measures } = profile.data;
+  const { title, facts, measures } = profile.data;
   byId("title").textContent = byId("title").title = title;
   byId("total").textContent = measure.summary;
   byId("facts").textContent = byId("facts").title = facts.join(" · ");
-  byId("notes").replaceChildren(...notes.map((note) => el("p", {}, note)));
   setOptions(events, measures.map(({ name, description }) => [name, description]), measure.name);
   events.hidden = measures.length < 2;
   tabs.show(state.view);

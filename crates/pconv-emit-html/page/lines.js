@@ -15,15 +15,15 @@ const CONTEXT = 3;
 export function lineTables(scene) {
   const { profile, measure, selected } = scene;
   const lines = measure.lines[selected] ?? [];
-  const hottest = lines.reduce((most, { self, calls }) => Math.max(most, Math.abs(self + calls)), 0);
+  const hottest = lines.reduce((most, [, , , total]) => Math.max(most, Math.abs(total)), 0);
   const ownFile = profile.data.functions.file[selected];
-  return [...new Set([ownFile, ...lines.map(({ file }) => file)])].flatMap((file) => {
-    const costs = new Map(lines.filter((line) => line.file === file).map((line) => [line.line, line]));
+  return [...new Set([ownFile, ...lines.map(([file]) => file)])].flatMap((file) => {
+    const costs = new Map(lines.filter((line) => line[0] === file).map((line) => [line[1], line]));
     const source = (file !== null && profile.data.sources[file]) || {};
     const definition = file === ownFile ? profile.data.functions.line[selected] : null;
     const numbers = costs.size ? numbersAround([...costs.keys()], source) : body(scene, definition, source);
     if (!numbers.length) return [];
-    const headings = costs.size ? ["Line", "Self", "In calls", ""] : ["Line", ""];
+    const headings = costs.size ? ["Line", "Self", "Total", ""] : ["Line", ""];
     const rows = numbers.map((number, index) => {
       const row = el("tr", index && numbers[index - 1] < number - 1 ? { class: "after-gap" } : {}, el("th", {}, `${number}`));
       if (costs.size) row.append(...costCells(scene, costs.get(number), hottest));
@@ -73,5 +73,6 @@ function costCells({ measure }, line, hottest) {
     element.style.setProperty("--bar", `${Math.min(1, Math.abs(cost) / (hottest || 1)) * 100}%`);
     return element;
   };
-  return [cell(line?.self), cell(line?.calls, line?.estimated ? "~" : "")];
+  const [, , self, total, estimated] = line ?? [];
+  return [cell(self), cell(total, estimated ? "~" : "")];
 }

@@ -4,7 +4,6 @@
  * @typedef {object} Data
  * @property {string} title
  * @property {string[]} facts
- * @property {string[]} notes
  * @property {string[]} paths Files and objects, which other tables name by index.
  * @property {Functions} functions
  * @property {{caller: number[], callee: number[], count: (number | null)[]}} calls
@@ -53,7 +52,7 @@
  * @typedef {{divisor: number, factor: number, sizes: [number, string][], zero: string}} Scale
  */
 
-/** @typedef {{file: number | null, line: number, self: number, calls: number, estimated: boolean}} Line */
+/** @typedef {[file: number | null, line: number, self: number, total: number, estimated: number]} Line */
 
 /**
  * @typedef {object} Change

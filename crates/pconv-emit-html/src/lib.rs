@@ -1,1 +1,40 @@
-//! The offline HTML explorer of pconv.
+//! The explorer and HTML reports: single files that need no server and no network.
+//!
+//! Every figure is worked out here and put into the page as JSON. The scripts in `page/` format,
+//! sort and draw those figures, and fit them to the window.
+
+mod bundle;
+mod comparison;
+mod data;
+mod graphs;
+mod lines;
+mod packages;
+mod page;
+mod profile;
+mod report;
+mod trees;
+
+pub use crate::comparison::comparison_page;
+pub use crate::graphs::Thresholds;
+pub use crate::lines::ReadSource;
+pub use crate::page::Page;
+pub use crate::profile::Explorer;
+pub use crate::report::report_page;
+
+/// Why a page could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The profile could not be pruned or unfolded.
+    #[error(transparent)]
+    Profile(#[from] pconv_model::Error),
+    /// The two sides could not be joined.
+    #[error(transparent)]
+    Comparison(#[from] pconv_diff::Error),
+    /// The call graph is too large to lay out.
+    #[error("{0}; draw less with --max-nodes, --node-thres or --edge-thres")]
+    Layout(#[from] pconv_emit_svg::call_graph::Error),
+    /// The page's data could not be written.
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+}

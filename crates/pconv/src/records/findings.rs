@@ -17,7 +17,7 @@ use crate::output::Outputs;
 pub(crate) const FORMATS: &[OutputFormat] = &[Text, Markdown, Csv, Json, Html, Svg, Png];
 
 /// Rows of a table that people read, unless `--limit` says otherwise.
-const DEFAULT_LIMIT: usize = 100;
+pub(crate) const DEFAULT_LIMIT: usize = 100;
 
 /// What a record says, in each form that can be written.
 pub(crate) trait Findings {

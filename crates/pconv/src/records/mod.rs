@@ -11,7 +11,9 @@ use pconv_runs::Kind;
 use pconv_runs::csp::TimingsReader;
 use pconv_runs::radical::SessionReader;
 
-pub(crate) use self::findings::{FORMATS, Findings, Reader, RecordArgs, note_on_limit};
+pub(crate) use self::findings::{
+    DEFAULT_LIMIT, FORMATS, Findings, Reader, RecordArgs, note_on_limit,
+};
 use crate::commands::{convert, durations, timings, usage};
 use crate::input::{Progress, name_of, open};
 use crate::messages::Messages;

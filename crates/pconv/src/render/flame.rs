@@ -12,7 +12,7 @@ use crate::output::Target;
 /// A PNG cannot zoom, so thinner frames would only make it taller.
 const PNG_MIN_WIDTH: f64 = 1.0;
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Flame graph")]
 pub(crate) struct FlameArgs {
     /// Put the root at the top: an icicle graph

@@ -1,7 +1,7 @@
 //! The flags of call graphs. Those that gprof2dot has keep its names, meanings and defaults.
 
 use clap::ValueEnum;
-use pconv_model::{Pattern, Pruning};
+use pconv_model::{Body, CallGraph, Pattern, Profile, Pruning};
 use pconv_style::{Colormap, Measure, Style, Theme, TimeFormat};
 
 use crate::output::positive;
@@ -129,8 +129,15 @@ impl GraphArgs {
             .then(|| Pruning { node_threshold, edge_threshold, ..self.pruning() })
     }
 
-    pub(crate) fn wants_call_ratios(&self) -> bool {
-        self.total == TotalMethod::Callratios
+    /// The whole graph of an event, with the totals that `--total` asks for.
+    pub(crate) fn call_graph<'p>(&self, profile: &'p Profile, event: usize) -> CallGraph<'p> {
+        let graph = CallGraph::new(profile, event);
+        let has_stacks = matches!(profile.body(), Body::Stacks(_));
+        if has_stacks && self.total == TotalMethod::Callratios {
+            graph.with_call_ratio_totals()
+        } else {
+            graph
+        }
     }
 
     pub(crate) fn style(&self) -> Style {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
-use pconv_model::{Body, CallGraph, Profile, Pruned, Pruning};
+use pconv_model::{CallGraph, Profile, Pruned, Pruning};
 
 use super::RenderArgs;
 use crate::input::Loaded;
@@ -35,13 +35,7 @@ impl<'a> Subject<'a> {
 
     /// The same of another profile, such as [`data`](Self::data).
     pub(crate) fn graph_of<'p>(&self, profile: &'p Profile) -> CallGraph<'p> {
-        let graph = CallGraph::new(profile, self.event);
-        let has_stacks = matches!(profile.body(), Body::Stacks(_));
-        if has_stacks && self.args.graph.wants_call_ratios() {
-            graph.with_call_ratio_totals()
-        } else {
-            graph
-        }
+        self.args.graph.call_graph(profile, self.event)
     }
 
     /// The call graph to draw. `node_limit` holds unless `--max-nodes` is given.

@@ -76,7 +76,7 @@ impl Location {
         Ok(Self { files, names: find(&names_file(id)), logs })
     }
 
-    pub(super) fn paths(&self) -> Vec<PathBuf> {
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
         let Files { memory, cpu, pids, times } = &self.files;
         [memory, cpu, pids, times]
             .into_iter()

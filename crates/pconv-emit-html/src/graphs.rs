@@ -1,0 +1,81 @@
+//! Chooses the thresholds at which the call graph is laid out, within the page's budget.
+
+use pconv_emit_svg::call_graph;
+use pconv_model::Pruning;
+use pconv_style::StyledGraph;
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::data::{Graph, Graphs};
+
+/// The node thresholds on offer, in percent. Edges get a fifth, as in the defaults.
+const LADDER: [f64; 9] = [50.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.1, 0.0];
+/// The most functions in a graph, unless the pruning says otherwise.
+const MAX_NODES: usize = 500;
+/// A graph is worth its room if the next finer one has this many times its functions.
+const LEAST_GROWTH: f64 = 1.4;
+/// Unless the user chose, the page opens the finest graph with at most this many functions.
+const READABLE_NODES: usize = 45;
+
+/// The most edges of a graph that was not asked for. Time and bytes both follow the edges.
+#[derive(Clone, Copy)]
+pub(crate) enum Budget {
+    /// For the event that the page opens with, which also gets the graph that was asked for.
+    Main = 700,
+    Other = 250,
+}
+
+/// The pruning of the call graph.
+#[derive(Clone, Debug, Default)]
+pub struct Thresholds {
+    /// The graph that every page has. Others differ from it only in their thresholds.
+    pub pruning: Pruning,
+    /// The user chose it, so the page opens with it rather than with one that fits the window.
+    pub is_chosen: bool,
+}
+
+pub(crate) fn graphs(
+    thresholds: &Thresholds,
+    budget: Budget,
+    style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
+) -> Result<Graphs, Error> {
+    let asked = &thresholds.pruning;
+    let asked = Pruning { max_nodes: asked.max_nodes.or(Some(MAX_NODES)), ..asked.clone() };
+    let mut levels: Vec<(f64, StyledGraph)> = Vec::new();
+    for percent in LADDER {
+        let (node_threshold, edge_threshold) = (percent, percent / 5.0);
+        let graph = style(&Pruning { node_threshold, edge_threshold, ..asked.clone() })?;
+        if graph.edges.len() > budget as usize && !levels.is_empty() {
+            break;
+        }
+        levels.extend((!graph.nodes.is_empty()).then_some((percent, graph)));
+    }
+    let has_asked = matches!(budget, Budget::Main) || levels.is_empty();
+    let is_asked = |percent: f64| has_asked && percent == asked.node_threshold;
+    if has_asked {
+        levels.retain(|&(percent, _)| !is_asked(percent));
+        levels.push((asked.node_threshold, style(&asked)?));
+    }
+
+    levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+    levels.dedup_by(|(percent, coarser), (_, finer)| {
+        let is_alike = coarser.nodes.len() as f64 * LEAST_GROWTH > finer.nodes.len() as f64;
+        is_alike && !is_asked(*percent)
+    });
+    levels.reverse();
+    let chosen = levels.iter().position(|level| thresholds.is_chosen && is_asked(level.0));
+    let readable = levels.iter().rposition(|(percent, graph)| {
+        graph.nodes.len() <= READABLE_NODES && *percent >= asked.node_threshold
+    });
+
+    let draw = |(percent, graph): &(f64, StyledGraph)| {
+        Ok(Graph {
+            threshold: percent.to_string(),
+            svg: call_graph::render(graph)?,
+            nodes: graph.nodes.iter().map(|node| node.function.index()).collect(),
+            edges: graph.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
+        })
+    };
+    let graphs = levels.par_iter().map(draw).collect::<Result<_, Error>>()?;
+    Ok(Graphs { graphs, first_graph: chosen.or(readable).unwrap_or(0) })
+}

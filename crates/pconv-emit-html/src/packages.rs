@@ -1,0 +1,115 @@
+//! Self cost by object, folder, file and function.
+
+use std::collections::HashMap;
+
+use pconv_model::{Cost, Identity, base_name};
+
+use crate::data::{Item, Tree, Weight, real_path};
+
+/// Of a chain of folders with one entry each, how many are named.
+const NAMED_FOLDERS: usize = 2;
+
+struct Node<'a> {
+    item: Item<'a>,
+    children: Vec<usize>,
+    weight: Weight,
+    base: Option<Weight>,
+}
+
+/// The tree of functions that are given as identity, self cost and, in a comparison, the base's.
+pub(crate) fn packages<'a>(
+    functions: impl Iterator<Item = (Identity<'a>, Cost, Option<Cost>)>,
+) -> Tree {
+    let new_node =
+        |item| Node { item, children: Vec::new(), weight: Weight::default(), base: None };
+    let mut nodes = vec![new_node(Item::Group("all"))];
+    let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
+    for (index, (identity, cost, base)) in functions.enumerate() {
+        if cost == 0 && base.unwrap_or(0) == 0 {
+            continue;
+        }
+        let mut path = groups(identity).into_iter().map(Item::Group).chain([Item::Function(index)]);
+        let mut at = 0;
+        loop {
+            nodes[at].weight.add(cost);
+            if let Some(base) = base {
+                nodes[at].base.get_or_insert_default().add(base);
+            }
+            let Some(item) = path.next() else { break };
+            at = *known.entry((at, item)).or_insert_with(|| {
+                let child = nodes.len();
+                nodes[at].children.push(child);
+                nodes.push(new_node(item));
+                child
+            });
+        }
+    }
+    flattened(&nodes)
+}
+
+/// The groups that hold a function, outermost first. With no file, its namespaces serve.
+fn groups(identity: Identity<'_>) -> Vec<&str> {
+    let mut groups = Vec::from_iter(real_path(identity.object).map(base_name));
+    if let Some(file) = real_path(identity.file) {
+        groups.extend(file.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")));
+    } else if identity.file == Some("~") {
+        groups.push("(built-in)");
+    } else {
+        let qualified = identity.name.split(['<', '(', ' ', '[']).next().unwrap_or_default();
+        let mut parts: Vec<&str> = qualified.split([':', '/']).collect();
+        parts.pop();
+        groups.extend(parts.into_iter().filter(|part| !part.is_empty()));
+    }
+    groups
+}
+
+/// The nodes in preorder, with each chain of lone groups made into one.
+fn flattened(nodes: &[Node<'_>]) -> Tree {
+    let mut tree = Tree::default();
+    let mut pending = vec![(&nodes[0], 0)];
+    while let Some((mut node, depth)) = pending.pop() {
+        let mut names = Vec::new();
+        while let Item::Group(name) = node.item {
+            names.push(name);
+            match node.children[..] {
+                [only] if depth > 0 && matches!(nodes[only].item, Item::Group(_)) => {
+                    node = &nodes[only];
+                }
+                _ => break,
+            }
+        }
+        if names.len() > NAMED_FOLDERS {
+            names.splice(..names.len() - NAMED_FOLDERS, ["…"]);
+        }
+        let name = names.join("/");
+        let item = if names.is_empty() { node.item } else { Item::Group(&name) };
+        tree.push(depth, item, node.weight, node.base);
+        pending.extend(node.children.iter().rev().map(|&child| (&nodes[child], depth + 1)));
+    }
+    tree
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn costs_add_up_by_folder_and_namespace() {
+        let in_file = |file| Identity { file: Some(file), ..Identity::named("f") };
+        let functions = [
+            (in_file("/opt/lib/app/a.py"), 1),
+            (in_file(r"\opt\lib\app\b.py"), 2),
+            (in_file("/idle.py"), 0),
+            (Identity::named("std::sort<a::b>(c::d)"), -4),
+        ];
+        let tree = packages(functions.into_iter().map(|(identity, cost)| (identity, cost, None)));
+        let tree = serde_json::to_value(tree).unwrap();
+        assert_eq!(tree["groups"], json!(["all", "…/lib/app", "a.py", "b.py", "std"]));
+        assert_eq!(tree["depth"], json!([0, 1, 2, 3, 2, 3, 1, 2]));
+        assert_eq!(tree["item"], json!([-1, -2, -3, 0, -4, 1, -5, 3]));
+        assert_eq!(tree["weights"]["cost"], json!([-1, 3, 1, 1, 2, 2, -4, -4]));
+        assert_eq!(tree["weights"]["size"], json!([7, 3, 1, 1, 2, 2, 4, 4]));
+    }
+}

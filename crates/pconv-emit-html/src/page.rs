@@ -1,0 +1,93 @@
+//! The document around every page, and its content security policy.
+
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use pconv_emit_svg::xml::Escaped;
+use pconv_emit_text::{Report, printable};
+use sha2::{Digest, Sha256};
+
+use crate::data::Data;
+use crate::report::ReportHtml;
+use crate::{Error, bundle};
+
+const BASE_STYLE: &str = include_str!("../page/base.css");
+const EXPLORER_STYLE: &str = include_str!("../page/explorer.css");
+const EXPLORER_MARKUP: &str = include_str!("../page/explorer.html");
+
+/// A page that is ready to be written.
+#[derive(Clone, Debug, Hash)]
+pub struct Page {
+    title: String,
+    /// The module that the script starts from, and the class of the body.
+    kind: &'static str,
+    styles: &'static [&'static str],
+    body: String,
+}
+
+impl Page {
+    pub(crate) fn report(title: &str, body: String) -> Self {
+        Self { title: title.to_owned(), kind: "report", styles: &[BASE_STYLE], body }
+    }
+
+    /// The explorer. Where scripts may not run, as in some CI viewers, `summary` shows instead.
+    pub(crate) fn explorer(data: &Data, summary: &Report) -> Result<Self, Error> {
+        // With no `<`, nothing in the data can end its element.
+        let json = serde_json::to_string(data)?.replace('<', "\\u003c");
+        let summary = ReportHtml { report: summary, charts: &[] };
+        Ok(Self {
+            title: data.title.clone(),
+            kind: "explorer",
+            styles: &[BASE_STYLE, EXPLORER_STYLE],
+            body: format!(
+                "{EXPLORER_MARKUP}<script id=\"data\" type=\"application/json\">{json}</script>\n{summary}"
+            ),
+        })
+    }
+
+    /// Writes the page as a file that loads nothing else.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_document("", "", out)
+    }
+
+    /// Writes the page for a server. It polls `status` for `{"version": …, "problem": …}`, shows
+    /// the problem, and fetches itself anew when the version is no longer this one.
+    pub fn write_live(&self, version: &str, out: &mut dyn Write) -> io::Result<()> {
+        let attribute = format!(" data-version=\"{}\"", Escaped(version));
+        self.write_document("; connect-src 'self'", &attribute, out)
+    }
+
+    fn write_document(
+        &self,
+        policy: &str,
+        attributes: &str,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let Self { title, kind, styles, body } = self;
+        // Browsers hash a text after turning its line ends into line feeds.
+        let style = styles.concat().replace('\r', "");
+        let script = bundle::script(kind);
+        let [style_hash, script_hash] =
+            [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+        write!(
+            out,
+            r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{script_hash}'; style-src 'sha256-{style_hash}'; img-src data:; base-uri 'none'; form-action 'none'{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · pconv</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body class="{kind}"{attributes}>
+<div id="problem" role="status"></div>
+{body}<script type="module">{script}</script>
+</body>
+</html>
+"#,
+            title = Escaped(&printable(title)),
+        )
+    }
+}

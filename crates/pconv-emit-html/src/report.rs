@@ -1,0 +1,85 @@
+//! A report and its charts as HTML.
+
+use std::fmt::{self, Display, Formatter};
+
+use pconv_emit_svg::xml::Escaped;
+use pconv_emit_text::{Align, Block, Cell, Column, Report, Table, printable};
+
+use crate::Page;
+
+/// A page of a report's text and sortable tables. `charts` are SVG from `pconv-emit-svg`, which is
+/// taken as it is; they stand before the first heading or table.
+pub fn report_page(report: &Report, charts: &[String]) -> Page {
+    let theme = r#"<button id="theme" type="button" title="Light or dark">Theme</button>"#;
+    Page::report(report.title(), format!("{theme}\n{}", ReportHtml { report, charts }))
+}
+
+pub(crate) struct ReportHtml<'a> {
+    pub(crate) report: &'a Report,
+    pub(crate) charts: &'a [String],
+}
+
+impl Display for ReportHtml<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(out, "<main id=\"report\">\n<h1>{}</h1>", Text(self.report.title()))?;
+        let blocks = self.report.blocks();
+        let is_opening = |block: &&Block| !matches!(block, Block::Heading(_) | Block::Table(_));
+        let (opening, rest) = blocks.split_at(blocks.iter().take_while(is_opening).count());
+        opening.iter().try_for_each(|block| write_block(block, out))?;
+        self.charts.iter().try_for_each(|chart| writeln!(out, "<figure>{chart}</figure>"))?;
+        rest.iter().try_for_each(|block| write_block(block, out))?;
+        writeln!(out, "</main>")
+    }
+}
+
+fn write_block(block: &Block, out: &mut Formatter<'_>) -> fmt::Result {
+    match block {
+        Block::Heading(text) => writeln!(out, "<h2>{}</h2>", Text(text)),
+        Block::Paragraph(text) => writeln!(out, "<p>{}</p>", Text(text)),
+        Block::Preformatted(lines) => {
+            writeln!(out, "<pre>")?;
+            lines.iter().try_for_each(|line| writeln!(out, "{}", Text(line)))?;
+            writeln!(out, "</pre>")
+        }
+        Block::Facts(facts) => {
+            writeln!(out, "<dl>")?;
+            for (name, value) in facts {
+                writeln!(out, "<dt>{}</dt><dd>{}</dd>", Text(name), Text(value))?;
+            }
+            writeln!(out, "</dl>")
+        }
+        Block::Table(table) => write_table(table, out),
+    }
+}
+
+fn write_table(table: &Table, out: &mut Formatter<'_>) -> fmt::Result {
+    let class = |column: &Column| match column.align() {
+        Align::Left => "",
+        Align::Right => r#" class="number""#,
+    };
+    write!(out, r#"<div class="table"><table><thead><tr>"#)?;
+    for column in table.columns() {
+        write!(out, "<th{}>{}</th>", class(column), Text(column.heading()))?;
+    }
+    writeln!(out, "</tr></thead><tbody>")?;
+    for row in table.rows() {
+        write!(out, "<tr>")?;
+        for (column, cell) in table.columns().iter().zip(row) {
+            write!(out, "<td{}", class(column))?;
+            if let Cell::Number { raw, .. } = cell {
+                write!(out, r#" data-value="{raw}""#)?;
+            }
+            write!(out, ">{}</td>", Text(cell.shown()))?;
+        }
+        writeln!(out, "</tr>")?;
+    }
+    writeln!(out, "</tbody></table></div>")
+}
+
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        Escaped(&printable(self.0)).fmt(out)
+    }
+}

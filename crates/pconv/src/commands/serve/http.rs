@@ -1,0 +1,111 @@
+//! Answers requests from memory. No path of a request ever reaches the file system.
+
+use std::convert::Infallible;
+use std::future::ready;
+use std::io;
+use std::time::Duration;
+
+use hyper::header::{self, HeaderValue};
+use hyper::http::uri::Authority;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use serde_json::json;
+use tokio::net::TcpListener;
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::watch::{Latest, State};
+
+const HTML: &str = "text/html; charset=utf-8";
+const JSON: &str = "application/json";
+const TEXT: &str = "text/plain; charset=utf-8";
+/// The rest after a connection could not be accepted, as when file handles have run out.
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Serves until Ctrl-C. `started` is called once that key would stop it cleanly.
+pub(super) fn serve(
+    listener: std::net::TcpListener,
+    latest: Latest,
+    started: impl FnOnce(),
+) -> io::Result<()> {
+    listener.set_nonblocking(true)?;
+    tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
+        #[cfg(unix)]
+        let mut interrupts = signal(SignalKind::interrupt())?;
+        #[cfg(windows)]
+        let mut interrupts = tokio::signal::windows::ctrl_c()?;
+        tokio::spawn(accept(TcpListener::from_std(listener)?, latest));
+        started();
+        interrupts.recv().await;
+        Ok(())
+    })
+}
+
+async fn accept(listener: TcpListener, latest: Latest) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            let _ = tokio::task::spawn_blocking(|| std::thread::sleep(PAUSE)).await;
+            continue;
+        };
+        let latest = latest.clone();
+        let answer = move |request| ready(Ok::<_, Infallible>(respond(&request, &latest.lock())));
+        tokio::spawn(
+            http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer)),
+        );
+    }
+}
+
+fn respond<Body>(request: &Request<Body>, state: &State) -> Response<String> {
+    let (status, kind, body) = match route(request, state) {
+        Ok((kind, body)) => (StatusCode::OK, kind, body),
+        Err((status, why)) => (status, TEXT, format!("{why}\n")),
+    };
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::ALLOW, "GET, HEAD"),
+    ];
+    response.headers_mut().extend(headers.map(|(name, it)| (name, HeaderValue::from_static(it))));
+    response
+}
+
+fn route<'a, Body>(
+    request: &Request<Body>,
+    State { view, problem }: &'a State,
+) -> Result<(&'static str, String), (StatusCode, &'a str)> {
+    if !is_for_loopback(request) {
+        return Err((StatusCode::FORBIDDEN, "the Host must be localhost or 127.0.0.1"));
+    }
+    if ![Method::GET, Method::HEAD].contains(request.method()) {
+        return Err((StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"));
+    }
+    let mut query = request.uri().query().unwrap_or_default().split('&');
+    match (request.uri().path(), query.find_map(|pair| pair.strip_prefix("format="))) {
+        ("/", None | Some("html")) => Ok((HTML, view.html.clone())),
+        ("/", Some("json")) => (view.json.clone().map(|json| (JSON, json)))
+            .ok_or((StatusCode::SERVICE_UNAVAILABLE, problem.as_deref().unwrap_or_default())),
+        ("/", Some(_)) => Err((StatusCode::BAD_REQUEST, "the format must be html or json")),
+        ("/status", _) => {
+            Ok((JSON, json!({"version": view.version, "problem": problem}).to_string()))
+        }
+        _ => Err((StatusCode::NOT_FOUND, "there is only /, /?format=json and /status")),
+    }
+}
+
+/// Keeps out web sites whose own name was made to resolve to loopback. Any port will do, since a
+/// tunnel may use another.
+fn is_for_loopback<Body>(request: &Request<Body>) -> bool {
+    let is_loopback = |authority: &Authority| {
+        let is_host = |name: &&str| authority.host().eq_ignore_ascii_case(name);
+        ["localhost", "127.0.0.1", "[::1]"].iter().any(is_host) && !authority.as_str().contains('@')
+    };
+    let hosts: Vec<_> = request.headers().get_all(header::HOST).iter().collect();
+    let [host] = hosts[..] else { return false };
+    Authority::try_from(host.as_bytes()).is_ok_and(|host| is_loopback(&host))
+        && request.uri().authority().is_none_or(is_loopback)
+}

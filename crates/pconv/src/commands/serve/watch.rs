@@ -1,0 +1,132 @@
+//! Notices that the inputs have changed, and keeps the last good view of them.
+//!
+//! It polls, since change notices do not cross network file systems or container mounts.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, bail};
+
+use super::Args;
+use super::view::View;
+use crate::commands::usage;
+use crate::messages::Messages;
+
+const POLL: Duration = Duration::from_millis(200);
+/// Files are read once they have rested for one poll, or after this long if they never rest.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// How many levels of a folder are watched.
+const FOLDER_DEPTH: usize = 4;
+
+/// What the server answers from.
+pub(super) struct State {
+    pub(super) view: View,
+    /// Why the view is older than the files.
+    pub(super) problem: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Latest(Arc<Mutex<State>>);
+
+impl Latest {
+    pub(super) fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The size and time of change of each file.
+type Stamps = BTreeMap<PathBuf, (u64, Option<SystemTime>)>;
+
+pub(super) struct Watcher {
+    args: Args,
+    messages: Messages,
+    latest: Latest,
+    /// The files when they were last read, and when that last went well.
+    read: Stamps,
+    good: Stamps,
+}
+
+impl Watcher {
+    /// Reads the inputs. A fault that more writing cannot mend is an error.
+    pub(super) fn start(args: Args, messages: Messages) -> Result<Self> {
+        let state = State { view: View::waiting()?, problem: None };
+        let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&args.inputs));
+        let mut watcher = Self { args, messages, latest, read, good: Stamps::new() };
+        if let Err(error) = watcher.refresh() {
+            let text = format!("{error:#}");
+            if !text.contains("truncated") && !text.contains("no samples") {
+                return Err(error);
+            }
+            watcher.report(&error);
+        }
+        Ok(watcher)
+    }
+
+    pub(super) fn latest(&self) -> Latest {
+        self.latest.clone()
+    }
+
+    /// Runs until the process ends.
+    pub(super) fn follow(mut self) {
+        let (mut before, mut in_step_at) = (self.read.clone(), Instant::now());
+        loop {
+            std::thread::sleep(POLL);
+            let now = stamps(&self.args.inputs);
+            if now != self.read && (now == before || in_step_at.elapsed() >= LONGEST_WAIT) {
+                self.read = now.clone();
+                self.refresh().unwrap_or_else(|error| self.report(&error));
+            }
+            if now == self.read {
+                in_step_at = Instant::now();
+            }
+            before = now;
+        }
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        // Among several inputs an empty one is no error, but one that was just emptied is about to
+        // be written again.
+        for (path, (size, _)) in &self.read {
+            let had_content = self.good.get(path).is_some_and(|(size, _)| *size > 0);
+            if *size == 0 && had_content && self.args.inputs.contains(path) {
+                bail!("{}: the file is empty", path.display());
+            }
+        }
+        let view = View::read(&self.args, &self.messages)?;
+        *self.latest.lock() = State { view, problem: None };
+        self.good = self.read.clone();
+        Ok(())
+    }
+
+    fn report(&self, error: &anyhow::Error) {
+        let mut state = self.latest.lock();
+        let meanwhile =
+            if state.view.json.is_some() { "Showing the last good view" } else { "Waiting" };
+        let problem = format!("{meanwhile}, as a file is half written or unreadable: {error:#}");
+        if state.problem.is_none() {
+            self.messages.warn(problem.clone());
+        }
+        state.problem = Some(problem);
+    }
+}
+
+fn stamps(inputs: &[PathBuf]) -> Stamps {
+    // One file of a usage record stands for the others beside it.
+    let record = usage::Location::find(inputs, &[]).map(|it| it.paths()).unwrap_or_default();
+    let mut stamps = Stamps::new();
+    inputs.iter().chain(&record).for_each(|path| stamp(path, FOLDER_DEPTH, &mut stamps));
+    stamps
+}
+
+fn stamp(path: &Path, depth: usize, stamps: &mut Stamps) {
+    let Ok(metadata) = fs::metadata(path) else { return };
+    if !metadata.is_dir() {
+        stamps.insert(path.to_owned(), (metadata.len(), metadata.modified().ok()));
+    } else if let Some(depth) = depth.checked_sub(1) {
+        let entries = fs::read_dir(path).into_iter().flatten().flatten();
+        entries.for_each(|entry| stamp(&entry.path(), depth, stamps));
+    }
+}
