@@ -14,3 +14,13 @@ fn run(file: &str) {
 fn call_graph() {
     run("call-graph.test.js");
 }
+
+#[test]
+fn explorer() {
+    run("explorer.test.js");
+}
+
+#[test]
+fn serve() {
+    run("serve.test.js");
+}

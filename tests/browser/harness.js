@@ -2,12 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 export const binary = process.env.PCONV ?? join(root, "target/debug/pconv");
@@ -21,15 +21,7 @@ export const pconv = (...args) =>
   execFileSync(binary, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 
 let launched;
-
-function browser() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .map((directory) => join(directory, "chromium"))
-    .find(existsSync);
-  assert(executablePath, "chromium is not on PATH");
-  launched ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  return launched;
-}
+const browser = () => (launched ??= launch());
 
 after(async () => {
   await (await launched)?.close();

@@ -14,7 +14,7 @@ import { startTheme } from "./theme.js";
 import { hideTooltip } from "./tooltip.js";
 import { Treemap } from "./treemap.js";
 
-/** @import { Scene, View } from "./types.js" */
+/** @import { Data, Scene, View } from "./types.js" */
 
 /** @type {{id: string, name: string, view: View}[]} */
 const VIEWS = [
@@ -36,7 +36,14 @@ const tabs = new Switch(
 );
 
 /** @param {Document} page */
-const readProfile = (page) => new Profile(JSON.parse(byId("data", page).textContent ?? ""));
+function readProfile(page) {
+  /** @type {Data} */
+  const data = JSON.parse(byId("data", page).textContent ?? "");
+  const drawings = page.querySelectorAll('script[type="image/svg+xml"]');
+  data.measures.flatMap(({ graphs }) => graphs).forEach((graph, index) => (graph.drawing = drawings[index]));
+  return new Profile(data);
+}
+
 const currentView = () => (VIEWS.find(({ id }) => id === currentState().view) ?? VIEWS[0]).view;
 
 let profile = readProfile(document);

@@ -101,8 +101,9 @@ function absence({ measure, selected }) {
  * @returns {Drawing}
  */
 function parseDrawing(graph) {
-  const picture = new DOMParser().parseFromString(graph.svg, "image/svg+xml");
-  const group = (/** @type {string} */ id) => /** @type {SVGGElement} */ (picture.querySelector(`#${id}`));
+  const picture = new DOMParser().parseFromString(graph.drawing.textContent ?? "", "image/svg+xml");
+  const groups = new Map([...picture.querySelectorAll("g")].map((each) => [each.id, each]));
+  const group = (/** @type {string} */ id) => /** @type {SVGGElement} */ (groups.get(id));
   const nodes = graph.nodes.map((_, index) => group(`node${index}`));
   const edges = graph.edges.map((_, index) => group(`edge${index}`));
   // The page has its own background and tooltips.

@@ -9,8 +9,9 @@ import { hashText } from "./tree.js";
 export const LABEL_HEIGHT = 18;
 
 const HUES = [18, 32, 46, 78, 135, 168, 192, 212, 238, 275, 325, 356];
+const QUALIFIER = /^[^:]*:\d+:(?!<module>)|^(\w+::)+(?=\w+::)|^<(built-in )?method /;
 const TEXT_INSET = 4;
-const LEAST_LABEL_WIDTH = 26;
+const LEAST_LABEL_WIDTH = 36;
 
 export class Painter {
   /**
@@ -59,7 +60,7 @@ export class Painter {
   }
 
   /**
-   * One hue for each file. In a comparison, red for growth and blue for savings.
+   * One hue for each file. In a comparison, orange for growth and blue for savings.
    * @param {number} node
    */
   #fill(node) {
@@ -69,7 +70,7 @@ export class Painter {
       const strength = Math.sqrt(Math.min(1, Math.abs(data.change[node]) / larger));
       if (!(strength > 0.1)) return this.colours.plain;
       const lightness = this.isDark ? 20 + 20 * strength : 93 - 25 * strength;
-      return `hsl(${data.change[node] > 0 ? 4 : 212} ${(this.isDark ? 20 : 45) + 42 * strength}% ${lightness}%)`;
+      return `hsl(${data.change[node] > 0 ? 26 : 208} ${(this.isDark ? 20 : 45) + 42 * strength}% ${lightness}%)`;
     }
     const item = data.item[node];
     if (item < 0) return this.colours.plain;
@@ -77,7 +78,7 @@ export class Painter {
     const hash = hashText(profile.path(file[item] ?? object[item]) || profile.labels[item]);
     const hue = HUES[(hash >>> 8) % HUES.length];
     const shade = (hashText(profile.labels[item]) >>> 8) % 7;
-    return this.isDark ? `hsl(${hue} 36% ${26 + shade}%)` : `hsl(${hue} 66% ${76 + shade}%)`;
+    return this.isDark ? `hsl(${hue} 36% ${26 + shade}%)` : `hsl(${hue} 60% ${77 + shade}%)`;
   }
 
   /** @param {Box} box */
@@ -87,7 +88,7 @@ export class Painter {
     const fits = (/** @type {string} */ text) => context.measureText(text).width <= room;
     let text = this.tree.label(node).slice(0, room / 3);
     // Where room is short, `name` says more than the start of `module:12:name` or `a::b::name`.
-    if (!fits(text)) text = this.tree.label(node).replace(/^[^:]*:\d+:|^(\w+::)+(?=\w+::)|^<(built-in )?method /, "");
+    if (!fits(text)) text = this.tree.label(node).replace(QUALIFIER, "").slice(0, room / 3);
     if (!fits(text)) {
       let length = Math.min(text.length, Math.ceil((text.length * room) / context.measureText(text).width));
       while (length > 1 && !fits(`${text.slice(0, length)}…`)) length--;

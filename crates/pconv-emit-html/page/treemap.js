@@ -13,8 +13,9 @@ const BORDER = 3;
 const LEAST_SIDE = 3;
 /** Smaller boxes are not divided. */
 const LEAST_PARENT = { width: 36, height: 2 * LABEL_HEIGHT };
-/** A box that one child fills this far gives up its label, so that deep chains leave room. */
+/** A chain is calls that fill this share of the first. Its labels get this share of the box's height. */
 const CHAIN_SHARE = 0.97;
+const CHAIN_ROOM = 0.25;
 
 /** @type {Layout} */
 function treemapLayout(tree, zoom, width, height) {
@@ -28,24 +29,25 @@ function treemapLayout(tree, zoom, width, height) {
       height: box.height - LABEL_HEIGHT - BORDER,
     };
     for (const child of squarified(tree, box.node, inside)) {
-      boxes.push({ ...child, node: endOfChain(tree, child.node) });
+      boxes.push({ ...child, node: firstShown(tree, child) });
     }
   }
   return boxes;
 }
 
 /**
+ * The node to draw in a box. Of a chain of calls that each fill their caller, the outer ones are
+ * left out as far as their labels would crowd out the rest.
  * @param {Tree} tree
- * @param {number} start
+ * @param {Box} box
  */
-function endOfChain(tree, start) {
-  let node = start;
-  for (;;) {
-    const [child] = tree.children(node);
-    const isCall = tree.data.item[node] >= 0;
-    if (!isCall || !(tree.sizes[child] >= CHAIN_SHARE * tree.sizes[start])) return node;
-    node = child;
+function firstShown(tree, { node, height }) {
+  const chain = [node];
+  for (let last = node; tree.data.item[last] >= 0; chain.push(last)) {
+    [last] = tree.children(last);
+    if (!(tree.sizes[last] >= CHAIN_SHARE * tree.sizes[node])) break;
   }
+  return chain.at(-Math.ceil((CHAIN_ROOM * height) / LABEL_HEIGHT)) ?? node;
 }
 
 /**

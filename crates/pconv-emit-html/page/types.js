@@ -69,7 +69,7 @@
 /**
  * @typedef {object} Graph
  * @property {string} threshold
- * @property {string} svg
+ * @property {Element} drawing The element whose text is the SVG. It is not in the JSON.
  * @property {number[]} nodes The function of the group `node0`, `node1`, …
  * @property {[number, number][]} edges The nodes at the ends of `edge0`, `edge1`, …
  */

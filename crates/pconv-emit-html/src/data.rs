@@ -61,6 +61,8 @@ pub(crate) struct Functions {
 impl Functions {
     /// Adds a function to the columns that name it.
     pub(crate) fn name<'a>(&mut self, label: &str, identity: Identity<'a>, paths: &mut Paths<'a>) {
+        // Python's builtins have the place `~:0`, which would read as the mark of an estimate.
+        let label = label.strip_prefix("~:0:").unwrap_or(label);
         self.label.push(printable(label).into_owned());
         self.file.push(paths.add(identity.file));
         self.line.push(identity.line);
@@ -183,6 +185,7 @@ pub(crate) struct Graphs {
 #[derive(Serialize)]
 pub(crate) struct Graph {
     pub(crate) threshold: String,
+    #[serde(skip)]
     pub(crate) svg: String,
     pub(crate) nodes: Vec<usize>,
     pub(crate) edges: Vec<(usize, usize)>,

@@ -9,11 +9,11 @@ use crate::Error;
 use crate::data::{Graph, Graphs};
 
 /// The node thresholds on offer, in percent. Edges get a fifth, as in the defaults.
-const LADDER: [f64; 9] = [50.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.1, 0.0];
+const LADDER: [f64; 8] = [20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.1, 0.0];
 /// The most functions in a graph, unless the pruning says otherwise.
 const MAX_NODES: usize = 500;
 /// A graph is worth its room if the next finer one has this many times its functions.
-const LEAST_GROWTH: f64 = 1.4;
+const LEAST_GROWTH: f64 = 1.8;
 /// Unless the user chose, the page opens the finest graph with at most this many functions.
 const READABLE_NODES: usize = 45;
 
@@ -22,7 +22,7 @@ const READABLE_NODES: usize = 45;
 pub(crate) enum Budget {
     /// For the event that the page opens with, which also gets the graph that was asked for.
     Main = 700,
-    Other = 250,
+    Other = 120,
 }
 
 /// The pruning of the call graph.

@@ -27,6 +27,7 @@ pub struct Page {
 
 impl Page {
     pub(crate) fn report(title: &str, body: String) -> Self {
+        let title = if title.is_empty() { "Report" } else { title };
         Self { title: title.to_owned(), kind: "report", styles: &[BASE_STYLE], body }
     }
 
@@ -34,15 +35,16 @@ impl Page {
     pub(crate) fn explorer(data: &Data, summary: &Report) -> Result<Self, Error> {
         // With no `<`, nothing in the data can end its element.
         let json = serde_json::to_string(data)?.replace('<', "\\u003c");
-        let summary = ReportHtml { report: summary, charts: &[] };
-        Ok(Self {
-            title: data.title.clone(),
-            kind: "explorer",
-            styles: &[BASE_STYLE, EXPLORER_STYLE],
-            body: format!(
-                "{EXPLORER_MARKUP}<script id=\"data\" type=\"application/json\">{json}</script>\n{summary}"
-            ),
-        })
+        let mut body = format!(
+            "{EXPLORER_MARKUP}<script id=\"data\" type=\"application/json\">{json}</script>\n"
+        );
+        // As JSON strings, the drawings would be half as large again. Their text is escaped already.
+        for graph in data.measures.iter().flat_map(|measure| &measure.graphs.graphs) {
+            body.extend([r#"<script type="image/svg+xml">"#, &graph.svg, "</script>\n"]);
+        }
+        body += &ReportHtml { report: summary, charts: &[] }.to_string();
+        let styles = &[BASE_STYLE, EXPLORER_STYLE];
+        Ok(Self { title: data.title.clone(), kind: "explorer", styles, body })
     }
 
     /// Writes the page as a file that loads nothing else.

@@ -16,7 +16,7 @@ use crate::{Error, Page, ReadSource, Thresholds};
 
 /// How many frames of each tree, and how many lines, the event that the page opens with keeps.
 /// The other events share as many again.
-pub(crate) const MAX_FRAMES: usize = 40_000;
+pub(crate) const MAX_FRAMES: usize = 30_000;
 const MAX_LINES: usize = 100_000;
 /// Rows of each table that shows without scripts.
 pub(crate) const SUMMARY_ROWS: usize = 20;

@@ -2,6 +2,7 @@
 
 mod convert;
 mod drawing;
+mod explorer;
 mod measure;
 mod perf;
 mod records;
@@ -22,6 +23,7 @@ type Suite = fn(&Bench, &mut Report) -> Result<()>;
 const SUITES: &[(&str, Suite)] = &[
     ("convert", convert::run),
     ("drawing", drawing::run),
+    ("explorer", explorer::run),
     ("perf", perf::run),
     ("records", records::run),
     ("scale", scale::run),

@@ -64,12 +64,3 @@ pub(crate) fn thresholds(args: &GraphArgs) -> Thresholds {
 pub(crate) fn write_report(report: &Report, charts: &[String], out: &mut dyn Write) -> Result<()> {
     Ok(report_page(report, charts).write(out)?)
 }
-
-/// Writes a comparison as the explorer. `names` are those of its sides.
-pub(crate) fn write_diff(
-    _comparison: &pconv_diff::Comparison<'_>,
-    _names: &pconv_diff::Sides<String>,
-    _out: &mut dyn Write,
-) -> Result<()> {
-    anyhow::bail!("PLACEHOLDER: Comparison::union, union_of_stacks, color_scale; change_color")
-}

@@ -6,13 +6,15 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_diff::{CALLS, CallChange, Change, Sides, Status, UnionEvent, change_color};
+use pconv_emit_html::comparison_page;
 use pconv_emit_text::printable;
-use pconv_model::{CallGraph, Cost, Pruned};
+use pconv_model::{CallGraph, Cost, Pruned, Pruning};
 use pconv_style::{Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, percent};
 
 use super::{Outcome, words};
 use crate::output::{OutputFormat, Target};
 use crate::render::graph_picture::{NODE_LIMIT, draw};
+use crate::render::html::thresholds;
 
 /// The colour of a caller whose total changed, as a part of what the same own change would get.
 const CALLER_TINT: f64 = 0.06;
@@ -22,33 +24,53 @@ const QUIET_EDGE: Color = Color(0x9a, 0x9a, 0x9a);
 const LEAST_EDGE_AMOUNT: f64 = 0.4;
 
 pub(super) fn write(outcome: &Outcome<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let (args, union) = (&outcome.job.render.graph, outcome.comparison.union()?);
-    let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
-    let mut pruning = args.pruning();
-    // The larger self costs add up to more than either side, to which thresholds refer.
-    let total = outcome.comparison.total();
-    let scale = whole.share(total.base.cost.max(total.new.cost)).clamp(0.0, 1.0);
-    pruning.node_threshold *= scale;
-    pruning.edge_threshold *= scale;
+    let mut pruning = outcome.job.render.graph.pruning();
     let is_dot = target.format == OutputFormat::Dot;
     pruning.max_nodes = pruning.max_nodes.or((!is_dot).then_some(NODE_LIMIT));
-    let (graph, pruned) = whole.pruned(&pruning)?;
-    if graph.nodes().len() == 0 {
+    let union = outcome.comparison.union()?;
+    let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
+    let (mut styled, pruned) = styled(outcome, &whole, pruning)?;
+    if styled.nodes.is_empty() {
         outcome.messages.warn("every function is pruned; lower --node-thres or loosen --path");
     }
-
-    let mut style =
-        Style { measures: vec![Measure::SelfCost], show_samples: false, ..args.style() };
-    if !outcome.job.marking.by_cost {
-        style.theme = Theme::default();
-    }
-    let mut styled = style.apply(&graph);
-    Painter { outcome, scale: outcome.comparison.color_scale() }.repaint(&mut styled);
     if is_dot {
         return Ok(pconv_emit_dot::write_dot(&styled, out)?);
     }
     styled.caption = caption(outcome, pruned);
     draw(&styled, target, out)
+}
+
+/// Writes the explorer, which has this graph at several thresholds.
+pub(super) fn write_page(outcome: &Outcome<'_>, out: &mut dyn Write) -> Result<()> {
+    let union = outcome.comparison.union()?;
+    let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
+    let style = |pruning: &Pruning| Ok(styled(outcome, &whole, pruning.clone())?.0);
+    let Sides { base, new } = &outcome.names;
+    let (title, thresholds) = (format!("{base} → {new}"), thresholds(&outcome.job.render.graph));
+    Ok(comparison_page(&title, outcome.comparison, &thresholds, &style)?.write(out)?)
+}
+
+/// Prunes and paints the graph of the comparison's union.
+fn styled(
+    outcome: &Outcome<'_>,
+    whole: &CallGraph<'_>,
+    mut pruning: Pruning,
+) -> Result<(StyledGraph, Pruned), pconv_model::Error> {
+    // The larger self costs add up to more than either side, to which thresholds refer.
+    let total = outcome.comparison.total();
+    let scale = whole.share(total.base.cost.max(total.new.cost)).clamp(0.0, 1.0);
+    pruning.node_threshold *= scale;
+    pruning.edge_threshold *= scale;
+    let (graph, pruned) = whole.pruned(&pruning)?;
+
+    let asked = outcome.job.render.graph.style();
+    let mut style = Style { measures: vec![Measure::SelfCost], show_samples: false, ..asked };
+    if !outcome.job.marking.by_cost {
+        style.theme = Theme::default();
+    }
+    let mut styled = style.apply(&graph);
+    Painter { outcome, scale: outcome.comparison.color_scale() }.repaint(&mut styled);
+    Ok((styled, pruned))
 }
 
 fn caption(outcome: &Outcome<'_>, pruned: Pruned) -> Vec<String> {

@@ -183,7 +183,7 @@ impl Outcome<'_> {
             Csv => Ok(write_csv(&report::every_function(self.comparison), out)?),
             Dot | Svg | Png => graph::write(self, target, out),
             Flamegraph => flame::write(self, target, out),
-            Html => crate::render::html::write_diff(self.comparison, &self.names, out),
+            Html => graph::write_page(self, out),
             _ => target.write_report(&report::report(self, target.format), &[], out),
         }
     }

@@ -1,0 +1,119 @@
+//! `pconv serve`, asked over a plain socket. `browser/` tests its page.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{Scratch, fixture, pconv, program};
+
+struct Server {
+    child: Child,
+    host: String,
+}
+
+impl Server {
+    fn start(inputs: &[&Path]) -> Self {
+        let mut command = pconv().words("serve -q").args(inputs).command;
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut address = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
+        assert!(address.starts_with("http://127.0.0.1:"), "{address}");
+        Self { child, host: address.split('/').nth(2).unwrap().to_owned() }
+    }
+
+    /// The status and body of the answer.
+    fn ask(&self, request: &str, host: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        write!(stream, "{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn get(&self, path: &str) -> String {
+        self.ask(&format!("GET {path}"), &self.host).1
+    }
+
+    fn wait_for(&self, path: &str, words: &str) {
+        let start = Instant::now();
+        while !self.get(path).contains(words) {
+            assert!(start.elapsed().as_secs() < 60, "no '{words}' in {}", self.get(path));
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn the_data_is_that_of_to_json() {
+    for (command, input) in [
+        ("", "cases/p01-recursion.pstats"),
+        ("timings", "csp/sim.node_data.csv"),
+        ("usage", "o2/serial"),
+        ("durations", "radical/entk-current"),
+    ] {
+        let input = fixture(input);
+        let written = pconv().words(command).arg(&input).words("-t json").succeeds();
+        assert_eq!(Server::start(&[&input]).get("/?format=json"), written.text());
+    }
+}
+
+#[test]
+fn a_half_written_file_leaves_the_last_good_view() {
+    let scratch = Scratch::new();
+    let whole = std::fs::read(fixture("cases/p01-recursion.pstats")).unwrap();
+    let files = ["a", "b"].map(|name| scratch.write(name, &whole));
+    let server = Server::start(&[&files[0], &files[1]]);
+    let before = server.get("/?format=json");
+    for (length, problem) in [(0, "empty"), (whole.len() / 2, "truncated")] {
+        scratch.write("b", &whole[..length]);
+        server.wait_for("/status", problem);
+        assert_eq!(server.get("/?format=json"), before);
+    }
+    scratch.write("b", std::fs::read(fixture("pstats/shop-py3.11.pstats")).unwrap());
+    server.wait_for("/?format=json", "checkout");
+    assert!(server.get("/status").contains(r#""problem":null"#));
+}
+
+#[test]
+fn only_its_own_routes_and_hosts_are_served() {
+    let server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
+    for (request, host, status) in [
+        ("GET /", "localhost:9000", 200),
+        ("GET /", "other.example", 403),
+        ("GET /?format=json", "127.0.0.1.other.example", 403),
+        ("GET /Cargo.toml", "localhost", 404),
+        ("GET /../Cargo.toml", "localhost", 404),
+        ("GET /?format=xml", "localhost", 400),
+        ("POST /", "localhost", 405),
+    ] {
+        assert_eq!(server.ask(request, host).0, status, "{request} for {host}");
+    }
+}
+
+#[test]
+fn bad_starts_are_explained() {
+    pconv().words("serve missing.pstats").exits(1).says("no such file");
+    pconv().words("serve Cargo.toml").exits(1).says("Cargo.toml");
+    pconv().words("serve -").exits(2).says("save it to a file");
+    let input = fixture("cases/f01-recursion.folded");
+    let server = Server::start(&[&input]);
+    let port = server.host.split_once(':').unwrap().1;
+    pconv().args(["serve", "--port", port]).arg(input).exits(1).says("another --port");
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_stops_it_cleanly() {
+    let mut server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
+    program("sh").args(["-c", &format!("kill -INT {}", server.child.id())]).succeeds();
+    assert_eq!(server.child.wait().unwrap().code(), Some(0));
+}
