@@ -11,6 +11,11 @@ pub struct Escaped<'a>(pub &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_plain = |byte: u8| matches!(byte, b' ' | b'%' | b'('..=b';' | b'?'..=b'~');
+        // With no early exit, this looks at many bytes at once.
+        if self.0.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+            return out.write_str(self.0);
+        }
         let mut written = 0;
         for (offset, c) in self.0.char_indices() {
             let substitute = match c {

@@ -1,8 +1,7 @@
 //! The canonical order of a profile's tables.
 
 use crate::{
-    Body, CallSite, Edges, FunctionId, Location, LocationId, Profile, StackId, StackNode, Stacks,
-    Step, Symbols,
+    Body, CallSite, Edges, FunctionId, Location, LocationId, Profile, StackId, Stacks, Symbols,
 };
 
 impl Profile {
@@ -58,19 +57,43 @@ fn sort_sites(symbols: &Symbols, edges: &mut Edges) {
     edges.site_costs.iter_mut().chain(&mut edges.site_self_costs).for_each(|c| order.apply(c));
 }
 
+/// A node's new place follows from its parent's and from the sizes of the subtrees before it, so
+/// only nodes that have siblings need sorting.
 fn sort_stacks(stacks: &mut Stacks) {
-    let by_location = Order::by(stacks.nodes.len(), |node| stacks.nodes[node].location);
-    let walk = stacks.walk_in(by_location.old_of.iter().map(|&node| StackId::from_index(node)));
-    let entered = walk.filter_map(|step| match step {
-        Step::Enter(id) => Some(id.index()),
-        Step::Leave(_) => None,
-    });
-    let order = Order::new(entered.collect());
-    order.apply(&mut stacks.nodes);
-    stacks.costs.iter_mut().for_each(|column| order.apply(column));
-    for StackNode { parent, .. } in &mut stacks.nodes {
-        *parent = parent.map(|parent| StackId::from_index(order.new_of[parent.index()]));
+    let nodes = &stacks.nodes;
+    let mut sizes = vec![1_u32; nodes.len()];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            sizes[parent.index()] += sizes[index];
+        }
     }
+    let mut with_siblings: Vec<_> = (nodes.iter().zip(0_u32..).zip(&sizes))
+        .filter(|((node, _), size)| node.parent.is_none_or(|it| sizes[it.index()] > *size + 1))
+        .map(|((node, index), _)| (node.parent, node.location, index))
+        .collect();
+    with_siblings.sort_unstable();
+    let mut new_of = vec![0_u32; nodes.len()];
+    for siblings in with_siblings.chunk_by(|a, b| a.0 == b.0) {
+        let mut before = 0;
+        for &(.., index) in siblings {
+            new_of[index as usize] = before;
+            before += sizes[index as usize];
+        }
+    }
+    for (index, node) in stacks.nodes.iter_mut().enumerate() {
+        if let Some(parent) = &mut node.parent {
+            new_of[index] += new_of[parent.index()] + 1;
+            *parent = StackId::from_index(new_of[parent.index()] as usize);
+        }
+    }
+    scatter(&mut stacks.nodes, &new_of);
+    stacks.costs.iter_mut().for_each(|column| scatter(column, &new_of));
+}
+
+/// Moves each row to its new place.
+fn scatter<T: Copy>(column: &mut [T], new_of: &[u32]) {
+    let old = column.to_vec();
+    old.into_iter().zip(new_of).for_each(|(row, &new)| column[new as usize] = row);
 }
 
 /// A new order for the rows of a table.

@@ -64,18 +64,10 @@ impl Stacks {
 
     /// Walks the tree depth first, siblings in the order of their ids.
     pub fn walk(&self) -> impl Iterator<Item = Step> {
-        self.walk_in((0..self.nodes.len()).map(StackId::from_index))
-    }
-
-    /// Walks the tree depth first, siblings as they come in `order`, which lists every node.
-    pub fn walk_in(
-        &self,
-        order: impl DoubleEndedIterator<Item = StackId>,
-    ) -> impl Iterator<Item = Step> {
         let mut first_child = vec![None; self.nodes.len()];
         let mut next_sibling = vec![None; self.nodes.len()];
         let mut first_root = None;
-        for id in order.rev() {
+        for id in (0..self.nodes.len()).rev().map(StackId::from_index) {
             let first = match self.node(id).parent {
                 Some(parent) => &mut first_child[parent.index()],
                 None => &mut first_root,

@@ -24,6 +24,9 @@ pub struct StacksBuilder {
     /// Where frames are interned.
     pub symbols: SymbolTable,
     stacks: Stacks,
+    /// By node. Most nodes have no other child, and finding one this way misses no cache.
+    first_children: Vec<Option<StackId>>,
+    /// The roots and the later children.
     index: RowIndex,
     /// By event and node, billionths of a cost. Empty unless the input has fractions.
     fractions: Vec<Vec<Cost>>,
@@ -34,11 +37,16 @@ impl StacksBuilder {
     #[inline]
     pub fn child(&mut self, parent: Option<StackId>, location: LocationId) -> StackId {
         let (node, nodes) = (StackNode { parent, location }, &mut self.stacks.nodes);
-        let row = self.index.find_or_claim(node, nodes.len(), |row| nodes[row]);
-        if row == nodes.len() {
+        let next = StackId::from_index(nodes.len());
+        let first = parent.map(|parent| *self.first_children[parent.index()].get_or_insert(next));
+        let id = first.filter(|&it| it == next || nodes[it.index()] == node).unwrap_or_else(|| {
+            StackId::from_index(self.index.find_or_claim(node, nodes.len(), |row| nodes[row]))
+        });
+        if id == next {
             nodes.push(node);
+            self.first_children.push(None);
         }
-        StackId::from_index(row)
+        id
     }
 
     /// The stack of these frames, outermost first. No frames give the stack [`NO_STACK`].
