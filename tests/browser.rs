@@ -24,3 +24,8 @@ fn explorer() {
 fn serve() {
     run("serve.test.js");
 }
+
+#[test]
+fn flame_graph() {
+    run("flame.test.js");
+}

@@ -3,6 +3,7 @@
 mod convert;
 mod drawing;
 mod explorer;
+mod flame;
 mod measure;
 mod perf;
 mod records;
@@ -24,6 +25,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("convert", convert::run),
     ("drawing", drawing::run),
     ("explorer", explorer::run),
+    ("flame", flame::run),
     ("perf", perf::run),
     ("records", records::run),
     ("scale", scale::run),

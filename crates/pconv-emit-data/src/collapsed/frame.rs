@@ -57,6 +57,10 @@ fn escape(text: &str) -> String {
 
 /// A path that can stand between parentheses.
 fn place(path: &str) -> String {
+    if path.is_empty() {
+        // Python's `profile` module gives builtins this file, which differs from none.
+        return "\"\"".to_owned();
+    }
     let depth = path.bytes().try_fold(0_usize, |depth, byte| match byte {
         b'(' => Some(depth + 1),
         b')' => depth.checked_sub(1),

@@ -94,7 +94,7 @@ impl fmt::Display for Drawing<'_> {
         let (is_fluid, is_inverted) = (self.look.width.is_none(), self.look.inverted);
         writeln!(
             out,
-            r#"<g id="frames" data-fluid="{is_fluid}" data-inverted="{is_inverted}" data-margin="{MARGIN}" data-padding="{PADDING}" data-gap="{GAP}" data-narrowest-text="{NARROWEST_TEXT}" data-baseline="{}">"#,
+            r#"<g id="frames" data-fluid="{is_fluid}" data-inverted="{is_inverted}" data-top="{top}" data-margin="{MARGIN}" data-padding="{PADDING}" data-gap="{GAP}" data-narrowest-text="{NARROWEST_TEXT}" data-baseline="{}">"#,
             Number(text_drop())
         )?;
         let descriptions: Vec<String> = (self.flame.labels.iter())
@@ -106,8 +106,8 @@ impl fmt::Display for Drawing<'_> {
         }
         writeln!(
             out,
-            r##"</g>
-<g id="bar"><rect width="100%" height="{BAR_HEIGHT}" fill="#fff"/><text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text></g>"##,
+            r#"</g>
+<text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text>"#,
             Escaped(&title)
         )?;
         self.write_labels(out)?;
@@ -116,7 +116,7 @@ impl fmt::Display for Drawing<'_> {
 }
 
 impl Drawing<'_> {
-    /// The sentences of the caption, as many to a line as fit.
+    /// The caption, broken into lines that fit.
     fn caption_lines(&self) -> Vec<String> {
         let room = self.look.plot_width();
         let mut lines: Vec<String> = Vec::new();

@@ -23,18 +23,21 @@
   const SVG = "http://www.w3.org/2000/svg";
   const HTML = "http://www.w3.org/1999/xhtml";
   const WHOLE = 1e9;
+  const COVERING = { width: "100%", height: "100%" };
   const STYLE = `
     .frame { cursor: pointer }
     .frame:hover rect { stroke: #000; stroke-width: 1 }
-    .frame text, #tip { pointer-events: none }
+    .frame text, #overlay { pointer-events: none }
     .ancestor rect { fill-opacity: 0.45 }
     .ancestor text, .searching .frame text { fill: #000 }
     .searching .frame:not(.match) rect { fill: #e6e7ea }
     .searching .frame:not(.match) text { fill: #62676e }
     .searching .match rect { fill: #f58ae0 }
-    #controls { display: flex; gap: 8px; justify-content: flex-end; align-items: center;
-      height: 100%; font-size: 12px; white-space: nowrap }
-    #controls > * { font: inherit; background: #fff; padding: 3px 8px }
+    #scroller { overflow: hidden auto; outline: none }
+    #scroller svg { display: block }
+    #controls { display: flex; gap: 8px; justify-content: flex-end; padding: 6px 12px;
+      font-size: 12px; white-space: nowrap }
+    #controls > * { font: inherit; background: #fff; padding: 3px 8px; pointer-events: auto }
     #search, #reset { border: 1px solid #b4b8be; border-radius: 4px; min-width: 0 }
     #reset { cursor: pointer }
     #details { position: absolute; max-width: min(640px, 90%); padding: 6px 9px; border-radius: 4px;
@@ -44,13 +47,11 @@
 
   const plot = /** @type {SVGGElement} */ (document.querySelector("#frames"));
   const picture = /** @type {SVGSVGElement} */ (plot.ownerSVGElement);
-  const bar = /** @type {SVGGElement} */ (picture.querySelector("#bar"));
   const margin = Number(plot.dataset.margin);
   const padding = Number(plot.dataset.padding);
-  const height = picture.viewBox.baseVal.height;
-  const fillsWindow = plot.dataset.fluid === "true" && picture.parentNode === document;
+  const isDocument = picture.parentNode === document;
   const ruler = /** @type {CanvasRenderingContext2D} */ (
-    new OffscreenCanvas(1, 1).getContext("2d") ?? {}
+    /** @type {HTMLCanvasElement} */ (document.createElementNS(HTML, "canvas")).getContext("2d")
   );
   ruler.font = `${picture.getAttribute("font-size")}px ${picture.getAttribute("font-family")}`;
 
@@ -64,15 +65,22 @@
   let zoomed;
 
   add(picture, SVG, "style", {}).textContent = STYLE;
-  const controlsBox = add(bar, SVG, "foreignObject", { x: margin, height: 34 });
-  const controls = add(controlsBox, HTML, "div", { id: "controls" });
+  if (isDocument && plot.dataset.fluid === "true") {
+    picture.setAttribute("width", "100%");
+    picture.removeAttribute("viewBox");
+  }
+  const isTall = isDocument && picture.height.baseVal.value > innerHeight;
+  const canvas = isTall ? makeScroller() : picture;
+  const overlay = add(picture, SVG, "foreignObject", { id: "overlay", ...COVERING });
+  const controls = add(overlay, HTML, "div", { id: "controls" });
   const matched = add(controls, HTML, "span", { id: "matched", role: "status", hidden: "" });
   const reset = add(controls, HTML, "button", { id: "reset", hidden: "" });
   const searchBox = /** @type {HTMLInputElement} */ (
     add(controls, HTML, "input", { id: "search", type: "search", placeholder: "Search ( / )" })
   );
-  const tip = add(picture, SVG, "foreignObject", { id: "tip", width: "100%", height: "100%" });
-  const details = /** @type {HTMLElement} */ (add(tip, HTML, "div", { id: "details", hidden: "" }));
+  const details = /** @type {HTMLElement} */ (
+    add(overlay, HTML, "div", { id: "details", hidden: "" })
+  );
   reset.textContent = "Reset zoom";
 
   /**
@@ -106,6 +114,28 @@
     const element = document.createElementNS(namespace, name);
     for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
     return parent.appendChild(element);
+  }
+
+  /**
+   * Moves the frames to a box that scrolls under the heading, and shows their root.
+   * @returns {SVGSVGElement} The picture inside that box.
+   */
+  function makeScroller() {
+    const top = Number(plot.dataset.top);
+    const height = picture.height.baseVal.value - top;
+    picture.setAttribute("height", "100%");
+    picture.removeAttribute("viewBox");
+    const holder = add(picture, SVG, "foreignObject", COVERING);
+    const style = `margin-top: ${top}px; height: calc(100% - ${top}px)`;
+    const scroller = /** @type {HTMLElement} */ (
+      add(holder, HTML, "div", { id: "scroller", tabindex: 0, style })
+    );
+    const inner = add(scroller, SVG, "svg", { width: "100%", height });
+    if (plot.dataset.inverted !== "true") scroller.scrollTop = height;
+    plot.setAttribute("transform", `translate(0 ${-top})`);
+    inner.append(plot);
+    scroller.focus({ preventScroll: true });
+    return /** @type {SVGSVGElement} */ (inner);
   }
 
   /**
@@ -162,12 +192,7 @@
 
   /** Lays the frames out for the present zoom and width. */
   function layOut() {
-    if (fillsWindow) {
-      picture.setAttribute("width", "100%");
-      picture.removeAttribute("viewBox");
-    }
-    const width = Math.max(picture.width.baseVal.value - 2 * margin, 1);
-    controlsBox.setAttribute("width", String(width));
+    const width = Math.max(canvas.width.baseVal.value - 2 * margin, 1);
     const { row, left, right } = zoomed ?? { row: 0, left: 0, right: WHOLE };
     const scale = width / Math.max(right - left, 1);
     for (const frame of frames) {
@@ -263,21 +288,12 @@
     }
   }
 
-  /** Keeps the title and the controls in view. */
-  function followScroll() {
-    const hidden = Math.max(-picture.getBoundingClientRect().top, 0);
-    bar.setAttribute("transform", `translate(0 ${hidden})`);
-  }
-
   plot.addEventListener("click", (event) => zoom(frameAt(event) ?? zoomed));
   picture.addEventListener("mousemove", showDetails);
   picture.addEventListener("mouseleave", () => (details.hidden = true));
   reset.addEventListener("click", () => zoom(undefined));
   searchBox.addEventListener("input", search);
   addEventListener("keydown", pressKey);
-  addEventListener("scroll", followScroll);
   addEventListener("resize", layOut);
   layOut();
-  // A tall flame is read from its base.
-  if (plot.dataset.inverted !== "true" && picture.parentNode === document) scrollTo(0, height);
 })();

@@ -1,7 +1,7 @@
 //! The usual flame graph of a profile: widths by cost, colours by module.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
 use pconv_style::{Color, percent};
@@ -28,16 +28,17 @@ impl Flame {
             let share = percent(cost as f64 / tree.width.max(1) as f64);
             format!("{mark}{} ({mark}{share})", event.show(cost))
         };
-        let details = |frame: &Frame| match (from_leaves, frame.parent) {
-            (true, None) => format!("self {}", figure("", frame.total)),
-            (true, Some(_)) => format!("through this caller {}", figure(mark, frame.total)),
-            (false, _) => {
-                format!(
-                    "total {}\nself {}",
-                    figure(mark, frame.total),
-                    figure(mark, frame.self_cost)
-                )
-            }
+        let describe = |&(is_root, total, own): &(bool, Cost, Cost)| match (from_leaves, is_root) {
+            (true, true) => format!("self {}", figure("", total)),
+            (true, false) => format!("through this caller {}", figure(mark, total)),
+            (false, _) if own == 0 => format!("total {}", figure(mark, total)),
+            (false, _) => format!("total {}\nself {}", figure(mark, total), figure(mark, own)),
+        };
+        // Sampled frames have few distinct costs, and formatting them is slow.
+        let mut described = HashMap::new();
+        let mut details = |frame: &Frame| {
+            let costs = (frame.parent.is_none(), frame.total, frame.self_cost);
+            described.entry(costs).or_insert_with_key(describe).clone()
         };
 
         let mut flame = Self { labels: vec![Label::plain("all")], ..Self::default() };

@@ -10,6 +10,9 @@ use crate::{Cost, StackId, StacksBuilder};
 
 /// Splitting in proportion makes no part smaller than the total divided by this.
 const FINEST_SPLIT: Cost = 8192;
+/// Each time that splitting has made this many stacks more than dealing out would, the smallest
+/// part doubles. That bounds their number in a deep graph too.
+const STACKS_PER_DOUBLING: usize = 8192;
 
 /// Cost that has reached a vertex along one path.
 #[derive(Clone, Copy)]
@@ -21,13 +24,17 @@ struct Arrival {
 
 /// Interns the stacks that the flow takes, and gives the self cost of each.
 pub(super) fn stacks(network: &Network, builder: &mut StacksBuilder) -> Vec<(StackId, Cost)> {
-    let grain = (network.total / FINEST_SPLIT).max(1);
+    let mut extra_stacks = 0;
     let mut arrivals: Vec<Vec<Arrival>> = vec![Vec::new(); network.vertices.len() - 1];
     arrivals.push(vec![Arrival { stack: None, depth: 0, amount: network.total }]);
     let mut ends = Vec::new();
     for arcs in network.vertices.iter().rev() {
         let here = arrivals.pop().unwrap_or_default();
-        for (arrival, arc, amount) in share(&here, arcs, grain) {
+        let split = FINEST_SPLIT.unbounded_shr((extra_stacks / STACKS_PER_DOUBLING) as u32);
+        let grain = network.total.checked_div(split).map_or(Cost::MAX, |grain| grain.max(1));
+        let parts = share(&here, arcs, grain);
+        extra_stacks += parts.len().saturating_sub(here.len() + arcs.len());
+        for (arrival, arc, amount) in parts {
             let (Arrival { mut stack, mut depth, .. }, arc) = (here[arrival], arcs[arc]);
             if let Some(frame) = arc.frame {
                 (stack, depth) = (Some(builder.child(stack, frame)), depth + 1);

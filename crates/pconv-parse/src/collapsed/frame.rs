@@ -63,8 +63,9 @@ pub(super) fn thread_prefix(stack: &[u8]) -> usize {
 /// Interns a frame's function, and gives its executing line.
 pub(super) fn intern(frame: &str, symbols: &mut SymbolTable) -> (FunctionId, Option<u32>) {
     let (Identity { name, file, line, object }, executing_line) = parse(frame);
-    let mut string = |text| symbols.string(&unescape(text));
-    let (name, file, object) = (string(name), file.map(&mut string), object.map(&mut string));
+    let name = symbols.string(&unescape(name));
+    let mut path = |text| symbols.string(&unescape(if text == "\"\"" { "" } else { text }));
+    let (file, object) = (file.map(&mut path), object.map(&mut path));
     (symbols.add_function(Function { name, file, line, object }), executing_line)
 }
 

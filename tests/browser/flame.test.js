@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { browserTest, pconv, scratch } from "./harness.js";
+
+const STACKS = `main;parse;read;read 30
+main;parse 10
+main;draw;read 39
+main;draw;<img src=x onerror=alert(1)> 1
+main 20
+`;
+
+function draw(stacks, ...flags) {
+  writeFileSync(scratch("stacks.folded"), stacks);
+  pconv(scratch("stacks.folded"), "-o", scratch("stacks.flame.svg"), ...flags);
+  return scratch("stacks.flame.svg");
+}
+
+/** The frames in view, each as its label and its width in percent of the first. */
+const shown = (page) =>
+  page.$$eval(".frame", (frames) => {
+    const width = (frame) => frame.querySelector("rect").getBoundingClientRect().width;
+    const percent = (frame) => Math.round((100 * width(frame)) / width(frames[0]));
+    return frames.filter(width).map((frame) => `${frame.textContent} ${percent(frame)}`);
+  });
+
+const frame = (page, label) => page.locator(".frame", { hasText: label }).first();
+const WHOLE = ["all 100", "main 100", "draw 40", " 1", "read 39", "parse 40", "read 30", "read 30"];
+
+browserTest("a click zooms in, and the button, the root and Escape zoom out", async (open) => {
+  const page = await open(draw(STACKS));
+  assert.deepEqual(await shown(page), WHOLE);
+  for (const zoomOut of [
+    () => page.click("#reset"),
+    () => frame(page, "all").click(),
+    () => page.keyboard.press("Escape"),
+  ]) {
+    await frame(page, "parse").click();
+    assert.deepEqual(await shown(page), ["all 100", "main 100", "parse 100", "read 75", "read 75"]);
+    await zoomOut();
+    assert.deepEqual(await shown(page), WHOLE);
+    assert(await page.isHidden("#reset"));
+  }
+});
+
+browserTest("a narrow frame shows its name on hover and on zoom, as text", async (open) => {
+  const page = await open(draw(STACKS));
+  const narrow = page.locator(".frame").nth(3);
+  await narrow.hover();
+  assert.match(await page.innerText("#details"), /^<img src=x.*\ntotal 1 samples \(1\.00%\)/);
+  await narrow.click();
+  assert.equal((await shown(page)).at(-1), "<img src=x onerror=alert(1)> 100");
+  await page.mouse.move(5, 5);
+  assert(await page.isHidden("#details"));
+});
+
+browserTest("search marks frames, and counts nested ones once", async (open) => {
+  const page = await open(draw(STACKS));
+  const search = async (query) => {
+    await page.keyboard.press("Control+f");
+    await page.keyboard.type(query);
+    return [await page.locator(".match").count(), await page.innerText("#matched")];
+  };
+  const fill = (label) =>
+    frame(page, label).evaluate((group) => getComputedStyle(group.querySelector("rect")).fill);
+  const usual = await fill("read");
+  assert.deepEqual(await search("read"), [3, "Matched 69.00%"]);
+  assert.notEqual(await fill("read"), usual);
+  assert.notEqual(await fill("read"), await fill("parse"));
+  assert.deepEqual(await search("^(draw|parse)$"), [2, "Matched 80.00%"]);
+  assert.deepEqual(await search("alert(1"), [1, "Matched 1.00%"]);
+  assert.deepEqual(await search("Read"), [0, "No match"]);
+  await page.keyboard.press("Escape");
+  assert.equal(await fill("read"), usual);
+});
+
+browserTest("a tall picture opens at its root, and fills the window unless told", async (open) => {
+  const deep = `${"f;".repeat(200)}leaf 1\n`;
+  for (const [flags, narrowest, widest] of [
+    [[], 1220, 1280],
+    [["--inverted"], 1220, 1280],
+    [["--width", "600"], 540, 600],
+  ]) {
+    const page = await open(draw(deep, ...flags));
+    const { y, width } = await frame(page, "all").boundingBox();
+    assert(y > 0 && y < 800, `the root is at ${y}`);
+    assert(width > narrowest && width < widest, `the root is ${width} wide`);
+    await frame(page, "leaf").click();
+    assert(await page.isVisible("#reset"));
+  }
+});
+
+browserTest("with scripts off, labels fit their frames and no control shows", async (open) => {
+  const names = Array.from({ length: 12 }, (_, at) => `main;${"W".repeat(60)}${at} ${1 + at * at}`);
+  const page = await open(draw(`${names.join("\n")}\n`), { javaScriptEnabled: false });
+  const frames = await page.locator(".frame:has(text)").all();
+  assert(frames.length > 8);
+  for (const group of frames) {
+    const [rect, text] = await Promise.all(
+      ["rect", "text"].map((part) => group.locator(part).boundingBox()),
+    );
+    assert(text.x + text.width <= rect.x + rect.width);
+  }
+  assert.equal(await page.locator("#search").count(), 0);
+});
