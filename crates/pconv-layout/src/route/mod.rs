@@ -41,7 +41,10 @@ pub(crate) fn draw(input: &Input, arrangement: &Arrangement) -> Drawing {
             round(&bends(&channels, index, &xs, &levels.ys), nodes[link.upper], nodes[link.lower]);
         let Spot { rank_above, side } = labels[index];
         let home = placement.xs[rows.variable_below(layers, index, rank_above)];
-        let label = label_centre(edge, &corners, levels.middle(2 * rank_above + 1), side, home);
+        let y = levels.middle(2 * rank_above + 1);
+        // An empty label does not hold its link near `home`.
+        let label =
+            if edge.label.width == 0.0 { top } else { label_centre(edge, &corners, y, side, home) };
         let mut route = if edge.from == link.upper {
             curve::path(top, &corners, bottom, edge.arrow)
         } else {
