@@ -31,10 +31,11 @@ const PROFILES: [(&str, &str); 6] = [
 ];
 
 /// The other outputs, each with something that it must hold. PNG is the SVG, drawn.
-const VIEWS: [(&str, &str); 6] = [
+const VIEWS: [(&str, &str); 7] = [
     ("out.csv", "self_percent"),
     ("out.dot", "digraph"),
     ("out.flame.svg", "</svg>"),
+    ("out.html", "</html>"),
     ("out.md", "| Self |"),
     ("out.svg", "</svg>"),
     ("out.txt", "Self %"),
