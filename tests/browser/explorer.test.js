@@ -66,9 +66,9 @@ browserTest("search, sort, select, click through and go back", async (open) => {
   await page.click("[role=columnheader] button:text-is('Calls')");
   assert.deepEqual(await namesIn(page, "Functions"), byCalls.toReversed());
 
-  await page.click("[aria-label=Functions] :text-is('shop:10:fib')");
+  await page.click("[aria-label=Functions] .name:has-text('shop:10:fib')");
   assert.deepEqual((await namesIn(page, "Callers")).sort(), ["shop:10:fib", "shop:34:main"]);
-  await page.click("[aria-label=Callers] :text-is('shop:34:main')");
+  await page.click("[aria-label=Callers] .name:has-text('shop:34:main')");
   assert.equal(await selection(page), "shop:34:main");
   await page.goBack();
   assert.equal(await selection(page), "shop:10:fib");

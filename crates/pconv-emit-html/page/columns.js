@@ -1,6 +1,7 @@
 // The columns that tables of functions and calls are made of.
 
-import { formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
+import { el } from "./dom.js";
+import { QUALIFIER, formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
 import { adjust, go } from "./state.js";
 
 /** @import { Column } from "./grid.js" */
@@ -67,7 +68,15 @@ export function countColumn(counts, names) {
 export function nameColumn({ profile }, heading, functionOf = (row) => row) {
   const text = (/** @type {number} */ row) => profile.labels[functionOf(row)];
   const title = (/** @type {number} */ row) => `${text(row)}\n${profile.places[functionOf(row)]}`.trim();
-  return { id: "name", heading, kind: "name", text, title, value: (row) => text(row).toLowerCase() };
+  const parts = (/** @type {number} */ row) => {
+    const qualifier = QUALIFIER.exec(text(row))?.[0] ?? "";
+    return [
+      el("span", { class: "qualifier" }, qualifier),
+      el("span", {}, text(row).slice(qualifier.length)),
+      el("span", { class: "hint", "data-hint": profile.hint(functionOf(row)) }),
+    ];
+  };
+  return { id: "name", heading, kind: "name", text, title, parts, value: (row) => text(row).toLowerCase() };
 }
 
 /**

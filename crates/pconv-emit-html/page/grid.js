@@ -9,6 +9,7 @@ import { button, el, onKeys } from "./dom.js";
  * @property {"number" | "share" | "name" | "path"} kind
  * @property {(row: number) => string} text
  * @property {(row: number) => number | string | null} value What the column sorts by.
+ * @property {(row: number) => Node[]} [parts] The text with markup.
  * @property {string} [help]
  * @property {(row: number) => string} [title]
  * @property {(row: number) => number | null} [bar] The share of the cell to fill.
@@ -29,14 +30,16 @@ import { button, el, onKeys } from "./dom.js";
 /** As `--row` in explorer.css. */
 const ROW_HEIGHT = 21;
 const SPARE_ROWS = 20;
-/** About the width of a digit, and the room around a cell's text, in pixels. */
-const DIGIT_WIDTH = 7.4;
-const CELL_PADDING = 18;
+/** Pixels around a number: the cell's padding, and some for numbers that were not measured. */
+const CELL_PADDING = 20;
+const MEASURED_ROWS = 60;
 const LEAST_NAME_WIDTH = 170;
 const TEXT_TRACKS = new Map([
   ["name", "minmax(0, 3fr)"],
   ["path", "minmax(0, 2fr)"],
 ]);
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (el("canvas").getContext("2d"));
 
 export class Grid {
   /** @type {GridContent} */
@@ -83,7 +86,7 @@ export class Grid {
     this.#cursor = content.rows.indexOf(content.selected);
     this.element.setAttribute("aria-rowcount", `${content.rows.length + 1}`);
     this.#body.style.height = `${Math.max(1, content.rows.length) * ROW_HEIGHT}px`;
-    if (isNewSelection) this.#reveal();
+    if (isNewSelection) this.#reveal(true);
     this.#arrange();
   }
 
@@ -96,21 +99,25 @@ export class Grid {
   /** @param {number} distance */
   #step(distance) {
     this.#cursor = Math.min(Math.max(0, this.#cursor + distance), this.#content.rows.length - 1);
-    this.#reveal();
+    this.#reveal(false);
     if (this.choosesOnStep) this.#choose(true);
     else this.#fill();
   }
 
-  #reveal() {
+  /** @param {boolean} centres Whether a row that is out of sight comes to the middle, or to the edge. */
+  #reveal(centres) {
     if (this.#cursor < 0) return;
     const top = this.#cursor * ROW_HEIGHT;
     const least = top + ROW_HEIGHT + this.#head.offsetHeight - this.element.clientHeight;
-    this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, least), top);
+    const nearest = Math.min(Math.max(this.element.scrollTop, least), top);
+    const isFar = Math.abs(nearest - this.element.scrollTop) > ROW_HEIGHT;
+    this.element.scrollTop = centres && isFar ? (least + top) / 2 : nearest;
   }
 
   /** Gives numbers the width that they need and text the rest, and drops what does not fit. */
   #arrange() {
     const { columns, rows } = this.#content;
+    ruler.font = `13px ${getComputedStyle(this.element).fontFamily}`;
     const widths = new Map(columns.map((column) => [column, neededWidth(column, rows)]));
     let excess = [...widths.values()].reduce((sum, width) => sum + width, -this.element.clientWidth);
     for (const [column, width] of [...widths].reverse()) {
@@ -163,8 +170,8 @@ function neededWidth(column, rows) {
   // The longest text is that of the largest value, or one of the first.
   const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
   const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
-  const lengths = [...largest, ...rows.slice(0, 50)].map((row) => column.text(row).length);
-  return Math.ceil(Math.max(column.heading.length + 1, 6, ...lengths) * DIGIT_WIDTH + CELL_PADDING);
+  const texts = [`${column.heading} ▾▾`, ...[...largest, ...rows.slice(0, MEASURED_ROWS)].map(column.text)];
+  return Math.ceil(Math.max(...texts.map((text) => ruler.measureText(text).width)) + CELL_PADDING);
 }
 
 /**
@@ -174,8 +181,8 @@ function neededWidth(column, rows) {
 function cellOf(column, row) {
   const text = column.text(row);
   // A path is cut at its start, by a right-to-left cell around left-to-right text.
-  const content = column.kind === "path" ? el("bdi", { dir: "ltr" }, text) : text;
-  const cell = el("div", { class: column.kind, role: "gridcell", "data-column": column.id }, content);
+  const content = column.kind === "path" ? [el("bdi", { dir: "ltr" }, text)] : (column.parts?.(row) ?? [text]);
+  const cell = el("div", { class: column.kind, role: "gridcell", "data-column": column.id }, ...content);
   if (column.title) cell.title = column.title(row);
   if (column.bar) cell.style.setProperty("--bar", `${Math.min(1, Math.abs(column.bar(row) ?? 0)) * 100}%`);
   const trend = column.trend?.(row);

@@ -20,8 +20,10 @@ export function followServer(update) {
       const status = await (await fetch("status")).json();
       problem = status.problem;
       if (status.version !== version) {
-        const page = new DOMParser().parseFromString(await (await fetch(".")).text(), "text/html");
-        if (page.body.className !== document.body.className) return location.reload();
+        const html = await (await fetch(".")).text();
+        // Another kind of page has another script and policy.
+        if (!html.includes(`\n<body class="${document.body.className}"`)) return location.reload();
+        const page = new DOMParser().parseFromString(html, "text/html");
         version = page.body.dataset.version;
         update(page);
       }

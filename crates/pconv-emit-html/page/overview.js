@@ -26,7 +26,8 @@ export class Overview {
     const all = functionColumns(scene);
     for (const { figure, grid } of this.#lists) {
       const ids = measure.change ? [`${figure}-change`, `${figure}?`] : [`${figure}-share`, `${figure}?`];
-      const columns = pickColumns(all, [...ids, "name", measure.change ? "ratio?" : "calls?"]);
+      const last = measure.change && figure === "total" ? "ratio?" : "calls?";
+      const columns = pickColumns(all, [...ids, "name", last]);
       columns[2] = { ...columns[2], heading: `${measure.change ? "Most changed" : "Hottest"} by ${figure}` };
       const size = (/** @type {number} */ row) => Math.abs(Number(columns[0].value(row)));
       const found = foundFunctions(scene).filter((row) => !measure.change || size(row) > 0);

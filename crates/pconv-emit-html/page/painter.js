@@ -1,5 +1,6 @@
 // Draws the boxes of a flame graph or treemap.
 
+import { QUALIFIER } from "./format.js";
 import { hashText } from "./tree.js";
 
 /** @import { Tree } from "./tree.js" */
@@ -9,7 +10,6 @@ import { hashText } from "./tree.js";
 export const LABEL_HEIGHT = 18;
 
 const HUES = [18, 32, 46, 78, 135, 168, 192, 212, 238, 275, 325, 356];
-const QUALIFIER = /^[^:]*:\d+:(?!<module>)|^(\w+::)+(?=\w+::)|^<(built-in )?method /;
 const TEXT_INSET = 4;
 const LEAST_LABEL_WIDTH = 36;
 
@@ -73,10 +73,12 @@ export class Painter {
       return `hsl(${data.change[node] > 0 ? 26 : 208} ${(this.isDark ? 20 : 45) + 42 * strength}% ${lightness}%)`;
     }
     const item = data.item[node];
-    if (item < 0) return this.colours.plain;
+    if (node === 0) return this.colours.plain;
     const { file, object } = profile.data.functions;
-    const hash = hashText(profile.path(file[item] ?? object[item]) || profile.labels[item]);
-    const hue = HUES[(hash >>> 8) % HUES.length];
+    const place = item < 0 ? "" : profile.path(file[item] ?? object[item]);
+    // A file's box in the treemap gets the hue of its functions.
+    const hue = HUES[(hashText(place.replace(/^.*[/\\]/, "") || this.tree.label(node)) >>> 8) % HUES.length];
+    if (item < 0) return this.isDark ? `hsl(${hue} 20% 22%)` : `hsl(${hue} 40% 89%)`;
     const shade = (hashText(profile.labels[item]) >>> 8) % 7;
     return this.isDark ? `hsl(${hue} 36% ${26 + shade}%)` : `hsl(${hue} 60% ${77 + shade}%)`;
   }
@@ -87,7 +89,6 @@ export class Painter {
     const room = width - 2 * TEXT_INSET;
     const fits = (/** @type {string} */ text) => context.measureText(text).width <= room;
     let text = this.tree.label(node).slice(0, room / 3);
-    // Where room is short, `name` says more than the start of `module:12:name` or `a::b::name`.
     if (!fits(text)) text = this.tree.label(node).replace(QUALIFIER, "").slice(0, room / 3);
     if (!fits(text)) {
       let length = Math.min(text.length, Math.ceil((text.length * room) / context.measureText(text).width));

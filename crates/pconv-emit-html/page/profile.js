@@ -5,6 +5,8 @@
 export class Profile {
   /** @type {{query: string, found: Uint8Array | null}} */
   #search = { query: "", found: null };
+  /** @type {Set<string>} Labels that several functions have. */
+  #shared = new Set();
 
   /** @param {Data} data */
   constructor(data) {
@@ -13,6 +15,16 @@ export class Profile {
     this.all = this.labels.map((_, index) => index);
     this.hasCalls = data.functions.calls.some((calls) => calls !== null);
     this.places = this.all.map((index) => this.#place(index));
+    const seen = new Set();
+    for (const label of this.labels) (seen.has(label) ? this.#shared : seen).add(label);
+  }
+
+  /**
+   * The end of a function's path, if its label alone does not tell it from others.
+   * @param {number} index
+   */
+  hint(index) {
+    return this.#shared.has(this.labels[index]) ? this.places[index].split(/[/\\]/).slice(-2).join("/") : "";
   }
 
   /**
@@ -42,8 +54,7 @@ export class Profile {
    */
   keyOf(index) {
     const label = this.labels[index];
-    const isUnique = label && this.labels.indexOf(label) === this.labels.lastIndexOf(label);
-    return isUnique ? label : this.#longKey(index);
+    return label && !this.#shared.has(label) ? label : this.#longKey(index);
   }
 
   /**

@@ -3,6 +3,7 @@
 import { el, onKeys } from "./dom.js";
 
 const LARGEST_SCALE = 6;
+const LEAST_FIT = 0.8;
 const LARGEST_FIT = 1.5;
 /** Labels can be read from here on. */
 const READABLE_SCALE = 0.9;
@@ -53,7 +54,20 @@ export class Viewport {
     this.#svg = svg;
     this.element.replaceChildren(svg);
     if (keepsCamera && !this.#isFitted) this.#apply();
-    else this.fit();
+    else this.#start();
+  }
+
+  /** Shows the whole drawing if it can then be read, and else its top. */
+  #start() {
+    const top = [...(this.#svg?.querySelectorAll("rect") ?? [])].map((box) => box.getBBox());
+    if (this.#fittingScale() >= LEAST_FIT || !top.length) return this.fit();
+    const { clientWidth, clientHeight } = this.element;
+    const scale = Math.max(LEAST_FIT, Math.min(1, clientWidth / this.#size.width));
+    const [width, height] = [clientWidth / scale, clientHeight / scale];
+    const first = top.reduce((a, b) => (b.y + b.height / 2 < a.y + a.height / 2 ? b : a));
+    const spare = this.#size.width - width;
+    const x = spare < 0 ? spare / 2 : Math.min(Math.max(0, first.x + (first.width - width) / 2), spare);
+    this.#moveTo({ x, y: Math.min(0, (this.#size.height - height) / 2), scale });
   }
 
   #fittingScale() {
