@@ -67,6 +67,17 @@ fn the_data_is_that_of_to_json() {
 }
 
 #[test]
+fn a_comparison_follows_its_base() {
+    let scratch = Scratch::new();
+    let [base, new] = ["base", "new"].map(|name| scratch.write(name, "main;work 5\n"));
+    let server = Server::start(&[&new, Path::new("--base"), &base]);
+    let written = pconv().arg("diff").args([&base, &new]).words("-t json").succeeds();
+    assert_eq!(server.get("/?format=json"), written.text());
+    scratch.write("base", "main;legacy 5\n");
+    server.wait_for("/", "legacy");
+}
+
+#[test]
 fn a_half_written_file_leaves_the_last_good_view() {
     let scratch = Scratch::new();
     let whole = std::fs::read(fixture("cases/p01-recursion.pstats")).unwrap();

@@ -40,9 +40,7 @@ pub(crate) fn run(args: &convert::Args, messages: &Messages) -> Result<Status> {
     let job = Job {
         sides: Sides { base, new },
         input: &args.input,
-        output: &args.output,
         render: &args.render,
-        default_format: OutputFormat::Dot,
         options: Options { tolerance: flags.compare_tolerance, ..Options::default() },
         gate: None,
         rows: None,
@@ -52,5 +50,5 @@ pub(crate) fn run(args: &convert::Args, messages: &Messages) -> Result<Status> {
             by_cost: !flags.compare_color_by_difference,
         },
     };
-    job.run(messages)
+    job.run(&args.output, OutputFormat::Dot, messages)
 }

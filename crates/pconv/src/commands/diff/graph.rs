@@ -6,7 +6,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_diff::{CALLS, CallChange, Change, Sides, Status, UnionEvent, change_color};
-use pconv_emit_html::comparison_page;
+use pconv_emit_html::{Page, comparison_page};
 use pconv_emit_text::printable;
 use pconv_model::{CallGraph, Cost, Pruned, Pruning};
 use pconv_style::{Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, percent};
@@ -40,14 +40,14 @@ pub(super) fn write(outcome: &Outcome<'_>, target: &Target<'_>, out: &mut dyn Wr
     draw(&styled, target, out)
 }
 
-/// Writes the explorer, which has this graph at several thresholds.
-pub(super) fn write_page(outcome: &Outcome<'_>, out: &mut dyn Write) -> Result<()> {
+/// The explorer, which has this graph at several thresholds.
+pub(super) fn page(outcome: &Outcome<'_>) -> Result<Page> {
     let union = outcome.comparison.union()?;
     let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
     let style = |pruning: &Pruning| Ok(styled(outcome, &whole, pruning.clone())?.0);
     let Sides { base, new } = &outcome.names;
     let (title, thresholds) = (format!("{base} → {new}"), thresholds(&outcome.job.render.graph));
-    Ok(comparison_page(&title, outcome.comparison, &thresholds, &style)?.write(out)?)
+    Ok(comparison_page(&title, outcome.comparison, &thresholds, &style)?)
 }
 
 /// Prunes and paints the graph of the comparison's union.

@@ -12,7 +12,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use pconv_diff::{Basis, Comparison, Gate, Options, Sides, Verdict};
+use pconv_emit_html::Page;
 use pconv_emit_text::write_csv;
+use pconv_model::Profile;
 
 use crate::input::{self, Detail, InputArgs};
 use crate::messages::Messages;
@@ -96,15 +98,30 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     let job = Job {
         sides: Sides { base: &args.base, new: &args.new },
         input: &args.input,
-        output: &args.output,
         render: &args.render,
-        default_format: OutputFormat::Text,
         options: Options { event: None, tolerance, same_machine },
         gate: args.fail_over.map(|fail_over| Gate { fail_over, min_change, confidence }),
         rows: args.restrict.map(|rows| usize::try_from(rows).unwrap_or(usize::MAX)),
-        marking: Marking { slower: true, faster: true, by_cost: false },
+        marking: Marking::ALL,
     };
-    job.run(messages)
+    job.run(&args.output, OutputFormat::Text, messages)
+}
+
+/// For `serve`: makes the page of a comparison with no gate, and writes its JSON.
+pub(crate) fn page_and_json(
+    sides: Sides<&Path>,
+    (input, render): (&InputArgs, &RenderArgs),
+    json: &mut dyn Write,
+    messages: &Messages,
+) -> Result<Page> {
+    let (options, marking) = (Options::default(), Marking::ALL);
+    let job = &Job { sides, input, render, options, gate: None, rows: None, marking };
+    let (base, new) = (runs::files_of(sides.base)?, runs::files_of(sides.new)?);
+    let profiles = job.load(&base, &new, Detail::Functions, messages)?;
+    let (comparison, names) = (&job.compare(&profiles)?, words::names(sides));
+    let outcome = Outcome { job, comparison, verdict: None, names, messages };
+    outcome.write(&Target::new(None, OutputFormat::Json, messages), json)?;
+    graph::page(&outcome)
 }
 
 /// Which changes a call graph shows, and how.
@@ -116,13 +133,15 @@ pub(crate) struct Marking {
     pub(crate) by_cost: bool,
 }
 
+impl Marking {
+    const ALL: Self = Self { slower: true, faster: true, by_cost: false };
+}
+
 /// A comparison to make and write, for `diff` and for `--compare`.
 pub(crate) struct Job<'a> {
     pub(crate) sides: Sides<&'a Path>,
     pub(crate) input: &'a InputArgs,
-    pub(crate) output: &'a OutputArgs,
     pub(crate) render: &'a RenderArgs,
-    pub(crate) default_format: OutputFormat,
     pub(crate) options: Options,
     pub(crate) gate: Option<Gate>,
     /// The most rows of a table.
@@ -140,23 +159,23 @@ struct Outcome<'a> {
 }
 
 impl Job<'_> {
-    pub(crate) fn run(&self, messages: &Messages) -> Result<Status> {
+    pub(crate) fn run(
+        &self,
+        output: &OutputArgs,
+        default: OutputFormat,
+        messages: &Messages,
+    ) -> Result<Status> {
         use OutputFormat::*;
         let (base, new) = (runs::files_of(self.sides.base)?, runs::files_of(self.sides.new)?);
         let inputs = input::or_stdin(&[&base[..], &new].concat())?;
         let mut formats = vec![Text, Markdown, Json, Csv, Dot, Svg, Png, Flamegraph, Html];
-        formats.sort_by_key(|&format| format != self.default_format);
-        let outputs = self.output.plan(&formats, &inputs, messages)?;
+        formats.sort_by_key(|&format| format != default);
+        let outputs = output.plan(&formats, &inputs, messages)?;
         let draws_stacks = outputs.formats().any(|format| matches!(format, Flamegraph | Html));
         let detail = if draws_stacks { Detail::Functions } else { Detail::Totals };
 
-        let mut profiles = runs::load(&inputs, self.input, detail, messages)?;
-        let new = runs::with_samples(profiles.split_off(base.len()), &new, messages)?;
-        let base = runs::with_samples(profiles, &base, messages)?;
-        let options = Options { event: self.input.event.clone(), ..self.options.clone() };
-        let names = words::names(self.sides);
-        let comparison = Comparison::new(&base, &new, &options)
-            .map_err(|error| anyhow!("{} against {}: {error}", names.base, names.new))?;
+        let profiles = self.load(&base, &new, detail, messages)?;
+        let (comparison, names) = (self.compare(&profiles)?, words::names(self.sides));
         let verdict = self.gate.map(|gate| gate.apply(&comparison));
 
         let outcome = Outcome {
@@ -170,8 +189,27 @@ impl Job<'_> {
         let status = verdict.as_ref().map_or(Status::Done, |verdict| outcome.announce(verdict));
         // Freeing large profiles takes time, and the process is about to end.
         std::mem::forget(comparison);
-        std::mem::forget((base, new));
+        std::mem::forget(profiles);
         Ok(status)
+    }
+
+    fn load(
+        &self,
+        base: &[PathBuf],
+        new: &[PathBuf],
+        detail: Detail,
+        messages: &Messages,
+    ) -> Result<Sides<Vec<Profile>>> {
+        let mut profiles = runs::load(&[base, new].concat(), self.input, detail, messages)?;
+        let new = runs::with_samples(profiles.split_off(base.len()), new, messages)?;
+        Ok(Sides { base: runs::with_samples(profiles, base, messages)?, new })
+    }
+
+    fn compare<'p>(&self, profiles: &'p Sides<Vec<Profile>>) -> Result<Comparison<'p>> {
+        let options = Options { event: self.input.event.clone(), ..self.options.clone() };
+        let Sides { base, new } = words::names(self.sides);
+        Comparison::new(&profiles.base, &profiles.new, &options)
+            .map_err(|error| anyhow!("{base} against {new}: {error}"))
     }
 }
 
@@ -183,7 +221,7 @@ impl Outcome<'_> {
             Csv => Ok(write_csv(&report::every_function(self.comparison), out)?),
             Dot | Svg | Png => graph::write(self, target, out),
             Flamegraph => flame::write(self, target, out),
-            Html => graph::write_page(self, out),
+            Html => Ok(graph::page(self)?.write(out)?),
             _ => target.write_report(&report::report(self, target.format), &[], out),
         }
     }

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   pconv serve stats.pstats --open
   pconv serve callgrind.out.* --port 8080 --source-root src
+  pconv serve new.pstats --base old.pstats
   pconv serve node_data.csv cycle_data.csv --lenient
   curl 'http://127.0.0.1:8080/?format=json'";
 
@@ -33,6 +34,9 @@ pub(crate) struct Args {
     /// Profiles, which are added up, or the records of durations, timings or usage
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
+    /// Show the comparison of the one INPUT with this profile, or folder of repeated runs
+    #[arg(long, value_name = "PATH", help_heading = "Comparing", conflicts_with = "source_root")]
+    base: Option<PathBuf>,
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N", help_heading = "Server")]
     port: Option<u16>,
@@ -47,8 +51,17 @@ pub(crate) struct Args {
     html: HtmlArgs,
 }
 
+impl Args {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.inputs.iter().chain(&self.base)
+    }
+}
+
 pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
-    for path in &args.inputs {
+    if args.base.is_some() && args.inputs.len() > 1 {
+        return Err(wrong_usage("--base takes one INPUT; put repeated runs in a folder"));
+    }
+    for path in args.paths() {
         let shown = path.display();
         if is_stdin(path) || path.exists() && !(path.is_file() || path.is_dir()) {
             return Err(wrong_usage(format!("{shown} cannot be read twice; save it to a file")));

@@ -3,11 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
+use pconv_diff::Sides;
 use pconv_emit_html::{Page, report_page};
 use pconv_emit_svg::chart::Chart;
 use pconv_emit_text::Report;
 
 use super::Args;
+use crate::commands::diff;
 use crate::input::{Detail, Loader};
 use crate::messages::Messages;
 use crate::output::{OutputFormat, Target};
@@ -28,7 +30,11 @@ impl View {
         let mut json = Vec::new();
         let target = Target::new(None, OutputFormat::Json, messages);
         let kind = records::kind_of_all(&args.inputs).filter(|_| args.input.format.is_none());
-        let page = if let Some(kind) = kind {
+        let (graph, html) = (args.graph.clone(), args.html.clone());
+        let looks = RenderArgs { graph, html, flame: Default::default() };
+        let page = if let (Some(base), [new]) = (args.base.as_deref(), &args.inputs[..]) {
+            diff::page_and_json(Sides { base, new }, (&args.input, &looks), &mut json, messages)?
+        } else if let Some(kind) = kind {
             let reader = RecordArgs { limit: None, lenient: args.input.lenient }.reader(messages);
             records::with_findings(kind, &args.inputs, reader, |findings| {
                 target.write_json(&findings.json(usize::MAX), &mut json)?;
@@ -38,8 +44,6 @@ impl View {
         } else {
             let loaded =
                 Loader::new(&args.input, Detail::Everything, messages).load(&args.inputs)?;
-            let (graph, html) = (args.graph.clone(), args.html.clone());
-            let looks = RenderArgs { graph, html, flame: Default::default() };
             let subject = Subject::new(&loaded, &looks, messages);
             render::write(&subject, &target, &mut json)?;
             render::html::page(&subject)?

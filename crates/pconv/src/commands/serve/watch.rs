@@ -53,7 +53,7 @@ impl Watcher {
     /// Reads the inputs. A fault that more writing cannot mend is an error.
     pub(super) fn start(args: Args, messages: Messages) -> Result<Self> {
         let state = State { view: View::waiting()?, problem: None };
-        let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&args.inputs));
+        let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&args));
         let mut watcher = Self { args, messages, latest, read, good: Stamps::new() };
         if let Err(error) = watcher.refresh() {
             let text = format!("{error:#}");
@@ -74,7 +74,7 @@ impl Watcher {
         let (mut before, mut in_step_at) = (self.read.clone(), Instant::now());
         loop {
             std::thread::sleep(POLL);
-            let now = stamps(&self.args.inputs);
+            let now = stamps(&self.args);
             if now != self.read && (now == before || in_step_at.elapsed() >= LONGEST_WAIT) {
                 self.read = now.clone();
                 self.refresh().unwrap_or_else(|error| self.report(&error));
@@ -91,7 +91,7 @@ impl Watcher {
         // be written again.
         for (path, (size, _)) in &self.read {
             let had_content = self.good.get(path).is_some_and(|(size, _)| *size > 0);
-            if *size == 0 && had_content && self.args.inputs.contains(path) {
+            if *size == 0 && had_content && self.args.paths().any(|given| given == path) {
                 bail!("{}: the file is empty", path.display());
             }
         }
@@ -113,11 +113,11 @@ impl Watcher {
     }
 }
 
-fn stamps(inputs: &[PathBuf]) -> Stamps {
+fn stamps(args: &Args) -> Stamps {
     // One file of a usage record stands for the others beside it.
-    let record = usage::Location::find(inputs, &[]).map(|it| it.paths()).unwrap_or_default();
+    let record = usage::Location::find(&args.inputs, &[]).map(|it| it.paths()).unwrap_or_default();
     let mut stamps = Stamps::new();
-    inputs.iter().chain(&record).for_each(|path| stamp(path, FOLDER_DEPTH, &mut stamps));
+    args.paths().chain(&record).for_each(|path| stamp(path, FOLDER_DEPTH, &mut stamps));
     stamps
 }
 
