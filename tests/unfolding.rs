@@ -178,8 +178,8 @@ fn exponentially_many_paths_give_few_stacks() {
     let mut own = vec![0; 81];
     (own[79], own[80]) = (2 * each, 2 * each);
     let mut calls = vec![(0, 1, 2 * each), (0, 2, 2 * each)];
-    for caller in 1..79 {
-        let next = (caller + 1) / 2 * 2 + 1;
+    for caller in 1..79_usize {
+        let next = caller.next_multiple_of(2) + 1;
         calls.extend([(caller, next, each), (caller, next + 1, each)]);
     }
     let collapsed = collapse(in_order(&own, &calls));

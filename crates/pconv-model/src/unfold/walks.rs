@@ -33,6 +33,9 @@ pub(super) struct Walker {
     /// By link, its weight plus those of the earlier links to the same member.
     reach: Vec<f64>,
     may_recur: Vec<bool>,
+    /// By link, whether it spans its caller's total and never nests, as `exec` calling a script
+    /// does. Then only the caller's outermost call can have made it.
+    is_outermost: Vec<bool>,
     /// By member, its last place on the path that is being shortened.
     place_of: Vec<Option<usize>>,
     /// By place on that path, the same member's place before, and the last place of a new member.
@@ -58,7 +61,14 @@ impl Walker {
             }
             first_link.push(links.len());
         }
+        let function = |member: usize| &graph.functions[members[member]];
+        let is_outermost = |link: &Link| {
+            let spans =
+                |caller| graph.has_totals && link.cost >= 0.99 * function(caller).total as f64;
+            !function(link.callee).may_recur && link.caller.is_some_and(spans)
+        };
         Self {
+            is_outermost: links.iter().map(is_outermost).collect(),
             links,
             first_link,
             reach,
@@ -161,7 +171,14 @@ impl Walker {
         path.clear();
         for index in (0..self.upwards.len()).rev() {
             let link = self.upwards[index];
-            let member = self.links[link].callee;
+            let Link { caller, callee: member, .. } = self.links[link];
+            if self.is_outermost[link]
+                && self.place_of[member].is_none()
+                && let Some(first) =
+                    path.iter().position(|&it| Some(self.links[it].callee) == caller)
+            {
+                self.go_back(path, first + 1);
+            }
             let newest = self.history.last().map_or(0, |&(_, newest)| newest);
             match self.place_of[member] {
                 Some(place) if newest <= place || !self.may_recur[member] => {
