@@ -33,10 +33,10 @@ const SPARE_ROWS = 20;
 /** Pixels around a number: the cell's padding, and some for numbers that were not measured. */
 const CELL_PADDING = 20;
 const MEASURED_ROWS = 60;
-const LEAST_NAME_WIDTH = 170;
-const TEXT_TRACKS = new Map([
-  ["name", "minmax(0, 3fr)"],
-  ["path", "minmax(0, 2fr)"],
+/** Text columns share the room that numbers leave, and ask for at least this much. */
+const TEXT_WIDTHS = new Map([
+  ["name", 230],
+  ["path", 160],
 ]);
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (el("canvas").getContext("2d"));
@@ -124,7 +124,7 @@ export class Grid {
       if (excess > 0 && column.optional && widths.delete(column)) excess -= width;
     }
     this.#columns = [...widths.keys()];
-    const tracks = [...widths].map(([{ kind }, width]) => TEXT_TRACKS.get(kind) ?? `${width}px`);
+    const tracks = [...widths].map(([{ kind }, width]) => (TEXT_WIDTHS.has(kind) ? `minmax(0, ${width}fr)` : `${width}px`));
     this.element.style.setProperty("--columns", tracks.join(" "));
     const hadFocus = this.#head.contains(document.activeElement);
     this.#head.replaceChildren(...this.#columns.map((column) => this.#heading(column)));
@@ -166,7 +166,8 @@ export class Grid {
  * @param {number[]} rows
  */
 function neededWidth(column, rows) {
-  if (TEXT_TRACKS.has(column.kind)) return LEAST_NAME_WIDTH;
+  const ofText = TEXT_WIDTHS.get(column.kind);
+  if (ofText) return ofText;
   // The longest text is that of the largest value, or one of the first.
   const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
   const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
