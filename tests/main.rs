@@ -3,15 +3,20 @@
 mod support;
 
 mod annotate;
+mod archives;
 mod browser;
 mod callgrind;
 mod cases;
+mod check;
+mod ci_recipes;
 mod conversions;
+mod diff;
 mod dot;
 mod drawing;
 mod filters;
 mod html;
 mod flame;
+mod gate;
 mod inputs;
 mod json;
 mod numbers;
@@ -22,3 +27,4 @@ mod records;
 mod serve;
 mod top;
 mod unfolding;
+mod trend;

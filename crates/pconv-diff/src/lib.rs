@@ -17,6 +17,8 @@ mod paths;
 mod rewrite;
 mod runs;
 mod stats;
+#[cfg(test)]
+mod testing;
 mod trend;
 mod union;
 

@@ -4,6 +4,7 @@ mod convert;
 mod drawing;
 mod explorer;
 mod flame;
+mod gate;
 mod measure;
 mod perf;
 mod records;
@@ -26,6 +27,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("drawing", drawing::run),
     ("explorer", explorer::run),
     ("flame", flame::run),
+    ("gate", gate::run),
     ("perf", perf::run),
     ("records", records::run),
     ("scale", scale::run),

@@ -93,6 +93,10 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     Ok(Status::Done)
 }
 
+fn label(track: &Track<'_>) -> String {
+    words::name(&track.label, track.identity)
+}
+
 struct View<'a> {
     event: &'a Event,
     /// By run.
@@ -156,7 +160,8 @@ impl View<'_> {
 
     /// A row for each run, with a column for each of `tracks`.
     fn by_run(&self, tracks: &[Track<'_>]) -> Table {
-        let figures = ["Total", "Change"].into_iter().chain(tracks.iter().map(|t| &*t.label));
+        let figures =
+            ["Total", "Change"].map(String::from).into_iter().chain(tracks.iter().map(label));
         let names = [Column::number("#"), Column::text("Run")];
         let mut table = Table::new(names.into_iter().chain(figures.map(Column::number)));
         for (run, (name, &total)) in self.names.iter().zip(&self.totals).enumerate() {
@@ -179,7 +184,7 @@ impl View<'_> {
             Table::new(runs.chain([Column::number("First to last"), Column::text("Function")]));
         for track in &self.tracks {
             let figures = self.figures(track);
-            let end = [self.change(figures[0], figures[count - 1]), Cell::text(&*track.label)];
+            let end = [self.change(figures[0], figures[count - 1]), Cell::text(label(track))];
             table.push(shown.iter().map(|&run| self.cell(figures[run])).chain(end));
         }
         table
@@ -203,7 +208,7 @@ impl View<'_> {
         let totals = line("total", self.totals.iter().copied().map(Some).collect());
         let total = empty(format!("Total {}", event.name)).series(totals).draw();
         let functions = self.tracks.iter().fold(empty(self.title()), |chart, track| {
-            chart.series(line(&shorten(&track.label, LEGEND_LENGTH), self.figures(track)))
+            chart.series(line(&shorten(&label(track), LEGEND_LENGTH), self.figures(track)))
         });
         Chart::stack([total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw())))
     }

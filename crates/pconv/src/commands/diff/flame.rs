@@ -50,13 +50,13 @@ pub(super) fn write(outcome: &Outcome<'_>, target: &Target<'_>, out: &mut dyn Wr
         vec![format!("{name}: {total}."), "Each stack has the larger of its two widths.".into()];
     flame.caption.extend(is_estimate.then(|| "Paths are estimated (~) from a call graph.".into()));
     let legend = [
-        (WORSE, "added"),
+        (WORSE, "added, or many times more"),
         (change_color(0.5), "doubled"),
         (change_color(0.1), "grew a little"),
         (UNCHANGED, "unchanged"),
         (change_color(-0.1), "shrank a little"),
         (change_color(-0.5), "halved"),
-        (BETTER, "removed"),
+        (BETTER, "removed, or nearly"),
     ];
     flame.legend = legend.map(|(color, meaning)| (color, meaning.to_owned())).to_vec();
     target.write_picture(&flame.draw(&look), out)

@@ -181,11 +181,11 @@ impl Painter<'_> {
         let comparison = self.outcome.comparison;
         let Some(latest) = call.figures.new.or(call.figures.base) else { return };
         let (event, total) = (comparison.event(), call.total());
-        // Noise is judged by function, so a call changed only if its callee did or it came or went.
-        let is_real = comparison.changes()[call.callee].total_changed
-            || call.figures.map(|side| side.map(|side| side.calls)).base
-                != call.figures.new.map(|side| side.calls)
-            || comparison.machine_slowdown().is_none();
+        // Noise is judged by function, so with repeated runs a call's own cost is not enough.
+        let counts = call.figures.map(|side| side.map(|figures| figures.calls));
+        let is_real = comparison.machine_slowdown().is_none()
+            || comparison.changes()[call.callee].total_changed
+            || counts.base != counts.new;
         let delta = total.delta();
         let is_marked = is_real && comparison.is_beyond_tolerance(delta) && self.marks(delta);
         let figure = match is_marked {
@@ -193,7 +193,7 @@ impl Painter<'_> {
             false => event.show_short(latest.total.cost),
         };
         edge.lines = vec![format!("{}{figure}", latest.total.mark())];
-        let calls = call.figures.map(|side| side.and_then(|figures| figures.calls));
+        let calls = counts.map(Option::flatten);
         edge.lines.extend(calls_line(calls, is_marked).filter(|_| event.name != CALLS));
         if !self.outcome.job.marking.by_cost {
             let amount = (delta as f64 / self.scale).abs().max(LEAST_EDGE_AMOUNT);

@@ -209,7 +209,7 @@ impl Tables<'_> {
         let row = |&function: &usize| {
             let cause = self.comparison.cause(function).map(|cause| self.name(cause));
             let name = self.name(function);
-            let name = cause.map_or(name.clone(), |cause| format!("{name}, mostly from {cause}"));
+            let name = cause.map_or(name.clone(), |cause| format!("{name}, led by {cause}"));
             (name, self.total_cells(&self.comparison.changes()[function]).to_vec())
         };
         self.table(&["Total", "Change"], functions.iter().map(row).collect())

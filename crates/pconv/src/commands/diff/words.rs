@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pconv_diff::{Basis, Comparison, Finding, Sides, Verdict};
-use pconv_model::{Cost, Event, base_name, with_separators};
+use pconv_model::{Cost, Event, Identity, base_name, with_separators};
 use pconv_style::shorten;
 
 use crate::input::name_of;
@@ -40,15 +40,15 @@ pub(crate) fn signed(event: &Event, delta: Cost) -> String {
     format!("{}{}", if delta > 0 { "+" } else { "" }, event.show_short(delta))
 }
 
-/// The relative change: `+7.5%`, `×12` for what grew tenfold, and `from 0`.
+/// The relative change: `+7.5%`, `+1,200%` or `from 0`.
 pub(crate) fn relative(costs: Sides<Cost>) -> String {
     match costs.relative().map(|fraction| fraction * 100.0) {
         _ if costs.delta() == 0 => "0%".to_owned(),
         None => "from 0".to_owned(),
-        Some(percent) if percent >= 900.0 => {
-            format!("×{}", with_separators((percent / 100.0 + 1.0).round() as i64))
+        Some(percent) if percent.abs() >= 99.95 => {
+            let sign = if percent > 0.0 { "+" } else { "" };
+            format!("{sign}{}%", with_separators(percent.round() as i64))
         }
-        Some(percent) if percent.abs() >= 99.95 => format!("{percent:+.0}%"),
         Some(percent) if percent.abs() >= 0.05 => format!("{percent:+.1}%"),
         Some(percent) => format!("{}<0.1%", if percent > 0.0 { "+" } else { "-" }),
     }
@@ -77,9 +77,13 @@ pub(super) fn total(comparison: &Comparison<'_>) -> (String, String) {
     (format!("Total {}", event.name), format!("{base} → {new}, {change}"))
 }
 
-/// A function's label, with its file or object where the label has neither.
+/// The [`name`] of one of a comparison's functions.
 pub(super) fn function(comparison: &Comparison<'_>, function: usize) -> String {
-    let (label, identity) = (comparison.label(function), comparison.changes()[function].identity);
+    name(&comparison.label(function), comparison.changes()[function].identity)
+}
+
+/// A function's label, with its file or object where the label has neither.
+pub(crate) fn name(label: &str, identity: Identity<'_>) -> String {
     let is_known = |place: &&str| !matches!(*place, "~" | "???" | "") && label == identity.name;
     match identity.file.filter(is_known).or(identity.object.filter(is_known)).map(base_name) {
         Some(place) if place != label => format!("{label} ({place})"),

@@ -1,0 +1,34 @@
+//! Small profiles for tests.
+
+use pconv_model::{
+    CallSite, Cost, EdgesBuilder, Event, Figure, Header, Identity, Location, Profile, Summary,
+    Totals,
+};
+
+/// A function as `file:line:name`, its self cost in nanoseconds, and its calls.
+pub(crate) type Entry<'a> = (&'a str, Cost, u64);
+
+/// A run like cProfile's, in which the first function calls all the others.
+pub(crate) fn run(entries: &[Entry<'_>]) -> Profile {
+    let mut builder = EdgesBuilder::default();
+    let mut root = None;
+    for &(text, cost, calls) in entries {
+        let [name, line, file] = text.rsplitn(3, ':').collect::<Vec<_>>().try_into().unwrap();
+        let identity = Identity { name, file: Some(file), line: line.parse().ok(), object: None };
+        let function = builder.symbols.add_identity(identity);
+        let place = builder.symbols.add_location(Location::within(function));
+        builder.add_self(place, 0, cost).unwrap();
+        builder.add_total(function, 0, Figure::exact(cost)).unwrap();
+        builder
+            .add_summary(function, Summary { calls: Some(calls), ..Summary::default() })
+            .unwrap();
+        let (from, caller) = *root.get_or_insert((place, function));
+        if from != place {
+            let site = builder.push_site(CallSite::new(from, function, Some(calls)));
+            builder.add_site_cost(site, 0, cost).unwrap();
+            builder.add_total(caller, 0, Figure::exact(cost)).unwrap();
+        }
+    }
+    let header = Header::new("pstats", vec![Event::seconds("time")]);
+    builder.finish(header, Totals::Recorded, &mut Vec::new()).unwrap()
+}

@@ -1,0 +1,105 @@
+//! The flags for archives, and `-o DIR/`.
+
+use crate::support::{Scratch, assert_close, pconv};
+
+const SHOP: &str = "fixtures/pstats/shop-py3.11.pstats";
+
+fn stacks(home: &str, python: &str, address: &str) -> String {
+    let main = format!("Thread-{};main ({home}/app/main.py@1)", address.len());
+    format!(
+        "{main};f ({home}/app/a/util.py@2) 10\n{main};f ({home}/app/b/util.py@2) 20\n\
+         {main};get ({home}/venv/lib/{python}/site-packages/six.py@3) 30\n\
+         {main};<new at 0x7f{address}> 40\n{main};require::{home}/app/boot.php 50\n"
+    )
+}
+
+#[test]
+fn normalized_archives_are_the_same_from_any_machine() {
+    for format in ["json", "dot"] {
+        let archive = |stacks: String| {
+            pconv().words("--normalize -t").arg(format).stdin(stacks).succeeds().text().to_owned()
+        };
+        let ours = archive(stacks("/home/al/src", "python3.11", "12ab34"));
+        assert_eq!(ours, archive(stacks("/builds/77", "python3.13", "99ffee00")));
+        assert!(ours.contains("a/util.py") && ours.contains("b/util.py"), "{ours}");
+        assert!(!ours.contains("/home") && !ours.contains("0x7f") && !ours.contains("Thread-"));
+    }
+}
+
+#[test]
+fn normalizing_real_profiles_leaks_nothing_and_merges_nothing() {
+    for file in [SHOP, "fixtures/callgrind/plain.callgrind", "fixtures/callgrind/xdebug.cachegrind"]
+    {
+        let text = pconv().arg(file).words("--normalize -t json").succeeds().text().to_owned();
+        for leak in ["\"/", "/srv/", "/opt/", "/usr/", "0x7f", "0x0000"] {
+            assert!(!text.contains(leak), "{leak} in {file}");
+        }
+        let (raw, normal) = (pconv().arg(file).graph(), pconv().stdin(text.clone()).graph());
+        assert_eq!((raw.total, raw.functions.len()), (normal.total, normal.functions.len()));
+        assert_eq!(
+            pconv().words("--normalize -t json").stdin(text.clone()).succeeds().text(),
+            text
+        );
+    }
+}
+
+#[test]
+fn prefixes_are_stripped_and_mapped_by_whole_folders() {
+    let stacks = "f (/ci/app/a.py@1) 1\ng (/ci/apple/a.py@1) 1\nh (/ci/app/lib/a.py@1) 1\n";
+    let graph =
+        pconv().words("--strip-prefix /ci/app --path-map /ci/app/lib=vendor").stdin(stacks).graph();
+    let files = ["f", "g", "h"].map(|name| graph.function(name).file.as_deref().unwrap());
+    assert_eq!(files, ["a.py", "/ci/apple/a.py", "vendor/a.py"]);
+    pconv().words("--path-map /ci").exits(2).says("OLD=NEW");
+}
+
+#[test]
+fn the_mean_divides_costs_and_calls() {
+    let scratch = Scratch::new();
+    let runs = [scratch.write("1", "a;b 10\n"), scratch.write("2", "a;b 15\na 1\n")];
+    let mean = pconv().arg("--mean").args(runs).graph();
+    assert_eq!((mean.total, mean.function("b").own), (13.0, 12.5));
+
+    let (one, mean) =
+        (pconv().arg(SHOP).graph(), pconv().args([SHOP, SHOP, SHOP, "--mean"]).graph());
+    assert_close(mean.total, one.total, 1e-9, "total");
+    assert_eq!(mean.call("main", "render").calls, Some(2));
+    assert_close(mean.function("fib").total, one.function("fib").total, 1e-9, "fib");
+}
+
+#[test]
+fn shards_merge_to_the_same_bytes_in_any_grouping() {
+    let pstats =
+        ["3.11", "3.11-slower", "3.12"].map(|v| format!("fixtures/pstats/shop-py{v}.pstats"));
+    let callgrind = ["plain", "twice-the-work", "multi-part"]
+        .map(|n| format!("fixtures/callgrind/{n}.callgrind"));
+    for [a, b, c] in [pstats, callgrind] {
+        for flags in ["-t json", "-t json --normalize"] {
+            let merge = |files: &[&str], earlier: Vec<u8>| {
+                pconv().words(flags).args(files).stdin(earlier).succeeds().stdout
+            };
+            let whole = merge(&[&a, &b, &c], Vec::new());
+            assert!(whole == merge(&["-", &c], merge(&[&a, &b], Vec::new())), "{a} {flags}");
+            assert!(whole == merge(&[&a, "-"], merge(&[&b, &c], Vec::new())), "{a} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_folder_gets_one_output_for_each_input_despite_a_bad_one() {
+    let scratch = Scratch::new();
+    scratch.write("x/run.folded", "a 1\n");
+    scratch.write("y/run.folded", "b 2\n");
+    scratch.write("bad.pstats", [0, 1, 2, 255]);
+    scratch.write("last.txt", "c 3\n");
+    let convert = |words| pconv().within(scratch.root()).words("-t collapsed").words(words);
+    convert("x/run.folded bad.pstats y/run.folded last.txt -o out/new/")
+        .exits(1)
+        .says("bad.pstats");
+    let outputs =
+        ["x-run", "y-run", "last"].map(|name| scratch.read(&format!("out/new/{name}.folded")));
+    assert_eq!(outputs, ["a 1\n", "b 2\n", "c 3\n"]);
+    assert!(!scratch.path("out/new/bad.folded").exists());
+    convert("last.txt -o out/").succeeds();
+    convert("x/run.folded -o x/").exits(1).says("is an input");
+}

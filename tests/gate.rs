@@ -1,0 +1,99 @@
+//! `pconv diff --fail-over`.
+
+use crate::support::{Runner, Scratch, pconv};
+
+const PLAIN: &str = "fixtures/callgrind/plain.callgrind";
+const TWICE: &str = "fixtures/callgrind/twice-the-work.callgrind";
+
+/// Five runs of 30 functions, with noise of up to 10% on a machine that is `slowness` times slower.
+fn write_runs(scratch: &Scratch, side: &str, slowness: f64, planted: u32) {
+    let mut dice = fastrand::Rng::with_seed(side.len() as u64);
+    for run in 1..=5 {
+        let mut line = |name: String, cost: u32| {
+            let cost = f64::from(cost) * slowness * (0.9 + 0.2 * dice.f64());
+            format!("main;{name} {}\n", cost.round())
+        };
+        let mut stacks: String = (1..=30).map(|n| line(format!("f{n}"), 10_000 / n)).collect();
+        stacks += &line("f3".to_owned(), planted);
+        scratch.write(&format!("{side}/{run}.folded"), stacks);
+    }
+}
+
+fn gate(scratch: &Scratch, words: &str) -> Runner {
+    pconv().within(scratch.root()).words("diff --fail-over 10").words(words)
+}
+
+#[test]
+fn instruction_counts_are_compared_exactly() {
+    let gate = |sides: [&str; 2]| pconv().words("diff --fail-over 1").args(sides);
+    let failed = gate([PLAIN, TWICE]).exits(3).says("fib (main.c) grew by 350,251 Ir (+100%");
+    assert!(!failed.stderr.contains("noise"));
+    gate([TWICE, PLAIN]).succeeds();
+    gate([PLAIN, PLAIN]).succeeds();
+}
+
+#[test]
+fn limits_hold_to_the_unit() {
+    let scratch = Scratch::new();
+    for (name, big, small) in
+        [("a", 900, 100), ("at", 990, 110), ("over", 991, 100), ("b", 900, 119), ("c", 900, 120)]
+    {
+        scratch.write(name, format!("big {big}\nsmall {small}\n"));
+    }
+    gate(&scratch, "a at").succeeds().says("noise is unknown");
+    gate(&scratch, "a over").exits(3).says("big grew by 91");
+    gate(&scratch, "a b").succeeds();
+    gate(&scratch, "a c").exits(3).says("small grew by 20");
+    gate(&scratch, "a b --min-change 1").exits(3);
+}
+
+#[test]
+fn repeated_runs_tell_a_regression_from_a_slower_machine() {
+    let scratch = Scratch::new();
+    write_runs(&scratch, "base", 1.0, 0);
+    write_runs(&scratch, "loaded", 1.4, 0);
+    write_runs(&scratch, "planted", 1.4, 8000);
+    let passed = gate(&scratch, "base loaded").succeeds().says("99% confidence");
+    assert!(
+        passed.text().contains("put down to the machine") && !passed.stderr.contains("warning")
+    );
+    gate(&scratch, "base loaded --same-machine").exits(3).says("f1 grew");
+
+    gate(&scratch, "base planted -o d.json -o d.md -o d.svg")
+        .exits(3)
+        .says("f3 grew")
+        .says("confidence");
+    let diff: serde_json::Value = serde_json::from_str(&scratch.read("d.json")).unwrap();
+    let regressions = diff["gate"]["regressions"].as_array().unwrap();
+    let names: Vec<_> =
+        regressions.iter().map(|found| found["function"]["name"].as_str()).collect();
+    assert_eq!(names, [Some("f3"), None]);
+    assert!(
+        scratch.read("d.md").starts_with("## Gate failed") && scratch.read("d.svg").contains("f3")
+    );
+}
+
+#[test]
+fn a_folder_may_have_an_empty_run_but_no_damaged_one() {
+    let scratch = Scratch::new();
+    write_runs(&scratch, "base", 1.0, 0);
+    scratch.write("base/.gitkeep", "not a profile");
+    scratch.write("base/6.folded", "");
+    gate(&scratch, "base base").succeeds().says("6.folded: no samples");
+    gate(&scratch, "base base/6.folded").exits(1).says("no samples");
+    scratch.write("base/7.folded", [0, 1, 2, 255]);
+    gate(&scratch, "base base").exits(1).says("7.folded");
+}
+
+#[test]
+fn calls_can_be_gated() {
+    let gate = |sides: &str| pconv().words("diff --event calls --fail-over 5").words(sides);
+    let (usual, slower) =
+        ("fixtures/pstats/shop-py3.11.pstats", "fixtures/pstats/shop-py3.11-slower.pstats");
+    let failed =
+        gate(&format!("{usual} {slower}")).exits(3).says("_iterencode_dict grew by 36,000 calls");
+    assert!(!failed.stderr.contains("noise") && !failed.stderr.contains("<genexpr>"));
+    gate(&format!("{slower} {usual}")).succeeds();
+    let sampled = "fixtures/cases/f08-diff-after.folded";
+    gate(&format!("{sampled} {sampled}")).exits(1).says("counts no calls");
+}
