@@ -53,7 +53,7 @@ fn repeated_runs_tell_a_regression_from_a_slower_machine() {
     write_runs(&scratch, "base", 1.0, 0);
     write_runs(&scratch, "loaded", 1.4, 0);
     write_runs(&scratch, "planted", 1.4, 8000);
-    let passed = gate(&scratch, "base loaded").succeeds().says("99% confidence");
+    let passed = gate(&scratch, "base loaded").succeeds().says("95% confidence");
     assert!(
         passed.text().contains("put down to the machine") && !passed.stderr.contains("warning")
     );

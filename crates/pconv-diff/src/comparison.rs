@@ -69,7 +69,7 @@ impl<'p> Comparison<'p> {
         let differs = |costs: Sides<Cost>, of: fn(Figures) -> Cost| {
             self.is_beyond_tolerance(costs.delta())
                 && self.noise.as_ref().is_none_or(|noise| {
-                    let growth = noise.contrast(&series(&self.runs, function, of)).chance;
+                    let growth = noise.contrast(&series(&self.runs, function, of), 0.0).chance;
                     (if costs.delta() > 0 { growth } else { 1.0 - growth }) < UNLIKELY
                 })
         };

@@ -41,7 +41,7 @@ static THREADS: LazyLock<Regex> = LazyLock::new(|| {
 /// name, and the line.
 static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r#"(?:(?:[A-Za-z]:)?[^ :;()<>{}\[\]@'"]*[/\\])?"#,
+        r#"(?:(?:(?-u:\b)[A-Za-z]:)?[^ :;()<>{}\[\]@'"]*[/\\])?"#,
         r"([-A-Za-z0-9_.]+\.(?:py|php|phtml|inc|[cm]?js|ts|rs|rb|lua|go|java|[ch]|cc|[ch]pp))",
         r"(?-u:\b)(?::([0-9]+)(?:[-:][0-9]+)*)?",
     ))
@@ -89,7 +89,7 @@ pub(crate) fn stable_name(name: &str) -> (Cow<'_, str>, Option<u32>) {
         return (name.into(), None);
     }
     let mut stable = Cow::Borrowed(name);
-    if has_digit {
+    if has_digit || name.contains("::h") {
         stable = keep_groups(&SERIALS, without_addresses(without_thread_ids(name)));
     }
     let mut line = None;

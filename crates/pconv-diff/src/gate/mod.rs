@@ -69,7 +69,7 @@ impl Gate {
     /// The default of [`min_change`](Self::min_change).
     pub const MIN_CHANGE: f64 = 2.0;
     /// The default of [`confidence`](Self::confidence).
-    pub const CONFIDENCE: f64 = 99.0;
+    pub const CONFIDENCE: f64 = 95.0;
 
     /// A gate with the default settings.
     pub fn over(fail_over: f64) -> Self {
@@ -155,7 +155,9 @@ impl Judge<'_, '_> {
             return None;
         }
         let Some(noise) = &self.comparison.noise else { return Some(None) };
-        let contrast = noise.contrast(&by_run());
+        // Noise is never quite what a test assumes, so growth must surely pass half the limits.
+        let limit = least.max(self.gate.fail_over / 100.0 * measured.base.abs());
+        let contrast = noise.contrast(&by_run(), limit / 2.0);
         // Bonferroni's bound: it holds however the tests depend on each other.
         let confidence = (1.0 - contrast.chance * self.tests as f64).max(0.0);
         self.gate.is_over(contrast.medians, least).then_some(Some(confidence))

@@ -21,8 +21,8 @@ pub(crate) struct Subject<'a> {
 /// How a function behaves, which tells it from its namesakes where its place does not.
 pub(super) struct Traits<'a> {
     calls: Option<u64>,
-    /// Its self cost and total, as shares of the run.
-    shares: [f64; 2],
+    /// Its self cost and total, in seconds if they are times.
+    costs: [f64; 2],
     /// The stable names of its callers and callees, sorted, each with whether it is a caller.
     neighbours: Vec<(bool, Cow<'a, str>)>,
 }
@@ -52,8 +52,9 @@ impl<'a> Subject<'a> {
         neighbours.sort_unstable();
         neighbours.dedup();
         let node = graph.node(self.node);
-        let shares = [node.self_cost, node.total.cost].map(|cost| graph.share(cost).abs());
-        Traits { calls: node.calls, shares, neighbours }
+        let amount = |cost| graph.event().in_seconds(cost).unwrap_or(graph.event().value(cost));
+        let costs = [node.self_cost, node.total.cost].map(|cost| amount(cost).abs());
+        Traits { calls: node.calls, costs, neighbours }
     }
 }
 
@@ -66,7 +67,7 @@ impl Traits<'_> {
         if many.is_empty() { 1.0 } else { shared as f64 / (few.len() + many.len() - shared) as f64 }
     }
 
-    /// From 0 to 9: up to three points each for like calls, cost and neighbours.
+    /// From 0 to 10: up to three points for like calls, four for cost and three for neighbours.
     pub(super) fn likeness(&self, other: &Self) -> f64 {
         let ratio = |a: f64, b: f64| if a == b { 1.0 } else { a.min(b) / a.max(b) };
         let calls = match self.calls.zip(other.calls) {
@@ -74,7 +75,7 @@ impl Traits<'_> {
             Some(_) => 3.0,
             None => 1.5,
         };
-        let cost: f64 = self.shares.iter().zip(other.shares).map(|(&a, b)| ratio(a, b)).sum();
-        calls + 1.5 * cost + 3.0 * self.shared_neighbours(other)
+        let cost: f64 = self.costs.iter().zip(other.costs).map(|(&a, b)| ratio(a, b)).sum();
+        calls + 2.0 * cost + 3.0 * self.shared_neighbours(other)
     }
 }

@@ -14,7 +14,7 @@ const MAX_PAIRS: usize = 250_000;
 const SAME_DISTANCE: f64 = 2.0;
 /// What a pair loses for having moved where nothing around it did. Only near-identical behaviour
 /// makes up for it.
-const MOVED_ALONE: f64 = -7.5;
+const MOVED_ALONE: f64 = -8.0;
 /// The score that twins need to be paired across landmarks, as when functions are reordered.
 const CONVINCING: f64 = 6.0;
 
@@ -126,7 +126,8 @@ pub(super) fn pair(
 }
 
 /// How well two twins fit, by behaviour and by their distances from the landmarks around them.
-fn score(old: &Twin<'_>, new: &Twin<'_>, kinship: Kinship) -> f64 {
+/// `has_company` says that the twin beside it would shift as far.
+fn score(old: &Twin<'_>, new: &Twin<'_>, has_company: bool, kinship: Kinship) -> f64 {
     let shift = new.line - old.line;
     let shifts = [0, 1].map(|end| {
         let [from, to] = old.around[end].filter(|_| old.around[end] == new.around[end])?;
@@ -141,7 +142,9 @@ fn score(old: &Twin<'_>, new: &Twin<'_>, kinship: Kinship) -> f64 {
     let place = match kept {
         0 if is_rigid && kinship == Kinship::Repeat => f64::NEG_INFINITY,
         0 if is_rigid => MOVED_ALONE,
-        0 if shifts == [None; 2] && shift == 0 && old.line > 0 => SAME_DISTANCE / 2.0,
+        0 if has_company || (shifts == [None; 2] && shift == 0 && old.line > 0) => {
+            SAME_DISTANCE / 2.0
+        }
         _ => SAME_DISTANCE * kept as f64,
     };
     place + old.traits.likeness(&new.traits)
@@ -152,7 +155,6 @@ fn align(olds: &[&Twin<'_>], news: &[&Twin<'_>], kinship: Kinship) -> Vec<(usize
     if olds.len() * news.len() > MAX_PAIRS {
         return olds.iter().zip(news).map(|(old, new)| (old.index, new.index)).collect();
     }
-    // Twins that shift together vouch for each other.
     let has_company = |old: usize, shift: i64| {
         let beside = [old.wrapping_sub(1), old + 1].into_iter().filter_map(|at| olds.get(at));
         let is_there = |line: i64| news.binary_search_by_key(&line, |new| new.line).is_ok();
@@ -162,8 +164,8 @@ fn align(olds: &[&Twin<'_>], news: &[&Twin<'_>], kinship: Kinship) -> Vec<(usize
     let mut best = vec![0.0_f64; (olds.len() + 1) * width];
     for old in (0..olds.len()).rev() {
         for new in (0..news.len()).rev() {
-            let company = f64::from(has_company(old, news[new].line - olds[old].line));
-            let paired = 1.0 + company + score(olds[old], news[new], kinship);
+            let company = has_company(old, news[new].line - olds[old].line);
+            let paired = 1.0 + score(olds[old], news[new], company, kinship);
             let at = old * width + new;
             best[at] = (paired + best[at + width + 1]).max(best[at + width]).max(best[at + 1]);
         }
@@ -195,7 +197,7 @@ fn best_first(
     }
     let mut candidates: Vec<(f64, usize, usize)> = (0..olds.len())
         .flat_map(|old| (0..news.len()).map(move |new| (old, new)))
-        .map(|(old, new)| (score(olds[old], news[new], kinship), old, new))
+        .map(|(old, new)| (score(olds[old], news[new], false, kinship), old, new))
         .filter(|&(score, ..)| score >= least)
         .collect();
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.abs_diff(a.2).cmp(&b.1.abs_diff(b.2))));
