@@ -25,6 +25,13 @@ pub struct Node {
     pub root: bool,
 }
 
+impl Node {
+    /// What pruning goes by: the total or, where costs may be negative, the larger magnitude.
+    pub(crate) fn size(&self) -> Cost {
+        self.total.cost.saturating_abs().max(self.self_cost.saturating_abs())
+    }
+}
+
 /// The figures of all calls from one function to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {
@@ -53,22 +60,29 @@ pub struct CallGraph<'p> {
 impl<'p> CallGraph<'p> {
     /// The graph of one event.
     pub fn new(profile: &'p Profile, event: usize) -> Self {
-        Self::build(profile, event, false)
+        Self::build(profile, event, false, 0.0)
     }
 
     /// Like [`new`](Self::new), but totals that the profiler itself recorded stay as they are,
     /// even out of bounds. This is for outputs that must agree with the profiler's own reports.
     pub fn as_recorded(profile: &'p Profile, event: usize) -> Self {
-        Self::build(profile, event, matches!(&profile.body, Body::Edges(edges) if !edges.nested))
+        let is_recorded = matches!(&profile.body, Body::Edges(edges) if !edges.nested);
+        Self::build(profile, event, is_recorded, 0.0)
     }
 
-    fn build(profile: &'p Profile, event: usize, keeps_recorded: bool) -> Self {
+    /// Calls are left out unless both their ends reach `threshold` percent.
+    pub(crate) fn build(
+        profile: &'p Profile,
+        event: usize,
+        keeps_recorded: bool,
+        threshold: f64,
+    ) -> Self {
         let (edges, column) = match &profile.body {
             Body::Edges(edges) => (Cow::Borrowed(edges), event),
             Body::Stacks(stacks) => (Cow::Owned(profile.edges_of(stacks, event..event + 1)), 0),
         };
         let total = profile.total(event);
-        let mut graph = DiGraph::with_capacity(edges.summaries.len(), edges.sites.len());
+        let mut graph = DiGraph::with_capacity(edges.summaries.len(), 0);
         let own = edges.function_self_costs(&profile.symbols, column);
         for (index, summary) in edges.summaries.iter().enumerate() {
             graph.add_node(Node {
@@ -80,19 +94,25 @@ impl<'p> CallGraph<'p> {
                 root: summary.root,
             });
         }
-        add_calls(&mut graph, &profile.symbols, &edges, column);
-        count_calls(&mut graph);
+        count_calls(&mut graph, &edges);
         let is_signed = match &profile.body {
             Body::Edges(edges) => edges.is_signed(event),
             Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
         };
-        if !is_signed {
-            clamp(&mut graph, total.cost, keeps_recorded);
+        for node in graph.node_weights_mut().filter(|_| !is_signed && !keeps_recorded) {
+            node.total.cost = node.total.cost.min(total.cost).max(node.self_cost);
         }
         // Gains and losses may cancel out, and leave nothing to take percentages of.
         let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
         let whole = if total.cost == 0 { magnitudes() } else { total.cost.saturating_abs() };
-        Self { profile, event, total, whole, graph }
+        let mut built = Self { profile, event, total, whole, graph };
+        let is_linked: Vec<bool> =
+            built.nodes().map(|node| built.reaches(node.size(), threshold)).collect();
+        add_calls(&mut built.graph, &profile.symbols, &edges, column, &is_linked);
+        if !is_signed {
+            clamp_calls(&mut built.graph, keeps_recorded);
+        }
+        built
     }
 
     /// The profile that the graph shows.
@@ -154,14 +174,26 @@ impl<'p> CallGraph<'p> {
 }
 
 /// Adds one edge for all sites with the same caller and callee.
-fn add_calls(graph: &mut DiGraph<Node, Call>, symbols: &Symbols, edges: &Edges, event: usize) {
+fn add_calls(
+    graph: &mut DiGraph<Node, Call>,
+    symbols: &Symbols,
+    edges: &Edges,
+    event: usize,
+    is_linked: &[bool],
+) {
     // Taking the sites callee by callee lets a table by caller stand in for a hash map of pairs.
     const END: u32 = u32::MAX;
     let mut first_site = vec![END; graph.node_count()];
     let mut next_site = vec![END; edges.sites.len()];
+    let mut linked = 0;
     for (index, site) in edges.sites.iter().enumerate().rev() {
-        next_site[index] = std::mem::replace(&mut first_site[site.callee.index()], index as u32);
+        let callee = site.callee.index();
+        if is_linked[callee] && is_linked[symbols.function_at(site.from).index()] {
+            next_site[index] = std::mem::replace(&mut first_site[callee], index as u32);
+            linked += 1;
+        }
     }
+    graph.reserve_edges(linked);
     let mut latest_edge: Vec<Option<EdgeIndex>> = vec![None; graph.node_count()];
     for (callee, mut index) in first_site.into_iter().enumerate() {
         let first_edge = graph.edge_count();
@@ -185,11 +217,14 @@ fn add_calls(graph: &mut DiGraph<Node, Call>, symbols: &Symbols, edges: &Edges, 
 }
 
 /// Gives a function with no count of its own the sum of its callers' counts.
-fn count_calls(graph: &mut DiGraph<Node, Call>) {
-    for node in graph.node_indices() {
-        if graph[node].calls.is_none() {
-            let incoming = graph.edges_directed(node, Direction::Incoming);
-            graph[node].calls = incoming.map(|edge| edge.weight().calls).reduce(sum).flatten();
+fn count_calls(graph: &mut DiGraph<Node, Call>, edges: &Edges) {
+    let mut is_called = vec![false; graph.node_count()];
+    for site in &edges.sites {
+        let callee = site.callee.index();
+        if edges.summaries[callee].calls.is_none() {
+            let calls = &mut graph[NodeIndex::new(callee)].calls;
+            let is_first = !std::mem::replace(&mut is_called[callee], true);
+            *calls = if is_first { site.calls } else { sum(*calls, site.calls) };
         }
     }
 }
@@ -198,10 +233,7 @@ fn sum(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     Some(a?.saturating_add(b?))
 }
 
-fn clamp(graph: &mut DiGraph<Node, Call>, profile_total: Cost, keeps_recorded: bool) {
-    for node in graph.node_weights_mut().filter(|_| !keeps_recorded) {
-        node.total.cost = node.total.cost.min(profile_total).max(node.self_cost);
-    }
+fn clamp_calls(graph: &mut DiGraph<Node, Call>, keeps_recorded: bool) {
     for edge in graph.edge_indices() {
         let raw = &graph.raw_edges()[edge.index()];
         let (caller, callee) = (graph[raw.source()].total, graph[raw.target()].total);

@@ -44,15 +44,16 @@ impl Default for Figure {
 #[inline]
 pub(crate) fn add_at(column: &mut Vec<Cost>, row: usize, cost: Cost) -> Result<(), Error> {
     let cell = grown(column, row);
-    *cell = cell.checked_add(cost).ok_or(Error::Overflow)?;
+    let Some(sum) = cell.checked_add(cost) else { return Err(Error::Overflow) };
+    *cell = sum;
     Ok(())
 }
 
 /// A row of a column that grows on demand.
 #[inline]
 pub(crate) fn grown<T: Clone + Default>(column: &mut Vec<T>, row: usize) -> &mut T {
-    if row >= column.len() {
-        column.resize(row + 1, T::default());
+    while row >= column.len() {
+        column.push(T::default());
     }
     &mut column[row]
 }
@@ -64,6 +65,7 @@ pub(crate) fn check_sum(column: &[Cost]) -> Result<(), Error> {
 }
 
 /// The sum of two counts, unknown if either is.
+#[inline]
 pub(crate) fn add_counts(a: Option<u64>, b: Option<u64>) -> Result<Option<u64>, Error> {
     a.zip(b).map(|(a, b)| a.checked_add(b).ok_or(Error::Overflow)).transpose()
 }

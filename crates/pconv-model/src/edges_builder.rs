@@ -48,6 +48,7 @@ impl EdgesBuilder {
     }
 
     /// Adds calls, joining them to an earlier site with the same ends. Gives the site's number.
+    #[inline]
     pub fn add_site(&mut self, site: CallSite) -> Result<usize, Error> {
         let key = |site: &CallSite| (site.from, site.callee, site.context);
         let sites = &mut self.edges.sites;
@@ -61,6 +62,14 @@ impl EdgesBuilder {
             }
         }
         Ok(row)
+    }
+
+    /// Adds calls to a site whose number is known.
+    #[inline]
+    pub fn add_calls(&mut self, site: usize, calls: Option<u64>) -> Result<(), Error> {
+        let known = &mut self.edges.sites[site].calls;
+        *known = add_counts(*known, calls)?;
+        Ok(())
     }
 
     /// Like [`add_site`](Self::add_site) without the lookup, for formats that list each site once.

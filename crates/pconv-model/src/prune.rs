@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use crate::{CallGraph, Cost, Error, Pattern};
+use crate::{CallGraph, Cost, Error, Pattern, Profile};
 
 /// What to leave out of a drawn graph. The default leaves out nothing.
 #[derive(Clone, Debug, Default)]
@@ -35,19 +35,30 @@ pub struct Pruned {
     pub edges: usize,
 }
 
-impl CallGraph<'_> {
+impl<'p> CallGraph<'p> {
+    /// The same as [`new`](Self::new) and then [`pruned`](Self::pruned), without building the
+    /// calls of functions under the threshold, which are nearly all.
+    pub fn new_pruned(
+        profile: &'p Profile,
+        event: usize,
+        pruning: &Pruning,
+    ) -> Result<(Self, Pruned), Error> {
+        let selects = !(pruning.roots.is_empty() && pruning.leaves.is_empty());
+        Self::build(profile, event, false, if selects { 0.0 } else { pruning.node_threshold })
+            .pruned(pruning)
+    }
+
+    /// Whether a cost is, by magnitude, at least `percent` of the profile total.
+    pub(crate) fn reaches(&self, cost: Cost, percent: f64) -> bool {
+        // The margin keeps a cost that is exactly at the threshold from being rounded below it.
+        cost.unsigned_abs() as f64 * 100.0 >= percent * self.whole as f64 * (1.0 - 1e-12)
+    }
+
     /// The graph without what `pruning` drops. Figures do not change.
     ///
     /// A graph with no cost at all is not cut by thresholds.
     pub fn pruned(&self, pruning: &Pruning) -> Result<(Self, Pruned), Error> {
-        let reaches = |cost: Cost, percent: f64| {
-            // The margin keeps a cost that is exactly at the threshold from being rounded below it.
-            cost.unsigned_abs() as f64 * 100.0 >= percent * self.whole as f64 * (1.0 - 1e-12)
-        };
-        let size = |node: usize| {
-            let node = self.node(node);
-            node.total.cost.saturating_abs().max(node.self_cost.saturating_abs())
-        };
+        let size = |node: usize| self.node(node).size();
         let in_paths = |node: usize| {
             let identity = self.identity(node);
             let mut places = identity.file.into_iter().chain(identity.object).peekable();
@@ -55,10 +66,10 @@ impl CallGraph<'_> {
             pruning.paths.is_empty() || places.peek().is_none() || places.any(is_wanted)
         };
         let mut keep: Vec<bool> = (0..self.nodes().len())
-            .map(|node| reaches(size(node), pruning.node_threshold) && in_paths(node))
+            .map(|node| self.reaches(size(node), pruning.node_threshold) && in_paths(node))
             .collect();
 
-        let is_drawn = |cost: Cost| reaches(cost, pruning.edge_threshold);
+        let is_drawn = |cost: Cost| self.reaches(cost, pruning.edge_threshold);
         for (patterns, downwards) in [(&pruning.roots, true), (&pruning.leaves, false)] {
             if !patterns.is_empty() {
                 let selected = Pattern::select(patterns, self.profile)?;

@@ -1,13 +1,15 @@
 //! Applies callgrind's lines in order.
 
+use pconv_model::Error::Overflow;
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Figure, FunctionId, Location, LocationId, Profile, StringId,
     Summary, Totals,
 };
 
-use super::header::{Creator, Header, Layout};
+use super::costs::{Columns, Row};
+use super::header::{Creator, Header};
 use super::names::{ById, FunctionNames, NameIndex, Resolved};
-use super::tokens::{Key, Kind, NO_ID, TOO_LARGE, Token, Tokens};
+use super::tokens::{Key, Kind, NO_ID, Token, Tokens};
 use crate::chunks::Chunk;
 use crate::error::excerpt;
 use crate::{Context, Error, Options, Result};
@@ -25,11 +27,12 @@ struct PendingCall {
 
 #[derive(Default)]
 pub(super) struct Machine {
+    columns: Columns,
     options: Options,
     builder: EdgesBuilder,
     header: Header,
-    /// `None` after a header line, until the next cost line.
-    layout: Option<Layout>,
+    /// A header line came after the last cost line, so the columns may have changed.
+    has_new_header: bool,
     objects: ById<Option<StringId>>,
     files: ById<Option<StringId>>,
     functions: FunctionNames,
@@ -44,13 +47,12 @@ pub(super) struct Machine {
     callee: Option<NameIndex>,
     call: PendingCall,
     line: i64,
-    /// The location of the last cost line, while it holds for the next.
+    /// The location of the last cost line, and whether it holds for the next.
     location: Option<LocationId>,
-    /// By event, the costs of the last cost line.
-    costs: Vec<Cost>,
+    is_at_location: bool,
+    /// By event, self costs of that location that the builder does not have yet.
+    pending: Vec<Cost>,
 
-    /// Some writers compress costs as they do positions; then `-5` is no negative cost.
-    has_relative_costs: bool,
     has_fl: bool,
     has_costs_after_totals: bool,
     undefined_ids: usize,
@@ -59,7 +61,8 @@ pub(super) struct Machine {
 
 impl Machine {
     pub(super) fn new(options: Options) -> Self {
-        let mut machine = Self { options, has_costs_after_totals: true, ..Self::default() };
+        let mut machine =
+            Self { options, has_new_header: true, has_costs_after_totals: true, ..Self::default() };
         machine.functions.drop_callers = options.functions_only;
         machine
     }
@@ -70,27 +73,32 @@ impl Machine {
         chunk: &Chunk<'_>,
         context: &mut Context,
     ) -> Result<()> {
-        let mut numbers = &tokens.numbers[..];
+        // The columns are lent out, so that costs borrowed from them can be added to the rest.
+        let mut columns = std::mem::take(&mut self.columns);
+        let (mut numbers, mut before) = (&tokens.numbers[..], None);
         for token in &tokens.lines {
-            let line = || &chunk.bytes[token.start as usize..token.end as usize];
-            let applied = match token.kind {
-                Kind::Numbers => {
-                    let row;
-                    (row, numbers) = numbers.split_at(token.length as usize);
-                    self.cost_line(row, token.value)
-                }
-                _ if self.call.count.is_some() && !line().starts_with(b"#") => {
-                    self.call = PendingCall::default();
-                    let error = Error::new("expected the cost of the 'calls=' line before");
-                    self.damaged(error, token, chunk, context)?;
-                    self.other_line(token, chunk.bytes)
-                }
-                _ => self.other_line(token, chunk.bytes),
+            let applied = if token.kind == Kind::Numbers {
+                let row;
+                (row, numbers) = numbers.split_at(token.length as usize);
+                self.cost_line(
+                    &mut columns,
+                    Row { numbers: row, marks: token.value },
+                    before.replace(row),
+                )
+            } else if self.call.count.is_some() && chunk.bytes[token.start as usize] != b'#' {
+                self.call = PendingCall::default();
+                let error = Error::new("expected the cost of the 'calls=' line before");
+                self.damaged(error, token, chunk, context)?;
+                self.other_line(token, chunk.bytes)
+            } else {
+                self.other_line(token, chunk.bytes)
             };
             if let Err(error) = applied {
                 self.damaged(error, token, chunk, context)?;
             }
         }
+        columns.remember(before);
+        self.columns = columns;
         Ok(())
     }
 
@@ -126,7 +134,7 @@ impl Machine {
             Key::CalleeObject => self.call.object = Some(self.path(true, id, text)),
             Key::File | Key::InlinedFile => {
                 self.file = self.path(false, id, text);
-                self.location = self.location.filter(|_| self.options.functions_only);
+                self.is_at_location &= self.options.functions_only;
                 self.has_fl |= key == Key::File;
                 // lsprof writes `fi=` where others write `fl=`.
                 if key == Key::File || !self.has_fl {
@@ -141,7 +149,7 @@ impl Machine {
                 self.function = Some((name, self.function_file, self.object));
                 self.in_synthetic_root =
                     text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
-                (self.file, self.location) = (self.function_file, None);
+                (self.file, self.is_at_location) = (self.function_file, false);
             }
             Key::Callee => self.callee = Some(self.function_name(id, text)),
             Key::JumpFunction => drop(self.function_name(id, text)),
@@ -193,7 +201,7 @@ impl Machine {
             }
         } else if let Some((key, value)) = text.split_once(':').filter(|(key, _)| is_key(key)) {
             let key = key.to_ascii_lowercase();
-            self.layout = None;
+            self.has_new_header = true;
             self.has_costs_after_totals &= key != "totals";
             self.header.set(&key, value.trim())?;
         } else if text.starts_with("====") {
@@ -207,71 +215,60 @@ impl Machine {
     }
 
     #[inline]
-    fn cost_line(&mut self, row: &[i64], relative: u64) -> Result<()> {
+    fn cost_line(
+        &mut self,
+        columns: &mut Columns,
+        row: Row<'_>,
+        before: Option<&[i64]>,
+    ) -> Result<()> {
         let count = self.call.count.take();
-        let has_costs = self.read_costs(row, relative)?;
-        match count {
-            Some(count) => self.add_call(count),
-            None if has_costs => {
-                let location = self.location()?;
-                for (event, &cost) in self.costs.iter().enumerate().filter(|(_, cost)| **cost != 0)
-                {
-                    self.builder.add_self(location, event, cost)?;
-                }
-                Ok(())
-            }
-            // The line after a jump only moves the position.
-            None => Ok(()),
+        if self.has_new_header {
+            columns.set_layout(self.header.layout()?);
+            self.pending.resize(self.header.events.len(), 0);
+            (self.has_new_header, self.has_costs_after_totals) = (false, true);
         }
-    }
-
-    /// Moves to the line's position and fills `costs`. Says whether the line has any.
-    #[inline]
-    fn read_costs(&mut self, row: &[i64], relative: u64) -> Result<bool> {
-        let layout = match &self.layout {
-            Some(layout) => layout,
-            None => {
-                let layout = self.header.layout()?;
-                self.costs.resize(self.header.events.len(), 0);
-                self.has_costs_after_totals = true;
-                self.layout.insert(layout)
-            }
-        };
-        let costs = row.get(layout.positions..).filter(|costs| costs.len() <= layout.columns.len());
-        let costs = costs.ok_or_else(|| wrong_count(row.len(), layout))?;
-        if let Some(column) = layout.line_column.filter(|_| !self.options.functions_only) {
-            let is_relative = relative >> column & 1 == 1 || row[column] < 0;
-            let line = row[column].saturating_add(if is_relative { self.line } else { 0 });
-            self.location = self.location.filter(|_| line == self.line);
+        if !self.options.functions_only {
+            let line = columns.line(row, self.line);
+            self.is_at_location &= line == self.line;
             self.line = line;
         }
+        let costs = columns.costs(row, before)?;
+        if let Some(count) = count {
+            return self.add_call(count, costs);
+        }
+        // The line after a jump only moves the position.
+        if !costs.is_empty() {
+            self.location()?;
+        }
+        for (sum, &cost) in self.pending.iter_mut().zip(costs) {
+            let Some(more) = sum.checked_add(cost) else { return Err(Overflow.into()) };
+            *sum = more;
+        }
+        Ok(())
+    }
 
-        let relative = relative.checked_shr(layout.positions as u32).unwrap_or(0);
-        self.has_relative_costs |= relative != 0;
-        let before = self.has_relative_costs.then(|| self.costs.clone());
-        self.costs.fill(0);
-        for (column, (&event, &cost)) in layout.columns.iter().zip(costs).enumerate() {
-            let base = before.as_ref().filter(|_| relative >> column & 1 == 1 || cost < 0);
-            self.costs[event] = cost.saturating_add(base.map_or(0, |before| before[event]));
-            if self.costs[event].unsigned_abs() >= TOO_LARGE as u64 {
-                return Err(pconv_model::Error::Overflow.into());
+    /// Hands the pending self costs to the builder.
+    #[inline]
+    fn flush(&mut self) -> Result<()> {
+        let Some(location) = self.location else { return Ok(()) };
+        for event in 0..self.pending.len() {
+            match std::mem::take(&mut self.pending[event]) {
+                0 => {}
+                cost => self.builder.add_self(location, event, cost)?,
             }
         }
-        for (event, terms) in &layout.derived {
-            let add = |sum: Cost, &(factor, of): &(Cost, usize)| {
-                sum.checked_add(factor.checked_mul(self.costs[of])?)
-            };
-            self.costs[*event] =
-                terms.iter().try_fold(0, add).ok_or(pconv_model::Error::Overflow)?;
-        }
-        Ok(!costs.is_empty())
+        Ok(())
     }
 
     #[inline]
     fn location(&mut self) -> Result<LocationId> {
-        if let Some(location) = self.location {
-            return Ok(location);
+        match self.location {
+            Some(location) if self.is_at_location => Ok(location),
+            _ => self.move_location(),
         }
+    }
+
+    fn move_location(&mut self) -> Result<LocationId> {
         let (name, file, object) =
             self.function.ok_or_else(|| Error::new("a cost comes before any 'fn=' line"))?;
         let symbols = &mut self.builder.symbols;
@@ -288,10 +285,12 @@ impl Machine {
             let file = self.file.filter(|_| self.file != file);
             symbols.add_location(Location { function, file, line, context })
         };
+        self.flush()?;
+        self.is_at_location = true;
         Ok(*self.location.insert(location))
     }
 
-    fn add_call(&mut self, count: u64) -> Result<()> {
+    fn add_call(&mut self, count: u64, costs: &[Cost]) -> Result<()> {
         let call = std::mem::take(&mut self.call);
         let name =
             self.callee.ok_or_else(|| Error::new("'calls=' comes before any 'cfn=' line"))?;
@@ -300,15 +299,23 @@ impl Machine {
             self.functions.resolve(name, home, self.header.creator, &mut self.builder.symbols);
         let calls = Some(count).filter(|_| !self.header.notes.unknown_calls);
         if let Some(exact) = self.header.notes.incoming_totals {
-            self.add_to_total(function, calls, exact)?;
+            self.add_to_total(function, calls, costs, exact)?;
             if self.in_synthetic_root {
                 return Ok(());
             }
         }
         let from = self.location()?;
-        let site =
-            self.builder.add_site(CallSite { context, ..CallSite::new(from, function, calls) })?;
-        for (event, &cost) in self.costs.iter().enumerate().filter(|(_, cost)| **cost != 0) {
+        // Xdebug writes a block for every call, so the same site comes again and again.
+        let site = match self.functions.last_site(name) {
+            Some((ends, site)) if *ends == (from, function) => {
+                self.builder.add_calls(*site, calls).map(|()| *site)?
+            }
+            last => {
+                let site = CallSite { context, ..CallSite::new(from, function, calls) };
+                last.insert(((from, function), self.builder.add_site(site)?)).1
+            }
+        };
+        for (event, &cost) in costs.iter().enumerate().filter(|&(_, &cost)| cost != 0) {
             self.builder.add_site_cost(site, event, cost)?;
         }
         Ok(())
@@ -316,10 +323,17 @@ impl Machine {
 
     /// In a file that pconv wrote from recorded totals, the calls to a function add up to those.
     #[cold]
-    fn add_to_total(&mut self, callee: FunctionId, calls: Option<u64>, exact: bool) -> Result<()> {
+    fn add_to_total(
+        &mut self,
+        callee: FunctionId,
+        calls: Option<u64>,
+        costs: &[Cost],
+        exact: bool,
+    ) -> Result<()> {
         let summary = Summary { calls, primitive_calls: None, root: self.in_synthetic_root };
         self.builder.add_summary(callee, summary)?;
-        for (event, &cost) in self.costs.iter().enumerate() {
+        for event in 0..self.pending.len() {
+            let cost = costs.get(event).copied().unwrap_or(0);
             self.builder.add_total(callee, event, Figure { cost, exact })?;
         }
         Ok(())
@@ -342,6 +356,7 @@ impl Machine {
     }
 
     pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
+        self.flush()?;
         if let Some(title) = &self.title {
             context.warn(format!("skipped text above the header, starting {title}"));
         }
@@ -374,12 +389,4 @@ impl Machine {
         }
         Ok(profile)
     }
-}
-
-#[cold]
-fn wrong_count(found: usize, layout: &Layout) -> Error {
-    let (positions, events) = (layout.positions, layout.columns.len());
-    Error::new(format!(
-        "{found} number(s), but the header gives {positions} position(s) and {events} event(s)"
-    ))
 }

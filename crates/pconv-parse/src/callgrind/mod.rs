@@ -3,6 +3,7 @@
 //! Every line depends on those before it, through name ids and relative positions. So workers only
 //! turn text into tokens, which is most of the work, and one state machine takes them in order.
 
+mod costs;
 mod header;
 mod machine;
 mod names;

@@ -58,7 +58,11 @@ struct Name {
     line: Option<u32>,
     /// What the name was last resolved to. A name nearly always has one home.
     cached: Option<(Home, FunctionId, Option<LocationId>)>,
+    last_site: LastSite,
 }
+
+/// The caller's location and the callee of the last call to a name, and that site's number.
+pub(super) type LastSite = Option<((LocationId, FunctionId), usize)>;
 
 #[derive(Default)]
 pub(super) struct FunctionNames {
@@ -86,7 +90,7 @@ impl FunctionNames {
         let bare = table.string(bare);
         let context = (!context.is_empty()).then(|| table.string(context));
         *self.by_text.entry((bare, context, line)).or_insert_with(|| {
-            self.names.push(Name { bare, context, line, cached: None });
+            self.names.push(Name { bare, context, line, cached: None, last_site: None });
             NameIndex(self.names.len() as u32 - 1)
         })
     }
@@ -112,6 +116,11 @@ impl FunctionNames {
             }
         };
         Resolved { function, context: name.context }
+    }
+
+    #[inline]
+    pub(super) fn last_site(&mut self, index: NameIndex) -> &mut LastSite {
+        &mut self.names[index.0 as usize].last_site
     }
 
     /// The location of no particular line in a name that was just resolved.

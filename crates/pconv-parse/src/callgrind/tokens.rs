@@ -5,7 +5,9 @@ pub(super) const TOO_LARGE: i64 = i64::MAX;
 /// Stands for a missing name id.
 pub(super) const NO_ID: u64 = u64::MAX;
 /// The most numbers on a line: positions, and the events that Callgrind can count at once.
-const MAX_COLUMNS: usize = 64;
+const MAX_COLUMNS: usize = 63;
+/// The bit of a [`Kind::Numbers`] value that says that a number is [`TOO_LARGE`].
+pub(super) const HAS_TOO_LARGE: u64 = 1 << MAX_COLUMNS;
 
 /// What a `key=` line names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,17 +85,17 @@ impl Tokens {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbers(&mut self, cursor: &mut Cursor<'_>) -> Option<Scanned> {
         let first = self.numbers.len();
-        let mut relative = 0_u64;
+        let mut marks = 0_u64;
         for column in 0..MAX_COLUMNS {
             let sign = cursor.peek();
             let number = if sign.is_ascii_digit() {
                 cursor.number()
             } else {
                 cursor.at += 1;
-                relative |= u64::from(sign != b'-') << column;
+                marks |= u64::from(sign != b'-') << column;
                 match sign {
                     b'*' => 0,
                     b'+' if cursor.peek().is_ascii_digit() => cursor.number(),
@@ -102,12 +104,13 @@ impl Tokens {
                 }
             };
             self.numbers.push(number);
+            marks |= if number.unsigned_abs() == TOO_LARGE as u64 { HAS_TOO_LARGE } else { 0 };
             let end = cursor.at;
             while matches!(cursor.peek(), b' ' | b'\t' | b'\r') {
                 cursor.at += 1;
             }
             if cursor.peek() == b'\n' {
-                return Some((Kind::Numbers, relative, column + 1, end));
+                return Some((Kind::Numbers, marks, column + 1, end));
             }
             if cursor.at == end {
                 break;
@@ -127,6 +130,7 @@ enum Line {
     Jump,
 }
 
+/// Its methods are always inlined, so that it lives in registers.
 struct Cursor<'a> {
     text: &'a [u8],
     at: usize,
@@ -134,13 +138,13 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// The end of the text counts as a line break.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> u8 {
         self.text.get(self.at).copied().unwrap_or(b'\n')
     }
 
     /// Moves to the line break, and gives the end of the line without trailing spaces.
-    #[inline]
+    #[inline(always)]
     fn finish_line(&mut self) -> usize {
         let rest = &self.text[self.at..];
         // What is left of a line is mostly a few bytes, too few to repay a call to `memchr`.
@@ -149,7 +153,7 @@ impl Cursor<'_> {
         self.text[..self.at].trim_ascii_end().len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Option<Line> {
         let (line, length) = match &self.text[self.at..] {
             [b'f', b'n', b'=', ..] => (Line::Name(Key::Function), 3),
@@ -172,7 +176,7 @@ impl Cursor<'_> {
         Some(line)
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_spaces(&mut self) {
         while matches!(self.peek(), b' ' | b'\t') {
             self.at += 1;
@@ -180,7 +184,7 @@ impl Cursor<'_> {
     }
 
     /// `(id) name`, `(id)` or `name`. `(below main)` is a name.
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, key: Key) -> Scanned {
         let start = self.at;
         let mut id = NO_ID;
@@ -202,7 +206,7 @@ impl Cursor<'_> {
         (Kind::Name(key), id, end.saturating_sub(name), end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn calls(&mut self) -> Option<Scanned> {
         let count = self.peek().is_ascii_digit().then(|| self.number())?;
         let is_whole = count != TOO_LARGE && self.peek().is_ascii_whitespace();
@@ -210,7 +214,7 @@ impl Cursor<'_> {
     }
 
     /// A decimal or hexadecimal number that starts at the cursor.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> i64 {
         let start = self.at;
         let mut value = 0_i64;
@@ -219,21 +223,22 @@ impl Cursor<'_> {
             self.at += 1;
         }
         if self.at - start > 18 || self.peek() | 0x20 == b'x' {
-            self.rare_number(start)
-        } else {
-            value
-        }
-    }
-
-    fn rare_number(&mut self, start: usize) -> i64 {
-        let is_hex = matches!(self.text[start..], [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit());
-        let radix = if is_hex { 16 } else { 10 };
-        self.at = start + if is_hex { 2 } else { 0 };
-        let mut value = 0_i64;
-        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
-            value = value.saturating_mul(radix.into()).saturating_add(digit.into());
-            self.at += 1;
+            let length;
+            (value, length) = rare_number(&self.text[start..]);
+            self.at = start + length;
         }
         value
     }
+}
+
+/// The hexadecimal or very long number that starts `text`, and its length.
+fn rare_number(text: &[u8]) -> (i64, usize) {
+    let (prefix, radix) = match text {
+        [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => (2, 16),
+        _ => (0, 10),
+    };
+    let digits = text[prefix..].iter().map_while(|&byte| char::from(byte).to_digit(radix));
+    digits.fold((0, prefix), |(value, length), digit| {
+        (i64::saturating_mul(value, radix.into()).saturating_add(digit.into()), length + 1)
+    })
 }
