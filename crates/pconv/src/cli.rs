@@ -57,6 +57,13 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
+/// A group of flags with none given.
+pub(crate) fn defaults<T: clap::Args>() -> Result<T, clap::Error> {
+    T::from_arg_matches(
+        &T::augment_args(clap::Command::new("pconv")).try_get_matches_from(["pconv"])?,
+    )
+}
+
 static IS_THE_BINARY: AtomicBool = AtomicBool::new(false);
 
 /// Whether pconv may handle signals, which it must leave alone inside another program.

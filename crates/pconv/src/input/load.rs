@@ -1,5 +1,6 @@
 //! Reads, merges and filters profiles.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail};
@@ -12,6 +13,8 @@ use super::{InputArgs, Progress, name_of, open};
 use crate::messages::Messages;
 use crate::output::OutputFormat;
 use crate::records;
+
+const NO_SAMPLES: &str = "no samples; profile a longer run";
 
 /// How much of a profile the outputs use. Less is quicker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +73,18 @@ impl<'a> Loader<'a> {
             0 | 1 => base_name(&first).to_owned(),
             count => format!("{} and {} more", base_name(&first), count - 1),
         };
-        let profile = self.refine(self.sum(paths)?)?;
+        self.choose_event(self.refine(self.sum(paths)?)?, name)
+    }
+
+    /// Like [`load`](Self::load), for bytes that have no path.
+    pub(crate) fn load_from(&self, reader: impl Read + Send) -> Result<Loaded> {
+        let mut context = Context::new(self.options());
+        let profile = self.parse(Path::new("-"), Source::open(reader, 0)?, &mut context)?;
+        context.into_warnings().into_iter().for_each(|warning| self.messages.warn(warning));
+        self.choose_event(self.refine(profile.context(NO_SAMPLES)?)?, "profile".to_owned())
+    }
+
+    fn choose_event(&self, profile: Profile, name: String) -> Result<Loaded> {
         let event = profile.find_event(self.args.event.as_deref())?;
         if !profile.has_cost(event) {
             self.messages.warn(format!(
@@ -122,7 +136,7 @@ impl<'a> Loader<'a> {
             part.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
             match profile {
                 Some(profile) => merger.add(profile).context(name).map(|()| part.runs += 1)?,
-                None if is_alone => bail!("{name}: no samples; profile a longer run"),
+                None if is_alone => bail!("{name}: {NO_SAMPLES}"),
                 None => part.warnings.push(format!("{name}: no samples; it is left out")),
             }
         }

@@ -10,3 +10,4 @@ pub(crate) use self::args::{GroupBy, InputArgs};
 pub(crate) use self::load::{Detail, Loaded, Loader};
 pub(crate) use self::open::{is_stdin, name_of, open, or_stdin};
 pub(crate) use self::progress::Progress;
+pub(crate) use self::refine::Filter;

@@ -7,6 +7,9 @@ use super::InputArgs;
 use super::args::GroupBy;
 use crate::messages::Messages;
 
+/// Makes a profile from another and, by function, whether it is selected.
+pub(crate) type Filter = fn(&Profile, &[bool]) -> Result<Profile, pconv_model::Error>;
+
 pub(super) fn refine(profile: Profile, args: &InputArgs, messages: &Messages) -> Result<Profile> {
     let mut profile = if args.no_demangle { profile } else { profile.demangled()? };
     let InputArgs { focus, ignore, hide, group_by, .. } = args;
@@ -23,11 +26,8 @@ pub(super) fn refine(profile: Profile, args: &InputArgs, messages: &Messages) ->
 
     // Estimates add up floats, which must meet in the same order however the input was read.
     profile = profile.sorted();
-    let filters = [
-        (focus, Profile::focused as fn(&_, &_) -> _),
-        (ignore, Profile::ignoring),
-        (hide, Profile::hiding),
-    ];
+    let filters =
+        [(focus, Profile::focused as Filter), (ignore, Profile::ignoring), (hide, Profile::hiding)];
     for (patterns, filter) in filters.into_iter().filter(|(patterns, _)| !patterns.is_empty()) {
         profile = filter(&profile, &Pattern::select_any(patterns, &profile))?;
     }

@@ -1,0 +1,77 @@
+//! One function's figures.
+
+use pconv_model::{Cost, Event, Figure, Identity};
+
+/// A function and what it cost, in the [unit](crate::Profile::unit) of its profile.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    name: String,
+    file: Option<String>,
+    line: Option<u32>,
+    object: Option<String>,
+    self_cost: f64,
+    total: f64,
+    is_exact: bool,
+    calls: Option<u64>,
+}
+
+impl Function {
+    pub(super) fn new(
+        identity: Identity<'_>,
+        event: &Event,
+        self_cost: Cost,
+        total: Figure,
+        calls: Option<u64>,
+    ) -> Self {
+        Self {
+            name: identity.name.to_owned(),
+            file: identity.file.map(str::to_owned),
+            line: identity.line,
+            object: identity.object.map(str::to_owned),
+            self_cost: event.value(self_cost),
+            total: event.value(total.cost),
+            is_exact: total.exact,
+            calls,
+        }
+    }
+
+    /// The bare name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The source file, as recorded.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// The line of definition, where the format has one.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// The executable or library, as recorded.
+    pub fn object(&self) -> Option<&str> {
+        self.object.as_deref()
+    }
+
+    /// The cost in the function itself.
+    pub fn self_cost(&self) -> f64 {
+        self.self_cost
+    }
+
+    /// The cost while the function is anywhere on the stack, counted once under recursion.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    /// Whether the input determines the total. If not, it is an estimate.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Its calls, recursive ones included, if the profiler counts them.
+    pub fn calls(&self) -> Option<u64> {
+        self.calls
+    }
+}
