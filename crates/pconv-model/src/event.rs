@@ -159,6 +159,7 @@ impl Event {
     pub fn show(&self, cost: Cost) -> String {
         match &self.unit {
             Unit::Count => format!("{} {}", self.show_short(cost), self.name),
+            Unit::Samples if cost == self.costs_per_unit() => "1 sample".to_owned(),
             Unit::Samples | Unit::Other(_) => format!("{} {}", self.show_short(cost), self.unit),
             Unit::Bytes | Unit::Time { .. } => self.show_short(cost),
         }

@@ -20,11 +20,14 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     })?;
 
     let thousand = "app.pstats --node-thres 0 --max-nodes 1000";
+    // dot may need many minutes. Stopping it early only makes the ratio a lower bound.
+    let mut stopped = bench.shell("timeout 30 dot \"$@\" || [ $? = 124 ]");
+    stopped.arg("dot").args(graphviz(bench, thousand)?.get_args());
     report.race(Race {
         job: "1,000 nodes to SVG",
         ours: bench.pconv(&format!("{thousand} -t svg")),
-        peer: "dot",
-        theirs: graphviz(bench, thousand)?,
+        peer: "dot, stopped after 30 s",
+        theirs: stopped,
         target: 20.0,
     })?;
 

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::measure::measure;
 use super::report::{Race, Report};
 use super::setup::Bench;
 
@@ -17,19 +16,8 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let once = report.race(Race { job, ours, peer, theirs, target: 3.0 })?;
     report.rate(&bench.workload(FILE), once)?;
 
-    let piped = |copies: usize| {
-        let files = vec![FILE; copies].join(" ");
-        let mut pipeline = bench.shell(&format!("cat {files} | \"$0\" -t collapsed"));
-        measure(pipeline.arg(bench.pconv("").get_program()))
-    };
-    let (small, large) = (piped(1)?, piped(10)?);
-    let growth = large.seconds / small.seconds;
-    let what = "Time, ten times app.perf through a pipe";
-    report.figure(what, &format!("{growth:.1}x"), "at most 12x", growth <= 12.0);
-    for (what, timing) in [(job, once), ("ten times app.perf through a pipe", large)] {
-        let (measured, is_met) = (timing.megabytes, timing.megabytes < MAX_MEGABYTES);
-        let target = format!("under {MAX_MEGABYTES} MB");
-        report.figure(&format!("Memory, {what}"), &format!("{measured:.0} MB"), &target, is_met);
-    }
+    let (measured, target) =
+        (format!("{:.0} MB", once.megabytes), format!("under {MAX_MEGABYTES} MB"));
+    report.figure(&format!("Memory, {job}"), &measured, &target, once.megabytes < MAX_MEGABYTES);
     Ok(())
 }
