@@ -1,7 +1,7 @@
 //! The flags of call graphs. Those that gprof2dot has keep its names, meanings and defaults.
 
 use clap::ValueEnum;
-use pconv_model::{Body, CallGraph, Pattern, Profile, Pruning};
+use pconv_model::{Body, CallGraph, Pattern, Profile, Pruned, Pruning};
 use pconv_style::{Colormap, Measure, Style, Theme, TimeFormat};
 
 use crate::output::positive;
@@ -137,6 +137,19 @@ impl GraphArgs {
             graph.with_call_ratio_totals()
         } else {
             graph
+        }
+    }
+
+    /// The same, pruned.
+    pub(crate) fn pruned_call_graph<'p>(
+        &self,
+        profile: &'p Profile,
+        event: usize,
+        pruning: &Pruning,
+    ) -> Result<(CallGraph<'p>, Pruned), pconv_model::Error> {
+        match self.total {
+            TotalMethod::Callstacks => CallGraph::new_pruned(profile, event, pruning),
+            TotalMethod::Callratios => self.call_graph(profile, event).pruned(pruning),
         }
     }
 

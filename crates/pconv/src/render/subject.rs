@@ -45,10 +45,9 @@ impl<'a> Subject<'a> {
         if pruning.depth.is_some() && pruning.roots.is_empty() && pruning.leaves.is_empty() {
             self.messages.warn("--depth has no effect without --root or --leaf");
         }
-        let (graph, pruned) = if self.graph.get().is_some() || self.args.graph.wants_call_ratios() {
-            self.graph().pruned(&pruning)?
-        } else {
-            CallGraph::new_pruned(self.profile, self.event, &pruning)?
+        let (graph, pruned) = match self.graph.get() {
+            Some(whole) => whole.pruned(&pruning)?,
+            None => self.args.graph.pruned_call_graph(self.profile, self.event, &pruning)?,
         };
         if graph.nodes().len() == 0 {
             self.messages.warn("every function is pruned; lower --node-thres or loosen --path");
