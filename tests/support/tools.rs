@@ -42,7 +42,7 @@ pub(crate) fn require_browser() -> bool {
 }
 
 /// A path among other projects' test files, which are kept beside the repository and not in it.
-pub(crate) fn require_public(path: &str) -> Option<PathBuf> {
+fn require_public(path: &str) -> Option<PathBuf> {
     let folder = super::root().join("../shared/public");
     if !folder.is_dir() {
         skip("the folder of other projects' test files");
