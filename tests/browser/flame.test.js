@@ -46,7 +46,7 @@ browserTest("a narrow frame shows its name on hover and on zoom, as text", async
   const page = await open(draw(STACKS));
   const narrow = page.locator(".frame").nth(3);
   await narrow.hover();
-  assert.match(await page.innerText("#details"), /^<img src=x.*\ntotal 1 samples \(1\.00%\)/);
+  assert.match(await page.innerText("#details"), /^<img src=x.*\ntotal 1 sample \(1\.00%\)/);
   await narrow.click();
   assert.equal((await shown(page)).at(-1), "<img src=x onerror=alert(1)> 100");
   await page.mouse.move(5, 5);

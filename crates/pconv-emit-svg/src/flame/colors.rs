@@ -54,7 +54,7 @@ fn shade(hue: f64, lightness: f64) -> Color {
     let degrees = STOPS[stop] + (STOPS[stop + 1] - STOPS[stop]) * (position - stop as f64);
     // Greens glare, and blues are dark behind black text.
     let (saturation, darkest) = match degrees {
-        ..62.0 => (0.85, 0.67),
+        ..62.0 => (0.85, 0.71),
         ..185.0 => (0.48, 0.63),
         _ => (0.7, 0.74),
     };
