@@ -62,6 +62,9 @@ fn filters_on_a_tree_of_edges_are_right() {
     assert_eq!((focused.total, focused.function("leaf").own), (15.0, 10.0));
     assert_eq!((focused.function("main").own, focused.function("main").total), (0.0, 15.0));
     assert!(!focused.has("ping"));
+    let archive =
+        pconv().words("fixtures/cases/p01-recursion.pstats --focus down -t json").succeeds();
+    assert_eq!(pconv().words("-t json").stdin(archive.stdout).succeeds().json()["exact"], false);
     assert_eq!(pstats("--ignore p?ng").function("main").total, 19.0);
 
     let hidden = pstats("--hide down");

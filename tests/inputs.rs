@@ -74,6 +74,21 @@ fn a_title_is_skipped_with_a_warning() {
 }
 
 #[test]
+fn a_doubtful_reading_is_said_aloud() {
+    pconv().stdin("Recorded in 2026\nmain;a 10\n").succeeds().says("if it is a title");
+    assert_eq!(pconv().stdin("my main 2\nmy main;a 10\n").succeeds().stderr, "");
+    let statuses = "main;GET 200 7\nmain;GET 404 3\n";
+    pconv().stdin(statuses).succeeds().says("two weights");
+    assert!(
+        pconv()
+            .stdin(format!("# pconv event=samples unit=samples\n{statuses}"))
+            .graph()
+            .has("GET 404")
+    );
+    pconv().stdin("events: Ir\nfl=(7)\nfn=f\n1 1\n").succeeds().says("never defined");
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let wide: Vec<u8> = "a;b 3\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     pconv().stdin(wide).exits(1).says("UTF-16");

@@ -68,5 +68,8 @@ fn bad_archives_get_clear_errors() {
     let changed = |from, to| pconv().stdin(archive.text().replace(from, to)).exits(1);
     changed("\"schema\":1", "\"schema\":2").says("upgrade pconv");
     changed("\"callee\":[1,", "\"callee\":[77,").says("damaged");
+    let pruned =
+        std::fs::read_to_string(crate::support::fixture("archive/schema-1-pruned.json")).unwrap();
+    pconv().stdin(pruned.replacen("38.0", "99.0", 1)).exits(1).says("sum of the self costs");
     pconv().stdin(&archive.stdout[..300]).exits(1).says("truncated");
 }

@@ -84,6 +84,18 @@ fn each_input_is_settled_before_merging() {
 }
 
 #[test]
+fn one_inputs_levels_do_not_vouch_for_another() {
+    let scratch = Scratch::new();
+    for seed in 0..10 {
+        let tree = Tree::random(seed, true);
+        let files = [scratch.write("a", tree.callgrind(2)), scratch.write("b", tree.callgrind(1))];
+        let merged = pconv().args(files).words("-t callgrind").succeeds();
+        let twice = Tree { calls: [tree.calls.clone(), tree.calls].concat() };
+        check(&twice, &pconv().stdin(merged.stdout).graph(), &format!("seed {seed}"));
+    }
+}
+
+#[test]
 fn a_first_level_that_began_before_the_profile_is_not_trusted() {
     let text = "events: Ir\nfn=f\n1 1\nfn=f'2\n1 50\ncfn=g\ncalls=1 1\n1 60\n\
                 fn=g\n1 40\ncfn=f'2\ncalls=1 1\n1 20\n";

@@ -53,7 +53,12 @@ pub fn read(json: &[u8]) -> Result<Profile> {
     let functions = Functions::intern(&document.functions, &mut table)?;
     let header = Header::new(document.format.as_deref().unwrap_or("json"), Vec::new());
     match &document.profile {
-        Some(whole) => read_whole(whole, header, table, &functions),
+        Some(whole) => {
+            let has_untraced =
+                whole.edges.iter().flat_map(|edges| &edges.untraced).any(|&cost| cost != 0);
+            let header = Header { estimated_total: !document.exact && !has_untraced, ..header };
+            read_whole(whole, header, table, &functions)
+        }
         None => read_view(&document, header, table, &functions),
     }
 }
@@ -123,6 +128,10 @@ fn read_view(
         let site = builder.add_site(CallSite { exact: call.exact, ..site })?;
         builder.add_site_cost(site, 0, cost(&call.total)?)?;
     }
+    if document.exact && untraced.unsigned_abs() > cost(&document.total)?.unsigned_abs() / 100 {
+        return Err(Error::Damaged("the total, which should be the sum of the self costs,"));
+    }
+    header.estimated_total = !document.exact;
     builder.add_untraced(0, if document.exact { 0 } else { untraced.max(0) })?;
     header.events.push(event);
     Ok(builder.finish(header, Totals::Recorded, &mut Vec::new())?)

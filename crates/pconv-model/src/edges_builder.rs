@@ -41,6 +41,16 @@ pub struct EdgesBuilder {
 }
 
 impl EdgesBuilder {
+    /// A builder with room for about this many functions and sites.
+    pub fn with_capacity(functions: usize, sites: usize) -> Self {
+        let edges = Edges {
+            sites: Vec::with_capacity(sites),
+            summaries: Vec::with_capacity(functions),
+            ..Edges::default()
+        };
+        Self { symbols: SymbolTable::with_capacity(functions), edges, ..Self::default() }
+    }
+
     /// Adds to the self cost of a location.
     #[inline]
     pub fn add_self(&mut self, at: LocationId, event: usize, cost: Cost) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Adds profiles together.
 
-use crate::{Body, Cost, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Unit};
+use crate::totals::has_levels;
+use crate::{Body, Cost, Edges, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Unit};
 
 /// Where one event of a new profile comes from.
 pub(crate) struct EventSource {
@@ -91,7 +92,29 @@ struct Sum {
 
 enum SumBody {
     Stacks(StacksBuilder),
-    Edges { builder: EdgesBuilder, nested: bool, has_site_self: bool },
+    Edges { builder: EdgesBuilder, nesting: Nesting, has_site_self: bool },
+}
+
+/// How the inputs so far count nested calls.
+#[derive(Default)]
+struct Nesting {
+    has_outermost_only: bool,
+    has_levels: bool,
+    has_cycles_without_levels: bool,
+}
+
+impl Nesting {
+    fn add(&mut self, profile: &Profile, edges: &Edges) {
+        let has_levels = edges.nested && has_levels(&profile.symbols);
+        self.has_outermost_only |= !edges.nested;
+        self.has_levels |= has_levels;
+        self.has_cycles_without_levels |= !has_levels && edges.sites.iter().any(|site| !site.exact);
+    }
+
+    /// One input's recursion levels must not vouch for another's recursion.
+    fn is_nested(&self) -> bool {
+        !(self.has_outermost_only || (self.has_levels && self.has_cycles_without_levels))
+    }
 }
 
 impl Merger {
@@ -121,6 +144,7 @@ impl Merger {
             default_event: our_columns.iter().position(|&n| n == ours.default_event).unwrap_or(0),
             command: ours.command.clone().filter(|_| ours.command == theirs.command),
             estimated_paths: ours.estimated_paths || theirs.estimated_paths,
+            estimated_total: ours.estimated_total || theirs.estimated_total,
         };
 
         let is_stacks = |profile: &Profile| matches!(profile.body, Body::Stacks(_));
@@ -166,7 +190,11 @@ impl Sum {
         let body = if as_stacks {
             SumBody::Stacks(StacksBuilder::default())
         } else {
-            SumBody::Edges { builder: EdgesBuilder::default(), nested: true, has_site_self: true }
+            SumBody::Edges {
+                builder: EdgesBuilder::default(),
+                nesting: Nesting::default(),
+                has_site_self: true,
+            }
         };
         Self { header, body }
     }
@@ -179,10 +207,10 @@ impl Sum {
                 let ids = builder.symbols.import(&profile.symbols);
                 builder.absorb(stacks, &ids.locations, &events)?;
             }
-            (SumBody::Edges { builder, nested, has_site_self }, body) => {
+            (SumBody::Edges { builder, nesting, has_site_self }, body) => {
                 let (ids, edges) = (builder.symbols.import(&profile.symbols), profile.edges());
                 builder.absorb((&profile.symbols, &edges), &ids, &events)?;
-                *nested &= edges.nested;
+                nesting.add(profile, &edges);
                 *has_site_self &= edges.sites.is_empty() || !edges.site_self_costs.is_empty();
                 return Ok(matches!(body, Body::Stacks(_)));
             }
@@ -194,11 +222,11 @@ impl Sum {
     fn finish(self) -> Result<Profile, Error> {
         match self.body {
             SumBody::Stacks(builder) => builder.finish(self.header),
-            SumBody::Edges { mut builder, nested, has_site_self } => {
+            SumBody::Edges { mut builder, nesting, has_site_self } => {
                 if !has_site_self {
                     builder.drop_site_self_costs();
                 }
-                builder.finish_settled(self.header, nested)
+                builder.finish_settled(self.header, nesting.is_nested())
             }
         }
     }

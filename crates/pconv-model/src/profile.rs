@@ -18,13 +18,22 @@ pub struct Header {
     pub command: Option<String>,
     /// The paths of the stacks were estimated from a call graph, so their totals are estimates.
     pub estimated_paths: bool,
+    /// A filter on edges estimated how much cost is left, so the profile total is an estimate.
+    pub estimated_total: bool,
 }
 
 impl Header {
     /// A header whose default event is the first.
     pub fn new(format: &str, events: Vec<Event>) -> Self {
         let format = format.to_owned();
-        Self { format, events, default_event: 0, command: None, estimated_paths: false }
+        Self {
+            format,
+            events,
+            default_event: 0,
+            command: None,
+            estimated_paths: false,
+            estimated_total: false,
+        }
     }
 
     pub(crate) fn event_list(&self) -> String {
@@ -111,12 +120,13 @@ impl Profile {
 
     /// The profile total: the sum of self costs, plus time that yappi left in no function.
     pub fn total(&self, event: usize) -> Figure {
+        let exact = !self.header.estimated_total;
         match &self.body {
-            Body::Stacks(stacks) => Figure::exact(stacks.costs(event).iter().sum()),
+            Body::Stacks(stacks) => Figure { cost: stacks.costs(event).iter().sum(), exact },
             Body::Edges(edges) => {
                 let untraced = edges.untraced(event);
                 let cost = edges.self_costs(event).iter().sum::<Cost>().saturating_add(untraced);
-                Figure { cost, exact: untraced == 0 }
+                Figure { cost, exact: exact && untraced == 0 }
             }
         }
     }

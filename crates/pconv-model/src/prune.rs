@@ -18,7 +18,7 @@ pub struct Pruning {
     pub leaves: Vec<Pattern>,
     /// How many calls away from a root or leaf a function may be.
     pub depth: Option<usize>,
-    /// If any are given, functions whose file and object contain none of them are dropped.
+    /// If any are given, a function stays only if its file starts with one or its object holds one.
     pub paths: Vec<String>,
     /// How many of the hottest functions to keep.
     pub max_nodes: Option<usize>,
@@ -61,9 +61,12 @@ impl<'p> CallGraph<'p> {
         let size = |node: usize| self.node(node).size();
         let in_paths = |node: usize| {
             let identity = self.identity(node);
-            let mut places = identity.file.into_iter().chain(identity.object).peekable();
-            let is_wanted = |place: &str| pruning.paths.iter().any(|path| place.contains(path));
-            pruning.paths.is_empty() || places.peek().is_none() || places.any(is_wanted)
+            let is_in = |path: &String| {
+                identity.file.is_some_and(|file| file.starts_with(path))
+                    || identity.object.is_some_and(|object| object.contains(path))
+            };
+            let has_place = identity.file.or(identity.object).is_some();
+            pruning.paths.is_empty() || !has_place || pruning.paths.iter().any(is_in)
         };
         let mut keep: Vec<bool> = (0..self.nodes().len())
             .map(|node| self.reaches(size(node), pruning.node_threshold) && in_paths(node))

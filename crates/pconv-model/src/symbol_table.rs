@@ -60,7 +60,12 @@ impl SymbolTable {
     /// A table with room for about this many functions.
     pub fn with_capacity(functions: usize) -> Self {
         let index = || RowIndex::with_capacity(functions);
-        Self { strings: index(), functions: index(), ..Self::default() }
+        let symbols = Symbols {
+            functions: Vec::with_capacity(functions),
+            locations: Vec::with_capacity(functions),
+            ..Symbols::default()
+        };
+        Self { symbols, strings: index(), functions: index(), ..Self::default() }
     }
 
     /// Interns a string.

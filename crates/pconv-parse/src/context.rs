@@ -54,6 +54,11 @@ impl Context {
         self.damaged(if self.first_damage.is_none() { error.at(place()) } else { error })
     }
 
+    /// The first damage that lenient reading skipped.
+    pub(crate) fn damage(&self) -> Option<&Error> {
+        self.first_damage.as_ref()
+    }
+
     /// The warnings, ending with one for all that was skipped as damaged.
     pub fn into_warnings(mut self) -> Vec<String> {
         if let Some(first) = self.first_damage {

@@ -151,7 +151,14 @@ pub fn read(
     }
     let detected = Format::detect(&source);
     let format = format.or(detected).ok_or_else(|| mistakes::unknown_format(&source))?;
-    let profile = (format.parse)(source, context).map_err(|error| match detected {
+    let parsed = (format.parse)(source, context);
+    // Where lenient reading saved nothing, the damage is the cause.
+    if let Some(damage) =
+        context.damage().filter(|_| parsed.as_ref().map_or(true, Profile::is_empty))
+    {
+        return Err(damage.clone().advise("no part of it is whole, so get the file again"));
+    }
+    let profile = parsed.map_err(|error| match detected {
         Some(other) if other.name != format.name => {
             error.advise(&format!("it looks like {}, so leave out -f", other.name))
         }

@@ -7,7 +7,7 @@
 
 use super::Kept;
 use crate::{
-    CallGraph, CallSite, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, Profile, Summary,
+    CallGraph, CallSite, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, Header, Profile, Summary,
 };
 
 /// Cycles converge slowly only where recursion is deep, and the fitting makes up for the rest.
@@ -42,7 +42,8 @@ pub(super) fn keep(
     let scale_count = |count: Option<u64>, caller: usize, callee: usize| {
         let leads_there = if under { counts.over[callee] > 0.0 } else { selected[callee] };
         let fraction = if leads_there { 1.0 } else { counts.under[caller] };
-        count.map(|count| (count as f64 * part(fraction)).ceil() as u64)
+        // How many of the calls a part of the cost stands for is unknown.
+        count.filter(|_| part(fraction) == 1.0)
     };
     for (index, node) in counts.graph.nodes().enumerate() {
         if let Some(function) = kept.functions[index] {
@@ -101,7 +102,7 @@ pub(super) fn keep(
             }
         }
     }
-    builder.finish_settled(profile.header.clone(), false)
+    builder.finish_settled(Header { estimated_total: true, ..profile.header.clone() }, false)
 }
 
 fn scaled(cost: Cost, fraction: f64) -> Cost {

@@ -2,19 +2,26 @@
 
 use crate::{Cost, Edges, Location, StringId, Symbols};
 
+fn is_first_level(symbols: &Symbols, context: Option<StringId>) -> bool {
+    context.is_none_or(|context| Location::split_context(symbols.text(context)).0.is_empty())
+}
+
+/// Whether any function has a second level.
+pub(crate) fn has_levels(symbols: &Symbols) -> bool {
+    symbols.locations().iter().any(|at| !is_first_level(symbols, at.context))
+}
+
 /// By event and function, the self cost plus the calls of the first level, which never nests in
 /// itself. `None` if the input has no levels, and for a function whose first level calls itself.
 pub(crate) fn first_level_totals(
     symbols: &Symbols,
     edges: &Edges,
 ) -> Option<Vec<Vec<Option<Cost>>>> {
-    let is_first = |context: Option<StringId>| {
-        context.is_none_or(|context| Location::split_context(symbols.text(context)).0.is_empty())
-    };
-    let first: Vec<bool> = symbols.locations().iter().map(|at| is_first(at.context)).collect();
-    if first.iter().all(|&first| first) {
+    if !has_levels(symbols) {
         return None;
     }
+    let is_first = |context| is_first_level(symbols, context);
+    let first: Vec<bool> = symbols.locations().iter().map(|at| is_first(at.context)).collect();
     let mut start = vec![Some(0); symbols.function_count()];
     for ((caller, callee), site) in edges.ends(symbols).zip(&edges.sites) {
         if caller == callee && first[site.from.index()] && is_first(site.context) {

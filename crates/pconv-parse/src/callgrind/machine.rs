@@ -161,7 +161,11 @@ impl Machine {
     fn path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
         let table = if is_object { &mut self.objects } else { &mut self.files };
         if text.is_empty() {
-            return table.get(id).flatten();
+            return table.get(id).unwrap_or_else(|| {
+                self.undefined_ids += usize::from(id != NO_ID);
+                table.define(id, None);
+                None
+            });
         }
         let path = (text != b"???").then(|| self.builder.symbols.string_lossy(text));
         table.define(id, path);
@@ -362,7 +366,7 @@ impl Machine {
         }
         if self.undefined_ids > 0 {
             let count = self.undefined_ids;
-            context.warn(format!("{count} function id(s) are never defined, and show as unknown"));
+            context.warn(format!("{count} name id(s) are never defined, and show as unknown"));
         }
         if self.header.events.is_empty() {
             self.header.layout()?;
@@ -378,7 +382,8 @@ impl Machine {
         let profile = self.builder.finish(header, totals, &mut context.warnings)?;
 
         let sum = profile.total(0);
-        let is_checkable = sum.exact && self.header.creator == Creator::Callgrind;
+        let is_checkable =
+            sum.exact && matches!(self.header.creator, Creator::Callgrind | Creator::Pconv);
         let stated =
             self.header.stated_total.filter(|_| is_checkable && !self.has_costs_after_totals);
         if let Some(stated) = stated.filter(|&stated| stated != i128::from(sum.cost)) {

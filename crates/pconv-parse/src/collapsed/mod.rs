@@ -32,6 +32,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let (columns, header) = weights::layout(&source);
+    context.warnings.extend(doubts(&source, columns));
     let options = context.options;
     let (mut skipped, mut first_skipped) = (0, None);
     let merge = |worker: &mut Worker, chunk: &Chunk<'_>| {
@@ -67,6 +68,22 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         None => {}
     }
     Ok(profile)
+}
+
+/// Says where the start of a file could be read in another way.
+fn doubts(source: &Source<'_>, columns: Columns) -> Option<String> {
+    if columns == Columns::Differential {
+        let way_out = "if names end in a number, put `# pconv event=samples unit=samples` first";
+        return Some(format!("two weights on each line are read as before and after; {way_out}"));
+    }
+    let mut lines = source.head_lines().filter(|line| !line.starts_with(b"#"));
+    let first = lines.next()?;
+    let (frame, ..) = columns.split(first)?;
+    let is_prose = frame.contains(&b' ') && !frame.iter().any(|byte| b";()<>".contains(byte));
+    let mut stacks = lines.filter(|line| line.contains(&b';')).peekable();
+    (is_prose && stacks.peek().is_some() && stacks.all(|stack| !stack.starts_with(frame))).then(
+        || format!("{} is read as a stack; if it is a title, put # before it", excerpt(first)),
+    )
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Figure, Function, Header, Location, LocationId, Profile,
-    StringId, Summary, SymbolTable, Totals,
+    StringId, Summary, Totals,
 };
 
 use super::note::{Marks, Note};
@@ -10,6 +10,9 @@ use crate::{Context, Error, Result};
 
 /// The key that marks a table from Python 3.15's sampler.
 pub(super) const SAMPLED: &[u8] = b"__sampled__";
+
+/// About how many callers a function has in a large program.
+const CALLERS_PER_ENTRY: usize = 3;
 
 /// The four figures of a function or of one of its callers.
 #[derive(Clone, Copy)]
@@ -46,8 +49,8 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(is_sampled: bool, expected_entries: usize, note: Note) -> Self {
-        let mut builder = EdgesBuilder::default();
-        builder.symbols = SymbolTable::with_capacity(expected_entries);
+        let builder =
+            EdgesBuilder::with_capacity(expected_entries, CALLERS_PER_ENTRY * expected_entries);
         Self { builder, note, is_sampled, has_builtins: false, has_timed_callers: false }
     }
 
@@ -157,6 +160,12 @@ impl Table {
         // The lines of a recursive function overlap, so their totals are only a ceiling.
         let totals = if self.is_sampled { Totals::Derived } else { Totals::Recorded };
         let header = Header::new("pstats", vec![self.note.event]);
-        Ok(self.builder.finish(header, totals, &mut context.warnings)?)
+        // Totals above what is left of a damaged file need no other explanation.
+        let mut unsaid = Vec::new();
+        Ok(self.builder.finish(
+            header,
+            totals,
+            if context.damage().is_some() { &mut unsaid } else { &mut context.warnings },
+        )?)
     }
 }

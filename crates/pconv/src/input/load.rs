@@ -14,7 +14,7 @@ use crate::messages::Messages;
 use crate::output::OutputFormat;
 use crate::records;
 
-const NO_SAMPLES: &str = "no samples; profile a longer run";
+const NO_SAMPLES: &str = "no samples; profile a longer run, or check the command that wrote it";
 
 /// How much of a profile the outputs use. Less is quicker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

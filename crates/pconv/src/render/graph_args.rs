@@ -29,7 +29,7 @@ pub(crate) struct GraphArgs {
     /// Follow at most N calls from --root or --leaf
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     depth: Option<i64>,
-    /// Show only functions whose file or object has PATH in it
+    /// Show only functions whose file starts with PATH, or whose object has it in its name
     #[arg(short, long)]
     pub(crate) path: Vec<String>,
     /// How to total sampled stacks: exactly, or as gprof estimates it
