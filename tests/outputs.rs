@@ -1,8 +1,10 @@
 //! Exit codes, and files that are written whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::io::Read;
 
-use crate::support::{Scratch, fixture, pconv};
+use crate::support::{Scratch, fixture, fixtures_in, pconv};
 
 const INPUT: &str = "fixtures/cases/f01-recursion.folded";
 
@@ -75,6 +77,81 @@ fn an_input_is_never_overwritten() {
     assert_eq!(scratch.read("in.folded"), "a 1\n");
 }
 
+#[test]
+fn files_read_on_the_way_are_never_overwritten() {
+    let scratch = Scratch::new();
+    for file in [fixtures_in("radical/entk-current"), fixtures_in("o2/sim-log")].concat() {
+        let folder = if file.extension().is_some_and(|it| it == "prof") { "logs" } else { "use" };
+        fs::create_dir_all(scratch.path(folder)).unwrap();
+        let copy = scratch.path(folder).join(file.file_name().unwrap());
+        fs::write(copy, fs::read(&file).unwrap()).unwrap();
+    }
+    scratch.write("app.c", "int main() {}\n");
+    scratch.write("run", "events: Ir\nfl=app.c\nfn=main\n1 5\n");
+    let log = "logs/radical.entk.wfprocessor.0000.prof";
+    for (command, output) in [
+        ("logs", log),
+        ("top logs", log),
+        ("use/mem_evolution_19173.txt", "use/cpu_evolution_19173.txt"),
+        ("annotate run --source-root .", "app.c"),
+        ("run -t html --source-root .", "app.c"),
+    ] {
+        let before = scratch.read(output);
+        let run = pconv().words(command).args(["-o", output]).within(scratch.root());
+        run.exits(2).says("also an input");
+        assert_eq!(scratch.read(output), before, "{command}");
+    }
+}
+
+#[test]
+fn a_compressed_flame_png_is_a_png() {
+    let scratch = Scratch::new();
+    let path = scratch.path("x.flame.png.gz");
+    pconv().arg(INPUT).args(["--width", "100", "-o"]).arg(&path).succeeds();
+    let mut start = [0; 4];
+    flate2::read::GzDecoder::new(fs::File::open(path).unwrap()).read_exact(&mut start).unwrap();
+    assert_eq!(&start, b"\x89PNG");
+}
+
+#[test]
+fn endings_and_flags_without_effect_are_pointed_out() {
+    let scratch = Scratch::new();
+    let run = |flags| pconv().words(flags).within(scratch.root()).stdin("a 1\n").succeeds();
+    run("-o graph.pdf").says("graph.pdf is written as dot; -t");
+    run("--inverted -o graph.dot").says("--inverted is for flame graphs").says(".flame.svg");
+    for flags in ["-o graph", "-o graph.gz", "-t dot -o graph.pdf", "--inverted -o a.flame.svg"] {
+        assert_eq!(run(flags).stderr, "", "{flags}");
+    }
+}
+
+#[test]
+fn a_misplaced_or_misspelt_subcommand_is_recognised() {
+    pconv().words("-t md top").arg(INPUT).exits(2).says("must come first");
+    pconv().args(["tpo", INPUT]).exits(1).says("did you mean `pconv top`");
+    pconv().arg("stats.prof").exits(1).says("no such file; check the path");
+}
+
+#[test]
+fn help_offers_the_formats_that_a_command_writes() {
+    let sorted =
+        |list: &str| list.split(',').map(|it| it.trim().to_owned()).collect::<BTreeSet<_>>();
+    for command in [
+        format!("top {INPUT}"),
+        format!("annotate {INPUT}"),
+        format!("diff {INPUT} {INPUT}"),
+        format!("trend {INPUT} {INPUT}"),
+        "usage fixtures/o2/serial".to_owned(),
+        "formats".to_owned(),
+    ] {
+        let help = pconv().words(&command).arg("-h").succeeds();
+        assert_eq!(help.text().matches("\nOptions:").count(), 1, "{command}");
+        let after_flag = help.text().split_once("--to <FORMAT>").unwrap().1;
+        let offered = after_flag.split_once("values:").unwrap().1.split_once(']').unwrap().0;
+        let refusal = pconv().words(&command).words("-t pprof").exits(2).stderr;
+        assert_eq!(sorted(offered), sorted(refusal.split_once("one of:").unwrap().1), "{command}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 mod linux {
     use std::os::unix::fs::PermissionsExt;
@@ -127,22 +204,42 @@ mod linux {
         set_mode(0o755).unwrap();
     }
 
-    #[test]
-    fn an_interrupt_leaves_nothing_behind() {
+    /// Sends `signals` in mid-write to a pconv that `env` starts, and gives the one that ended it.
+    fn interrupted(env_flags: &str, signals: &str) -> Option<i32> {
         let scratch = Scratch::new();
         let old = scratch.write("old.json", "precious");
         program("mkfifo").arg(scratch.path("pipe")).succeeds();
         // The first output is staged, and the second then waits for a reader that never comes.
-        let mut run = pconv().arg(INPUT).arg("-o").arg(old).arg("-o").arg(scratch.path("pipe"));
+        let run = program("env").words(env_flags).args([env!("CARGO_BIN_EXE_pconv"), INPUT]);
+        let mut run = run.arg("-o").arg(old).arg("-o").arg(scratch.path("pipe"));
         let mut child = run.command.stdin(Stdio::null()).spawn().unwrap();
         while names_in(&scratch).len() < 3 {
             assert_eq!(child.try_wait().unwrap(), None);
             std::thread::sleep(Duration::from_millis(5));
         }
-        shell(&format!("kill -INT {}", child.id())).succeeds();
-        assert_eq!(child.wait().unwrap().signal(), Some(2));
+        shell(&format!("for name in {signals}; do kill -$name {}; done", child.id())).succeeds();
+        let signal = child.wait().unwrap().signal();
         assert_eq!(scratch.read("old.json"), "precious");
         assert_eq!(names_in(&scratch), ["old.json", "pipe"]);
+        signal
+    }
+
+    #[test]
+    fn an_interrupt_leaves_nothing_behind() {
+        assert_eq!(interrupted("--default-signal", "INT"), Some(2));
+        assert_eq!(interrupted("--default-signal", "HUP"), Some(1));
+    }
+
+    #[test]
+    fn an_ignored_signal_stays_ignored() {
+        assert_eq!(interrupted("--ignore-signal=HUP", "HUP TERM"), Some(15));
+    }
+
+    #[test]
+    fn serve_does_not_wait_for_a_file_because_of_its_name() {
+        let scratch = Scratch::new();
+        let input = scratch.write("truncated.txt", "not a profile\n");
+        shell("timeout 20 $0 serve $1").arg(input).exits(1);
     }
 
     #[test]

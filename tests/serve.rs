@@ -67,6 +67,16 @@ fn the_data_is_that_of_to_json() {
 }
 
 #[test]
+fn a_filter_makes_a_profile_of_state_logs() {
+    let logs = fixture("radical/entk-current");
+    let written = pconv().arg(&logs).words("--focus * -t json").succeeds();
+    assert_eq!(
+        Server::start(&[&logs, Path::new("--focus=*")]).get("/?format=json"),
+        written.text()
+    );
+}
+
+#[test]
 fn a_comparison_follows_its_base() {
     let scratch = Scratch::new();
     let [base, new] = ["base", "new"].map(|name| scratch.write(name, "main;work 5\n"));

@@ -4,10 +4,13 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::builder::PossibleValuesParser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::commands::*;
 use crate::messages::Messages;
+use crate::output::OutputFormat;
 use crate::status::{Status, WrongUsage};
 
 const ABOUT: &str = "\
@@ -32,7 +35,7 @@ struct Cli {
     #[command(flatten)]
     convert: convert::Args,
     /// Print no warnings, notes or progress
-    #[arg(short, long, global = true, help_heading = "Options")]
+    #[arg(short, long, global = true, help_heading = None::<&str>)]
     quiet: bool,
 }
 
@@ -52,9 +55,31 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// The definition of every flag and subcommand.
+/// The definition of every flag and subcommand, as help and completions show it.
 pub fn command() -> clap::Command {
-    Cli::command()
+    Cli::command().mut_subcommands(|subcommand| {
+        let written = formats_of(subcommand.get_name());
+        let values = OutputFormat::ALL
+            .iter()
+            .filter_map(|format| Some(format.to_possible_value()?.hide(!written.contains(format))));
+        let parser = PossibleValuesParser::new(values);
+        subcommand.mut_args(|arg| match arg.get_long() {
+            Some("to") => arg.value_parser(parser.clone()),
+            _ => arg,
+        })
+    })
+}
+
+/// What a subcommand's `-t` offers.
+fn formats_of(subcommand: &str) -> &'static [OutputFormat] {
+    use OutputFormat::*;
+    match subcommand {
+        "top" | "annotate" | "check" | "formats" => &[Text, Markdown, Csv, Json],
+        "diff" => &[Text, Markdown, Csv, Json, Html, Dot, Svg, Png, Flamegraph],
+        "trend" | "durations" | "timings" | "monitor" | "usage" => crate::records::FORMATS,
+        "completions" => &[Text],
+        _ => OutputFormat::ALL,
+    }
 }
 
 /// A group of flags with none given.
@@ -74,9 +99,13 @@ pub(crate) fn owns_the_process() -> bool {
 /// Runs pconv with the arguments of this process.
 pub fn main() -> ExitCode {
     IS_THE_BINARY.store(true, Ordering::Relaxed);
-    let mut definition = command();
+    let mut definition = Cli::command();
     let arguments = quiet_after_subcommand(std::env::args_os().collect(), &definition);
-    let matches = definition.try_get_matches_from_mut(arguments);
+    let matches = definition.try_get_matches_from_mut(&arguments).map_err(|error| {
+        // Only help pays for the longer definition.
+        let is_help = error.kind() == ErrorKind::DisplayHelp;
+        is_help.then(|| command().try_get_matches_from(&arguments).err()).flatten().unwrap_or(error)
+    });
     let cli = matches.and_then(|m| Cli::from_arg_matches(&m)).unwrap_or_else(|error| error.exit());
     let status = run(cli).unwrap_or_else(|error| {
         Messages::error(&error);

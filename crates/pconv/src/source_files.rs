@@ -69,6 +69,7 @@ impl SourceFiles {
     /// Reads the file that a profile recorded as `recorded`.
     pub(crate) fn read(&self, recorded: &str) -> Result<SourceFile, Unavailable> {
         let path = self.find(recorded).ok_or(Unavailable::NotFound)?;
+        crate::input::note_opened(&path);
         let size = fs::metadata(&path)?.len();
         if size > LARGEST_MIB << 20 {
             return Err(Unavailable::TooLarge);

@@ -11,7 +11,7 @@ pub(super) const NEUTRAL: Color = Color(0xd9, 0xdb, 0xde);
 /// The module of the functions that Python's profilers give the file `~`.
 const BUILT_IN: &str = "built-in";
 
-/// The library, file, namespace or object that a function belongs to, whichever is known first.
+/// A function's shared library, package, file, namespace or executable, whichever is known first.
 pub(super) fn module(identity: Identity<'_>) -> Option<&str> {
     let of_file = identity.file.filter(|file| !file.is_empty()).map(|file| match file {
         "~" => BUILT_IN,
@@ -19,7 +19,17 @@ pub(super) fn module(identity: Identity<'_>) -> Option<&str> {
         _ => installed_package(file).unwrap_or_else(|| short_path(file)),
     });
     let kernel = identity.name.ends_with("_[k]").then_some("kernel");
-    of_file.or(kernel).or_else(|| namespace(identity.name)).or(identity.object.map(base_name))
+    let object = identity.object.map(base_name);
+    // With debug information, each of libc's many source files would be a module.
+    let library = object.filter(|name| is_shared_library(name));
+    library.or(of_file).or(kernel).or_else(|| namespace(identity.name)).or(object)
+}
+
+/// Also with a version after the ending, as in `libc.so.6`.
+fn is_shared_library(name: &str) -> bool {
+    let is_ending =
+        |part: &str| ["so", "dylib", "dll"].iter().any(|it| part.eq_ignore_ascii_case(it));
+    name.split('.').skip(1).any(is_ending)
 }
 
 /// The fill of a function's frames.
@@ -103,6 +113,8 @@ mod tests {
         assert_eq!(of("<serde::A as B>::f", None, Some("/bin/app")), Some("serde"));
         assert_eq!(of("java/util/Map.get", None, None), Some("java/util"));
         assert_eq!(of("malloc", None, Some("/lib/libc.so.6")), Some("libc.so.6"));
+        assert_eq!(of("free", Some("malloc.c"), Some("/lib/libc.so.6")), Some("libc.so.6"));
+        assert_eq!(of("main", Some("main.c"), Some("/bin/so")), Some("main.c"));
         assert_eq!(of("f(std::string)", None, None), None);
     }
 

@@ -1,8 +1,8 @@
 //! `pconv INPUT…`: the main job.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use pconv_emit_text::printable;
 use pconv_model::{CallGraph, Pattern};
 
@@ -13,7 +13,7 @@ use crate::messages::Messages;
 use crate::output::{OutputArgs, OutputFormat, Outputs};
 use crate::records;
 use crate::render::{self, RenderArgs, Subject};
-use crate::status::Status;
+use crate::status::{Status, wrong_usage};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,6 +36,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
+    args.inputs.first().map_or(Ok(()), |first| refuse_subcommand(first))?;
     if args.compare.compare {
         return compare::run(args, messages);
     }
@@ -54,6 +55,24 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Explains a first input that is no file but a misplaced or misspelt subcommand.
+fn refuse_subcommand(first: &Path) -> Result<()> {
+    let Some(word) = first.to_str().filter(|_| !input::is_stdin(first) && !first.exists()) else {
+        return Ok(());
+    };
+    let cli = crate::cli::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    match names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min() {
+        Some((0, name)) => Err(wrong_usage(format!(
+            "{name} is a subcommand and must come first; put the flags after `pconv {name}`"
+        ))),
+        Some((slips, name)) if slips <= name.len() / 3 => {
+            bail!("{word}: no such file or subcommand; did you mean `pconv {name}`?")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Adds up `inputs` and writes the sum to each output.
 pub(crate) fn convert(
     args: &Args,
@@ -62,6 +81,14 @@ pub(crate) fn convert(
     messages: &Messages,
 ) -> Result<()> {
     let outputs = output.plan(OutputFormat::ALL, inputs, messages)?;
+    if !outputs.formats().any(|format| format == OutputFormat::Flamegraph) {
+        for flag in args.render.flame.given() {
+            messages.warn(format!(
+                "{flag} is for flame graphs, and no output is one; give -o NAME.flame.svg or -t \
+                 flamegraph"
+            ));
+        }
+    }
     let detail = outputs.formats().map(Detail::needed_for).max().unwrap_or(Detail::Totals);
     let loaded = Loader::new(&args.input, detail, messages).load(inputs)?;
     let subject = Subject::new(&loaded, &args.render, messages);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use pconv_parse::Source;
 
-use super::Progress;
+use super::{Progress, note_opened};
 use crate::status::wrong_usage;
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
@@ -40,6 +40,7 @@ pub(crate) fn open<'a>(path: &Path, progress: &'a Progress) -> Result<Source<'a>
         io::ErrorKind::NotFound => anyhow!("no such file; check the path"),
         _ => anyhow!("cannot open it: {error}"),
     })?;
+    note_opened(path);
     let size = file.metadata()?.len();
     Ok(Source::open(progress.watch(file), size)?)
 }

@@ -7,5 +7,7 @@ mod sink;
 mod target;
 
 pub(crate) use self::format::OutputFormat;
+#[cfg(target_os = "linux")]
+pub(crate) use self::interrupt::not_ignored;
 pub(crate) use self::plan::{OutputArgs, Outputs, positive};
 pub(crate) use self::target::Target;

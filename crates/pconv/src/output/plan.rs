@@ -8,7 +8,7 @@ use same_file::Handle;
 
 use super::sink::Sink;
 use super::{OutputFormat, Target};
-use crate::input::is_stdin;
+use crate::input::{is_stdin, was_opened};
 use crate::messages::Messages;
 use crate::status::wrong_usage;
 
@@ -67,7 +67,8 @@ impl OutputArgs {
         let mut targets = Vec::new();
         for path in paths.iter().map(|path| Some(path.as_path()).filter(|path| !is_stdin(path))) {
             let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-            let format = self.to.or(OutputFormat::of_file(&name)).unwrap_or(formats[0]);
+            let chosen = self.to.or(OutputFormat::of_file(&name));
+            let format = chosen.unwrap_or(formats[0]);
             if !formats.contains(&format) {
                 let known: Vec<String> = formats.iter().map(ToString::to_string).collect();
                 let advice = format!("give -t one of: {}", known.join(", "));
@@ -81,6 +82,16 @@ impl OutputArgs {
                     return Err(wrong_usage(format!("{format} is not for a terminal; {advice}")));
                 }
                 None => {}
+            }
+            let is_device = path.is_some_and(|path| path.exists() && !path.is_file());
+            if let (None, Some(ending)) = (chosen, target.ending())
+                && formats.len() > 1
+                && !is_device
+            {
+                messages.note(format!(
+                    "the ending .{ending} names no format, so {name} is written as {format}; -t \
+                     chooses another"
+                ));
             }
             targets.push(target);
         }
@@ -102,9 +113,13 @@ fn check_file(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let of_input =
         |input: &PathBuf| if is_stdin(input) { Handle::stdin().ok() } else { handle(input) };
     if inputs.iter().filter_map(of_input).any(|input| input == output) {
-        return Err(wrong_usage(format!("{shown} is also an input; write to another file")));
+        return Err(also_an_input(path));
     }
     Ok(())
+}
+
+fn also_an_input(path: &Path) -> anyhow::Error {
+    wrong_usage(format!("{} is also an input; write to another file", path.display()))
 }
 
 impl Outputs<'_> {
@@ -119,12 +134,15 @@ impl Outputs<'_> {
         &self,
         mut render: impl FnMut(&Target<'_>, &mut dyn Write) -> Result<()>,
     ) -> Result<()> {
+        self.spare_inputs()?;
         let mut sinks = Vec::new();
         for target in &self.targets {
             let mut sink = Sink::open(target.path.as_deref())?;
             sink.fill(target.is_gzip(), |out| render(target, out))?;
             sinks.push(sink);
         }
+        // A page reads its source files while it is rendered.
+        self.spare_inputs()?;
         sinks.into_iter().try_for_each(Sink::commit)?;
         for path in self.targets.iter().filter_map(|t| t.path.as_ref()).filter(|_| self.open) {
             if let Err(error) = open::that_detached(path).context("no application opens it") {
@@ -132,5 +150,10 @@ impl Outputs<'_> {
             }
         }
         Ok(())
+    }
+
+    fn spare_inputs(&self) -> Result<()> {
+        let mut paths = self.targets.iter().filter_map(|target| target.path.as_deref());
+        paths.find(|path| was_opened(path)).map_or(Ok(()), |path| Err(also_an_input(path)))
     }
 }

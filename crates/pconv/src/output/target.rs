@@ -35,6 +35,13 @@ impl<'a> Target<'a> {
         extension.is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
     }
 
+    /// The file's extension in lower case, looking past a last `.gz`.
+    pub(super) fn ending(&self) -> Option<String> {
+        let path = self.path.as_deref()?;
+        let plain = if self.has_extension("gz") { Path::new(path.file_stem()?) } else { path };
+        Some(plain.extension()?.to_string_lossy().to_ascii_lowercase())
+    }
+
     /// pprof's own format is compressed already.
     pub(super) fn is_gzip(&self) -> bool {
         self.has_extension("gz") && self.format != OutputFormat::Pprof
@@ -43,7 +50,8 @@ impl<'a> Target<'a> {
     /// Whether a picture is written as PNG rather than SVG.
     pub(crate) fn is_png(&self) -> bool {
         self.format == OutputFormat::Png
-            || (self.format == OutputFormat::Flamegraph && self.has_extension("png"))
+            || (self.format == OutputFormat::Flamegraph
+                && self.ending().is_some_and(|it| it == "png"))
     }
 
     /// The width of the terminal, if the output is one.

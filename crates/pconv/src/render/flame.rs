@@ -38,6 +38,18 @@ fn pixels(text: &str) -> Result<f64, &'static str> {
 }
 
 impl FlameArgs {
+    /// The flags that were given.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
+        let flags = [
+            ("--inverted", self.inverted),
+            ("--reverse", self.reverse),
+            ("--title", self.title.is_some()),
+            ("--width", self.width.is_some()),
+            ("--min-width", self.min_width.is_some()),
+        ];
+        flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     /// How to draw a flame graph for `target`.
     pub(crate) fn look(&self, target: &Target<'_>) -> Look {
         let usual = if target.is_png() { PNG_MIN_WIDTH } else { Look::default().min_width };

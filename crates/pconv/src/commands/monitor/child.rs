@@ -41,10 +41,7 @@ impl Child {
         let _ = set_child_subreaper(Some(getpid()));
 
         // Catching a signal that `nohup` ignores would let it reach the command again.
-        let status = procfs::process::Process::myself().and_then(|myself| myself.status());
-        let ignored = status.map_or(0, |status| status.sigign);
-        let caught =
-            FORWARDED.map(Signal::as_raw).into_iter().filter(|it| ignored >> (it - 1) & 1 == 0);
+        let caught = crate::output::not_ignored(FORWARDED.map(Signal::as_raw));
         let mut incoming =
             SignalsInfo::<WithRawSiginfo>::new(caught.chain([Signal::CHILD.as_raw()]))?;
         let (sender, signals) = mpsc::channel();

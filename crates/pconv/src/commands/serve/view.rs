@@ -7,6 +7,7 @@ use pconv_diff::Sides;
 use pconv_emit_html::{Page, report_page};
 use pconv_emit_svg::chart::Chart;
 use pconv_emit_text::Report;
+use pconv_runs::Kind;
 
 use super::Args;
 use crate::commands::diff;
@@ -29,7 +30,7 @@ impl View {
     pub(super) fn read(args: &Args, messages: &Messages) -> Result<Self> {
         let mut json = Vec::new();
         let target = Target::new(None, OutputFormat::Json, messages);
-        let kind = records::kind_of_all(&args.inputs).filter(|_| args.input.format.is_none());
+        let kind = record_to_report(args);
         let (graph, html) = (args.graph.clone(), args.html.clone());
         let looks = RenderArgs { graph, html, flame: Default::default() };
         let page = if let (Some(base), [new]) = (args.base.as_deref(), &args.inputs[..]) {
@@ -64,4 +65,12 @@ impl View {
         page.write_live(&version, &mut html)?;
         Ok(Self { version, html: String::from_utf8(html)?, json })
     }
+}
+
+/// The kind of record that the inputs are, unless a flag shows that they are wanted as a profile.
+fn record_to_report(args: &Args) -> Option<Kind> {
+    let input = &args.input;
+    let is_filtered = [&input.focus, &input.ignore, &input.hide].iter().any(|it| !it.is_empty());
+    let kind = records::kind_of_all(&args.inputs).filter(|_| input.format.is_none())?;
+    (!(is_filtered && matches!(kind, Kind::StateLog | Kind::NodeTimings))).then_some(kind)
 }

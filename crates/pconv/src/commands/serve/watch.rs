@@ -56,8 +56,7 @@ impl Watcher {
         let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&args));
         let mut watcher = Self { args, messages, latest, read, good: Stamps::new() };
         if let Err(error) = watcher.refresh() {
-            let text = format!("{error:#}");
-            if !text.contains("truncated") && !text.contains("no samples") {
+            if !may_be_half_written(&error) {
                 return Err(error);
             }
             watcher.report(&error);
@@ -111,6 +110,13 @@ impl Watcher {
         }
         state.problem = Some(problem);
     }
+}
+
+/// Only the root cause counts, since the rest of an error holds the file's name.
+fn may_be_half_written(error: &anyhow::Error) -> bool {
+    let cause = error.root_cause();
+    cause.downcast_ref().is_some_and(pconv_parse::Error::is_truncation)
+        || ["is truncated", "no samples"].iter().any(|words| cause.to_string().contains(words))
 }
 
 fn stamps(args: &Args) -> Stamps {
