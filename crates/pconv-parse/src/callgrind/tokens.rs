@@ -62,7 +62,7 @@ impl Tokens {
         while cursor.at < text.len() {
             let start = cursor.at;
             let scanned = match cursor.peek() {
-                b'\n' | b'\r' | b' ' | b'\t' => {
+                b'\n' | b'\r' | b' ' | b'\t' | b'\x0c' => {
                     cursor.at += 1;
                     continue;
                 }
