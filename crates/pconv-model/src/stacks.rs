@@ -56,6 +56,18 @@ impl Stacks {
         inclusive
     }
 
+    /// How many frames it takes to write out every stack that has a cost, sharing no prefix.
+    pub fn frames_written_out(&self) -> u64 {
+        let (mut depths, mut frames) = (Vec::<u32>::with_capacity(self.nodes.len()), 0);
+        for (index, node) in self.nodes.iter().enumerate() {
+            depths.push(node.parent.map_or(1, |parent| depths[parent.index()] + 1));
+            if self.costs.iter().any(|costs| costs[index] != 0) {
+                frames += u64::from(depths[index]);
+            }
+        }
+        frames
+    }
+
     /// The frames of a stack, innermost first.
     pub fn frames(&self, id: StackId) -> impl Iterator<Item = LocationId> {
         std::iter::successors(Some(self.node(id)), |node| node.parent.map(|id| self.node(id)))

@@ -2,12 +2,15 @@
 
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use pconv_emit_data::{write_collapsed, write_pprof, write_pstats, write_speedscope};
-use pconv_model::{Body, Profile, Stacks};
+use pconv_model::{Body, Profile, Stacks, with_separators};
 
 use super::{Subject, keeps};
 use crate::output::{OutputFormat, Target};
+
+/// Formats that spell out each stack grow with the square of a chain's length. This is gigabytes.
+const MAX_FRAMES_WRITTEN: u64 = 250_000_000;
 
 pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let (profile, event) = (subject.data()?, subject.event);
@@ -18,6 +21,7 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
         OutputFormat::Pstats => write_pstats(profile, event, out)?,
         OutputFormat::Collapsed => {
             let (unfolded, event) = profile.unfolded_event(event)?;
+            stacks(&unfolded)?;
             write_collapsed(&unfolded, event, out)?;
         }
         OutputFormat::Pprof => {
@@ -33,7 +37,16 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
     Ok(())
 }
 
+/// The stacks to write, unless they are too many and too deep.
 fn stacks(unfolded: &Profile) -> Result<&Stacks> {
     let Body::Stacks(stacks) = unfolded.body() else { bail!("the profile has no stacks") };
+    let frames = stacks.frames_written_out();
+    ensure!(
+        frames <= MAX_FRAMES_WRITTEN,
+        "this format spells out every stack, which takes {} frames, over the limit of {}; write \
+         json or callgrind, or leave functions out with --hide or --max-nodes",
+        with_separators(frames),
+        with_separators(MAX_FRAMES_WRITTEN)
+    );
     Ok(stacks)
 }
