@@ -66,3 +66,13 @@ fn a_budget_saved_on_windows_is_the_same_budget() {
         check(&Scratch::new(), bytes).exits(3).says("has self 50, over 49");
     }
 }
+
+#[test]
+fn an_unknown_call_count_is_not_zero() {
+    let scratch = Scratch::new();
+    let run = "events: Ir\nfn=main\n1 5\ncfn=work\ncalls=2 2\n1 9\nfn=work\n2 9\n";
+    let check = |pattern, ceilings| check(&scratch, rule(pattern, ceilings)).stdin(run);
+    check("main", "calls = 0").exits(1).says("no call count for 'main'");
+    check("*", "calls = 2\neach = true").succeeds();
+    check("*", "calls = 1").exits(3);
+}

@@ -54,9 +54,9 @@ fn repeated_runs_tell_a_regression_from_a_slower_machine() {
     write_runs(&scratch, "loaded", 1.4, 0);
     write_runs(&scratch, "planted", 1.4, 8000);
     let passed = gate(&scratch, "base loaded").succeeds().says("95% confidence");
-    assert!(
-        passed.text().contains("put down to the machine") && !passed.stderr.contains("warning")
-    );
+    assert!(passed.text().contains("put down to the machine"));
+    passed.says("warning: the gate passes only because a slowdown of");
+    assert!(!gate(&scratch, "loaded base").succeeds().stderr.contains("warning"));
     gate(&scratch, "base loaded --same-machine").exits(3).says("f1 grew");
 
     gate(&scratch, "base planted -o d.json -o d.md -o d.svg")
@@ -96,4 +96,45 @@ fn calls_can_be_gated() {
     gate(&format!("{slower} {usual}")).succeeds();
     let sampled = "fixtures/cases/f08-diff-after.folded";
     gate(&format!("{sampled} {sampled}")).exits(1).says("counts no calls");
+}
+
+#[test]
+fn sampled_counts_have_noise() {
+    let scratch = Scratch::new();
+    let mut dice = fastrand::Rng::with_seed(1);
+    for run in 0..10 {
+        let sample = |n: u32| {
+            let name = dice.char('a'..='f');
+            format!("app 10 1.{n:06}: 1000000 cycles: \n\t1000 {name}+0x1 (/bin/app)\n\n")
+        };
+        let side = ["base", "new"][run % 2];
+        scratch.write(&format!("{side}/{run}.txt"), (0..100).map(sample).collect::<String>());
+    }
+    let diff = gate(&scratch, "base new -t json").succeeds().json();
+    assert_eq!(diff["gate"]["basis"], "repeated_runs");
+    gate(&scratch, "base/0.txt base/0.txt").succeeds().says("noise is unknown");
+}
+
+#[test]
+fn normalized_namesakes_do_not_depend_on_their_hashes() {
+    let scratch = Scratch::new();
+    for (name, [hot, cold]) in [("a", [0, 1]), ("b", [9, 2])] {
+        let stacks = format!("m;f::h{hot}123456789abcdef 50\nm;f::h{cold}123456789abcdef 10\n");
+        let normalize = pconv().words("--normalize -t collapsed").stdin(stacks).succeeds();
+        assert!(normalize.text().contains("m;f #2 10"), "{}", normalize.text());
+        scratch.write(name, normalize.text());
+    }
+    gate(&scratch, "a b").succeeds();
+}
+
+#[test]
+fn a_focus_need_only_match_in_one_run() {
+    let scratch = Scratch::new();
+    scratch.write("base", "m;a 10\n");
+    scratch.write("new", "m;a 10\nm;n 7\n");
+    gate(&scratch, "base new --focus n -o d.md -o d.dot -o d.flame.svg -o d.html")
+        .exits(3)
+        .says("n is new and costs 7");
+    gate(&scratch, "new base --focus n").succeeds();
+    gate(&scratch, "base new --focus absent").exits(1).says("absent");
 }

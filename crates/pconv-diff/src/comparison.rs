@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use pconv_model::{Cost, Event, Figure, Identity, Profile, Unit};
+use pconv_model::{Cost, Event, Figure, Identity, Profile};
 
 use crate::noise::{Noise, series};
-use crate::runs::{Run, align};
+use crate::runs::{Run, align, is_exact};
 use crate::stats::middle;
 use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status};
 
@@ -22,7 +22,7 @@ pub struct Options {
     /// The event to compare. The default is that of the first base run.
     pub event: Option<String>,
     /// A difference of at most this percentage of the base total is no change. The default is 0
-    /// for counts and 0.1 for the rest.
+    /// for exact counts and 0.1 for the rest.
     pub tolerance: Option<f64>,
     /// Do not take a slowdown of every function for a slower machine.
     pub same_machine: bool,
@@ -54,10 +54,13 @@ impl<'p> Comparison<'p> {
         });
         // Gains and losses may cancel out, and leave nothing to take percentages of.
         let magnitudes = || changes.iter().map(|c| (c.self_cost().base as f64).abs()).sum();
-        let whole =
-            if total.base.cost == 0 { magnitudes() } else { (total.base.cost as f64).abs() };
+        let whole = match if total.base.cost == 0 { magnitudes() } else { total.base.cost as f64 } {
+            // A filter may leave nothing of the base.
+            0.0 => (total.new.cost as f64).abs(),
+            base => base.abs(),
+        };
         let noise = Noise::new((&runs, base_runs), &event, &changes, (whole, options.same_machine));
-        let default = if event.unit == Unit::Count { 0.0 } else { NOISY_TOLERANCE };
+        let default = if is_exact(&runs) { 0.0 } else { NOISY_TOLERANCE };
         let tolerance = options.tolerance.unwrap_or(default) / 100.0 * whole;
         let mut this = Self { runs, base_runs, noise, event, total, whole, tolerance, changes };
         (0..count).for_each(|function| this.judge(function));
@@ -90,9 +93,9 @@ impl<'p> Comparison<'p> {
         &self.event
     }
 
-    /// Whether the event is a count, which the same work always gives again.
+    /// Whether the event is a count that the same work always gives again, as a sampled one is not.
     pub fn is_exact(&self) -> bool {
-        self.event.unit == Unit::Count
+        is_exact(&self.runs)
     }
 
     /// How many runs each side has.
@@ -105,7 +108,7 @@ impl<'p> Comparison<'p> {
         self.total
     }
 
-    /// A cost as a fraction of the base total.
+    /// A cost as a fraction of the base total, or of the new one if the base has no cost.
     pub fn share(&self, cost: Cost) -> f64 {
         if cost == 0 { 0.0 } else { cost as f64 / self.whole.max(1.0) }
     }
@@ -115,7 +118,7 @@ impl<'p> Comparison<'p> {
         (delta as f64).abs() > self.tolerance
     }
 
-    /// How much longer the same work took in the new runs, if repeated runs show it: 1.2 for 20%.
+    /// How much slower the machine is held to be in the new runs, if runs are repeated: 1.2 for 20%.
     pub fn machine_slowdown(&self) -> Option<f64> {
         self.noise.as_ref().map(|noise| noise.machine)
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pconv_model::{Event, Unit};
 
-use crate::runs::Run;
+use crate::runs::{Run, is_exact};
 use crate::stats::{Trimmed, median, student_tail, weighted_quartiles};
 use crate::{Change, Figures, Sides};
 
@@ -19,6 +19,12 @@ const LEAST_WITNESS_SHARE: f64 = 0.001;
 const LEAST_WITNESSES: usize = 3;
 /// No function counts for more than the one of this rank, so no one or two decide.
 const HEAVIEST_RANK: usize = 5;
+/// The most that is put down to the machine. Twice the work must stay well over a gate of 10%.
+const MOST_SLOWDOWN: f64 = 1.75;
+/// Besides the two heaviest witnesses, this many others earn the whole of that allowance.
+const AMPLE_WITNESSES: f64 = 8.0;
+/// So do fewer, with this share of the witnesses' cost.
+const AMPLE_SHARE: f64 = 0.25;
 /// Five runs estimate one function's scatter poorly, so the typical function's counts too, for at
 /// most this many degrees of freedom.
 const BORROWED_FREEDOM: usize = 12;
@@ -30,6 +36,7 @@ const QUARTILE: f64 = 0.6745;
 const FENCE: f64 = 1.5;
 
 /// The noise of a comparison with repeated runs.
+#[derive(Clone)]
 pub(crate) struct Noise {
     sides: Sides<Range<usize>>,
     offset: f64,
@@ -67,7 +74,7 @@ impl Noise {
         changes: &[Change<'_>],
         (whole, same_machine): (f64, bool),
     ) -> Option<Self> {
-        if event.unit == Unit::Count || runs.len() < 3 {
+        if is_exact(runs) || runs.len() < 3 {
             return None;
         }
         let mut noise = Self {
@@ -81,7 +88,7 @@ impl Noise {
         let reaches = |share: f64| {
             (0..changes.len()).filter(move |&n| changes[n].self_cost().base as f64 >= share * whole)
         };
-        if matches!(event.unit, Unit::Time { .. } | Unit::Samples) && !same_machine {
+        if matches!(event.unit, Unit::Time { .. } | Unit::Samples | Unit::Count) && !same_machine {
             let witness = |n: usize| Witness::new(runs, n, changes[n].self_cost().base as f64);
             noise.allow_for_machine(reaches(LEAST_WITNESS_SHARE).filter_map(witness).collect());
         }
@@ -122,6 +129,7 @@ impl Noise {
         // A machine slows everything. If a quarter of the work surely kept its speed, code changed.
         let [generous_low, ..] = quartiles(&|witness| growth(witness) + scatter(witness));
         let shift = middle.max((3.0 * high).min(0.0)).min((3.0 * generous_low).max(0.0));
+        let shift = shift.min(most_slowdown(&witnesses).ln());
         // Changed functions widen one flank, so the narrower one is noise.
         let drift = (middle - low).min(high - middle) / QUARTILE;
         self.drift = (drift, quartiles(&|witness| witness.cost)[1]);
@@ -130,6 +138,15 @@ impl Noise {
             *slowness =
                 (speeds[run] + if self.sides.new.contains(&run) { shift } else { 0.0 }).exp();
         }
+    }
+
+    /// The same noise, with nothing put down to a slower machine. `None` if nothing was.
+    pub(crate) fn without_allowance(&self) -> Option<Self> {
+        (self.machine > 1.0).then(|| {
+            let mut noise = Self { machine: 1.0, ..self.clone() };
+            self.sides.new.clone().for_each(|run| noise.slowness[run] /= self.machine);
+            noise
+        })
     }
 
     fn adjusted(&self, costs: &[f64]) -> Sides<Vec<f64>> {
@@ -171,6 +188,16 @@ impl Witness {
         let logarithms = figures.iter().map(|f| (f.self_cost as f64 / calls(f)).ln()).collect();
         Some(Self { cost, weight: cost, logarithms }).filter(|_| cost > 0.0)
     }
+}
+
+/// The largest slowdown that witnesses, heaviest first, can vouch for. One change to the code may
+/// well slow one or two functions, so the evidence is in the others.
+fn most_slowdown(witnesses: &[Witness]) -> f64 {
+    let cost = |some: &[Witness]| some.iter().map(|witness| witness.cost).sum::<f64>();
+    let others = witnesses.get(2..).unwrap_or_default();
+    let by_share = cost(others) / cost(witnesses) / AMPLE_SHARE;
+    let trust = by_share.max(others.len() as f64 / AMPLE_WITNESSES).min(1.0);
+    1.0 + (MOST_SLOWDOWN - 1.0) * trust
 }
 
 /// By run of one side, the logarithm of how much longer it took than that side's median run: the

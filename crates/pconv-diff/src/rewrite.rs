@@ -1,11 +1,13 @@
 //! Rewrites a profile's paths and names, so that it can be archived and shared.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use pconv_model::{FunctionId, Identity, Profile, SymbolTable, base_name};
+use pconv_model::{CallGraph, Cost, FunctionId, Identity, Profile, SymbolTable, base_name};
 use regex::{Captures, Regex};
 
 use crate::Error;
@@ -87,7 +89,8 @@ pub fn with_paths_mapped(profile: &Profile, rules: &[PathRule]) -> Result<Profil
 
 /// The profile without machine paths, memory addresses, build hashes and thread ids.
 ///
-/// Threads become one. Other functions that would then look the same are numbered.
+/// Threads become one. Other functions that would then look the same are numbered, costliest first:
+/// the order of their hashes and addresses changes with every build.
 pub fn normalized(profile: &Profile) -> Result<Profile, Error> {
     let symbols = profile.symbols();
     let mut ids: Vec<FunctionId> = symbols.function_ids().collect();
@@ -101,7 +104,7 @@ pub fn normalized(profile: &Profile) -> Result<Profile, Error> {
     let file_of = |path: &str| files.get(path).map_or(path, String::as_str).to_owned();
 
     let mut names: Vec<String> = vec![String::new(); ids.len()];
-    let mut namesakes: HashMap<_, Vec<Cow<'_, str>>> = HashMap::default();
+    let mut namesakes: HashMap<_, BTreeMap<Cow<'_, str>, Vec<FunctionId>>> = HashMap::default();
     let placed = |old: Identity<'_>| {
         let file = old.file.and_then(|path| files.get(path)).map(String::as_str);
         let object = old.object.and_then(|path| objects.get(path)).map(String::as_str);
@@ -110,13 +113,24 @@ pub fn normalized(profile: &Profile) -> Result<Profile, Error> {
     for (id, old) in ids.iter().zip(identities()) {
         let distinct = without_thread_ids(old.name);
         let name = map_inner(&without_addresses(distinct.clone()), file_of).into_owned();
-        let known = namesakes.entry((name.clone(), placed(old))).or_default();
-        // Names come sorted, so threads of one function follow each other.
-        if known.last() != Some(&distinct) {
-            known.push(distinct);
+        namesakes.entry((name, placed(old))).or_default().entry(distinct).or_default().push(*id);
+    }
+    let graph = LazyCell::new(|| CallGraph::new(profile, profile.header().default_event));
+    let cost = |threads: &Vec<FunctionId>| {
+        let nodes = threads.iter().map(|id| graph.node(id.index()));
+        nodes.fold((0, 0), |(total, own): (Cost, Cost), node| {
+            (total.saturating_add(node.total.cost), own.saturating_add(node.self_cost))
+        })
+    };
+    for ((name, _), functions) in namesakes {
+        let mut functions: Vec<Vec<FunctionId>> = functions.into_values().collect();
+        if functions.len() > 1 {
+            functions.sort_by_cached_key(|threads| Reverse(cost(threads)));
         }
-        names[id.index()] =
-            if known.len() == 1 { name } else { format!("{name} #{}", known.len()) };
+        for (rank, threads) in (1..).zip(functions) {
+            let name = if rank == 1 { name.clone() } else { format!("{name} #{rank}") };
+            threads.iter().for_each(|id| names[id.index()].clone_from(&name));
+        }
     }
     let rename = |id: FunctionId, table: &mut SymbolTable| {
         table.add_identity(Identity { name: &names[id.index()], ..placed(symbols.identity(id)) })

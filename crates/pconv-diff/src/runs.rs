@@ -1,10 +1,10 @@
 //! Runs whose functions are numbered alike and whose costs are in one unit.
 
-use pconv_model::{Call, CallGraph, Cost, Event, Figure, Identity, Profile};
+use pconv_model::{Call, CallGraph, Cost, Event, Figure, Identity, Profile, Unit};
 use rayon::prelude::*;
 
 use crate::matching::{Kinship, Subject, pair};
-use crate::{CallFigures, Error, Figures};
+use crate::{CALLS, CallFigures, Error, Figures};
 
 /// One profile, with its functions under their shared numbers.
 pub(crate) struct Run<'p> {
@@ -55,6 +55,15 @@ pub(crate) fn align<'p>(
         runs.push(run);
     }
     Ok((runs, event, count))
+}
+
+/// Whether the same work always gives the same costs. Only calls and Valgrind's events are counted
+/// one by one: the counts of perf, pprof and other samplers are estimates.
+pub(crate) fn is_exact(runs: &[Run<'_>]) -> bool {
+    runs.iter().all(|run| {
+        let (event, format) = (run.graph.event(), &run.graph.profile().header().format);
+        event.unit == Unit::Count && (event.name == CALLS || format == "callgrind")
+    })
 }
 
 /// Adds a run's functions to a roster, which keeps the latest sight of each. Gives their places.

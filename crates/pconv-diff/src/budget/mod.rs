@@ -151,6 +151,7 @@ impl Budget {
             let nodes: Vec<usize> = everything.iter().copied().filter(|&n| selected[n]).collect();
             for (measure, ceiling) in rule.ceilings() {
                 let limit = Limit::new(graph, measure, ceiling)?;
+                let nodes = limit.measured(rule, &nodes)?;
                 let groups = nodes.chunks(if rule.each { 1 } else { nodes.len() });
                 let mut found: Vec<Check> = (groups.map(|nodes| limit.check(Some(rule), nodes)))
                     .collect::<Result<_, _>>()?;
@@ -196,6 +197,20 @@ impl<'a> Limit<'a> {
         // The margin keeps a figure that is exactly at its ceiling from being rounded over it.
         let limit = (limit * (1.0 + 4.0 * f64::EPSILON)) as Cost;
         Ok(Self { graph, measure, ceiling, event, whole, limit })
+    }
+
+    /// Those of a rule's matches that have this figure, of which there must be one.
+    fn measured(&self, rule: &Rule, nodes: &[usize]) -> Result<Vec<usize>, Error> {
+        let is_known =
+            |&node: &usize| self.measure != Measure::Calls || self.graph.node(node).calls.is_some();
+        let known: Vec<usize> = nodes.iter().copied().filter(is_known).collect();
+        if known.is_empty() {
+            return Err(Error::Budget(format!(
+                "the profile has no call count for '{}'; limit its self or total instead",
+                rule.pattern
+            )));
+        }
+        Ok(known)
     }
 
     fn check(&self, rule: Option<&Rule>, nodes: &[usize]) -> Result<Check, Error> {

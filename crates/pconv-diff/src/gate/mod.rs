@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pconv_model::{Cost, base_name};
 
-use crate::noise::series;
+use crate::noise::{Noise, series};
 use crate::{Comparison, Sides, Status};
 
 /// When growth is a regression. All figures are percentages.
@@ -21,7 +21,7 @@ pub struct Gate {
 /// What a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
-    /// Counts, which have no noise.
+    /// Exact counts, which have no noise.
     Exact,
     /// One run a side, whose noise is unknown.
     SingleRun,
@@ -56,6 +56,8 @@ pub struct Verdict {
     pub regressions: Vec<Finding>,
     /// What would fail it if the runs were less noisy.
     pub doubtful: Vec<Finding>,
+    /// Whether it passes only because a slowdown was put down to the machine.
+    pub is_excused: bool,
 }
 
 impl Verdict {
@@ -78,6 +80,14 @@ impl Gate {
 
     /// Judges a comparison.
     pub fn apply(self, comparison: &Comparison<'_>) -> Verdict {
+        let noise = comparison.noise.as_ref();
+        let verdict = self.apply_with(comparison, noise);
+        let strict = noise.filter(|_| verdict.passed()).and_then(Noise::without_allowance);
+        let fails = |noise: Noise| !self.apply_with(comparison, Some(&noise)).passed();
+        Verdict { is_excused: strict.is_some_and(fails), ..verdict }
+    }
+
+    fn apply_with(self, comparison: &Comparison<'_>, noise: Option<&Noise>) -> Verdict {
         let changes = comparison.changes();
         // The margin keeps a change that is exactly at a limit from being rounded across it.
         let least = self.min_change / 100.0 * comparison.whole * (1.0 - 1e-12);
@@ -86,12 +96,12 @@ impl Gate {
             size > 0 && size as f64 >= least
         };
         let tests = 1 + changes.iter().filter(|change| could_fail(change.self_cost())).count();
-        let basis = match &comparison.noise {
+        let basis = match noise {
             Some(_) => Basis::Repeated { tests },
             None if comparison.is_exact() => Basis::Exact,
             None => Basis::SingleRun,
         };
-        let judge = Judge { gate: self, comparison, tests };
+        let judge = Judge { gate: self, comparison, noise, tests };
 
         let mut findings = Vec::new();
         for (function, change) in changes.iter().enumerate() {
@@ -112,7 +122,7 @@ impl Gate {
         }
         let is_sure = |f: &Finding| f.confidence.is_none_or(|c| c * 100.0 >= self.confidence);
         let (regressions, doubtful) = findings.into_iter().partition(is_sure);
-        Verdict { gate: self, basis, regressions, doubtful }
+        Verdict { gate: self, basis, regressions, doubtful, is_excused: false }
     }
 
     fn is_over(self, costs: Sides<f64>, least: f64) -> bool {
@@ -124,6 +134,7 @@ impl Gate {
 struct Judge<'a, 'p> {
     gate: Gate,
     comparison: &'a Comparison<'p>,
+    noise: Option<&'a Noise>,
     tests: usize,
 }
 
@@ -154,7 +165,7 @@ impl Judge<'_, '_> {
         if !self.gate.is_over(measured, least) {
             return None;
         }
-        let Some(noise) = &self.comparison.noise else { return Some(None) };
+        let Some(noise) = self.noise else { return Some(None) };
         // Noise is never quite what a test assumes, so growth must surely pass half the limits.
         let limit = least.max(self.gate.fail_over / 100.0 * measured.base.abs());
         let contrast = noise.contrast(&by_run(), limit / 2.0);

@@ -105,3 +105,19 @@ fn a_rename_or_an_inlined_comprehension_is_no_regression() {
     let inlined = five(&[("a.py:1:main", 1000, 1)]);
     assert!(failures(&apart, &inlined).is_empty() && failures(&inlined, &apart).is_empty());
 }
+
+#[test]
+fn the_allowance_for_the_machine_is_bounded_by_its_evidence() {
+    let passes = |costs: &[Cost], tenths: Cost| {
+        let names: Vec<String> = (1..=costs.len()).map(|n| format!("a:{n}:f{n}")).collect();
+        let scaled = |by: Cost| {
+            five(&names.iter().zip(costs).map(|(n, c)| (&**n, c * by, 1)).collect::<Vec<_>>())
+        };
+        failures(&scaled(10), &scaled(tenths)).is_empty()
+    };
+    let even = [1000; 12];
+    assert!(passes(&even, 16) && !passes(&even, 20) && !passes(&even, 47));
+    let lopsided = [9000, 4000, 50, 50, 50, 50, 50, 50, 50, 50];
+    assert!(passes(&lopsided, 16));
+    assert!(passes(&lopsided[..3], 11) && !passes(&lopsided[..3], 16));
+}

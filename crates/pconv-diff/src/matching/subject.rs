@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use pconv_model::{CallGraph, Identity};
+use pconv_model::{CallGraph, Cost, Identity};
 
 use crate::names::{stable_builtin, stable_name};
 
@@ -40,6 +40,17 @@ impl<'a> Subject<'a> {
             name = stable_builtin(&name).into();
         }
         Self { graph, node, identity, name, line: identity.line.filter(|&line| line > 0).or(line) }
+    }
+
+    /// The `N` of a name that ends in ` #N`.
+    pub(super) fn number(&self) -> Option<u32> {
+        self.identity.name.rsplit_once(" #")?.1.parse().ok()
+    }
+
+    /// Its total and self cost.
+    pub(super) fn costs(&self) -> (Cost, Cost) {
+        let node = self.graph.node(self.node);
+        (node.total.cost, node.self_cost)
     }
 
     pub(super) fn traits(&self) -> Traits<'a> {

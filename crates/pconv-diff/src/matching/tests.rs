@@ -138,3 +138,15 @@ fn repeated_runs_may_come_from_different_commits_and_folders() {
     ];
     assert_eq!(pairs_of_runs(&runs, &runs).len(), 3);
 }
+
+#[test]
+fn numbered_namesakes_pair_by_behaviour() {
+    for line in [0, 7] {
+        let [first, second] = ["f", "f #2"].map(|name| format!("a.rs:{line}:{name}"));
+        assert_pairs(
+            &[("a.rs:1:main", 1, 1), (&first, 50, 900), (&second, 45, 3)],
+            &[("a.rs:1:main", 1, 1), (&first, 60, 3), (&second, 50, 900)],
+            &[&format!("{first} -> {second}"), &format!("{second} -> {first}")],
+        );
+    }
+}

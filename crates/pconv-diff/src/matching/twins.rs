@@ -3,6 +3,7 @@
 //! Edits shift lines and seldom reorder them, so twins are aligned in order between landmarks, the
 //! functions of the file that are paired for certain. Behaviour decides which twin is the new one.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Kinship;
@@ -61,18 +62,26 @@ pub(super) fn pair(
     landmarks: [&[Landmark]; 2],
     kinship: Kinship,
 ) -> Vec<(usize, usize)> {
+    // `--normalize` numbers namesakes from 2 by their cost in one run, so such names prove nothing.
+    let least_number = olds.iter().chain(news).filter_map(|twin| twin.number()).min();
+    let is_ranked = least_number.is_some_and(|number| number >= 2);
     let [old_order, new_order] = [olds, news].map(|twins| {
         let mut order: Vec<usize> = (0..twins.len()).collect();
-        order.sort_by_key(|&at| (twins[at].line, twins[at].identity));
+        order.sort_by_key(|&at| {
+            let twin = twins[at];
+            (twin.line, is_ranked.then(|| Reverse(twin.costs())), twin.identity)
+        });
         order
     });
     let in_order = || old_order.iter().copied().zip(new_order.iter().copied());
     let is_unmoved = |(old, new): (usize, usize)| {
         (olds[old].line, olds[old].identity.name) == (news[new].line, news[new].identity.name)
     };
-    let has_lines = olds.iter().chain(news).all(|twin| twin.line.is_some());
+    let is_one_line = |twins: &[&Subject<'_>]| twins.iter().all(|twin| twin.line == twins[0].line);
+    let has_lines = olds.iter().chain(news).all(|twin| twin.line.is_some())
+        && !(is_ranked && is_one_line(olds) && is_one_line(news));
     let is_file_unmoved = landmarks[0].iter().all(|(_, [from, to])| from == to);
-    if olds.len() == news.len() && is_file_unmoved && in_order().all(is_unmoved) {
+    if !is_ranked && olds.len() == news.len() && is_file_unmoved && in_order().all(is_unmoved) {
         return in_order().collect();
     }
 
@@ -102,7 +111,7 @@ pub(super) fn pair(
         for [above, below] in regions.values() {
             pairs.extend(align(above, below, kinship));
         }
-    } else {
+    } else if !is_ranked {
         // An address or hash that is the same in both runs is the same function.
         let named = |at: usize| (olds[at].identity.name, at);
         let mut by_name: BTreeMap<&str, usize> = old_order.iter().copied().map(named).collect();

@@ -70,7 +70,7 @@ pub(crate) struct Args {
     #[arg(long, help_heading = COMPARING)]
     same_machine: bool,
     /// A difference of at most this share of the base total is not listed or coloured [default:
-    /// 0.1, and 0 for counts]
+    /// 0.1, and 0 for exact counts]
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = COMPARING)]
     tolerance: Option<f64>,
     /// Show the first N functions of each table; -1 shows all [default: 20, and 10 in Markdown]
@@ -231,8 +231,16 @@ impl Outcome<'_> {
         if verdict.basis == Basis::SingleRun {
             self.messages.warn(
                 "with one run a side the noise is unknown; compare folders of five runs each, or \
-                 counts such as --event calls",
+                 exact counts such as --event calls",
             );
+        }
+        if let Some(allowance) =
+            words::machine(self.comparison, true).filter(|_| verdict.is_excused)
+        {
+            self.messages.warn(format!(
+                "the gate passes only because {allowance}; if the machine was as fast, use \
+                 --same-machine"
+            ));
         }
         if verdict.passed() {
             self.messages.note(format!("gate passed: {}", words::outcome(verdict)));

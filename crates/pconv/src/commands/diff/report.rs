@@ -46,7 +46,10 @@ pub(super) fn report(outcome: &Outcome<'_>, format: OutputFormat) -> Report {
         words::total(comparison),
         ("Functions".to_owned(), census(comparison)),
     ];
-    facts.extend(words::machine(comparison).map(|text| ("Machine".to_owned(), text)));
+    facts.extend(
+        words::machine(comparison, outcome.verdict.is_some_and(|verdict| verdict.is_excused))
+            .map(|text| ("Machine".to_owned(), text)),
+    );
     report.facts(facts);
 
     if let Some(verdict) = verdict {

@@ -59,23 +59,27 @@ pub(crate) fn load(
     let read = |file: &PathBuf| -> Result<_> {
         let mut context = Context::new(loader.options());
         let profile = match file.is_dir() {
+            // Its errors name the folder already.
             true => Some(loader.sum(std::slice::from_ref(file))?),
-            false => loader.parse(file, open(file, &progress)?, &mut context)?,
+            false => (open(file, &progress))
+                .and_then(|source| loader.parse(file, source, &mut context))
+                .with_context(|| name_of(file))?,
         };
         let demangle = |run: Profile| if args.no_demangle { Ok(run) } else { run.demangled() };
-        Ok((profile.map(demangle).transpose()?, context.into_warnings()))
+        let profile = profile.map(demangle).transpose().with_context(|| name_of(file))?;
+        Ok((profile, context.into_warnings()))
     };
     let results: Vec<_> = files.par_iter().map(read).collect();
     drop(progress);
     let mut runs = Vec::new();
     for (name, result) in files.iter().map(|file| name_of(file)).zip(results) {
-        let (run, warnings) = result.with_context(|| name.clone())?;
+        let (run, warnings) = result?;
         warnings.iter().for_each(|warning| messages.warn(format!("{name}: {warning}")));
         runs.push(run);
     }
 
-    // What is hidden or ignored may be new, so it need only be in some run.
-    for pattern in args.hide.iter().chain(&args.ignore) {
+    // What a filter names may be new or gone, so it need only be in some run.
+    for pattern in args.focus.iter().chain(&args.hide).chain(&args.ignore) {
         let mut all = runs.iter().flatten();
         if let Some(last) = all.clone().next_back().filter(|_| !all.any(|r| matches(pattern, r))) {
             return Err(pattern.no_match(last).into());
@@ -94,15 +98,21 @@ fn matches(pattern: &Pattern, run: &Profile) -> bool {
 
 fn refine(run: Profile, args: &InputArgs, detail: Detail, messages: &Messages) -> Result<Profile> {
     let mut args = InputArgs { no_demangle: true, ..args.clone() };
-    args.hide.retain(|pattern| matches(pattern, &run));
-    args.ignore.retain(|pattern| matches(pattern, &run));
-    let run = Loader::new(&args, detail, messages).refine(run)?;
+    let has_focus = !args.focus.is_empty();
+    for patterns in [&mut args.focus, &mut args.hide, &mut args.ignore] {
+        patterns.retain(|pattern| matches(pattern, &run));
+    }
+    let is_out_of_focus = has_focus && args.focus.is_empty();
+    let run =
+        if is_out_of_focus { run } else { Loader::new(&args, detail, messages).refine(run)? };
     let wants_calls = args.event.as_ref().is_some_and(|event| event.eq_ignore_ascii_case(CALLS));
-    Ok(if wants_calls && run.find_event(Some(CALLS)).is_err() {
-        counting_calls(&run)?
-    } else {
-        run
-    })
+    let must_count = wants_calls && run.find_event(Some(CALLS)).is_err();
+    let run = if must_count { counting_calls(&run)? } else { run };
+    if is_out_of_focus {
+        // It stays a run, in which what is in focus cost nothing.
+        return Ok(run.focused(&vec![false; run.symbols().function_count()])?);
+    }
+    Ok(run)
 }
 
 /// The runs that have samples, of which there must be one. The others get a warning.

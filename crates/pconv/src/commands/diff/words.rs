@@ -92,13 +92,13 @@ pub(crate) fn name(label: &str, identity: Identity<'_>) -> String {
     }
 }
 
-/// `12% slower`, if repeated runs show that the machine was.
-pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
+/// What was put down to the machine, if that is notable or decided the gate.
+pub(super) fn machine(comparison: &Comparison<'_>, is_decisive: bool) -> Option<String> {
     let change = comparison.machine_slowdown()? - 1.0;
-    let way = if change > 0.0 { "more" } else { "less" };
-    (change.abs() >= NOTABLE_SLOWDOWN).then(|| {
+    let way = if change > 0.0 { "slowdown" } else { "speedup" };
+    (is_decisive || change.abs() >= NOTABLE_SLOWDOWN).then(|| {
         format!(
-            "the same work took {:.0}% {way} in the new runs, which is put down to the machine",
+            "a {way} of {:.0}% in the new runs is put down to the machine",
             change.abs() * 100.0
         )
     })
@@ -130,7 +130,7 @@ pub(super) fn finding(comparison: &Comparison<'_>, finding: &Finding) -> String 
             format!("{what} grew by {growth} ({}, {})", relative(costs), from_to(event, costs))
         }
     };
-    if finding.function.is_some() {
+    if finding.function.is_some() && comparison.total().base.cost != 0 {
         text += &format!(", {share:.1}% of the base total");
     }
     text + &finding
