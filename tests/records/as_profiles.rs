@@ -93,3 +93,22 @@ fn top_and_diff_take_records() {
         assert_eq!(function(&diff, name)["base"]["total"], function(&alone, name)["total"]);
     }
 }
+
+#[test]
+fn a_profile_is_sent_to_the_commands_for_profiles() {
+    for command in ["durations", "timings", "usage"] {
+        let run = pconv().args([command, "fixtures/pstats/shop-py3.12.pstats"]).exits(1);
+        run.says("pstats format").says("`pconv top`");
+    }
+}
+
+#[test]
+fn csps_pair_of_files_is_a_report_or_a_profile() {
+    let nodes = "fixtures/csp/sim.node_data.csv";
+    let pair = format!("{nodes} fixtures/csp/sim.cycle_data.csv");
+    pconv().words(&pair).words("-t html").succeeds().says("running `pconv timings`");
+    for flags in ["top", "-t dot"] {
+        let run = pconv().words(flags).words(&pair).succeeds().says("left out");
+        assert!(run.text().contains("price"));
+    }
+}

@@ -159,3 +159,14 @@ fn five_thousand_tasks_give_a_short_report_and_a_small_chart() {
         (&json!(5049.0), 5000)
     );
 }
+
+#[test]
+fn a_spoilt_time_is_a_bad_row() {
+    durations(LOG.replace("103.0", "#VALUE!"), "").exits(1).says("line 6").says("#VALUE!");
+}
+
+#[test]
+fn an_added_column_keeps_the_parents() {
+    let read = |log: &str| durations(log, "--parent stage.0 -t json").succeeds().json();
+    assert_eq!(read(&LOG.replace('\n', ",checked\n")), read(LOG));
+}

@@ -92,7 +92,11 @@ fn the_command_keeps_its_streams_and_its_status() {
     assert_eq!(std::fs::read_dir(scratch.path("a/b")).unwrap().count(), 5);
 
     assert_eq!(monitor(&scratch, "-q").args(["sh", "-c", "kill -9 $$"]).exits(137).stderr, "");
-    monitor(&scratch, "").arg("./no-such-program").exits(127).says("cannot run ./no-such-program");
+    monitor(&scratch, "")
+        .arg("./no-such-program")
+        .exits(127)
+        .says("cannot run ./no-such-program")
+        .says("PATH");
     monitor(&scratch, "").arg("./usage.json").exits(126);
     let refused = monitor(&scratch, "--out-dir usage.json/x").args(["echo", "ran"]).exits(1);
     assert_eq!(refused.says("--out-dir").text(), "");
@@ -128,4 +132,11 @@ fn a_killed_monitor_leaves_a_readable_record() {
     monitor.wait().unwrap();
     let json = recorded(&scratch);
     assert!(number(&json["samples"]) >= 3.0 && number(&json["max_mem_mb"]) > 0.0, "{json}");
+}
+
+#[test]
+fn the_summary_advises_no_flag_that_the_monitor_lacks() {
+    let script = ["sh", "-c", "for i in $(seq 12); do sleep 0.6 & done; wait"];
+    let run = monitor(&Scratch::new(), "--interval 50").args(script).succeeds();
+    assert!(!run.says("Listed: 10 of").stderr.contains("lists all"));
 }

@@ -58,7 +58,7 @@ fn figures_are_the_profilers_own() {
 fn figures_and_order_are_those_of_print_stats() {
     for (answers, arguments) in [
         ("sim.print_stats", "sim.dump_stats.pickle".to_owned()),
-        ("sim.print_stats-name-3", "sim.dump_stats.pickle --sort name --limit 3".to_owned()),
+        ("sim.print_stats-name-3", "sim.dump_stats.pickle --sort name -r 3".to_owned()),
         ("live.json.print_stats", "live.json".to_owned()),
         ("live.memory.json.print_stats", "live.memory.json".to_owned()),
         ("sim.print_stats", both_csvs("sim")),
@@ -243,4 +243,25 @@ fn charts_have_titles_units_and_legends() {
         &run,
         &["Time by node type", "Total time (ms)", "dynamic<sub>", "Cycle times", "Cycles"],
     );
+}
+
+#[test]
+fn a_spreadsheets_error_value_is_a_bad_row() {
+    for value in ["#VALUE!", "#N/A", "#NAME?", "####"] {
+        timings("")
+            .stdin(format!("Execution Time\n# a note\n{value}\n1\n"))
+            .exits(1)
+            .says("line 3");
+        let nodes = format!("Node Type,Execution Time\n{value},1\nf,1\n");
+        timings("").stdin(nodes).exits(1).says("line 2");
+    }
+}
+
+#[test]
+fn restrict_counts_rows_as_in_top() {
+    let rows = |flags: &str| {
+        let run = timings(flags).stdin("Node Type,Execution Time\nf,1\ng,2\n").succeeds();
+        column(&run.json()["nodes"], "name").len()
+    };
+    assert_eq!(["-t json -r 0", "-t json --restrict 1", "-t json -r -1"].map(rows), [0, 1, 2]);
 }

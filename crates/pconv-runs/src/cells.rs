@@ -50,6 +50,23 @@ pub(crate) fn is_blank(row: &str) -> bool {
     row.chars().all(|c| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
 }
 
+/// Whether `row` is a comment, and not a row whose first cell a spreadsheet has spoilt.
+#[inline]
+pub(crate) fn is_comment(row: &str) -> bool {
+    row.starts_with('#') && !row.split(SEPARATORS).next().is_some_and(is_error_value)
+}
+
+/// Whether `cell` is what a spreadsheet shows in place of a value: `#VALUE!`, `#NAME?` and their
+/// kin in any language, `#N/A`, or the `###` of a narrow column.
+#[inline]
+pub(crate) fn is_error_value(cell: &str) -> bool {
+    cell.trim_ascii().strip_prefix('#').is_some_and(|word| {
+        let is_capitals = !word.contains(|c: char| c.is_lowercase() || c.is_whitespace());
+        let is_overflow = word.len() >= 2 && word.bytes().all(|byte| byte == b'#');
+        is_overflow || word == "NV" || is_capitals && word.contains(['!', '?', '/'])
+    })
+}
+
 /// A finite number that is not negative, with a decimal point or a decimal comma.
 #[inline]
 pub(crate) fn amount(cell: &str) -> Option<f64> {
@@ -67,6 +84,13 @@ mod tests {
         assert_eq!(split(r#"a, "b" c,1"#, ','), ["a", r#" "b" c"#, "1"]);
         assert_eq!(split(r#""open,1"#, ','), [r#""open"#, "1"]);
         assert_eq!(split("a,", ','), ["a", ""]);
+    }
+
+    #[test]
+    fn error_values_are_no_comments() {
+        let spoilt = ["#VALUE!,a", "#N/A", "#NAME?;1", "####\tb", "#DIV/0!", "#WERT!"];
+        assert_eq!(spoilt.map(is_comment), [false; 6]);
+        assert_eq!(["#", "# WHY?", "#time,event", "### Run 2", "#a/b"].map(is_comment), [true; 5]);
     }
 
     #[test]

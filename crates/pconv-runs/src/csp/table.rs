@@ -127,6 +127,9 @@ impl Times {
     fn read_row(&mut self, line: &str, layout: Layout) -> Result<(), BadRow> {
         let added = layout.with_cells(line, |name, text| {
             let time = cells::amount(text).ok_or_else(|| BadRow::not_a("time in seconds", text))?;
+            if cells::is_error_value(name) {
+                return Err(BadRow::not_a("node type", name));
+            }
             if ends_in_number(name, text) {
                 let cause = "the row ends in two numbers, so its time is unclear; a decimal comma \
                              needs quotes or semicolons, and an added column needs a heading";
@@ -137,8 +140,9 @@ impl Times {
             self.of(name.trim_ascii()).push(time);
             Ok(())
         });
-        let is_filler =
-            || cells::is_blank(line) || line.starts_with('#') || Layout::of_header(line).is_some();
+        let is_filler = || {
+            cells::is_blank(line) || cells::is_comment(line) || Layout::of_header(line).is_some()
+        };
         added.or_else(|bad| if is_filler() { Ok(()) } else { Err(bad) })
     }
 

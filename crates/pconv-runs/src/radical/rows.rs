@@ -96,7 +96,7 @@ pub(super) struct Part {
 impl Part {
     #[inline]
     pub(super) fn read_row(&mut self, line: &str, layout: Layout) -> Result<(), BadRow> {
-        if line.is_empty() || line.starts_with('#') {
+        if line.is_empty() || cells::is_comment(line) {
             return Ok(());
         }
         let mut cells = [""; 7];
@@ -118,8 +118,8 @@ impl Part {
 
         self.rows.push(Row { time, entity, mark: self.marks.number_pair(event, state) });
 
-        // A spreadsheet pads rows to the length of the longest.
-        let message = || message.trim_ascii().trim_end_matches(SEPARATORS);
+        // A spreadsheet pads rows to the length of the longest, and may have added columns.
+        let message = || message.split(SEPARATORS).next().unwrap_or(message).trim_ascii();
         match event {
             "sync_abs" | "sync abs" => self.readings.extend(Reading::parse(time, message())),
             "sync_rel" | "sync rel" => self.anchors.push((message().to_owned(), time)),

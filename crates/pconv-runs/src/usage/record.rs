@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+/// The monitor's, in seconds.
+const DEFAULT_INTERVAL: f64 = 0.1;
+
 /// What one process used at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
@@ -134,6 +137,15 @@ impl Record {
         sum / rows.max(1.0)
     }
 
+    /// The longest time between two rows of pconv's monitor, if that is over three of its intervals.
+    pub fn long_gap(&self) -> Option<f64> {
+        self.base_interval?;
+        let gaps = || self.times.windows(2).map(|pair| pair[1] - pair[0]);
+        // The command's end cuts the last gap short.
+        let interval = gaps().rev().skip(1).reduce(f64::min)?.max(DEFAULT_INTERVAL);
+        gaps().reduce(f64::max).filter(|&longest| longest > 3.0 * interval)
+    }
+
     /// Notes that pconv's monitor wrote the record.
     pub(super) fn mark_as_from_pconv(&mut self) {
         let mut gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
@@ -219,6 +231,17 @@ mod tests {
         record.mark_as_from_pconv();
         // The weights are 1, 1, 1, 3, 5 and 1.
         assert_eq!(record.mean(values()), 5.0);
+    }
+
+    #[test]
+    fn only_gaps_of_over_three_intervals_are_long() {
+        let long_gap = |times: &[f64]| {
+            let mut record = Record { times: times.to_vec(), ..Record::default() };
+            record.mark_as_from_pconv();
+            record.long_gap()
+        };
+        assert_eq!(long_gap(&[0.0, 0.125, 2.125, 2.25]), Some(2.0));
+        assert_eq!(long_gap(&[0.0, 2.0, 4.0, 4.125]), None);
     }
 
     #[test]

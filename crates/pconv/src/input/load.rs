@@ -101,6 +101,7 @@ impl<'a> Loader<'a> {
         if let Some(session) = records::read_together(paths, self.options(), self.messages)? {
             return self.args.archive.finish(self.prepare(session)?, 1);
         }
+        let paths = &*records::without_cycles(paths, self.messages);
         let progress = Progress::new(paths, self.messages);
         let is_alone = paths.len() == 1;
         let sum_of = |paths: &[PathBuf]| self.sum_in_order(paths, is_alone, &progress);

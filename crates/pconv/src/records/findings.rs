@@ -16,7 +16,7 @@ use crate::output::Outputs;
 /// The formats of [`Findings`], the default first.
 pub(crate) const FORMATS: &[OutputFormat] = &[Text, Markdown, Csv, Json, Html, Svg, Png];
 
-/// Rows of a table that people read, unless `--limit` says otherwise.
+/// Rows of a table that people read, unless `--restrict` says otherwise.
 pub(crate) const DEFAULT_LIMIT: usize = 100;
 
 /// What a record says, in each form that can be written.
@@ -31,9 +31,9 @@ pub(crate) trait Findings {
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub(crate) struct RecordArgs {
-    /// List at most N rows; 0 lists all [default: 100, and all in CSV and JSON]
-    #[arg(long, value_name = "N", help_heading = "Output")]
-    pub(crate) limit: Option<usize>,
+    /// Show the first N rows of each table; -1 shows all [default: 100, and all in CSV and JSON]
+    #[arg(short, long, value_name = "N", allow_negative_numbers = true, help_heading = "Output")]
+    pub(crate) restrict: Option<i64>,
     /// Read what is whole of a damaged or cut-off input
     #[arg(long, help_heading = "Input")]
     pub(crate) lenient: bool,
@@ -41,12 +41,11 @@ pub(crate) struct RecordArgs {
 
 impl RecordArgs {
     pub(crate) fn write(&self, findings: &dyn Findings, outputs: &Outputs<'_>) -> Result<()> {
-        let limit = |default| {
-            Some(self.limit.unwrap_or(default)).filter(|&rows| rows > 0).unwrap_or(usize::MAX)
-        };
+        let rows = self.restrict.map(|rows| usize::try_from(rows).unwrap_or(usize::MAX));
+        let limit = |default| rows.unwrap_or(default);
         outputs.write(|target, out| match target.format {
-            Json => target.write_json(&findings.json(limit(0)), out),
-            Csv => Ok(write_csv(&findings.table(limit(0)), out)?),
+            Json => target.write_json(&findings.json(limit(usize::MAX)), out),
+            Csv => Ok(write_csv(&findings.table(limit(usize::MAX)), out)?),
             Svg | Png => target.write_picture(&Chart::stack(findings.charts()).to_svg(), out),
             format => {
                 let charts = if format == Html { findings.charts() } else { Vec::new() };
@@ -96,7 +95,7 @@ impl Reader<'_> {
     }
 }
 
-/// The sentence under a table that `--limit` has cut.
+/// The sentence under a table that `--restrict` has cut.
 pub(crate) fn note_on_limit(shown: usize, of: usize, what: &str) -> String {
-    format!("Listed: {shown} of {of} {what}. --limit 0 lists all.")
+    format!("Listed: {shown} of {of} {what}. -r -1 lists all.")
 }

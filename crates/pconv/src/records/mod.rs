@@ -2,11 +2,12 @@
 
 mod findings;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use pconv_model::Profile;
-use pconv_parse::{Context, Options, Source};
+use pconv_parse::{Context, Format, Options, Source};
 use pconv_runs::Kind;
 use pconv_runs::csp::TimingsReader;
 use pconv_runs::radical::SessionReader;
@@ -17,10 +18,15 @@ pub(crate) use self::findings::{
 use crate::commands::{convert, durations, timings, usage};
 use crate::input::{Progress, name_of, open};
 use crate::messages::Messages;
+use crate::output::{OutputArgs, OutputFormat};
 use crate::status::Status;
 
+/// The opcode that opens every pickle since protocol 2.
+const PICKLE_START: u8 = 0x80;
+
 /// Lets plain `pconv FILE` run a record's own command, unless an output or a filter shows that the
-/// record is wanted as a profile. It runs before every conversion, and never consumes a pipe.
+/// record is wanted as a profile. Cycle times are no part of a profile, so with them only an output
+/// that `timings` lacks shows that. It runs before every conversion, and never consumes a pipe.
 pub(crate) fn convert_instead(
     args: &convert::Args,
     inputs: &[PathBuf],
@@ -30,11 +36,11 @@ pub(crate) fn convert_instead(
         return Ok(None);
     };
     let (output, input) = (&args.output, &args.input);
-    let is_bare = output.output.is_empty()
-        && output.to.is_none()
+    let is_bare = output.output.is_empty() && output.to.is_none();
+    let wants_report = (is_bare || are_findings(output) && inputs.iter().any(|it| is_cycles(it)))
         && [&input.focus, &input.ignore, &input.hide].iter().all(|filter| filter.is_empty());
     let (what, command) = describe(kind);
-    if matches!(kind, Kind::StateLog | Kind::NodeTimings) && !is_bare {
+    if matches!(kind, Kind::StateLog | Kind::NodeTimings) && !wants_report {
         messages.note(format!(
             "reading {what} as a profile; `pconv {command}` has its own report and charts"
         ));
@@ -42,11 +48,39 @@ pub(crate) fn convert_instead(
     }
     messages.note(format!("this is {what}, so running `pconv {command}`"));
     let outputs = output.plan(FORMATS, inputs, messages)?;
-    let shared = RecordArgs { limit: None, lenient: input.lenient };
+    let shared = RecordArgs { restrict: None, lenient: input.lenient };
     with_findings(kind, inputs, shared.reader(messages), |findings| {
         shared.write(findings, &outputs)
     })?;
     Ok(Some(Status::Done))
+}
+
+/// Whether the commands for records can write every output.
+fn are_findings(output: &OutputArgs) -> bool {
+    let of_file = |path: &PathBuf| OutputFormat::of_file(&path.file_name()?.to_string_lossy());
+    match output.to {
+        Some(format) => FORMATS.contains(&format),
+        None => output.output.iter().filter_map(of_file).all(|format| FORMATS.contains(&format)),
+    }
+}
+
+fn is_cycles(path: &Path) -> bool {
+    kind_of(path) == Some(Kind::CycleTimings)
+}
+
+/// `paths` without the cycle times that csp writes beside its node timings.
+pub(crate) fn without_cycles<'a>(paths: &'a [PathBuf], messages: &Messages) -> Cow<'a, [PathBuf]> {
+    if paths.len() < 2 || kind_of_all(paths) != Some(Kind::NodeTimings) {
+        return paths.into();
+    }
+    let (cycles, nodes): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|it| is_cycles(it));
+    for path in cycles {
+        messages.note(format!(
+            "{}: cycle times have no functions, so it is left out; `pconv timings` reports them",
+            name_of(&path)
+        ));
+    }
+    nodes.into()
 }
 
 /// Reads records of one kind with their command's default options, and shows `then` the result.
@@ -169,14 +203,31 @@ fn no_profile<T>(kind: Kind) -> Result<T> {
     bail!("this is {what}, which has no functions; use `pconv {command}`")
 }
 
-/// An error that names the right subcommand, if `source` is a record for another than `command`.
+/// An error that names the right subcommand, if `source` is a profile, or a record for another than
+/// `command`.
 pub(crate) fn refuse_other_records(source: &Source<'_>, command: &str) -> pconv_parse::Result<()> {
     match Kind::of(source).map(describe) {
         Some((what, right)) if right != command => {
             Err(pconv_parse::Error::new(format!("this is {what}; use `pconv {right}`")))
         }
-        _ => Ok(()),
+        Some(_) => Ok(()),
+        None => refuse_profile(source, command),
     }
+}
+
+fn refuse_profile(source: &Source<'_>, command: &str) -> pconv_parse::Result<()> {
+    // Much text passes for collapsed stacks, any JSON for gprof2dot's, and csp's pickle for pstats.
+    let is_sure = |format: &&Format| match format.name {
+        "collapsed" | "gprof2dot-json" => false,
+        "pstats" => command != "timings" || source.head().first() != Some(&PICKLE_START),
+        _ => true,
+    };
+    Format::detect(source).filter(is_sure).map_or(Ok(()), |Format { name, .. }| {
+        Err(pconv_parse::Error::new(format!(
+            "this is a profile in the {name} format, which `pconv {command}` does not read; use \
+             `pconv FILE` or `pconv top`"
+        )))
+    })
 }
 
 /// What a kind of record is called, and its subcommand.

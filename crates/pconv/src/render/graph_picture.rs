@@ -72,7 +72,8 @@ fn caption(subject: &Subject<'_>, graph: &CallGraph<'_>, pruned: Pruned) -> Vec<
     lines.iter().map(|line| printable(line).into_owned()).collect()
 }
 
-/// `3 runs`, `1 run`.
+/// `3 runs`, `1 run`, `2 processes`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", with_separators(number as u64), if number == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ss") { "es" } else { "s" };
+    format!("{} {noun}{}", with_separators(number as u64), if number == 1 { "" } else { plural })
 }

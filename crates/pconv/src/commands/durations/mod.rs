@@ -21,6 +21,7 @@ use crate::input;
 use crate::messages::Messages;
 use crate::output::{OutputArgs, positive};
 use crate::records::{FORMATS, RecordArgs};
+use crate::render::graph_picture::count;
 use crate::status::{Status, wrong_usage};
 
 const MOST_SAMPLES: f64 = 1e6;
@@ -194,10 +195,8 @@ fn kinds<'a>(entities: impl Iterator<Item = Entity<'a>>) -> Vec<(Entity<'a>, usi
 
 /// As in "1 pipeline, 2 stages, 8 tasks".
 fn count_by_kind<'a>(entities: impl Iterator<Item = Entity<'a>>) -> String {
-    let count = |&(first, count): &(Entity, usize)| {
-        format!("{count} {}{}", first.kind(), if count == 1 { "" } else { "s" })
-    };
-    let counts: Vec<String> = kinds(entities).iter().map(count).collect();
+    let counted = |&(first, number): &(Entity, usize)| count(number, first.kind());
+    let counts: Vec<String> = kinds(entities).iter().map(counted).collect();
     if counts.is_empty() {
         "none".to_owned()
     } else {
@@ -205,10 +204,10 @@ fn count_by_kind<'a>(entities: impl Iterator<Item = Entity<'a>>) -> String {
     }
 }
 
-/// The first `limit` names with commas between, and how many more there are.
+/// The first `limit` names, at least one, with commas between, and how many more there are.
 fn listed<'a>(names: impl IntoIterator<Item = &'a str>, limit: usize) -> String {
     let mut names = names.into_iter();
-    let shown = names.by_ref().take(limit).collect::<Vec<_>>().join(", ");
+    let shown = names.by_ref().take(limit.max(1)).collect::<Vec<_>>().join(", ");
     match names.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

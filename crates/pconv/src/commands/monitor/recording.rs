@@ -9,7 +9,6 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, anyhow};
 use pconv_emit_text::write_text;
 use pconv_runs::usage::{Files, RecordWriter, names_file};
-use rustix::time::{ClockId, clock_gettime};
 
 use super::Args;
 use super::child::Child;
@@ -18,7 +17,7 @@ use super::tree::Tree;
 use crate::commands::usage::{Location, Usage};
 use crate::messages::Messages;
 use crate::output::Outputs;
-use crate::records::{FORMATS, Findings, RecordArgs};
+use crate::records::{FORMATS, RecordArgs};
 use crate::status::{Status, wrong_usage};
 
 /// Processes in the summary.
@@ -49,8 +48,13 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     let child = match Child::spawn(program, arguments) {
         Ok(child) => child,
         Err(error) => {
-            Messages::error(&anyhow!("cannot run {}: {error}", program.display()));
             let is_missing = error.kind() == io::ErrorKind::NotFound;
+            let advice = if is_missing {
+                "check its name and PATH, or give its path; a shell line needs `-- sh -c 'LINE'`"
+            } else {
+                "make it executable, or put its interpreter before it"
+            };
+            Messages::error(&anyhow!("cannot run {}: {error}; {advice}", program.display()));
             return Ok(Status::Passed(if is_missing { NOT_FOUND } else { NOT_RUNNABLE }));
         }
     };
@@ -84,7 +88,7 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, messages: &Messages) -> u
     let (start, epoch) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     let mut name = String::new();
     let mut status = None;
-    let (mut pace, mut worked) = (Pace::default(), cpu_time());
+    let mut pace = Pace::new(start);
     loop {
         let now = Instant::now();
         child.reap_orphans(tree);
@@ -102,16 +106,11 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, messages: &Messages) -> u
             }
             return status;
         }
-        let work_before = std::mem::replace(&mut worked, cpu_time());
-        let affordable = pace.interval(now - start, worked.saturating_sub(work_before));
-        let interval =
-            args.interval.map_or(affordable, |millis| Duration::from_millis(millis.into()));
-        status = child.wait_until(now + interval);
+        status = match args.interval {
+            Some(millis) => child.wait_until(now + Duration::from_millis(millis.into())),
+            None => pace.wait(now, child, tree),
+        };
     }
-}
-
-fn cpu_time() -> Duration {
-    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
 }
 
 fn create(folder: &Path, pid: i32, command: &[OsString]) -> io::Result<RecordWriter<File>> {
@@ -137,7 +136,7 @@ fn summarise(
     let usage =
         Usage::new(Location::among(&[folder], &id, &[])?.read(defaults.reader(messages))?, false);
     if messages.is_loud() {
-        let mut summary = usage.report(MOST_LISTED);
+        let mut summary = usage.short_report(MOST_LISTED);
         summary.paragraph(format!(
             "For more: pconv usage {}",
             folder.join(Files::named(&id).memory).display()

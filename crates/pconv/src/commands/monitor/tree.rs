@@ -8,7 +8,7 @@ use pconv_runs::usage::Reading;
 use procfs::ProcResult;
 use procfs::process::{Process, Stat, StatFlags, Task};
 
-use super::memory::Memory;
+use super::memory::{Memory, Rise, total_resident};
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
 /// The kernel cuts a process's name to this many bytes.
@@ -103,6 +103,11 @@ impl Tree {
         }
         row[0].cpu += seconds(unclaimed);
         row
+    }
+
+    /// Whether memory has risen since the last row, going by the resident sizes alone.
+    pub(super) fn rise(&self, root: i32) -> Option<Rise> {
+        self.memory.rise(total_resident(self.members(root).iter().map(|member| &member.stat)))
     }
 
     /// The live processes, depth first from `root`.

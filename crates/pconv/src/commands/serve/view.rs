@@ -36,7 +36,8 @@ impl View {
         let page = if let (Some(base), [new]) = (args.base.as_deref(), &args.inputs[..]) {
             diff::page_and_json(Sides { base, new }, (&args.input, &looks), &mut json, messages)?
         } else if let Some(kind) = kind {
-            let reader = RecordArgs { limit: None, lenient: args.input.lenient }.reader(messages);
+            let reader =
+                RecordArgs { restrict: None, lenient: args.input.lenient }.reader(messages);
             records::with_findings(kind, &args.inputs, reader, |findings| {
                 target.write_json(&findings.json(usize::MAX), &mut json)?;
                 let charts: Vec<String> = findings.charts().iter().map(Chart::to_svg).collect();

@@ -21,7 +21,7 @@ use crate::status::Status;
 const EXAMPLES: &str = "\
 Examples:
   pconv timings node_data.csv cycle_data.csv
-  pconv timings profile.pickle --sort max_time --limit 10
+  pconv timings profile.pickle --sort max_time -r 10
   curl -s 'localhost:8888/?format=json&snap_memory=true' | pconv timings
   pconv timings node_data.csv cycle_data.csv -o timings.png";
 

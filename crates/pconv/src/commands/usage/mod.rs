@@ -15,7 +15,8 @@ use serde_json::Value;
 pub(crate) use self::location::{Location, records_in};
 use crate::messages::Messages;
 use crate::output::{OutputArgs, positive};
-use crate::records::{FORMATS, Findings, RecordArgs};
+use crate::records::{FORMATS, Findings, RecordArgs, note_on_limit};
+use crate::render::graph_picture::count;
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -99,6 +100,12 @@ impl Usage {
         }
     }
 
+    /// The report for `monitor`, which has no flag to list more than `limit` processes.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn short_report(&self, limit: usize) -> Report {
+        tables::report(self, limit, |shown, of, what| format!("Listed: {shown} of {of} {what}."))
+    }
+
     /// The CPU seconds of the process at `index`: its own, where those are known.
     fn cpu_of(&self, index: usize) -> f64 {
         let own = self.own_cpu.as_ref().and_then(|own| own[index].last().copied());
@@ -106,17 +113,16 @@ impl Usage {
     }
 
     fn note_on_brief_processes(&self) -> Option<String> {
-        let (count, peak) = (self.brief_processes, self.peak_with_brief);
-        let processes = if count == 1 { "process" } else { "processes" };
+        let (processes, peak) = (count(self.brief_processes, "process"), self.peak_with_brief);
         (peak - self.summary.max_memory >= 0.01).then(|| {
-            format!("Left out: {count} {processes} seen in only one sample. With --keep-brief, max mem is {peak:.2} MB.")
+            format!("Left out: {processes} seen in only one sample. With --keep-brief, max mem is {peak:.2} MB.")
         })
     }
 }
 
 impl Findings for Usage {
     fn report(&self, limit: usize) -> Report {
-        tables::report(self, limit)
+        tables::report(self, limit, note_on_limit)
     }
 
     fn table(&self, limit: usize) -> Table {

@@ -5,9 +5,12 @@ use pconv_runs::usage::Process;
 use serde_json::{Value, json};
 
 use super::Usage;
-use crate::records::note_on_limit;
 
-pub(super) fn report(usage: &Usage, limit: usize) -> Report {
+pub(super) fn report(
+    usage: &Usage,
+    limit: usize,
+    note_on_limit: fn(usize, usize, &str) -> String,
+) -> Report {
     let mut report = Report::new("");
     if !usage.record.command.is_empty() {
         report.facts([("Command", &usage.record.command)]);
@@ -19,6 +22,12 @@ pub(super) fn report(usage: &Usage, limit: usize) -> Report {
     }
     if usage.own_cpu.is_none() {
         report.paragraph("A process's CPU time includes that of the children it waited for.");
+    }
+    if let Some(gap) = usage.record.long_gap() {
+        report.paragraph(format!(
+            "Samples are up to {gap:.1} s apart, so a peak may be missed. \
+             `pconv monitor --interval 100` samples evenly."
+        ));
     }
     if let Some(note) = usage.note_on_brief_processes() {
         report.paragraph(note);
