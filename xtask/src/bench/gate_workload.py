@@ -7,8 +7,13 @@ import re
 import textwrap
 from collections import Counter
 from fractions import Fraction
+from typing import TypedDict
 
-Order = dict[str, object]
+
+class Order(TypedDict):
+    id: int
+    cents: int
+    note: str
 
 
 class Ledger:
