@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
 use pconv_emit_text::printable;
+use pconv_model::with_separators;
 
 /// Where everything that is not data goes. Each text is said once.
 #[derive(Debug, Default)]
@@ -60,4 +61,10 @@ fn print(kind: &str, color: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(color.into()));
     // Messages quote names from the input. There is nowhere to report a failure to print.
     let _ = writeln!(anstream::stderr(), "pconv: {style}{kind}:{style:#} {}", printable(text));
+}
+
+/// `3 runs`, `1 run`, `2 processes`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let plural = if noun.ends_with("ss") { "es" } else { "s" };
+    format!("{} {noun}{}", with_separators(number as u64), if number == 1 { "" } else { plural })
 }

@@ -12,9 +12,8 @@ use pconv_style::percent;
 use serde_json::{Value, json};
 
 use super::diff::json::{EventName, SCHEMA, amount};
-use super::diff::words::count;
 use crate::input::{self, Detail, InputArgs, Loaded, Loader};
-use crate::messages::Messages;
+use crate::messages::{Messages, count};
 use crate::output::{OutputArgs, OutputFormat};
 use crate::status::Status;
 

@@ -14,7 +14,7 @@ use serde_json::Number;
 use super::diff::json::{EventName, Name, SCHEMA, Side, amount};
 use super::diff::{runs, words};
 use crate::input::{self, Detail, InputArgs};
-use crate::messages::Messages;
+use crate::messages::{Messages, count};
 use crate::output::{OutputArgs, OutputFormat};
 use crate::status::Status;
 
@@ -149,7 +149,7 @@ impl View<'_> {
     }
 
     fn report(&self) -> Report {
-        let runs = words::count(self.names.len(), "run");
+        let runs = count(self.names.len(), "run");
         let mut report = Report::new(format!("Trend of {} over {runs}", self.event.name));
         report.table(self.by_run(&[]));
         if !self.tracks.is_empty() {

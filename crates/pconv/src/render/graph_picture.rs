@@ -5,10 +5,11 @@ use std::io::Write;
 use anyhow::{Result, anyhow};
 use pconv_emit_svg::call_graph;
 use pconv_emit_text::printable;
-use pconv_model::{CallGraph, Pruned, with_separators};
+use pconv_model::{CallGraph, Pruned};
 use pconv_style::StyledGraph;
 
 use super::Subject;
+use crate::messages::count;
 use crate::output::Target;
 
 /// The most functions in a picture, unless `--max-nodes` is given.
@@ -70,10 +71,4 @@ fn caption(subject: &Subject<'_>, graph: &CallGraph<'_>, pruned: Pruned) -> Vec<
         lines.push("~ marks an estimate".to_owned());
     }
     lines.iter().map(|line| printable(line).into_owned()).collect()
-}
-
-/// `3 runs`, `1 run`, `2 processes`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    let plural = if noun.ends_with("ss") { "es" } else { "s" };
-    format!("{} {noun}{}", with_separators(number as u64), if number == 1 { "" } else { plural })
 }

@@ -12,6 +12,7 @@ use pconv_model::{CallGraph, Cost, Pruned, Pruning};
 use pconv_style::{Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, percent};
 
 use super::{Outcome, words};
+use crate::messages::count;
 use crate::output::{OutputFormat, Target};
 use crate::render::graph_picture::{NODE_LIMIT, draw};
 use crate::render::html::thresholds;
@@ -82,7 +83,7 @@ fn caption(outcome: &Outcome<'_>, pruned: Pruned) -> Vec<String> {
         false => "▲ orange grew, ▼ blue shrank, gray is unchanged".to_owned(),
     });
     if pruned.nodes > 0 {
-        lines.push(format!("Left out: {}", words::count(pruned.nodes, "function")));
+        lines.push(format!("Left out: {}", count(pruned.nodes, "function")));
     }
     lines.iter().map(|line| printable(line).into_owned()).collect()
 }

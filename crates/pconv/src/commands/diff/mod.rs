@@ -32,7 +32,7 @@ Examples:
   pconv diff callgrind.out.1 callgrind.out.2 --fail-over 1 -o diff.svg";
 
 /// Shared flags that have no meaning in a comparison.
-const UNUSED_FLAGS: [&str; 9] = [
+const UNUSED_FLAGS: [&str; 10] = [
     "colormap",
     "skew",
     "color_nodes_by_selftime",
@@ -42,6 +42,7 @@ const UNUSED_FLAGS: [&str; 9] = [
     "time_format",
     "total",
     "mean",
+    "source_root",
 ];
 /// The most regressions that standard error names. The outputs have them all.
 const NAMED_REGRESSIONS: usize = 5;

@@ -6,7 +6,8 @@ use pconv_model::{Cost, Event, Unit, with_separators};
 use pconv_style::shorten;
 
 use super::Outcome;
-use super::words::{self, NAME_LENGTH, count};
+use super::words::{self, NAME_LENGTH};
+use crate::messages::count;
 use crate::output::OutputFormat;
 
 const TEXT_ROWS: usize = 20;

@@ -7,7 +7,7 @@ use pconv_model::{Cost, Event, Identity, base_name, with_separators};
 use pconv_style::shorten;
 
 use crate::input::name_of;
-pub(crate) use crate::render::graph_picture::count;
+use crate::messages::count;
 
 /// The most characters of a function's name in a sentence or in Markdown.
 pub(crate) const NAME_LENGTH: usize = 100;

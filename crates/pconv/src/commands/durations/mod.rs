@@ -18,10 +18,9 @@ pub(crate) use self::logs::{find_logs, read};
 use self::measured::Measured;
 pub(crate) use self::overview::Overview;
 use crate::input;
-use crate::messages::Messages;
+use crate::messages::{Messages, count};
 use crate::output::{OutputArgs, positive};
 use crate::records::{FORMATS, RecordArgs};
-use crate::render::graph_picture::count;
 use crate::status::{Status, wrong_usage};
 
 const MOST_SAMPLES: f64 = 1e6;

@@ -13,10 +13,9 @@ use pconv_runs::usage::{Record, Summary};
 use serde_json::Value;
 
 pub(crate) use self::location::{Location, records_in};
-use crate::messages::Messages;
+use crate::messages::{Messages, count};
 use crate::output::{OutputArgs, positive};
 use crate::records::{FORMATS, Findings, RecordArgs, note_on_limit};
-use crate::render::graph_picture::count;
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
