@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::measure::measure;
+use super::measure::measure_in_turn;
 use super::report::Report;
 use super::setup::Bench;
 use crate::project;
@@ -20,8 +20,8 @@ const PLANTED_SHARE: f64 = 0.2;
 const CULPRITS: [&str; 4] = ["audit", "tokenize", "simulate", "<lambda>"];
 
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
-    let one = measure(&mut bench.pconv("app.pstats"))?;
-    let two = measure(&mut bench.pconv("diff app.pstats app.pstats"))?;
+    let [mut one, mut two] = ["app.pstats", "diff app.pstats app.pstats"].map(|it| bench.pconv(it));
+    let [one, two] = measure_in_turn([&mut one, &mut two])?;
     let ratio = two.seconds / one.seconds;
     let measured = format!("{ratio:.1}x ({two} against {one})");
     report.figure(

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::measure::{Timing, measure};
+use super::measure::{Timing, measure, measure_in_turn};
 
 /// pconv against a peer on one job.
 pub(crate) struct Race<'a> {
@@ -29,7 +29,7 @@ pub(crate) struct Report {
 impl Report {
     /// Times both sides, and gives pconv's timing.
     pub(crate) fn race(&mut self, mut race: Race<'_>) -> Result<Timing> {
-        let (ours, theirs) = (measure(&mut race.ours)?, measure(&mut race.theirs)?);
+        let [ours, theirs] = measure_in_turn([&mut race.ours, &mut race.theirs])?;
         let ratio = theirs.seconds / ours.seconds;
         let target = self.verdict(&format!("{}x", race.target), ratio >= race.target);
         let (job, peer) = (race.job, race.peer);

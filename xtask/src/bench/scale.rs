@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::measure::measure;
+use super::measure::measure_in_turn;
 use super::report::Report;
 use super::setup::Bench;
 use crate::project::{self, root};
@@ -64,7 +64,7 @@ fn compare(
     [mut once, mut tenfold]: [Command; 2],
     most_memory_growth: f64,
 ) -> Result<()> {
-    let (once, tenfold) = (measure(&mut once)?, measure(&mut tenfold)?);
+    let [once, tenfold] = measure_in_turn([&mut once, &mut tenfold])?;
     for (what, unit, small, large, most) in [
         ("Time", "ms", once.seconds * 1e3, tenfold.seconds * 1e3, MOST_GROWTH),
         ("Memory", "MB", once.megabytes, tenfold.megabytes, most_memory_growth),

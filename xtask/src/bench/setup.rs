@@ -10,7 +10,8 @@ use anyhow::{Result, ensure};
 use crate::project::{self, cargo, run};
 
 /// Programs that only the system can supply, each with its Debian packages.
-const SYSTEM_TOOLS: [(&str, &str); 4] = [
+const SYSTEM_TOOLS: [(&str, &str); 5] = [
+    ("time", "time"),
     ("dot", "graphviz"),
     ("valgrind", "valgrind"),
     ("perf", "linux-perf"),
