@@ -116,7 +116,7 @@ impl Machine {
         context.damaged_at(error, || chunk.place(token.start as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn other_line(&mut self, token: &Token, text: &[u8]) -> Result<()> {
         let end = token.end as usize;
         match token.kind {
@@ -127,7 +127,7 @@ impl Machine {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, key: Key, id: u64, text: &[u8]) {
         match key {
             Key::Object => self.object = self.path(true, id, text),
@@ -157,27 +157,29 @@ impl Machine {
     }
 
     /// An object or file. Valgrind writes `???` for one that it does not know.
-    #[inline]
+    #[inline(always)]
     fn path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
-        let table = if is_object { &mut self.objects } else { &mut self.files };
-        if text.is_empty() {
-            return table.get(id).unwrap_or_else(|| {
-                self.undefined_ids += usize::from(id != NO_ID);
-                table.define(id, None);
-                None
-            });
-        }
-        let path = (text != b"???").then(|| self.builder.symbols.string_lossy(text));
-        table.define(id, path);
+        let table = if is_object { &self.objects } else { &self.files };
+        let known = text.is_empty().then(|| table.get(id)).flatten();
+        known.unwrap_or_else(|| self.define_path(is_object, id, text))
+    }
+
+    #[inline(never)]
+    fn define_path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
+        self.undefined_ids += usize::from(text.is_empty() && id != NO_ID);
+        let is_known = !matches!(text, b"" | b"???");
+        let path = is_known.then(|| self.builder.symbols.string_lossy(text));
+        if is_object { &mut self.objects } else { &mut self.files }.define(id, path);
         path
     }
 
-    #[inline]
+    #[inline(always)]
     fn function_name(&mut self, id: u64, text: &[u8]) -> NameIndex {
         let known = text.is_empty().then(|| self.functions.by_id.get(id)).flatten();
         known.unwrap_or_else(|| self.define_function(id, text))
     }
 
+    #[inline(never)]
     fn define_function(&mut self, id: u64, text: &[u8]) -> NameIndex {
         let text = match (text, id) {
             ([], NO_ID) => "(unknown)".into(),
@@ -192,6 +194,7 @@ impl Machine {
         name
     }
 
+    #[inline(never)]
     fn text_line(&mut self, line: &[u8]) -> Result<()> {
         let text = String::from_utf8_lossy(line);
         let is_key = |key: &str| {
@@ -252,7 +255,7 @@ impl Machine {
     }
 
     /// Hands the pending self costs to the builder.
-    #[inline]
+    #[inline(always)]
     fn flush(&mut self) -> Result<()> {
         let Some(location) = self.location else { return Ok(()) };
         for event in 0..self.pending.len() {
@@ -272,6 +275,7 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
     fn move_location(&mut self) -> Result<LocationId> {
         let (name, file, object) =
             self.function.ok_or_else(|| Error::new("a cost comes before any 'fn=' line"))?;

@@ -95,7 +95,7 @@ impl FunctionNames {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(
         &mut self,
         index: NameIndex,

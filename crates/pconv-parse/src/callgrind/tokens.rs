@@ -6,6 +6,8 @@ pub(super) const TOO_LARGE: i64 = i64::MAX;
 pub(super) const NO_ID: u64 = u64::MAX;
 /// The most numbers on a line: positions, and the events that Callgrind can count at once.
 const MAX_COLUMNS: usize = 63;
+/// A decimal number this long cannot overflow.
+const SAFE_DIGITS: usize = 18;
 /// The bit of a [`Kind::Numbers`] value that says that a number is [`TOO_LARGE`].
 pub(super) const HAS_TOO_LARGE: u64 = 1 << MAX_COLUMNS;
 
@@ -66,6 +68,7 @@ impl Tokens {
                     cursor.at += 1;
                     continue;
                 }
+                b'0'..=b'9' if let Some(row) = self.plain_numbers(&mut cursor) => Some(row),
                 b'0'..=b'9' | b'+' | b'-' | b'*' => self.numbers(&mut cursor),
                 _ => match cursor.key() {
                     Some(Line::Name(key)) => Some(cursor.name(key)),
@@ -83,6 +86,35 @@ impl Tokens {
             self.lines.push(Token { kind, value, length, start, end });
             cursor.at += 1;
         }
+    }
+
+    /// A line of short decimal numbers with one space between, which needs few checks.
+    #[inline(always)]
+    fn plain_numbers(&mut self, cursor: &mut Cursor<'_>) -> Option<Scanned> {
+        let first = self.numbers.len();
+        let (mut value, mut start) = (0_i64, 0);
+        // The line is too short for more than `MAX_COLUMNS`.
+        let line = &cursor.text[cursor.at..];
+        for (at, &byte) in line[..line.len().min(2 * MAX_COLUMNS)].iter().enumerate() {
+            if byte.is_ascii_digit() {
+                value = value.wrapping_mul(10).wrapping_add((byte - b'0').into());
+                continue;
+            }
+            if !(1..=SAFE_DIGITS).contains(&(at - start)) {
+                break;
+            }
+            self.numbers.push(value);
+            match byte {
+                b' ' => (value, start) = (0, at + 1),
+                b'\n' => {
+                    cursor.at += at;
+                    return Some((Kind::Numbers, 0, self.numbers.len() - first, cursor.at));
+                }
+                _ => break,
+            }
+        }
+        self.numbers.truncate(first);
+        None
     }
 
     #[inline(always)]
@@ -178,7 +210,7 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn skip_spaces(&mut self) {
-        while matches!(self.peek(), b' ' | b'\t') {
+        while let Some(b' ' | b'\t') = self.text.get(self.at) {
             self.at += 1;
         }
     }
@@ -187,6 +219,18 @@ impl Cursor<'_> {
     #[inline(always)]
     fn name(&mut self, key: Key) -> Scanned {
         let start = self.at;
+        // Nearly every line is a short id alone.
+        match self.text[start..] {
+            [b'(', a @ b'0'..=b'9', b')', b'\n', ..] => {
+                self.at += 3;
+                return (Kind::Name(key), (a - b'0').into(), 0, self.at);
+            }
+            [b'(', a @ b'0'..=b'9', b @ b'0'..=b'9', b')', b'\n', ..] => {
+                self.at += 4;
+                return (Kind::Name(key), (10 * (a - b'0') + (b - b'0')).into(), 0, self.at);
+            }
+            _ => {}
+        }
         let mut id = NO_ID;
         if let [b'(', b'0'..=b'9', ..] = self.text[start..] {
             self.at += 1;
@@ -209,6 +253,11 @@ impl Cursor<'_> {
     #[inline(always)]
     fn calls(&mut self) -> Option<Scanned> {
         let count = self.peek().is_ascii_digit().then(|| self.number())?;
+        // Xdebug gives no call a target.
+        if count != TOO_LARGE && self.text[self.at..].starts_with(b" 0 0\n") {
+            self.at += 4;
+            return Some((Kind::Calls, count as u64, 0, self.at));
+        }
         let is_whole = count != TOO_LARGE && self.peek().is_ascii_whitespace();
         is_whole.then(|| (Kind::Calls, count as u64, 0, self.finish_line()))
     }
@@ -222,7 +271,7 @@ impl Cursor<'_> {
             value = value.wrapping_mul(10).wrapping_add(digit.into());
             self.at += 1;
         }
-        if self.at - start > 18 || self.peek() | 0x20 == b'x' {
+        if self.at - start > SAFE_DIGITS || self.peek() | 0x20 == b'x' {
             let length;
             (value, length) = rare_number(&self.text[start..]);
             self.at = start + length;
