@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, FunctionId, Location, Profile, StringId, Symbols};
 
+use crate::digits::push_number;
 use crate::header::Columns;
 use crate::sharing::Shares;
 
@@ -84,8 +85,11 @@ struct Ids {
 
 impl Ids {
     /// The id, and whether it is new.
+    #[inline(always)]
     fn get(&mut self, index: usize, context: Option<StringId>) -> (u32, bool) {
-        self.by_index.resize(self.by_index.len().max(index + 1), 0);
+        if index >= self.by_index.len() {
+            self.by_index.resize(2 * index + 1, 0);
+        }
         let id = match context {
             Some(context) => self.with_context.entry((index, context)).or_default(),
             None => &mut self.by_index[index],
@@ -161,6 +165,7 @@ impl<'a> Writer<'a> {
         self.columns.append(cost_of, &mut self.text)
     }
 
+    #[inline(always)]
     fn path(&mut self, key: &str, path: Option<StringId>) {
         let ids = if key.ends_with("ob=") { &mut self.objects } else { &mut self.files };
         let (id, is_new) = ids.get(path.map_or(0, |path| path.index() + 1), None);
@@ -171,6 +176,7 @@ impl<'a> Writer<'a> {
         self.text.push(b'\n');
     }
 
+    #[inline(always)]
     fn name(&mut self, key: &str, id: FunctionId, context: Option<StringId>) {
         let (number, is_new) = self.functions.get(id.index(), context);
         let function = self.symbols.function(id);
@@ -200,6 +206,7 @@ impl<'a> Writer<'a> {
         neighbours.filter(|&n| n < self.symbols.function_count()).any(|n| key(n) == key(id.index()))
     }
 
+    #[inline(always)]
     fn id(&mut self, key: &str, id: u32) {
         self.text.extend_from_slice(key.as_bytes());
         self.number("(", id);
@@ -212,8 +219,9 @@ impl<'a> Writer<'a> {
         self.text.extend_from_slice(printable(name).as_bytes());
     }
 
-    fn number(&mut self, before: &str, number: impl itoa::Integer) {
+    #[inline(always)]
+    fn number(&mut self, before: &str, number: impl Into<u64>) {
         self.text.extend_from_slice(before.as_bytes());
-        self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        push_number(&mut self.text, number.into());
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
 
+use crate::digits::push_number;
 use crate::sharing::Shares;
 
 /// The profile's events, and what each is written as. The format has whole numbers only.
@@ -51,7 +52,7 @@ impl<'a> Columns<'a> {
         for (index, event, written) in &self.columns[..=last] {
             let cost = event.convert(cost_of(*index), written).map_err(io::Error::other)?;
             line.push(b' ');
-            line.extend_from_slice(itoa::Buffer::new().format(cost).as_bytes());
+            push_number(line, cost);
         }
         line.push(b'\n');
         Ok(())

@@ -3,6 +3,7 @@
 //! What the format has no field for goes into `desc:` lines and comments, which pconv reads back.
 
 mod body;
+mod digits;
 mod header;
 mod sharing;
 

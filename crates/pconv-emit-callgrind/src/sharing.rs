@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use pconv_model::{Cost, Cycles, Edges, FunctionId, Profile, apportion};
+use pconv_model::{Buckets, Cost, Cycles, Edges, FunctionId, Profile, apportion};
 
 pub(crate) struct Shares {
     /// By event, then by site.
@@ -24,25 +24,27 @@ impl Shares {
 }
 
 /// A function's sites, but for those of direct recursion, which get no cost.
-#[derive(Clone, Default)]
-struct Incoming {
+struct Incoming<'a> {
     /// Calls from outside its cycle, which are all outermost.
-    entering: Vec<usize>,
-    on_cycle: Vec<usize>,
+    entering: &'a [u32],
+    on_cycle: &'a [u32],
     recurses: bool,
 }
 
 pub(crate) fn share_totals(profile: &Profile, edges: &Edges) -> Shares {
     let symbols = profile.symbols();
     let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
-    let mut incoming = vec![Incoming::default(); symbols.function_count()];
-    for (site, (caller, callee)) in edges.ends(symbols).enumerate() {
-        match &mut incoming[callee] {
-            calls if caller == callee => calls.recurses = true,
-            calls if cycles.contains(caller, callee) => calls.on_cycle.push(site),
-            calls => calls.entering.push(site),
-        }
-    }
+    // Three buckets a function: calls that enter its cycle, calls on the cycle, and its own.
+    let bucket = |(caller, callee)| {
+        3 * callee + usize::from(cycles.contains(caller, callee)) + usize::from(caller == callee)
+    };
+    let sites = Buckets::new(3 * symbols.function_count(), edges.ends(symbols).map(bucket));
+    let incoming = |function: usize| Incoming {
+        entering: sites.get(3 * function),
+        on_cycle: sites.get(3 * function + 1),
+        recurses: !sites.get(3 * function + 2).is_empty(),
+    };
+    let incoming: Vec<_> = (0..symbols.function_count()).map(incoming).collect();
     let events = 0..profile.events().len();
     let exact = events.clone().all(|event| edges.totals(event).iter().all(|total| total.exact));
     let (site_costs, root_costs) =
@@ -54,17 +56,23 @@ fn share_event(
     profile: &Profile,
     edges: &Edges,
     event: usize,
-    incoming: &[Incoming],
+    incoming: &[Incoming<'_>],
 ) -> (Vec<Cost>, Vec<Cost>) {
     let (symbols, whole) = (profile.symbols(), profile.total(event).cost);
     let (recorded, signed) = (edges.site_costs(event), edges.is_signed(event));
     let mut spent = edges.function_self_costs(symbols, event);
     let mut costs = vec![0; recorded.len()];
     let mut weights = Vec::new();
-    let mut share = |costs: &mut [Cost], amount: Cost, sites: &[usize]| {
-        weights.clear();
-        weights.extend(sites.iter().map(|&site| recorded[site]));
-        sites.iter().zip(apportion(amount, &weights)).for_each(|(&site, part)| costs[site] = part);
+    let mut share = |costs: &mut [Cost], amount: Cost, sites: &[u32]| match *sites {
+        [] => {}
+        [only] => costs[only as usize] = amount,
+        _ => {
+            weights.clear();
+            weights.extend(sites.iter().map(|&site| recorded[site as usize]));
+            for (&site, part) in sites.iter().zip(apportion(amount, &weights)) {
+                costs[site as usize] = part;
+            }
+        }
     };
 
     // What the calls that enter each function's cycle leave of its total.
@@ -73,14 +81,14 @@ fn share_event(
         let total = edges.totals(event)[function].cost;
         let total = if signed { total } else { total.min(whole).max(spent[function]) };
         let entered =
-            calls.entering.iter().fold(0, |sum: Cost, &s| sum.saturating_add(recorded[s]));
+            calls.entering.iter().fold(0, |sum: Cost, &s| sum.saturating_add(recorded[s as usize]));
         let has_other_way_in = edges.summaries()[function].root || !calls.on_cycle.is_empty();
         let entered = match has_other_way_in {
             _ if calls.entering.is_empty() => 0,
             true if entered.unsigned_abs() < total.unsigned_abs() => entered,
             _ => total,
         };
-        share(&mut costs, entered, &calls.entering);
+        share(&mut costs, entered, calls.entering);
         left.push(total.saturating_sub(entered));
     }
     for ((caller, _), &cost) in edges.ends(symbols).zip(&costs) {
@@ -112,7 +120,7 @@ fn share_event(
         });
     }
     for (function, calls) in incoming.iter().enumerate() {
-        share(&mut costs, left[function].saturating_sub(root_costs[function]), &calls.on_cycle);
+        share(&mut costs, left[function].saturating_sub(root_costs[function]), calls.on_cycle);
     }
     (costs, root_costs)
 }

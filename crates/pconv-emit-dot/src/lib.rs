@@ -24,31 +24,42 @@ pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
             .collect();
         writeln!(
             out,
-            "\t{} [color=\"{}\", fontcolor=\"{}\", fontsize=\"{:.2}\", label={}, tooltip={}];",
+            "\t{} [color=\"{}\", fontcolor=\"{}\", fontsize=\"{}\", label={}, tooltip={}];",
             id(&node.id),
             node.color,
             node.text_color,
-            node.font_size,
+            Size(node.font_size),
             Quoted(&node.lines),
             Quoted(&tooltip),
         )?;
         while let Some(edge) = edges.next_if(|edge| edge.from == index) {
             writeln!(
                 out,
-                "\t{} -> {} [arrowsize=\"{:.2}\", color=\"{}\", fontcolor=\"{}\", \
-                 fontsize=\"{:.2}\", label={}, labeldistance=\"{pen:.2}\", penwidth=\"{pen:.2}\"];",
+                "\t{} -> {} [arrowsize=\"{}\", color=\"{}\", fontcolor=\"{}\", \
+                 fontsize=\"{}\", label={}, labeldistance=\"{pen}\", penwidth=\"{pen}\"];",
                 id(&node.id),
                 id(&graph.nodes[edge.to].id),
-                edge.arrow_size,
+                Size(edge.arrow_size),
                 edge.color,
                 edge.text_color,
-                edge.font_size,
+                Size(edge.font_size),
                 Quoted(&edge.lines),
-                pen = edge.pen_width,
+                pen = Size(edge.pen_width),
             )?;
         }
     }
     writeln!(out, "}}")
+}
+
+/// A font size, pen width or arrow size.
+struct Size(f64);
+
+impl fmt::Display for Size {
+    /// Two decimals. `{:.2}` takes a slow path on round numbers, which most sizes are.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hundredths = (self.0 * 100.0).round_ties_even() as u32;
+        write!(f, "{}.{:02}", hundredths / 100, hundredths % 100)
+    }
 }
 
 fn id(id: &String) -> Quoted<'_> {
@@ -64,7 +75,7 @@ impl fmt::Display for Quoted<'_> {
         for (number, line) in self.0.iter().enumerate() {
             f.write_str(if number > 0 { "\\n" } else { "" })?;
             let mut rest = line.as_str();
-            while let Some(at) = rest.find(['"', '\\', '&']) {
+            while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'&')) {
                 f.write_str(&rest[..at])?;
                 f.write_str(match rest.as_bytes()[at] {
                     b'"' => "\\\"",

@@ -67,7 +67,9 @@ pub(crate) fn check_sum(column: &[Cost]) -> Result<(), Error> {
 /// The sum of two counts, unknown if either is.
 #[inline]
 pub(crate) fn add_counts(a: Option<u64>, b: Option<u64>) -> Result<Option<u64>, Error> {
-    a.zip(b).map(|(a, b)| a.checked_add(b).ok_or(Error::Overflow)).transpose()
+    let Some((a, b)) = a.zip(b) else { return Ok(None) };
+    let Some(sum) = a.checked_add(b) else { return Err(Error::Overflow) };
+    Ok(Some(sum))
 }
 
 /// Splits `amount` in proportion to `weights`, into parts that add up to it exactly.
@@ -81,7 +83,10 @@ pub fn apportion(amount: Cost, weights: &[Cost]) -> impl Iterator<Item = Cost> {
     let (mut seen, mut given) = (0, 0);
     weights.iter().map(move |weight| {
         seen += if sum == 0 { 1 } else { u128::from(weight.unsigned_abs()) };
-        let due = (i128::from(amount) * (seen >> shift) as i128 / whole) as Cost;
+        let part = (seen >> shift) as i128;
+        // Mostly the weights add up to the amount already, and a 128-bit division is slow.
+        let due =
+            if whole == amount.into() { part } else { i128::from(amount) * part / whole } as Cost;
         due - std::mem::replace(&mut given, due)
     })
 }

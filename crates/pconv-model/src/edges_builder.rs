@@ -102,6 +102,7 @@ impl EdgesBuilder {
     }
 
     /// Adds to the calls recorded for a function.
+    #[inline]
     pub fn add_summary(&mut self, function: FunctionId, summary: Summary) -> Result<(), Error> {
         let known = grown(&mut self.edges.summaries, function.index());
         if std::mem::replace(grown(&mut self.summarised, function.index()), true) {
@@ -121,6 +122,7 @@ impl EdgesBuilder {
     }
 
     /// Adds to the total recorded for a function.
+    #[inline]
     pub fn add_total(&mut self, of: FunctionId, event: usize, total: Figure) -> Result<(), Error> {
         let known = grown(grown(&mut self.edges.totals, event), of.index());
         known.cost = known.cost.checked_add(total.cost).ok_or(Error::Overflow)?;

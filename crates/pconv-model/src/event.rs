@@ -111,6 +111,7 @@ impl Event {
     }
 
     /// The costs in one unit.
+    #[inline]
     pub fn costs_per_unit(&self) -> Cost {
         10_i64.pow(self.decimals.into())
     }
@@ -140,16 +141,17 @@ impl Event {
     }
 
     /// A cost of this event as a cost of `target`, which has a like unit.
+    #[inline]
     pub fn convert(&self, cost: Cost, target: &Self) -> Result<Cost, Error> {
-        if self.unit == target.unit && self.decimals == target.decimals {
-            return Ok(cost);
-        }
         let nanos = |event: &Self| match event.unit {
             Unit::Time { nanos } => i128::from(nanos),
             _ => 1,
         };
         let times = nanos(self) * i128::from(target.costs_per_unit());
         let per = nanos(target) * i128::from(self.costs_per_unit());
+        if times == per {
+            return Ok(cost);
+        }
         let scaled = i128::from(cost).checked_mul(times).ok_or(Error::Overflow)?;
         let rounded = scaled.saturating_add(scaled.signum() * (per / 2)) / per;
         Cost::try_from(rounded).map_err(|_| Error::Overflow)

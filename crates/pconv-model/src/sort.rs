@@ -1,7 +1,7 @@
 //! The canonical order of a profile's tables.
 
 use crate::{
-    Body, CallSite, Edges, FunctionId, Location, LocationId, Profile, StackId, Stacks, Symbols,
+    Body, Buckets, Edges, FunctionId, LocationId, Profile, StackId, Stacks, StringId, Symbols,
 };
 
 impl Profile {
@@ -14,16 +14,17 @@ impl Profile {
             return self;
         }
         let symbols = &mut self.symbols;
-        let functions = Order::by(symbols.functions.len(), |function| {
-            symbols.identity(FunctionId::from_index(function))
+        // Strings are compared once, here, and from then on by rank. `None` comes first.
+        let strings = sort_strings(symbols);
+        let rank = |id: Option<StringId>| id.map_or(0, |id| strings.new_of[id.index()] + 1);
+        let functions = Order::by(&symbols.functions, symbols.ends.len(), |it| {
+            (strings.place_of(it.name.index()), (rank(it.file), it.line, rank(it.object)))
         });
-        let function = |id: FunctionId| FunctionId::from_index(functions.new_of[id.index()]);
-        let locations = Order::by(symbols.locations.len(), |location| {
-            let Location { function: id, file, line, context } = symbols.locations[location];
-            let text = |id| symbols.text(id);
-            (function(id), context.map(text), file.map(text), line)
+        let function = |id: FunctionId| FunctionId::from_index(functions.place_of(id.index()));
+        let locations = Order::by(&symbols.locations, symbols.functions.len(), |at| {
+            (function(at.function).index(), (rank(at.context), rank(at.file), at.line))
         });
-        let location = |id: LocationId| LocationId::from_index(locations.new_of[id.index()]);
+        let location = |id: LocationId| LocationId::from_index(locations.place_of(id.index()));
         functions.apply(&mut symbols.functions);
         locations.apply(&mut symbols.locations);
         symbols.locations.iter_mut().for_each(|at| at.function = function(at.function));
@@ -41,17 +42,28 @@ impl Profile {
                 for site in &mut edges.sites {
                     (site.from, site.callee) = (location(site.from), function(site.callee));
                 }
-                sort_sites(symbols, edges);
+                sort_sites(edges, symbols.locations.len(), rank);
             }
         }
         self
     }
 }
 
-fn sort_sites(symbols: &Symbols, edges: &mut Edges) {
-    let order = Order::by(edges.sites.len(), |site| {
-        let CallSite { from, callee, context, .. } = edges.sites[site];
-        (from, callee, context.map(|context| symbols.text(context)))
+fn sort_strings(symbols: &Symbols) -> Order {
+    let text = |row: u32| symbols.bytes(row as usize);
+    let start = |text: &[u8]| std::array::from_fn(|n| text.get(n).copied().unwrap_or(0));
+    let rows = 0..symbols.ends.len() as u32;
+    let mut keyed: Vec<_> = rows.map(|row| (u64::from_be_bytes(start(text(row))), row)).collect();
+    keyed.sort_unstable_by_key(|&(start, _)| start);
+    for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+        alike.sort_unstable_by_key(|&(_, row)| text(row));
+    }
+    Order::new(keyed.iter().map(|&(_, row)| row).collect())
+}
+
+fn sort_sites(edges: &mut Edges, locations: usize, rank: impl Fn(Option<StringId>) -> u32) {
+    let order = Order::by(&edges.sites, locations, |site| {
+        (site.from.index(), (site.callee.index() as u64) << 32 | u64::from(rank(site.context)))
     });
     order.apply(&mut edges.sites);
     edges.site_costs.iter_mut().chain(&mut edges.site_self_costs).for_each(|c| order.apply(c));
@@ -98,24 +110,29 @@ fn scatter<T: Copy>(column: &mut [T], new_of: &[u32]) {
 
 /// A new order for the rows of a table.
 struct Order {
-    old_of: Vec<usize>,
-    new_of: Vec<usize>,
+    old_of: Vec<u32>,
+    new_of: Vec<u32>,
 }
 
 impl Order {
-    fn new(old_of: Vec<usize>) -> Self {
+    fn new(old_of: Vec<u32>) -> Self {
         let mut new_of = vec![0; old_of.len()];
-        old_of.iter().enumerate().for_each(|(new, &old)| new_of[old] = new);
+        old_of.iter().zip(0..).for_each(|(&old, new)| new_of[old as usize] = new);
         Self { old_of, new_of }
     }
 
-    fn by<K: Ord>(rows: usize, key: impl Fn(usize) -> K) -> Self {
-        let mut keyed: Vec<(K, u32)> = (0..rows).map(|row| (key(row), row as u32)).collect();
-        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Self::new(keyed.iter().map(|&(_, row)| row as usize).collect())
+    /// Sorts by a key that starts with a number below `count`.
+    fn by<T, K: Ord + Copy>(rows: &[T], count: usize, key: impl Fn(&T) -> (usize, K)) -> Self {
+        let (buckets, rest): (Vec<usize>, Vec<K>) = rows.iter().map(key).unzip();
+        let buckets = Buckets::new(count, buckets.iter().copied());
+        Self::new(buckets.into_sorted_by(|row| rest[row as usize]))
+    }
+
+    fn place_of(&self, old: usize) -> usize {
+        self.new_of[old] as usize
     }
 
     fn apply<T: Copy>(&self, column: &mut Vec<T>) {
-        *column = self.old_of.iter().map(|&old| column[old]).collect();
+        *column = self.old_of.iter().map(|&old| column[old as usize]).collect();
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct RowIndex {
 
 impl RowIndex {
     /// The row that has `key`, or else `next`, which the caller must then append.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_or_claim<K: Hash + Eq>(
         &mut self,
         key: K,
@@ -61,6 +61,7 @@ impl SymbolTable {
     pub fn with_capacity(functions: usize) -> Self {
         let index = || RowIndex::with_capacity(functions);
         let symbols = Symbols {
+            ends: Vec::with_capacity(functions),
             functions: Vec::with_capacity(functions),
             locations: Vec::with_capacity(functions),
             ..Symbols::default()
@@ -71,12 +72,11 @@ impl SymbolTable {
     /// Interns a string.
     #[inline]
     pub fn string(&mut self, string: &str) -> StringId {
-        let Symbols { text, spans, .. } = &mut self.symbols;
-        let bytes_of = |row: usize| &text.as_bytes()[spans[row].0..spans[row].1];
-        let row = self.strings.find_or_claim(string.as_bytes(), spans.len(), bytes_of);
-        if row == spans.len() {
-            spans.push((text.len(), text.len() + string.len()));
-            text.push_str(string);
+        let (symbols, next) = (&self.symbols, self.symbols.ends.len());
+        let row = self.strings.find_or_claim(string.as_bytes(), next, |row| symbols.bytes(row));
+        if row == next {
+            self.symbols.text.push_str(string);
+            self.symbols.ends.push(self.symbols.text.len());
         }
         StringId::from_index(row)
     }
@@ -84,11 +84,15 @@ impl SymbolTable {
     /// Interns bytes as UTF-8, with U+FFFD for those that are not.
     #[inline]
     pub fn string_lossy(&mut self, bytes: &[u8]) -> StringId {
-        self.string(&String::from_utf8_lossy(bytes))
+        // The strict check is several times faster than the lossy one.
+        match str::from_utf8(bytes) {
+            Ok(string) => self.string(string),
+            Err(_) => self.string(&String::from_utf8_lossy(bytes)),
+        }
     }
 
     /// Interns a function whose strings are interned already.
-    #[inline]
+    #[inline(always)]
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         let functions = &mut self.symbols.functions;
         let row = self.functions.find_or_claim(function, functions.len(), |row| functions[row]);
@@ -110,7 +114,7 @@ impl SymbolTable {
     }
 
     /// Interns a location.
-    #[inline]
+    #[inline(always)]
     pub fn add_location(&mut self, location: Location) -> LocationId {
         let locations = &mut self.symbols.locations;
         let next = LocationId::from_index(locations.len());

@@ -1,5 +1,7 @@
 //! The strings, functions and locations that a profile's costs refer to.
 
+use std::ops::Range;
+
 use crate::{FunctionId, LocationId, StringId};
 
 /// What tells one function from another, with its strings interned.
@@ -73,7 +75,8 @@ impl Location {
 pub struct Symbols {
     /// All strings end to end: one allocation rather than one each.
     pub(crate) text: String,
-    pub(crate) spans: Vec<(usize, usize)>,
+    /// Where each string ends in `text`.
+    pub(crate) ends: Vec<usize>,
     pub(crate) functions: Vec<Function>,
     pub(crate) locations: Vec<Location>,
 }
@@ -82,8 +85,18 @@ impl Symbols {
     /// The text of a string.
     #[inline]
     pub fn text(&self, id: StringId) -> &str {
-        let (start, end) = self.spans[id.index()];
-        &self.text[start..end]
+        &self.text[self.span(id.index())]
+    }
+
+    /// The text of a string by its row, without the checks that slicing a `str` takes.
+    #[inline]
+    pub(crate) fn bytes(&self, row: usize) -> &[u8] {
+        &self.text.as_bytes()[self.span(row)]
+    }
+
+    #[inline]
+    fn span(&self, row: usize) -> Range<usize> {
+        row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]
     }
 
     /// Whether any string holds U+FFFD, the mark of bytes that were not UTF-8.

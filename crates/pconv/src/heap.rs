@@ -1,7 +1,7 @@
 //! Backs the start of glibc's heap with huge pages.
 //!
 //! A conversion touches each page of its tables once and exits, so page faults were a third of its
-//! time. With this, app.pstats to DOT takes about 600 faults in place of 2,800.
+//! time. With this, app.pstats to DOT takes about 500 faults in place of 2,700.
 
 use rustix::process::{Resource, getrlimit};
 

@@ -6,6 +6,7 @@ use crate::{Error, Place, Result};
 
 /// The type code's bit that makes an object a target of back-references.
 const FLAG_REF: u8 = 0x80;
+const SHARED_INT: u8 = b'i' | FLAG_REF;
 /// Only code objects nest deeply, as far as the functions in a script do.
 const MAX_NESTING: usize = 200;
 /// Shared objects may make a file stand for this many times its size.
@@ -98,17 +99,28 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the next object with `read`, which gets its head and must take all its members.
-    #[inline]
+    #[inline(always)]
     pub(super) fn object<T>(
         &mut self,
         read: impl FnOnce(&mut Self, Item<'a>) -> Result<T>,
     ) -> Result<T> {
-        let mut item = self.item()?;
-        let Item::Ref(slot) = item else { return read(self, item) };
+        let item = self.item()?;
+        match item {
+            Item::Ref(slot) => self.replay(slot, read),
+            _ => read(self, item),
+        }
+    }
+
+    #[inline(never)]
+    fn replay<T>(
+        &mut self,
+        slot: usize,
+        read: impl FnOnce(&mut Self, Item<'a>) -> Result<T>,
+    ) -> Result<T> {
         let start = *self.slots.get(slot).ok_or_else(|| self.unexpected("a valid reference"))?;
         let back = std::mem::replace(&mut self.at, start as usize);
         let was_replaying = std::mem::replace(&mut self.replaying, true);
-        item = self.item()?;
+        let item = self.item()?;
         let result = read(self, item);
         let replayed = self.at.saturating_sub(start as usize);
         (self.at, self.replaying) = (back, was_replaying);
@@ -118,16 +130,30 @@ impl<'a> Reader<'a> {
     }
 
     /// The next object, which must have no members.
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar(&mut self) -> Result<Item<'a>> {
-        // Counts and times are nearly all of a file.
-        match self.bytes.get(self.at..self.at + 9) {
-            Some(&[b'g', ref float @ ..]) => {
+        // Counts and times are nearly all of a file, and Python shares its small integers.
+        match self.bytes[self.at..] {
+            [b'g', a, b, c, d, e, f, g, h, ..] => {
                 self.at += 9;
-                Ok(Item::Float(f64::from_le_bytes(float.try_into().unwrap_or_default())))
+                return Ok(Item::Float(f64::from_le_bytes([a, b, c, d, e, f, g, h])));
             }
-            _ => self.object(|_, item| Ok(item)),
+            [b'r', a, b, c, d, ..] => {
+                if let Some(&start) = self.slots.get(u32::from_le_bytes([a, b, c, d]) as usize)
+                    && let [SHARED_INT, a, b, c, d, ..] = self.bytes[start as usize..]
+                {
+                    self.at += 5;
+                    return Ok(Item::Int(i32::from_le_bytes([a, b, c, d]).into()));
+                }
+            }
+            _ => {}
         }
+        self.any_scalar()
+    }
+
+    #[inline(never)]
+    fn any_scalar(&mut self) -> Result<Item<'a>> {
+        self.object(|_, item| Ok(item))
     }
 
     /// Takes the end of a dict, if it is next.
@@ -171,7 +197,7 @@ impl<'a> Reader<'a> {
         self.take(length)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&mut self) -> Result<Item<'a>> {
         let [code] = self.array()?;
         if code & FLAG_REF != 0 && !self.replaying {
@@ -188,6 +214,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    #[inline(never)]
     fn rare_item(&mut self, code: u8) -> Result<Item<'a>> {
         Ok(match code {
             b'0' => Item::End,

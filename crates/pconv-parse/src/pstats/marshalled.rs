@@ -155,19 +155,28 @@ fn remember<T: Copy>(known: &mut Vec<Option<T>>, slot: Option<usize>, meaning: O
     }
 }
 
-#[inline]
+#[inline(always)]
 fn figures(reader: &mut Reader<'_>) -> Result<Figures> {
-    let mut next_count = || reader.scalar().and_then(|item| count(reader, item));
-    let counts = [next_count()?, next_count()?];
-    let mut next_time = || match reader.scalar()? {
+    let counts = [next_count(reader)?, next_count(reader)?];
+    Ok(Figures { counts, own: next_time(reader)?, cumulative: next_time(reader)? })
+}
+
+#[inline(always)]
+fn next_time(reader: &mut Reader<'_>) -> Result<f64> {
+    match reader.scalar()? {
         Item::Float(seconds) => Ok(seconds),
         Item::Int(seconds) => Ok(seconds as f64),
         _ => Err(reader.unexpected("a time")),
-    };
-    Ok(Figures { counts, own: next_time()?, cumulative: next_time()? })
+    }
 }
 
-#[inline]
+#[inline(always)]
+fn next_count(reader: &mut Reader<'_>) -> Result<u64> {
+    let item = reader.scalar()?;
+    count(reader, item)
+}
+
+#[inline(always)]
 fn count(reader: &Reader<'_>, item: Item<'_>) -> Result<u64> {
     match item {
         Item::Int(count @ 0..) => Ok(count as u64),
