@@ -52,6 +52,30 @@ fn a_v8_sample_lasts_until_the_next() {
 }
 
 #[test]
+fn namesakes_on_one_line_are_told_apart_by_column() {
+    let node = |id: u32, name: &str, column: u32, children: &[u32]| {
+        let frame =
+            json!({ "functionName": name, "url": "a.js", "lineNumber": 0, "columnNumber": column });
+        json!({ "id": id, "callFrame": frame, "children": children, "hitCount": id })
+    };
+    let nodes = [node(1, "e", 9, &[2]), node(2, "e", 49, &[3]), node(3, "t", 99, &[])];
+    let v8 = json!({ "nodes": nodes, "startTime": 0, "endTime": 6 });
+    let frames = [("e", 10), ("e", 50), ("t", 100)]
+        .map(|(name, col)| json!({ "name": name, "file": "a.js", "line": 1, "col": col }));
+    let samples = [&[0][..], &[0, 1], &[0, 1, 2]];
+    let speedscope = json!({
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "exporter": "speedscope@1.20.0", "shared": { "frames": frames },
+        "profiles": [{ "type": "sampled", "samples": samples, "weights": [1, 2, 3] }],
+    });
+    for profile in [v8, speedscope] {
+        let graph = pconv().stdin(profile.to_string()).graph();
+        let found = ["e (column 10)", "e (column 50)", "t"].map(|name| costs(&graph, name));
+        assert_eq!(found, [(1.0, 6.0), (2.0, 5.0), (3.0, 3.0)]);
+    }
+}
+
+#[test]
 fn v8_samples_are_all_counted() {
     let path = fixture("cpuprofile/app.cpuprofile");
     let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();

@@ -47,10 +47,10 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// The numbers that compilers give to closures and copies, and `--normalize` to namesakes.
+/// The numbers that compilers give to closures and copies, and pconv to namesakes.
 static SERIALS: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"(\{(?:closure|impl|lambda\([^)]*\)))#[0-9]+|(\.func|\$_|lambda\$[A-Za-z_]+\$)[0-9]+|\.(?:isra|constprop|lto_priv)\.[0-9]+| #[0-9]+$",
+        r"(\{(?:closure|impl|lambda\([^)]*\)))#[0-9]+|(\.func|\$_|lambda\$[A-Za-z_]+\$)[0-9]+|\.(?:isra|constprop|lto_priv)\.[0-9]+| #[0-9]+$| \(column [0-9]+\)$",
     )
 });
 
@@ -139,6 +139,7 @@ mod tests {
             ("ThreadPoolExecutor-0_3", "ThreadPoolExecutor"),
             ("python-4021/4023", "python"),
             ("[main tid=77]", "[main]"),
+            ("(anonymous) (column 49)", "(anonymous)"),
             ("run::{closure#2}", "run::{closure}"),
             ("require::/srv/a/boot.php", "require::boot.php"),
         ] {

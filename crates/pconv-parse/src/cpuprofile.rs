@@ -9,7 +9,7 @@ use pconv_model::{
 };
 use serde::Deserialize;
 
-use crate::{Context, Error, Result, Source, json};
+use crate::{Context, Error, Result, Source, columns, json};
 
 const TIME: usize = 0;
 const SAMPLES: usize = 1;
@@ -48,8 +48,9 @@ struct Node {
 struct CallFrame {
     function_name: String,
     url: String,
-    /// From 0.
+    /// From 0, as the column is.
     line_number: Option<i64>,
+    column_number: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -65,8 +66,9 @@ struct Nested {
     id: Option<i64>,
     function_name: String,
     url: String,
-    /// From 1.
+    /// From 1, as the column is.
     line_number: i64,
+    column_number: i64,
     hit_count: u32,
     children: Vec<Nested>,
 }
@@ -95,6 +97,15 @@ pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
         return Err(Error::new("this JSON has no `nodes`, so it is no V8 profile"));
     }
 
+    let frames = file.nodes.iter().map(|node| &node.call_frame);
+    let names =
+        columns::distinct_names(frames.map(|it| (it.identity(), from_one(it.column_number))));
+    for (node, name) in file.nodes.iter_mut().zip(names) {
+        if let Some(name) = name {
+            node.call_frame.function_name = name;
+        }
+    }
+
     let mut tree = Tree::new(&file.nodes, context)?;
     let costs = if file.samples.is_empty() {
         costs_of_hits(&file)?
@@ -113,9 +124,11 @@ pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
 fn flatten(head: Nested) -> Vec<Node> {
     let (mut nodes, mut waiting) = (Vec::new(), vec![(head, None)]);
     while let Some((nested, parent)) = waiting.pop() {
-        let Nested { id, function_name, url, line_number, hit_count, children } = nested;
+        let Nested { id, function_name, url, line_number, column_number, hit_count, children } =
+            nested;
         let id = id.unwrap_or(-1 - nodes.len() as i64);
-        let call_frame = CallFrame { function_name, url, line_number: line_number.checked_sub(1) };
+        let [line_number, column_number] = [line_number, column_number].map(|n| n.checked_sub(1));
+        let call_frame = CallFrame { function_name, url, line_number, column_number };
         nodes.push(Node { id, call_frame, hit_count, parent, ..Node::default() });
         waiting.extend(children.into_iter().map(|child| (child, Some(id))));
     }
@@ -257,9 +270,14 @@ impl CallFrame {
     fn identity(&self) -> Identity<'_> {
         let name = if self.function_name.is_empty() { "(anonymous)" } else { &self.function_name };
         let file = self.url.strip_prefix("file://").unwrap_or(&self.url);
-        let line = self.line_number.and_then(|number| line(number.checked_add(1)?));
+        let line = from_one(self.line_number);
         Identity { name, file: Some(file).filter(|file| !file.is_empty()), line, object: None }
     }
+}
+
+/// A line or column that V8 counts from 0, as editors count it.
+fn from_one(number: Option<i64>) -> Option<u32> {
+    line(number?.checked_add(1)?)
 }
 
 fn line(number: i64) -> Option<u32> {

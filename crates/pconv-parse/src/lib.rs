@@ -6,6 +6,7 @@ mod archive;
 mod callgrind;
 pub mod chunks;
 mod collapsed;
+mod columns;
 mod context;
 mod cpuprofile;
 mod dtrace;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Number;
 
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Context, Error, Options, Result, Source, json};
+use crate::{Context, Error, Options, Result, Source, columns, json};
 
 /// The format does not say which line a frame's is. These write the line of definition; py-spy,
 /// rbspy, Austin and the rest write the executing one.
@@ -30,6 +30,20 @@ struct Frame {
     name: Option<String>,
     file: Option<String>,
     line: Option<f64>,
+    col: Option<f64>,
+}
+
+impl Frame {
+    /// Its identity, if its line is that of the definition.
+    fn identity(&self) -> Identity<'_> {
+        let name = self.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("(anonymous)");
+        let file = self.file.as_deref().filter(|file| !file.is_empty());
+        Identity { name, file, line: position(self.line), object: None }
+    }
+}
+
+fn position(number: Option<f64>) -> Option<u32> {
+    number.filter(|&number| number >= 0.0).map(|number| number as u32)
 }
 
 #[derive(Deserialize)]
@@ -81,11 +95,15 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
 pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
     let file: File = json::decode(text)?;
     let exporter = file.exporter.as_deref().unwrap_or_default().to_ascii_lowercase();
+    let has_definitions = WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))
+        && !exporter.contains("+executing-lines");
+    let frames = &file.shared.frames;
+    let column = |frame: &Frame| position(frame.col).filter(|_| has_definitions);
     let mut reader = Reader {
-        frames: &file.shared.frames,
-        locations: vec![None; file.shared.frames.len()],
-        has_definitions: WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))
-            && !exporter.contains("+executing-lines"),
+        frames,
+        names: columns::distinct_names(frames.iter().map(|it| (it.identity(), column(it)))),
+        locations: vec![None; frames.len()],
+        has_definitions,
         options: context.options,
         builder: StacksBuilder::default(),
     };
@@ -149,6 +167,8 @@ impl Column {
 
 struct Reader<'a> {
     frames: &'a [Frame],
+    /// By frame, the name that replaces its own.
+    names: Vec<Option<String>>,
     /// By frame. Only those in use are interned.
     locations: Vec<Option<LocationId>>,
     has_definitions: bool,
@@ -233,10 +253,8 @@ impl Reader<'_> {
 
     fn child(&mut self, parent: Option<StackId>, frame: u32) -> StackId {
         let location = *self.locations[frame as usize].get_or_insert_with(|| {
-            let Frame { name, file, line } = &self.frames[frame as usize];
-            let name = name.as_deref().filter(|name| !name.is_empty()).unwrap_or("(anonymous)");
-            let file = file.as_deref().filter(|file| !file.is_empty());
-            let line = line.filter(|&line| line >= 0.0).map(|line| line as u32);
+            let Identity { name, file, line, .. } = self.frames[frame as usize].identity();
+            let name = self.names[frame as usize].as_deref().unwrap_or(name);
             let (defined, executing) =
                 if self.has_definitions { (line, None) } else { (None, line) };
             let executing = executing.filter(|&line| line > 0 && !self.options.functions_only);
