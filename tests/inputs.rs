@@ -139,6 +139,27 @@ fn a_table_reads_the_same_in_every_container() {
 }
 
 #[test]
+fn negative_call_counts_are_unknown() {
+    if !require_python("pickle") {
+        return;
+    }
+    // As pyinstrument writes main > walk > walk, with a second in each frame.
+    let script = "import marshal, pickle\n\
+        main, walk = ('a.py', 1, 'main'), ('a.py', 5, 'walk')\n\
+        callers = {main: (-1, -1, 1.0, 2.0), walk: (-1, -1, 1.0, 1.0)}\n\
+        table = {main: (-1, -1, 1.0, 3.0, {}), walk: (-1, -1, 2.0, 2.0, callers)}\n\
+        for module in (marshal, pickle): module.dump(table, open(module.__name__, 'wb'))";
+    let scratch = Scratch::new();
+    program("python3").args(["-c", script]).within(scratch.root()).succeeds();
+    for name in ["marshal", "pickle"] {
+        let graph = pconv().arg(scratch.path(name)).graph();
+        let walk = graph.function("walk");
+        assert_eq!((graph.total, walk.total, walk.exact, walk.calls), (3.0, 2.0, true, None));
+        assert!(graph.call("main", "walk").exact && !graph.call("walk", "walk").exact);
+    }
+}
+
+#[test]
 fn two_weights_on_every_line_are_two_events() {
     let total = |text, flags| pconv().words(flags).stdin(text).graph().total;
     assert_eq!(total("a 1 2\nb 10 20\n", ""), 22.0);

@@ -92,7 +92,8 @@ impl Meanings {
             let key = self.key(reader)?.ok_or_else(|| reader.unexpected("a caller"))?;
             let caller = reader.object(|reader, item| match item {
                 Item::Sequence(4) => figures(reader).map(Caller::Timed),
-                _ => count(reader, item).map(Caller::Counted),
+                _ => (count(reader, item)?.try_into().map(Caller::Counted))
+                    .map_err(|_| reader.unexpected("a count")),
             })?;
             callers.push((key, caller));
         }
@@ -171,17 +172,17 @@ fn next_time(reader: &mut Reader<'_>) -> Result<f64> {
 }
 
 #[inline(always)]
-fn next_count(reader: &mut Reader<'_>) -> Result<u64> {
+fn next_count(reader: &mut Reader<'_>) -> Result<i64> {
     let item = reader.scalar()?;
     count(reader, item)
 }
 
 #[inline(always)]
-fn count(reader: &Reader<'_>, item: Item<'_>) -> Result<u64> {
+fn count(reader: &Reader<'_>, item: Item<'_>) -> Result<i64> {
     match item {
-        Item::Int(count @ 0..) => Ok(count as u64),
+        Item::Int(count) => Ok(count),
         // Scripts that average tables leave floats.
-        Item::Float(count @ 0.0..) => Ok(count.round() as u64),
+        Item::Float(count) if count.is_finite() => Ok(count.round() as i64),
         _ => Err(reader.unexpected("a count")),
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table> {
         callers.clear();
         for &[from, said] in pairs(dict)? {
             let timed = graph.items(said).and_then(figures).map(Caller::Timed);
-            let caller = timed.or_else(|| count(said).map(Caller::Counted));
+            let caller = timed.or_else(|| count(said)?.try_into().ok().map(Caller::Counted));
             let from = key(&mut table, graph.items(from));
             callers.push(from.zip(caller).ok_or_else(|| not_a_table(bytes))?);
         }
@@ -68,8 +68,8 @@ fn number(value: Value<'_>) -> Option<f64> {
     }
 }
 
-fn count(value: Value<'_>) -> Option<u64> {
-    number(value).filter(|&count| count >= 0.0).map(|count| count.round() as u64)
+fn count(value: Value<'_>) -> Option<i64> {
+    number(value).filter(|count| count.is_finite()).map(|count| count.round() as i64)
 }
 
 fn not_a_table(bytes: &[u8]) -> Error {

@@ -18,7 +18,8 @@ const CALLERS_PER_ENTRY: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Figures {
     /// Calls and primitive calls, in either order: cProfile swaps them on edges, and yappi does not.
-    pub(super) counts: [u64; 2],
+    /// pyinstrument knows neither, and writes -1.
+    pub(super) counts: [i64; 2],
     pub(super) own: f64,
     pub(super) cumulative: f64,
 }
@@ -26,7 +27,8 @@ pub(super) struct Figures {
 impl Figures {
     fn calls(self, marks: Marks) -> (Option<u64>, Option<u64>) {
         let [a, b] = self.counts;
-        (marks.has_calls.then_some(a.max(b)), marks.has_primitive_calls.then_some(a.min(b)))
+        let known = |count: i64, is_marked: bool| u64::try_from(count).ok().filter(|_| is_marked);
+        (known(a.max(b), marks.has_calls), known(a.min(b), marks.has_primitive_calls))
     }
 }
 
@@ -45,13 +47,15 @@ pub(super) struct Table {
     pub(super) is_sampled: bool,
     has_builtins: bool,
     has_timed_callers: bool,
+    lacks_counts: bool,
 }
 
 impl Table {
     pub(super) fn new(is_sampled: bool, expected_entries: usize, note: Note) -> Self {
         let builder =
             EdgesBuilder::with_capacity(expected_entries, CALLERS_PER_ENTRY * expected_entries);
-        Self { builder, note, is_sampled, has_builtins: false, has_timed_callers: false }
+        let (has_builtins, has_timed_callers, lacks_counts) = Default::default();
+        Self { builder, note, is_sampled, has_builtins, has_timed_callers, lacks_counts }
     }
 
     pub(super) fn string(&mut self, bytes: &[u8]) -> StringId {
@@ -85,6 +89,7 @@ impl Table {
                 }
             }
         }
+        self.lacks_counts |= figures.counts[0] < 0;
         let marks = self.note.next_marks();
         self.builder.add_total(function, 0, Figure { cost: cumulative, exact: marks.exact })?;
         let (calls, primitive_calls) =
@@ -155,10 +160,20 @@ impl Table {
     pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
         match self.note.untraced {
             Some(seconds) => self.builder.add_untraced(0, self.cost(seconds)?)?,
-            None => self.builder.may_have_untraced = self.has_timed_callers && !self.has_builtins,
+            None => {
+                self.builder.may_have_untraced =
+                    self.has_timed_callers && !self.has_builtins && !self.lacks_counts
+            }
         }
-        // The lines of a recursive function overlap, so their totals are only a ceiling.
-        let totals = if self.is_sampled { Totals::Derived } else { Totals::Recorded };
+        let totals = if self.is_sampled {
+            // The lines of a recursive function overlap, so their totals are only a ceiling.
+            Totals::Derived
+        } else if self.lacks_counts {
+            // pyinstrument counts nested calls again on edges, so those on cycles are estimates.
+            Totals::Shared
+        } else {
+            Totals::Recorded
+        };
         let header = Header::new("pstats", vec![self.note.event]);
         // Totals above what is left of a damaged file need no other explanation.
         let mut unsaid = Vec::new();
