@@ -94,6 +94,10 @@ fn what_cannot_be_read_is_named() {
     pconv().stdin(wide).exits(1).says("UTF-16");
     pconv().stdin("a;b 3\ra 1\rb 2\r").exits(1).says("carriage return");
     pconv().stdin("a;b 3,5\n").exits(1).says("comma");
+    pconv().stdin("MOJ\x03\x01austin\0").exits(1).says("mojo2austin");
+    let changes = "Changes in this release\nare all small,\nso read on.\n";
+    let stray = format!("{changes} n0: 120000 0x109253: main (app.c:7)\n{changes}");
+    pconv().stdin(stray).exits(1).says("unknown format");
     pconv().stdin("Dear diary\n").exits(1).says("unknown format");
     pconv().arg("nowhere.pstats").exits(1).says("nowhere.pstats: no such file");
     pconv().arg("fixtures/cases").exits(1).says("folder");

@@ -49,7 +49,8 @@ impl Unit {
             word == long
                 || Some(word) == long.strip_suffix('s')
                 || word == short
-                || (nanos == 1_000 && word == "us")
+                // The Greek letter is not the micro sign.
+                || (nanos == 1_000 && matches!(word, "us" | "\u{3bc}s"))
         });
         match (time, factor, lower.as_str()) {
             (Some(&(nanos, ..)), Some(factor @ 1..), _) => {
@@ -236,7 +237,9 @@ mod tests {
         for unit in [Unit::Count, Unit::Bytes, Unit::SECONDS, Unit::Time { nanos: 10 }, other] {
             assert_eq!(Unit::named(&unit.to_string()), unit);
         }
-        assert_eq!(Unit::named("us"), Unit::MICROSECONDS);
+        for spelling in ["us", "\u{b5}s", "\u{3bc}s"] {
+            assert_eq!(Unit::named(spelling), Unit::MICROSECONDS);
+        }
     }
 
     #[test]

@@ -8,6 +8,8 @@ use crate::{Error, FORMATS, Source};
 const LEGACY_PPROF: &str =
     "this is one of pprof's old formats; run `pprof -proto PROGRAM FILE | pconv`";
 
+const AUSTIN_BINARY: &str = "this is Austin's binary format; run `mojo2austin FILE out.txt` first";
+
 /// Magic numbers of files that are no profile, or not yet one.
 const MAGIC: &[(&[u8], &str)] = &[
     (
@@ -26,6 +28,9 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- contention", LEGACY_PPROF),
     (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
     (b"FLR\0", "this is a Java flight recording; run `jfrconv -o collapsed FILE out.folded`"),
+    (b"MOJ\x01", AUSTIN_BINARY),
+    (b"MOJ\x02", AUSTIN_BINARY),
+    (b"MOJ\x03", AUSTIN_BINARY),
     (b"\x7fELF", "this is a program, not a profile; run it under a profiler first"),
     (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
     (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),

@@ -27,20 +27,29 @@ fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {
 }
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    let is_telling = |line: &[u8]| match line.trim_ascii_end() {
-        // An address, padded to 16 columns.
-        [b'\t', frame @ ..] => frame.split_at_checked(16).is_some_and(|(address, rest)| {
-            is_hex(address.trim_ascii_start()) && matches!(rest, [] | [b' ', ..])
-        }),
-        line => {
-            let Heading { command, thread, has_time, event, frame, .. } = Heading::parse(line);
-            let has_symbol = frame.is_some_and(|frame| frame.contains(&b' '));
-            let has_id = thread.is_some() || event.is_some();
-            ((has_time && has_id) || has_symbol) && command.len() <= 32 && !command.contains(&b';')
+    let (mut lines, mut with_symbol) = (0, 0);
+    for line in head_lines(source).take(100).map(<[u8]>::trim_ascii_end) {
+        lines += usize::from(!line.is_empty());
+        if let [b'\t', frame @ ..] = line {
+            // An address, padded to 16 columns.
+            if let Some((address, [] | [b' ', ..])) = frame.split_at_checked(16)
+                && is_hex(address.trim_ascii_start())
+            {
+                return true;
+            }
+            continue;
         }
-    };
-    source.head_lines().take(20).any(|line| line.starts_with(b"# captured on"))
-        || head_lines(source).take(100).any(is_telling)
+        let Heading { command, thread, has_time, event, frame, .. } = Heading::parse(line);
+        if command.len() <= 32 && !command.contains(&b';') {
+            if has_time && (thread.is_some() || event.is_some()) {
+                return true;
+            }
+            with_symbol += usize::from(frame.is_some_and(|frame| frame.contains(&b' ')));
+        }
+    }
+    // Any text may have a line like an address and a symbol, so it takes a good share of them.
+    (with_symbol > 0 && 3 * with_symbol >= lines)
+        || source.head_lines().take(20).any(|line| line.starts_with(b"# captured on"))
 }
 
 /// What the first samples have, and so all should.
