@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::conversions::{Costs, profiles, seconds_in};
-use crate::support::{Scratch, assert_close, pconv, program, require_python, require_tool};
+use crate::support::{
+    Scratch, assert_close, pconv, program, require_node_package, require_python, require_tool,
+};
 
 /// One input of each kind, for the readers that are slow to start.
 const SOME: [&str; 9] = [
@@ -251,68 +252,29 @@ fn inferno_draws_every_sample() {
     }
 }
 
-/// What speedscope's schema requires of a file of sampled profiles, and no field beyond it. An
-/// optional field may be missing, but not `null`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Speedscope {
-    #[serde(rename = "$schema")]
-    schema: String,
-    exporter: String,
-    name: String,
-    active_profile_index: usize,
-    shared: Shared,
-    profiles: Vec<Sampled>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Shared {
-    frames: Vec<Frame>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Frame {
-    name: String,
-    #[serde(default, rename = "file")]
-    _file: String,
-    #[serde(default, rename = "line")]
-    _line: u32,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Sampled {
-    r#type: String,
-    name: String,
-    unit: String,
-    start_value: f64,
-    end_value: f64,
-    samples: Vec<Vec<usize>>,
-    weights: Vec<f64>,
-}
-
 #[test]
-fn speedscope_files_follow_the_schema() {
-    let units = ["none", "nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"];
+fn speedscope_files_follow_its_schema_and_keep_their_figures() {
+    if !(require_python("jsonschema") && require_node_package("speedscope")) {
+        return;
+    }
+    let script = "import json, jsonschema, sys
+schema = json.load(open('node_modules/speedscope/dist/release/file-format-schema.json'))
+for path in sys.argv[1:]:
+    file = json.load(open(path, encoding='utf-8'))
+    jsonschema.validate(file, schema)
+    profile, frames = file['profiles'][file['activeProfileIndex']], file['shared']['frames']
+    stacks = [[frames[frame]['name'] for frame in stack] for stack in profile.pop('samples')]
+    assert len(stacks) == len(profile['weights'])
+    print(json.dumps({**profile, 'leaves': [stack[-1] for stack in stacks]}))";
     let scratch = Scratch::new();
-    for file in convert(some(), ".speedscope.json", &scratch) {
-        let json: Speedscope = serde_json::from_slice(&fs::read(&file.path).unwrap()).unwrap();
-        assert_eq!(json.schema, "https://www.speedscope.app/file-format-schema.json");
-        assert!(json.exporter.starts_with("pconv@") && file.what.ends_with(&json.name));
-        let profile = &json.profiles[json.active_profile_index];
-        assert!(profile.r#type == "sampled" && units.contains(&&*profile.unit), "{}", file.what);
-        assert_eq!(file.graph["event"]["name"], profile.name);
-        assert_eq!(profile.samples.len(), profile.weights.len());
-        assert!(profile.samples.iter().flatten().all(|&frame| frame < json.shared.frames.len()));
-
-        let scale = seconds_in(&profile.unit);
-        let leaves =
-            profile.samples.iter().map(|stack| &*json.shared.frames[stack[stack.len() - 1]].name);
-        let total = (profile.end_value - profile.start_value) * scale;
-        let costs =
-            Costs::new(total, leaves.zip(profile.weights.iter().map(|weight| weight * scale)));
+    let files = convert(some(), ".speedscope.json", &scratch);
+    for (file, profile) in files.iter().zip(python(script, &files)) {
+        assert_eq!(file.graph["event"]["name"], profile["name"]);
+        let scale = seconds_in(profile["unit"].as_str().unwrap());
+        let cost = |value: &Value| value.as_f64().unwrap() * scale;
+        let [leaves, weights] = ["leaves", "weights"].map(|key| profile[key].as_array().unwrap());
+        let rows = leaves.iter().map(|leaf| leaf.as_str().unwrap()).zip(weights.iter().map(cost));
+        let costs = Costs::new(cost(&profile["endValue"]) - cost(&profile["startValue"]), rows);
         costs.assert_equal(&Costs::of(&file.graph), &file.what);
     }
 }

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::graph::{Function, Graph, dot_labels};
 pub(crate) use self::run::{Run, Runner, pconv, program};
-pub(crate) use self::tools::{public_files, require_browser, require_python, require_tool};
+pub(crate) use self::tools::{
+    public_files, require_browser, require_node_package, require_python, require_tool,
+};
 pub(crate) use self::trees::Tree;
 
 /// The root of the repository. Commands run there, so `fixtures/…` is a valid argument.

@@ -33,12 +33,15 @@ pub(crate) fn require_python(module: &str) -> bool {
     is_there(import.status().is_ok_and(|status| status.success()), &format!("Python's {module}"))
 }
 
-/// Whether Node, Chromium and the packages that `npm ci` installs are there.
+/// Whether a package of `package.json` is installed.
+pub(crate) fn require_node_package(name: &str) -> bool {
+    let folder = super::root().join("node_modules").join(name);
+    is_there(folder.is_dir(), &format!("{name} (run `npm ci`)"))
+}
+
+/// Whether Node, Chromium and their driver are there.
 pub(crate) fn require_browser() -> bool {
-    let has_packages = super::root().join("node_modules/playwright-core").is_dir();
-    require_tool("node")
-        && require_tool("chromium")
-        && is_there(has_packages, "playwright-core (run `npm ci`)")
+    require_tool("node") && require_tool("chromium") && require_node_package("playwright-core")
 }
 
 /// A path among other projects' test files, which are kept beside the repository and not in it.
