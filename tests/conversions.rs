@@ -142,9 +142,7 @@ fn check(input: &Path, format: &str) {
             converted["event"] = original["event"].clone();
         }
         Costs::of(&converted).assert_equal(&Costs::of(&original), &what);
-        // Collapsed stacks are written with one weight, as the tools that read them expect.
-        let is_differential = target == "collapsed" && original["event"]["name"] == "after";
-        if (target == format && !is_differential) || target == "json" {
+        if target == format || target == "json" {
             assert_same_profile(&written, &named, &what);
         }
     }
@@ -241,6 +239,15 @@ fn a_speedscope_file_keeps_its_lines_and_events() {
           {"type": "sampled", "name": "m", "unit": "bytes", "startValue": 0, "endValue": 64,
            "samples": [[1]], "weights": [64]}]}"#;
     check(&scratch.write("in", input), "speedscope");
+}
+
+#[test]
+fn a_differential_file_keeps_both_weights_unless_one_is_picked() {
+    let input = "m;old 4 0\nm 1 2.5\nm;new 0 3\nm;old 1 0\n";
+    let written = |flags| pconv().words("-t collapsed").words(flags).stdin(input).succeeds();
+    assert_eq!(written("").text(), "m 1 2.5\nm;new 0 3\nm;old 5 0\n");
+    assert_eq!(written("--hide new").text(), "m 1 5.5\nm;old 5 0\n");
+    assert_eq!(written("--event after").says("picks before").text(), "m 2.5\nm;new 3\n");
 }
 
 #[test]

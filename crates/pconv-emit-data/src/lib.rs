@@ -5,7 +5,9 @@ mod pprof;
 mod pstats;
 mod speedscope;
 
-pub use crate::collapsed::{collapsed_keeps_lines, write_collapsed};
+pub use crate::collapsed::{
+    collapsed_keeps_lines, is_differential, write_collapsed, write_differential,
+};
 pub use crate::pprof::write_pprof;
 pub use crate::pstats::{pstats_keeps_lines, write_pstats};
 pub use crate::speedscope::{speedscope_keeps_all, write_speedscope};

@@ -85,6 +85,7 @@ impl Profile {
     /// Chooses another event.
     pub fn with_event(mut self, name: &str) -> Result<Self> {
         self.loaded.event = self.loaded.profile.find_event(Some(name)).map_err(Error::new)?;
+        self.loaded.is_event_named = true;
         Ok(self)
     }
 
@@ -145,11 +146,11 @@ impl Profile {
     }
 
     fn filter(&self, glob: &str, filter: crate::input::Filter) -> Result<Self> {
-        let Loaded { profile, event, name } = &self.loaded;
+        let Loaded { profile, name, .. } = &self.loaded;
         let selected = Pattern::new(glob).and_then(|pattern| Pattern::select(&[pattern], profile));
         let profile =
             selected.and_then(|selected| filter(profile, &selected)).map_err(Error::new)?;
-        let loaded = Loaded { profile: profile.sorted(), event: *event, name: name.clone() };
+        let loaded = Loaded { profile: profile.sorted(), name: name.clone(), ..self.loaded };
         Ok(Self { loaded, render: self.render.clone(), warnings: self.warnings.clone() })
     }
 

@@ -58,7 +58,7 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
 
     let event = args.input.event.clone().or(budget.event().map(str::to_owned));
     let input = InputArgs { event, ..args.input.clone() };
-    let Loaded { profile, event, name } =
+    let Loaded { profile, event, name, .. } =
         Loader::new(&input, Detail::Functions, messages).load(&inputs)?;
     if let Some(own) = budget.event() {
         let is_same = profile.find_event(Some(own)).with_context(in_budget)? == event;

@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     use OutputFormat::*;
     let inputs = input::or_stdin(&args.inputs)?;
     let outputs = args.output.plan(&[Text, Markdown, Csv, Json], &inputs, messages)?;
-    let Loaded { profile: whole, event, name } =
+    let Loaded { profile: whole, event, name, .. } =
         Loader::new(&args.input, Detail::Functions, messages).load(&inputs)?;
     if args.sort.needs_calls() && !whole.has_calls() {
         messages.note("this profile has no call counts to sort by");

@@ -43,6 +43,8 @@ pub(crate) struct Loaded {
     pub(crate) profile: Profile,
     /// The event that `--event` picks.
     pub(crate) event: usize,
+    /// Whether the user named it, rather than leaving it to the format.
+    pub(crate) is_event_named: bool,
     /// The inputs' name in captions, with no folder.
     pub(crate) name: String,
 }
@@ -93,7 +95,7 @@ impl<'a> Loader<'a> {
                 profile.events()[event].name
             ));
         }
-        Ok(Loaded { profile, event, name })
+        Ok(Loaded { profile, event, is_event_named: self.args.event.is_some(), name })
     }
 
     /// The sum of the inputs, not yet filtered. It is an error if none has samples.

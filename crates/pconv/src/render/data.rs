@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
-use pconv_emit_data::{write_collapsed, write_pprof, write_pstats, write_speedscope};
+use pconv_emit_data::{
+    write_collapsed, write_differential, write_pprof, write_pstats, write_speedscope,
+};
 use pconv_model::{Body, Profile, Stacks, with_separators};
 
 use super::{Subject, keeps};
@@ -19,6 +21,9 @@ pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Wr
         OutputFormat::Json => super::json::write(subject, out)?,
         OutputFormat::Callgrind => pconv_emit_callgrind::write_callgrind(profile, out)?,
         OutputFormat::Pstats => write_pstats(profile, event, out)?,
+        OutputFormat::Collapsed if subject.keeps_both_weights() => {
+            write_differential(profile, out)?
+        }
         OutputFormat::Collapsed => {
             let (unfolded, event) = profile.unfolded_event(event)?;
             stacks(&unfolded)?;

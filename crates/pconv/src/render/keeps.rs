@@ -56,7 +56,10 @@ pub(super) fn note_losses(subject: &Subject<'_>, profile: &Profile, format: Outp
         Json if subject.args.graph.data_pruning().is_some() => {
             (keeps, name) = (Keeps::TABLE, "pruned json".to_owned());
         }
-        Collapsed => keeps.lines = collapsed_keeps_lines(profile),
+        Collapsed => {
+            keeps.lines = collapsed_keeps_lines(profile);
+            keeps.events = subject.keeps_both_weights();
+        }
         Pstats => keeps.lines = pstats_keeps_lines(profile),
         Speedscope if speedscope_keeps_all(profile) => keeps = Keeps::EVERYTHING,
         _ => {}

@@ -13,6 +13,7 @@ pub(crate) struct Subject<'a> {
     /// The whole profile. Data outputs use [`data`](Self::data) instead.
     pub(crate) profile: &'a Profile,
     pub(crate) event: usize,
+    is_event_named: bool,
     /// The inputs' name, for captions.
     pub(crate) name: &'a str,
     pub(crate) args: &'a RenderArgs,
@@ -23,9 +24,14 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub(crate) fn new(loaded: &'a Loaded, args: &'a RenderArgs, messages: &'a Messages) -> Self {
-        let Loaded { profile, event, name } = loaded;
+        let &Loaded { ref profile, event, is_event_named, ref name } = loaded;
         let (graph, pruned_profile) = Default::default();
-        Self { profile, event: *event, name, args, messages, graph, pruned_profile }
+        Self { profile, event, is_event_named, name, args, messages, graph, pruned_profile }
+    }
+
+    /// Whether collapsed output has the two weights of a differential input.
+    pub(super) fn keeps_both_weights(&self) -> bool {
+        !self.is_event_named && pconv_emit_data::is_differential(self.profile)
     }
 
     /// The whole call graph, with the totals that `--total` asks for.

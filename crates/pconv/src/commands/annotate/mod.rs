@@ -128,7 +128,7 @@ pub(crate) fn run(args: &Args, messages: &Messages) -> Result<Status> {
     let inputs = input::or_stdin(args.profile.as_slice())?;
     let outputs = args.output.plan(&[Text, Markdown, Csv, Json], &inputs, messages)?;
     let files = SourceFiles::anywhere(&args.source_root)?;
-    let Loaded { profile, event, name } =
+    let Loaded { profile, event, name, .. } =
         Loader::new(&args.input, Detail::Everything, messages).load(&inputs)?;
 
     let (graph, costs) = (CallGraph::new(&profile, event), LineCosts::new(&profile, event));
