@@ -10,7 +10,8 @@ use anyhow::{Result, ensure};
 use crate::project::{self, cargo, run};
 
 /// Programs that only the system can supply, each with its Debian packages.
-const SYSTEM_TOOLS: [(&str, &str); 5] = [
+const SYSTEM_TOOLS: [(&str, &str); 6] = [
+    ("chromium", "chromium"),
     ("time", "time"),
     ("dot", "graphviz"),
     ("valgrind", "valgrind"),
@@ -62,7 +63,9 @@ impl Bench {
         }
         let is_root = project::output(Command::new("id").arg("-u"))?.trim() == "0";
         ensure!(is_root && has("apt-get"), "install these first (Debian's names): {packages}");
-        run(&mut self.shell(&format!("apt-get update -qq && apt-get install -y -qq {packages}")))
+        let install = format!("apt-get update -qq && apt-get install -y -qq {packages}");
+        // Standard output is for the report.
+        run(self.shell(&install).stdout(std::io::stderr()))
     }
 
     /// Installs packages from PyPI beside the peers, unless they are there.
