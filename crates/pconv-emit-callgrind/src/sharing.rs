@@ -5,7 +5,8 @@
 
 use std::cmp::Reverse;
 
-use pconv_model::{Buckets, Cost, Cycles, Edges, FunctionId, Profile, apportion};
+use pconv_lists::Lists;
+use pconv_model::{Cost, Cycles, Edges, FunctionId, Profile, apportion};
 
 pub(crate) struct Shares {
     /// By event, then by site.
@@ -34,15 +35,15 @@ struct Incoming<'a> {
 pub(crate) fn share_totals(profile: &Profile, edges: &Edges) -> Shares {
     let symbols = profile.symbols();
     let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
-    // Three buckets a function: calls that enter its cycle, calls on the cycle, and its own.
-    let bucket = |(caller, callee)| {
+    // Three lists a function: calls that enter its cycle, calls on the cycle, and its own.
+    let list = |(caller, callee)| {
         3 * callee + usize::from(cycles.contains(caller, callee)) + usize::from(caller == callee)
     };
-    let sites = Buckets::new(3 * symbols.function_count(), edges.ends(symbols).map(bucket));
+    let sites = Lists::new(3 * symbols.function_count(), edges.ends(symbols).map(list).zip(0..));
     let incoming = |function: usize| Incoming {
-        entering: sites.get(3 * function),
-        on_cycle: sites.get(3 * function + 1),
-        recurses: !sites.get(3 * function + 2).is_empty(),
+        entering: &sites[3 * function],
+        on_cycle: &sites[3 * function + 1],
+        recurses: !sites[3 * function + 2].is_empty(),
     };
     let incoming: Vec<_> = (0..symbols.function_count()).map(incoming).collect();
     let events = 0..profile.events().len();

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use fastrand::Rng;
+use pconv_lists::Lists;
 
 use crate::graph::{Edge, Node};
-use crate::lists::Lists;
 
 /// An edge between two different nodes, seen from top to bottom.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! The links that meet each side of a node, from left to right.
 
+use pconv_lists::Lists;
+
 use crate::layers::Layers;
-use crate::lists::Lists;
 use crate::order::Order;
 
 /// A link is hot if it weighs this much, and [`HOT_LEAD`] times as much as any other in its fan.

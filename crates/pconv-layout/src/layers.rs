@@ -1,7 +1,8 @@
 //! The ranked graph, with a waypoint wherever a link passes a rank.
 
+use pconv_lists::Lists;
+
 use crate::cycles::Link;
-use crate::lists::Lists;
 
 /// Vertices are the nodes, then the waypoints of each link from the top down. A segment joins
 /// two vertices of neighbouring ranks.

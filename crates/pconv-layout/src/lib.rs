@@ -10,9 +10,9 @@ mod graph;
 mod labels;
 mod layers;
 mod levels;
-mod lists;
 mod narrow;
 mod order;
+mod partition;
 mod place;
 mod rank;
 mod ranking;
@@ -20,6 +20,7 @@ mod route;
 mod rows;
 mod search;
 mod simplex;
+mod topological;
 
 use search::Arrangement;
 

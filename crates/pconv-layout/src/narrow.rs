@@ -2,9 +2,10 @@
 //!
 //! A node moves one rank down, with all that hangs directly below it. No rank is added.
 
+use pconv_lists::Lists;
+
 use crate::cycles::Link;
 use crate::graph::Node;
-use crate::lists::Lists;
 use crate::rank;
 
 /// How many times harder the hottest link resists being stretched.

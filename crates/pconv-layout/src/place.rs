@@ -4,11 +4,14 @@
 //! drawing narrow. That sum is often the same over a whole range of places, so a second step
 //! centres each straight chain among its neighbours.
 
+use pconv_lists::Lists;
+
 use crate::fans::{Fans, hot_link};
 use crate::layers::Layers;
-use crate::lists::{Lists, Partition, topological_order};
+use crate::partition::Partition;
 use crate::rows::{Rows, Slot};
 use crate::simplex::{self, RIGID, Term};
+use crate::topological::topological_order;
 
 const SIMPLEX_BUDGET: u64 = 300_000_000;
 

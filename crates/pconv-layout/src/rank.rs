@@ -1,9 +1,11 @@
 //! Gives each node a rank, so that every link leads down and links are short.
 
+use pconv_lists::Lists;
+
 use crate::cycles::Link;
 use crate::graph::{Node, Size};
-use crate::lists::{Lists, topological_order};
 use crate::simplex::{self, RIGID, Term};
+use crate::topological::topological_order;
 
 const SIMPLEX_BUDGET: u64 = 80_000_000;
 

@@ -4,7 +4,6 @@
 //! Transforms make new profiles, and a [`CallGraph`] is the view of one event that tables and
 //! pictures use. `docs/numbers.md` says what each figure means.
 
-mod buckets;
 mod call_graph;
 mod call_ratios;
 mod cost;
@@ -35,7 +34,6 @@ mod symbols;
 mod totals;
 mod unfold;
 
-pub use crate::buckets::Buckets;
 pub use crate::call_graph::{Call, CallGraph, Node};
 pub use crate::cost::{Cost, Figure, apportion};
 pub use crate::cycles::Cycles;

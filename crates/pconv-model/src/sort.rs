@@ -1,8 +1,8 @@
 //! The canonical order of a profile's tables.
 
-use crate::{
-    Body, Buckets, Edges, FunctionId, LocationId, Profile, StackId, Stacks, StringId, Symbols,
-};
+use pconv_lists::Lists;
+
+use crate::{Body, Edges, FunctionId, LocationId, Profile, StackId, Stacks, StringId, Symbols};
 
 impl Profile {
     /// The same profile with functions in [`Identity`](crate::Identity) order, locations by
@@ -123,9 +123,9 @@ impl Order {
 
     /// Sorts by a key that starts with a number below `count`.
     fn by<T, K: Ord + Copy>(rows: &[T], count: usize, key: impl Fn(&T) -> (usize, K)) -> Self {
-        let (buckets, rest): (Vec<usize>, Vec<K>) = rows.iter().map(key).unzip();
-        let buckets = Buckets::new(count, buckets.iter().copied());
-        Self::new(buckets.into_sorted_by(|row| rest[row as usize]))
+        let (starts, rest): (Vec<usize>, Vec<K>) = rows.iter().map(key).unzip();
+        let by_start = Lists::new(count, starts.iter().copied().zip(0_u32..));
+        Self::new(by_start.into_sorted_by(|row| rest[row as usize]))
     }
 
     fn place_of(&self, old: usize) -> usize {

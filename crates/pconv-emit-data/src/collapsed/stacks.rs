@@ -2,6 +2,7 @@
 
 use std::io;
 
+use pconv_lists::Lists;
 use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
 
 use super::{collapsed_keeps_lines, frame, is_bare};
@@ -19,15 +20,18 @@ pub(super) fn for_each_stack(
     let tree = FrameTree::new(profile, event, TreeShape::default());
     let texts = frame::texts(profile.symbols(), is_bare(profile), line_mark);
     let text_of = |frame: &Frame| texts[frame.function.index()].as_bytes();
-    let children = Children::new(&tree.frames);
+    // The roots are the children of one more frame, past the last.
+    let top = tree.frames.len();
+    let parents = tree.frames.iter().map(|frame| frame.parent.unwrap_or(top));
+    let children = Lists::new(top + 1, parents.zip(0_u32..));
 
     let mut line = Vec::new();
     let mut pending = Vec::new();
-    let open = |parent: Option<usize>, start: usize, pending: &mut Vec<Entry>| {
+    let open = |parent: usize, start: usize, pending: &mut Vec<Entry>| {
         let first = pending.len();
-        for frame in children.of(parent) {
+        for frame in children[parent].iter().rev().map(|&frame| frame as usize) {
             let has_line = tree.frames[frame].self_cost != 0;
-            let has_callees = children.of(Some(frame)).next().is_some();
+            let has_callees = !children[frame].is_empty();
             pending.extend(has_line.then_some(Entry { frame, start, goes_on: false }));
             pending.extend(has_callees.then_some(Entry { frame, start, goes_on: true }));
         }
@@ -36,7 +40,7 @@ pub(super) fn for_each_stack(
         };
         pending[first..].sort_by(|a, b| bytes(b).cmp(bytes(a)));
     };
-    open(None, 0, &mut pending);
+    open(top, 0, &mut pending);
     while let Some(Entry { frame, start, goes_on }) = pending.pop() {
         let text = text_of(&tree.frames[frame]);
         line.truncate(start);
@@ -47,7 +51,7 @@ pub(super) fn for_each_stack(
         line.extend_from_slice(text);
         if goes_on {
             line.push(b';');
-            open(Some(frame), line.len(), &mut pending);
+            open(frame, line.len(), &mut pending);
         } else {
             visit(&mut line, tree.frames[frame].self_cost)?;
         }
@@ -61,27 +65,4 @@ struct Entry {
     /// Where the frame starts in the line.
     start: usize,
     goes_on: bool,
-}
-
-/// The children of each frame, as linked lists.
-struct Children {
-    /// By frame; then the first root.
-    first: Vec<Option<u32>>,
-    next: Vec<Option<u32>>,
-}
-
-impl Children {
-    fn new(frames: &[Frame]) -> Self {
-        let mut first = vec![None; frames.len() + 1];
-        let link = |(frame, index): (&Frame, u32)| {
-            first[frame.parent.unwrap_or(frames.len())].replace(index)
-        };
-        let next = frames.iter().zip(0..).map(link).collect();
-        Self { first, next }
-    }
-
-    fn of(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {
-        let first = self.first[parent.unwrap_or(self.next.len())];
-        std::iter::successors(first, |&frame| self.next[frame as usize]).map(|frame| frame as usize)
-    }
 }

@@ -5,10 +5,11 @@
 //! between different blocks are listed, so the cost does not grow with the length of links.
 
 use fastrand::Rng;
+use pconv_lists::Lists;
 
 use super::Order;
 use crate::layers::Layers;
-use crate::lists::{Lists, topological_order};
+use crate::topological::topological_order;
 
 /// How many places a link may be drawn out to save one crossing.
 const CROSSING_PRICE: i64 = 60;

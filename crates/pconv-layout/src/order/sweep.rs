@@ -1,8 +1,9 @@
 //! The median heuristic: rank by rank, each vertex goes to the middle of its neighbours.
 
+use pconv_lists::Lists;
+
 use super::Order;
 use crate::layers::Layers;
-use crate::lists::Lists;
 
 impl Order {
     /// The best order that `sweeps` sweeps pass through, going down and up in turn.
