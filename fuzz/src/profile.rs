@@ -94,7 +94,12 @@ fn write_stacks(profile: &Profile, event: usize, choice: usize) -> Result<()> {
         5 => write_pprof(&profile, stacks, event, &mut sink())?,
         _ => write_speedscope(&profile, stacks, event, "fuzz", &mut sink())?,
     }
-    let shape = TreeShape { from_leaves: choice == 4, min_share: 0.001, max_depth: Some(100) };
+    let shape = TreeShape {
+        from_leaves: choice == 4,
+        min_share: 0.001,
+        max_depth: Some(100),
+        max_frames: Some(50),
+    };
     FrameTree::new(&profile, event, shape);
     Ok(())
 }

@@ -12,13 +12,13 @@ mod gate;
 mod matching;
 mod names;
 mod noise;
-mod palette;
 mod paths;
 mod rewrite;
 mod runs;
 mod stats;
 #[cfg(test)]
 mod testing;
+mod tree;
 mod trend;
 mod union;
 
@@ -28,7 +28,7 @@ pub use crate::change::{CallChange, CallFigures, Change, Figures, Sides, Status}
 pub use crate::comparison::{Comparison, Options};
 pub use crate::error::Error;
 pub use crate::gate::{Basis, Finding, Gate, Verdict};
-pub use crate::palette::{BETTER, UNCHANGED, WORSE, change_color};
 pub use crate::rewrite::{PathRule, normalized, with_paths_mapped};
+pub use crate::tree::{ChangeTree, FrameChange};
 pub use crate::trend::{Track, Trend};
 pub use crate::union::UnionEvent;

@@ -1,7 +1,7 @@
 // The columns that tables of functions and calls are made of.
 
 import { el } from "./dom.js";
-import { QUALIFIER, formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
+import { formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
 import { adjust, go } from "./state.js";
 
 /** @import { Column } from "./grid.js" */
@@ -69,7 +69,7 @@ export function nameColumn({ profile }, heading, functionOf = (row) => row) {
   const text = (/** @type {number} */ row) => profile.labels[functionOf(row)];
   const title = (/** @type {number} */ row) => `${text(row)}\n${profile.places[functionOf(row)]}`.trim();
   const parts = (/** @type {number} */ row) => {
-    const qualifier = QUALIFIER.exec(text(row))?.[0] ?? "";
+    const qualifier = profile.qualifier(functionOf(row));
     return [
       el("span", { class: "qualifier" }, qualifier),
       el("span", {}, text(row).slice(qualifier.length)),

@@ -2,9 +2,6 @@
 
 /** @import { Measure, Totals } from "./types.js" */
 
-/** The start of `module:12:name` or `a::b::Type::name`, which is the first to go where room is short. */
-export const QUALIFIER = /^[^:]*:\d+:(?!<module>)|^(\w+::)+(?=\w+::)|^<(built-in )?method /;
-
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /**

@@ -1,7 +1,6 @@
 // Draws the boxes of a flame graph or treemap.
 
-import { QUALIFIER } from "./format.js";
-import { hashText } from "./tree.js";
+import { paintOf } from "./colors.js";
 
 /** @import { Tree } from "./tree.js" */
 /** @import { Box, Scene } from "./types.js" */
@@ -9,7 +8,6 @@ import { hashText } from "./tree.js";
 /** The height of a line of text in a box. */
 export const LABEL_HEIGHT = 18;
 
-const HUES = [18, 32, 46, 78, 135, 168, 192, 212, 238, 275, 325, 356];
 const TEXT_INSET = 4;
 const LEAST_LABEL_WIDTH = 36;
 
@@ -45,9 +43,10 @@ export class Painter {
       const gap = width > 2 ? 1 : 0;
       context.fillStyle = paper;
       context.fillRect(x - gap, y - 1, width + gap, height + 1);
-      context.fillStyle = isFaded ? this.colours.plain : this.#fill(box.node);
+      const paint = isFaded ? { fill: this.colours.plain, text: this.colours.faint } : this.#paintOf(box.node);
+      context.fillStyle = paint.fill;
       context.fillRect(x, y, width - gap, height - 1);
-      context.fillStyle = isFaded ? this.colours.faint : this.colours.ink;
+      context.fillStyle = paint.text;
       if (width >= LEAST_LABEL_WIDTH && height >= LABEL_HEIGHT - 2) this.#label(box);
     }
     for (const { node, x, y, width, height } of boxes) {
@@ -60,27 +59,16 @@ export class Painter {
   }
 
   /**
-   * One hue for each file. In a comparison, orange for growth and blue for savings.
+   * The colour of a node's function or change. A folder or file is a pale form of its largest function.
    * @param {number} node
    */
-  #fill(node) {
+  #paintOf(node) {
     const { profile, data } = this.tree;
-    if (data.change && data.base) {
-      const larger = Math.max(Math.abs(data.weights.cost[node]), Math.abs(data.base.cost[node]));
-      const strength = Math.sqrt(Math.min(1, Math.abs(data.change[node]) / larger));
-      if (!(strength > 0.1)) return this.colours.plain;
-      const lightness = this.isDark ? 20 + 20 * strength : 93 - 25 * strength;
-      return `hsl(${data.change[node] > 0 ? 26 : 208} ${(this.isDark ? 20 : 45) + 42 * strength}% ${lightness}%)`;
-    }
-    const item = data.item[node];
-    if (node === 0) return this.colours.plain;
-    const { file, object } = profile.data.functions;
-    const place = item < 0 ? "" : profile.path(file[item] ?? object[item]);
-    // A file's box in the treemap gets the hue of its functions.
-    const hue = HUES[(hashText(place.replace(/^.*[/\\]/, "") || this.tree.label(node)) >>> 8) % HUES.length];
-    if (item < 0) return this.isDark ? `hsl(${hue} 20% 22%)` : `hsl(${hue} 40% 89%)`;
-    const shade = (hashText(profile.labels[item]) >>> 8) % 7;
-    return this.isDark ? `hsl(${hue} 36% ${26 + shade}%)` : `hsl(${hue} 60% ${77 + shade}%)`;
+    if (data.color) return paintOf(data.color[node], this.isDark, false);
+    let largest = node;
+    while (largest > 0 && data.item[largest] < 0) largest = this.tree.children(largest)[0] ?? 0;
+    if (largest === 0) return { fill: this.colours.plain, text: this.colours.ink };
+    return paintOf(profile.data.functions.color[data.item[largest]], this.isDark, largest !== node);
   }
 
   /** @param {Box} box */
@@ -88,8 +76,9 @@ export class Painter {
     const { context } = this;
     const room = width - 2 * TEXT_INSET;
     const fits = (/** @type {string} */ text) => context.measureText(text).width <= room;
-    let text = this.tree.label(node).slice(0, room / 3);
-    if (!fits(text)) text = this.tree.label(node).replace(QUALIFIER, "").slice(0, room / 3);
+    // No letter is under 3 pixels wide, so there is no need to measure more of a huge name.
+    const forms = this.tree.forms(node).map((form) => form.slice(0, room / 3));
+    let text = forms.find(fits) ?? forms[forms.length - 1];
     if (!fits(text)) {
       let length = Math.min(text.length, Math.ceil((text.length * room) / context.measureText(text).width));
       while (length > 1 && !fits(`${text.slice(0, length)}…`)) length--;

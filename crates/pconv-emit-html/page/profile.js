@@ -20,6 +20,25 @@ export class Profile {
   }
 
   /**
+   * A function's label, and then its forms for ever narrower boxes.
+   * @param {number} index
+   */
+  forms(index) {
+    const label = this.labels[index];
+    const shorter = this.data.functions.shorter[index];
+    return [label, ...shorter.map((form) => (typeof form === "number" ? label.slice(-form) : form))];
+  }
+
+  /**
+   * The start of a label that its next shorter form does without, as `shop:10:` of `shop:10:fib`.
+   * @param {number} index
+   */
+  qualifier(index) {
+    const [form] = this.data.functions.shorter[index];
+    return typeof form === "number" ? this.labels[index].slice(0, -form) : "";
+  }
+
+  /**
    * The end of a function's path, if its label alone does not tell it from others.
    * @param {number} index
    */

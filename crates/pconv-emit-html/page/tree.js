@@ -8,7 +8,7 @@
  * @param {string} text
  * @param {number} seed
  */
-export function hashText(text, seed = 0x811c9dc5) {
+function hashText(text, seed = 0x811c9dc5) {
   let hash = seed;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return hash >>> 0;
@@ -44,6 +44,15 @@ export class Tree {
   label(node) {
     const item = this.data.item[node];
     return item < 0 ? this.data.groups[-1 - item] : this.profile.labels[item];
+  }
+
+  /**
+   * A node's label, and then its forms for ever narrower boxes.
+   * @param {number} node
+   */
+  forms(node) {
+    const item = this.data.item[node];
+    return item < 0 ? [this.label(node)] : this.profile.forms(item);
   }
 
   /**

@@ -16,6 +16,8 @@
  * Columns by function.
  * @typedef {object} Functions
  * @property {string[]} label
+ * @property {(string | number)[][]} shorter Forms for narrow boxes. A number is the length of an ending of the label.
+ * @property {number[]} color As `0xrrggbb`.
  * @property {(number | null)[]} file
  * @property {(number | null)[]} line
  * @property {(number | null)[]} object
@@ -83,6 +85,7 @@
  * @property {Weights} weights
  * @property {Weights | null} base
  * @property {number[] | null} change
+ * @property {number[] | null} color In a comparison, the colour of each change.
  */
 
 /** @typedef {{cost: number[], size: number[] | null}} Weights `size` is given where costs are signed. */

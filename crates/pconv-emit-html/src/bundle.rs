@@ -10,7 +10,7 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = modules!(
-    "columns" "details" "dom" "explorer" "figures" "flame" "format" "graph" "grid" "lines" "live"
+    "colors" "columns" "details" "dom" "explorer" "figures" "flame" "format" "graph" "grid" "lines" "live"
     "overview" "painter" "profile" "report" "state" "table" "theme" "tooltip" "tree" "tree-view"
     "treemap" "viewport"
 );

@@ -1,6 +1,6 @@
 //! The explorer of a comparison: the new side's figures, with the base's and the changes beside them.
 
-use pconv_diff::{CallChange, Change, Comparison, Sides, Status, UnionEvent};
+use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
 use pconv_emit_text::{Cell, Column, Report, Table, printable};
 use pconv_model::{Cost, Figure, Pruning};
 use pconv_style::StyledGraph;
@@ -29,18 +29,11 @@ pub fn comparison_page(
     }
 
     let union = comparison.union_of_stacks()?;
-    let trees = Trees {
-        profile: &union,
-        event: UnionEvent::Larger as usize,
-        sides: Some([UnionEvent::Base as usize, UnionEvent::New as usize]),
-        functions: changes.len(),
-        max_frames: MAX_FRAMES / 2,
-    };
+    let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
     let (graphs, stacks) =
-        rayon::join(|| graphs(thresholds, Budget::Main, style), || trees.build());
+        rayon::join(|| graphs(thresholds, Budget::Main, style), || trees.of_changes(comparison));
     let new = || changes.iter().map(|change| change.figures.new);
-    let own_costs =
-        changes.iter().map(|it| (it.identity, it.self_cost().new, Some(it.self_cost().base)));
+    let own_costs = changes.iter().map(|it| (it.identity, it.self_cost().new, it.self_cost().base));
     let measure = Measure {
         name: event.name.clone(),
         description: describe(event),
@@ -54,7 +47,7 @@ pub fn comparison_page(
         lines: Default::default(),
         graphs: graphs?,
         stacks,
-        packages: packages(own_costs),
+        packages: packages(own_costs, Some(comparison)),
         change: Some(differences(changes, &calls)),
     };
     let new_count = |call: &CallChange| call.figures.new.and_then(|new| new.calls);

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use pconv_diff::Sides;
 use pconv_emit_text::printable;
-use pconv_model::{Cost, Event, Figure, Identity, Unit};
+use pconv_model::{Cost, Event, Figure, Identity, Unit, Weight};
+use pconv_style::{Color, Label, palette};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -51,6 +53,8 @@ pub(crate) fn real_path(path: Option<&str>) -> Option<&str> {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Functions {
     label: Vec<String>,
+    shorter: Vec<Vec<Form>>,
+    color: Vec<u32>,
     file: Vec<Option<usize>>,
     line: Vec<Option<u32>>,
     object: Vec<Option<usize>>,
@@ -63,11 +67,45 @@ impl Functions {
     pub(crate) fn name<'a>(&mut self, label: &str, identity: Identity<'a>, paths: &mut Paths<'a>) {
         // Python's builtins have the place `~:0`, which would read as the mark of an estimate.
         let label = label.strip_prefix("~:0:").unwrap_or(label);
-        self.label.push(printable(label).into_owned());
+        let label = printable(label).into_owned();
+        self.shorter.push(shorter_forms(&label, identity));
+        self.label.push(label);
+        self.color.push(packed(palette::of_function(identity)));
         self.file.push(paths.add(identity.file));
         self.line.push(identity.line);
         self.object.push(paths.add(identity.object));
     }
+}
+
+/// A short form of a label. Most are an ending of it, which takes less room as a number.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Form {
+    /// A length in UTF-16 units, as JavaScript counts.
+    Ending(usize),
+    Text(String),
+}
+
+/// The forms of a function's name for boxes in which `label` does not fit, longest first.
+fn shorter_forms(label: &str, identity: Identity<'_>) -> Vec<Form> {
+    let mut forms = Vec::new();
+    for form in Label::of(identity).forms_without_file() {
+        let form = printable(form);
+        if form.len() >= label.len() {
+            continue;
+        }
+        if label.ends_with(&*form) {
+            forms.push(Form::Ending(form.encode_utf16().count()));
+        } else {
+            forms.push(Form::Text(form.into_owned()));
+        }
+    }
+    forms
+}
+
+/// A colour as the number `0xrrggbb`.
+fn packed(Color(red, green, blue): Color) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
 }
 
 #[derive(Default, Serialize)]
@@ -204,9 +242,10 @@ pub(crate) struct Tree {
     depth: Vec<usize>,
     item: Vec<i64>,
     groups: Vec<String>,
-    weights: Weights,
+    pub(crate) weights: Weights,
     base: Option<Weights>,
     change: Option<Vec<Cost>>,
+    color: Option<Vec<u32>>,
 }
 
 /// What a node of a tree stands for.
@@ -217,8 +256,8 @@ pub(crate) enum Item<'a> {
 }
 
 impl Tree {
-    /// Adds the next node in preorder. In a comparison it has a `base`.
-    pub(crate) fn push(&mut self, depth: usize, item: Item<'_>, now: Weight, base: Option<Weight>) {
+    /// Adds the next node in preorder, without its weight.
+    pub(crate) fn push_node(&mut self, depth: usize, item: Item<'_>) {
         self.depth.push(depth);
         self.item.push(match item {
             Item::Function(index) => index as i64,
@@ -227,37 +266,26 @@ impl Tree {
                 -(self.groups.len() as i64)
             }
         });
-        self.weights.push(now);
-        if let Some(base) = base {
-            self.base.get_or_insert_default().push(base);
-            self.change.get_or_insert_default().push(now.cost.saturating_sub(base.cost));
-        }
     }
-}
 
-/// A sum of costs, and the sum of their magnitudes, which is the size of its box.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Weight {
-    pub(crate) cost: Cost,
-    pub(crate) size: Cost,
-}
-
-impl Weight {
-    pub(crate) fn add(&mut self, cost: Cost) {
-        self.cost = self.cost.saturating_add(cost);
-        self.size = self.size.saturating_add(cost.saturating_abs());
+    /// Adds the weights and the colour of the next node of a comparison.
+    pub(crate) fn push_change(&mut self, weights: Sides<Weight>, color: Color) {
+        self.weights.push(weights.new);
+        self.base.get_or_insert_default().push(weights.base);
+        self.change.get_or_insert_default().push(weights.map(|it| it.cost).delta());
+        self.color.get_or_insert_default().push(packed(color));
     }
 }
 
 #[derive(Default, Serialize)]
-struct Weights {
+pub(crate) struct Weights {
     cost: Vec<Cost>,
     /// `None` while it equals `cost`.
     size: Option<Vec<Cost>>,
 }
 
 impl Weights {
-    fn push(&mut self, Weight { cost, size }: Weight) {
+    pub(crate) fn push(&mut self, Weight { cost, size }: Weight) {
         if size != cost || self.size.is_some() {
             self.size.get_or_insert_with(|| self.cost.clone()).push(size);
         }

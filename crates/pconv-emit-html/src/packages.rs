@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use pconv_model::{Cost, Identity, base_name};
+use pconv_diff::{Comparison, Sides};
+use pconv_model::{Cost, Identity, Weight, base_name};
+use pconv_style::palette;
 
-use crate::data::{Item, Tree, Weight, real_path};
+use crate::data::{Item, Tree, real_path};
 
 /// Of a chain of folders with one entry each, how many are named.
 const NAMED_FOLDERS: usize = 2;
@@ -13,28 +15,31 @@ struct Node<'a> {
     item: Item<'a>,
     children: Vec<usize>,
     weight: Weight,
-    base: Option<Weight>,
+    base: Weight,
 }
 
 /// The tree of functions that are given as identity, self cost and, in a comparison, the base's.
 pub(crate) fn packages<'a>(
-    functions: impl Iterator<Item = (Identity<'a>, Cost, Option<Cost>)>,
+    functions: impl Iterator<Item = (Identity<'a>, Cost, Cost)>,
+    comparison: Option<&Comparison<'_>>,
 ) -> Tree {
-    let new_node =
-        |item| Node { item, children: Vec::new(), weight: Weight::default(), base: None };
+    let new_node = |item| Node {
+        item,
+        children: Vec::new(),
+        weight: Weight::default(),
+        base: Weight::default(),
+    };
     let mut nodes = vec![new_node(Item::Group("all"))];
     let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
     for (index, (identity, cost, base)) in functions.enumerate() {
-        if cost == 0 && base.unwrap_or(0) == 0 {
+        if cost == 0 && base == 0 {
             continue;
         }
         let mut path = groups(identity).into_iter().map(Item::Group).chain([Item::Function(index)]);
         let mut at = 0;
         loop {
-            nodes[at].weight.add(cost);
-            if let Some(base) = base {
-                nodes[at].base.get_or_insert_default().add(base);
-            }
+            nodes[at].weight += Weight::of(cost);
+            nodes[at].base += Weight::of(base);
             let Some(item) = path.next() else { break };
             at = *known.entry((at, item)).or_insert_with(|| {
                 let child = nodes.len();
@@ -44,7 +49,7 @@ pub(crate) fn packages<'a>(
             });
         }
     }
-    flattened(&nodes)
+    flattened(&nodes, comparison)
 }
 
 /// The groups that hold a function, outermost first. With no file, its namespaces serve.
@@ -64,7 +69,7 @@ fn groups(identity: Identity<'_>) -> Vec<&str> {
 }
 
 /// The nodes in preorder, with each chain of lone groups made into one.
-fn flattened(nodes: &[Node<'_>]) -> Tree {
+fn flattened(nodes: &[Node<'_>], comparison: Option<&Comparison<'_>>) -> Tree {
     let mut tree = Tree::default();
     let mut pending = vec![(&nodes[0], 0)];
     while let Some((mut node, depth)) = pending.pop() {
@@ -83,7 +88,14 @@ fn flattened(nodes: &[Node<'_>]) -> Tree {
         }
         let name = names.join("/");
         let item = if names.is_empty() { node.item } else { Item::Group(&name) };
-        tree.push(depth, item, node.weight, node.base);
+        tree.push_node(depth, item);
+        if let Some(comparison) = comparison {
+            let weights = Sides { base: node.base, new: node.weight };
+            let strength = comparison.strength(weights.map(|it| it.cost));
+            tree.push_change(weights, palette::of_change(strength));
+        } else {
+            tree.weights.push(node.weight);
+        }
         pending.extend(node.children.iter().rev().map(|&child| (&nodes[child], depth + 1)));
     }
     tree
@@ -104,7 +116,8 @@ mod tests {
             (in_file("/idle.py"), 0),
             (Identity::named("std::sort<a::b>(c::d)"), -4),
         ];
-        let tree = packages(functions.into_iter().map(|(identity, cost)| (identity, cost, None)));
+        let tree =
+            packages(functions.into_iter().map(|(identity, cost)| (identity, cost, 0)), None);
         let tree = serde_json::to_value(tree).unwrap();
         assert_eq!(tree["groups"], json!(["all", "…/lib/app", "a.py", "b.py", "std"]));
         assert_eq!(tree["depth"], json!([0, 1, 2, 3, 2, 3, 1, 2]));

@@ -85,13 +85,10 @@ impl Explorer<'_> {
         let trees = || {
             let (profile, event) = graph.profile().unfolded_event(graph.event_index())?;
             let (functions, max_frames) = (graph.nodes().len(), MAX_FRAMES / sharers);
-            Ok::<_, Error>(
-                Trees { profile: &profile, event, sides: None, functions, max_frames }.build(),
-            )
+            Ok::<_, Error>(Trees { profile: &profile, functions, max_frames }.of_event(event))
         };
         let (graphs, stacks) = rayon::join(|| graphs(self.thresholds, budget, &style), trees);
-        let own_cost =
-            |(index, node): (usize, &Node)| (graph.identity(index), node.self_cost, None);
+        let own_cost = |(index, node): (usize, &Node)| (graph.identity(index), node.self_cost, 0);
         Ok(Measure {
             name: event.name.clone(),
             description: describe(event),
@@ -105,7 +102,7 @@ impl Explorer<'_> {
             lines: line_costs(graph, paths, MAX_LINES / sharers),
             graphs: graphs?,
             stacks: stacks?,
-            packages: packages(graph.nodes().enumerate().map(own_cost)),
+            packages: packages(graph.nodes().enumerate().map(own_cost), None),
             change: None,
         })
     }

@@ -1,5 +1,9 @@
 //! The tree of frames that a flame graph draws.
 
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
 use crate::{Body, Cost, FunctionId, Profile, StackId, Stacks, Symbols};
 
 /// A function, reached along one path of functions.
@@ -26,6 +30,31 @@ pub struct TreeShape {
     pub min_share: f64,
     /// Frames that have this many below them are left out.
     pub max_depth: Option<usize>,
+    /// Only this many of the widest frames are kept.
+    pub max_frames: Option<usize>,
+}
+
+/// A sum of costs, and the sum of their magnitudes, which is the size of its box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Weight {
+    /// The sum of the costs.
+    pub cost: Cost,
+    /// The sum of their magnitudes.
+    pub size: Cost,
+}
+
+impl Weight {
+    /// The weight of one cost.
+    pub fn of(cost: Cost) -> Self {
+        Self { cost, size: cost.saturating_abs() }
+    }
+}
+
+impl std::ops::AddAssign for Weight {
+    fn add_assign(&mut self, other: Self) {
+        self.cost = self.cost.saturating_add(other.cost);
+        self.size = self.size.saturating_add(other.size);
+    }
 }
 
 /// The stacks of one event, merged by function.
@@ -38,6 +67,8 @@ pub struct FrameTree {
     pub width: Cost,
     /// Whether [`TreeShape::max_depth`] left frames out.
     pub is_cut: bool,
+    /// Whether a frame's children are its callers.
+    pub from_leaves: bool,
 }
 
 /// Cost that has got as far as a node of the stacks.
@@ -57,7 +88,7 @@ impl FrameTree {
         let source = Source::new(profile.symbols(), stacks, event, shape.from_leaves);
         let width: Cost = stacks.costs(event).iter().map(|cost| cost.abs()).sum();
         let narrowest = ((width as f64 * shape.min_share).ceil() as Cost).max(1);
-        let mut tree = Self { width, ..Self::default() };
+        let mut tree = Self { width, from_leaves: shape.from_leaves, ..Self::default() };
 
         // The end of `cursors` holds the children that are still to come of each open frame.
         let mut cursors = source.first_cursors();
@@ -87,8 +118,65 @@ impl FrameTree {
             let function = profile.symbols().function_at(stacks.node(last.node).location);
             tree.frames.push(Frame { parent, function, total, self_cost, width });
         }
+        if let Some(count) = shape.max_frames {
+            tree.frames = widest(tree.frames, count);
+        }
         tree
     }
+
+    /// What the same frames weigh in any event of the profile that the tree was made from: first
+    /// the whole profile, and then each frame.
+    pub fn weights(&self, profile: &Profile, event: usize) -> Vec<Weight> {
+        let mut weights = vec![Weight::default(); self.frames.len() + 1];
+        let Body::Stacks(stacks) = profile.body() else { return weights };
+        let row_of_parent = |frame: &Frame| frame.parent.map_or(0, |parent| parent + 1);
+        let mut children: HashMap<(usize, FunctionId), usize> = HashMap::default();
+        for (index, frame) in self.frames.iter().enumerate() {
+            children.insert((row_of_parent(frame), frame.function), index + 1);
+        }
+        // One step along a stack. `Err` holds the last row, once the stack has left the tree.
+        let step = |row: usize, location| {
+            let function = profile.symbols().function_at(location);
+            children.get(&(row, function)).copied().ok_or(row)
+        };
+
+        // Each stack's cost goes to the last of its frames that the tree has.
+        let mut reached: Vec<Result<usize, usize>> = Vec::with_capacity(stacks.nodes().len());
+        for (index, (node, &cost)) in stacks.nodes().iter().zip(stacks.costs(event)).enumerate() {
+            let end = if !self.from_leaves {
+                let start = node.parent.map_or(Ok(0), |parent| reached[parent.index()]);
+                start.and_then(|row| step(row, node.location))
+            } else if cost == 0 {
+                Ok(0)
+            } else {
+                stacks.frames(StackId::from_index(index)).try_fold(0, step)
+            };
+            reached.push(end);
+            let (Ok(row) | Err(row)) = end;
+            weights[row] += Weight::of(cost);
+        }
+        for (index, frame) in self.frames.iter().enumerate().rev() {
+            let weight = weights[index + 1];
+            weights[row_of_parent(frame)] += weight;
+        }
+        weights
+    }
+}
+
+/// The `count` widest frames, in their order. A frame is never wider than its parent, nor before it.
+fn widest(frames: Vec<Frame>, count: usize) -> Vec<Frame> {
+    if frames.len() <= count {
+        return frames;
+    }
+    let rank = |index: usize| (Reverse(frames[index].width), index);
+    let mut ranks: Vec<_> = (0..frames.len()).map(rank).collect();
+    let first_dropped = *ranks.select_nth_unstable(count).1;
+    let kept: Vec<usize> = (0..frames.len()).filter(|&index| rank(index) < first_dropped).collect();
+    let renumbered = |&index: &usize| {
+        let parent = frames[index].parent.and_then(|parent| kept.binary_search(&parent).ok());
+        Frame { parent, ..frames[index] }
+    };
+    kept.iter().map(renumbered).collect()
 }
 
 struct Source<'a> {
@@ -208,5 +296,7 @@ mod tests {
         let wide = frames(TreeShape { min_share: 0.45, ..TreeShape::default() });
         assert_eq!(wide, ["m 4 1 10", "ma -1 -3 5"]);
         assert_eq!(frames(TreeShape { max_depth: Some(1), ..TreeShape::default() }), ["m 4 1 10"]);
+        let widest = frames(TreeShape { max_frames: Some(3), ..TreeShape::default() });
+        assert_eq!(widest, ["m 4 1 10", "ma -1 -3 5", "mb 4 4 4"]);
     }
 }

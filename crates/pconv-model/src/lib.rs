@@ -42,7 +42,7 @@ pub use crate::edges_builder::{EdgesBuilder, Totals};
 pub use crate::error::Error;
 pub use crate::event::{Event, Unit, with_separators};
 pub use crate::filter::HIDDEN;
-pub use crate::frame_tree::{Frame, FrameTree, TreeShape};
+pub use crate::frame_tree::{Frame, FrameTree, TreeShape, Weight};
 pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::line_costs::{LineCost, LineCosts};
 pub use crate::merge::Merger;

@@ -1,8 +1,9 @@
 //! Writes a flame graph as SVG. `flame.js` reads the ids and `data-` attributes written here.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use pconv_style::{Color, shorten};
+use pconv_style::{Color, Label, shorten};
 
 use super::{Flame, Look, MAX_ROWS};
 use crate::font::{BASELINE_BELOW_MIDDLE, FAMILY, Font};
@@ -186,7 +187,7 @@ impl Drawing<'_> {
                 Number(x + PADDING),
                 Number(y + text_drop()),
                 if is_dark { r##" fill="#fff""## } else { "" },
-                Escaped(&label.fitted(FONT_SIZE, room))
+                Escaped(&fitted(label, room))
             )?;
         }
         out.write_str("</g>\n")
@@ -204,6 +205,13 @@ impl Drawing<'_> {
         }
         out.write_str("</metadata>\n")
     }
+}
+
+/// The longest form of a label that fits, else the start of the shortest.
+fn fitted(label: &Label, room: f64) -> Cow<'_, str> {
+    let fitting = label.forms.iter().find(|form| Font::Regular.width(form, FONT_SIZE) <= room);
+    let form = fitting.or(label.forms.last()).map_or("", String::as_str);
+    Font::Regular.truncate(form, FONT_SIZE, room)
 }
 
 /// From the top of a frame to the baseline of its text.

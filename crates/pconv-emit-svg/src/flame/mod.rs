@@ -1,16 +1,13 @@
 //! Flame graphs, as SVG that zooms and searches where scripts run and reads well where they do not.
 //!
-//! [`Flame::of_tree`] gives the usual picture of a profile. To colour or size frames in another
-//! way, fill in a [`Flame`], or change that one, and [`draw`](Flame::draw) it.
+//! [`Flame::of_tree`] gives the picture of a profile, and [`Flame::of_changes`] that of a
+//! comparison.
 
-mod colors;
 mod draw;
-mod label;
+mod of_changes;
 mod of_tree;
 
-use pconv_style::Color;
-
-pub use self::label::Label;
+use pconv_style::{Color, Label};
 
 /// The most rows of frames. More make a picture too tall for viewers.
 pub const MAX_ROWS: usize = 2_000;

@@ -4,16 +4,21 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
-use pconv_style::{Color, percent};
+use pconv_style::{Color, Label, module, palette, percent};
 
-use super::{Block, Flame, Label, Look, MAX_ROWS, colors};
+use super::{Block, Flame, Look, MAX_ROWS};
 
 const LEGEND_ENTRIES: usize = 10;
 
 impl Look {
     /// The frames that a picture with this look has room for.
     pub fn shape(&self, from_leaves: bool) -> TreeShape {
-        TreeShape { from_leaves, min_share: self.min_share(), max_depth: Some(MAX_ROWS - 1) }
+        TreeShape {
+            from_leaves,
+            min_share: self.min_share(),
+            max_depth: Some(MAX_ROWS - 1),
+            max_frames: None,
+        }
     }
 }
 
@@ -46,7 +51,7 @@ impl Flame {
             parent: None,
             label: 0,
             width: tree.width as f64,
-            color: colors::NEUTRAL,
+            color: palette::NEUTRAL,
             details: format!("total {}", figure("", total)),
         });
         let mut known: Vec<Option<(usize, Color)>> = vec![None; symbols.function_count()];
@@ -54,7 +59,7 @@ impl Flame {
             let (label, color) = *known[frame.function.index()].get_or_insert_with(|| {
                 let identity = symbols.identity(frame.function);
                 flame.labels.push(Label::of(identity));
-                (flame.labels.len() - 1, colors::of_function(identity))
+                (flame.labels.len() - 1, palette::of_function(identity))
             });
             let parent = Some(frame.parent.map_or(0, |parent| parent + 1));
             let (width, details) = (frame.width as f64, details(frame));
@@ -83,12 +88,12 @@ fn legend(profile: &Profile, tree: &FrameTree) -> Vec<(Color, String)> {
     }
     let mut by_module: BTreeMap<&str, i128> = BTreeMap::new();
     for (function, area) in symbols.function_ids().zip(by_function).filter(|it| it.1 > 0) {
-        if let Some(module) = colors::module(symbols.identity(function)) {
+        if let Some(module) = module(symbols.identity(function)) {
             *by_module.entry(module).or_default() += area;
         }
     }
     let mut modules: Vec<(&str, i128)> = by_module.into_iter().collect();
     modules.sort_by_key(|&(_, area)| Reverse(area));
-    let entry = |&(module, _): &(&str, i128)| (colors::of_module(module), module.to_owned());
+    let entry = |&(module, _): &(&str, i128)| (palette::of_module(module), module.to_owned());
     modules.iter().take(LEGEND_ENTRIES).map(entry).collect()
 }

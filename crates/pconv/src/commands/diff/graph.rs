@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
-use pconv_diff::{CALLS, CallChange, Change, Sides, Status, UnionEvent, change_color};
+use pconv_diff::{CALLS, CallChange, Change, Sides, Status, UnionEvent};
 use pconv_emit_html::{Page, comparison_page};
 use pconv_emit_text::printable;
 use pconv_model::{CallGraph, Cost, Pruned, Pruning};
-use pconv_style::{Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, percent};
+use pconv_style::{
+    Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, palette, percent,
+};
 
 use super::{Outcome, words};
 use crate::messages::count;
@@ -161,7 +163,7 @@ impl Painter<'_> {
             };
             let own = amount(change.self_changed, own);
             let under = CALLER_TINT * amount(change.total_changed, total);
-            node.color = change_color(if own.abs() >= under.abs() { own } else { under });
+            node.color = palette::of_change(if own.abs() >= under.abs() { own } else { under });
             node.text_color = node.color.text_on();
         }
     }
@@ -198,8 +200,11 @@ impl Painter<'_> {
         edge.lines.extend(calls_line(calls, is_marked).filter(|_| event.name != CALLS));
         if !self.outcome.job.marking.by_cost {
             let amount = (delta as f64 / self.scale).abs().max(LEAST_EDGE_AMOUNT);
-            edge.color =
-                if is_marked { change_color(amount.copysign(delta as f64)) } else { QUIET_EDGE };
+            edge.color = if is_marked {
+                palette::of_change(amount.copysign(delta as f64))
+            } else {
+                QUIET_EDGE
+            };
             edge.text_color = edge.color.readable_on_white();
         }
     }

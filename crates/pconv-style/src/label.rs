@@ -1,28 +1,31 @@
 //! A function's name, in forms for frames of every width.
 
-use std::borrow::Cow;
-
 use pconv_model::{Identity, base_name};
-use pconv_style::{describe, shorten, strip_signature};
 
-use crate::font::Font;
+use crate::{describe, shorten, strip_signature};
 
 /// More characters than this fit in no frame.
 const LONGEST_FORM: usize = 400;
 
-/// The name of a block.
+/// The name of a frame, in a flame graph or a treemap.
 #[derive(Clone, Debug)]
 pub struct Label {
     /// The name and the paths, in lines. Hovering shows it, and searches look at it.
-    pub(super) description: String,
+    pub description: String,
     /// Longest first. Never empty.
-    pub(super) forms: Vec<String>,
+    pub forms: Vec<String>,
+    /// Whether the first form is the name with its file.
+    has_file: bool,
 }
 
 impl Label {
     /// A label that is always this text.
     pub fn plain(text: &str) -> Self {
-        Self { description: text.to_owned(), forms: vec![shorten(text, LONGEST_FORM).into_owned()] }
+        Self {
+            description: text.to_owned(),
+            forms: vec![shorten(text, LONGEST_FORM).into_owned()],
+            has_file: false,
+        }
     }
 
     /// A function's label. As room runs out it loses its file, then its parameters, and then the
@@ -43,18 +46,17 @@ impl Label {
             forms.extend([name.into_owned()].into_iter().chain(shorter));
         }
         forms.dedup();
-        Self { description: describe(identity), forms }
+        Self { description: describe(identity), forms, has_file: file.is_some() }
     }
 
-    /// The longest form that fits, else the start of the shortest.
-    pub(super) fn fitted(&self, size: f64, room: f64) -> Cow<'_, str> {
-        let fitting = self.forms.iter().find(|form| Font::Regular.width(form, size) <= room);
-        Font::Regular.truncate(fitting.or(self.forms.last()).map_or("", |form| form), size, room)
+    /// The forms after the one that adds the file to the name.
+    pub fn forms_without_file(&self) -> &[String] {
+        &self.forms[usize::from(self.has_file)..]
     }
 }
 
 /// A file's name, with its folder where the name alone says little.
-pub(super) fn short_path(path: &str) -> &str {
+pub(crate) fn short_path(path: &str) -> &str {
     let name = base_name(path);
     if !matches!(name, "__init__.py" | "__main__.py" | "mod.rs" | "index.js" | "index.ts") {
         return name;
