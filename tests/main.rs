@@ -25,6 +25,7 @@ mod library;
 mod limits;
 mod numbers;
 mod outputs;
+mod promises;
 mod readers;
 mod real_readers;
 mod records;

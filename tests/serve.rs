@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use crate::support::{Scratch, fixture, pconv, program};
 
-struct Server {
+pub(crate) struct Server {
     child: Child,
     host: String,
 }
 
 impl Server {
-    fn start(inputs: &[&Path]) -> Self {
+    pub(crate) fn start(inputs: &[&Path]) -> Self {
         let mut command = pconv().words("serve -q").args(inputs).command;
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut address = String::new();
@@ -24,7 +24,7 @@ impl Server {
     }
 
     /// The status and body of the answer.
-    fn ask(&self, request: &str, host: &str) -> (u16, String) {
+    pub(crate) fn ask(&self, request: &str, host: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         write!(stream, "{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
         let mut answer = String::new();
@@ -32,7 +32,7 @@ impl Server {
         (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
-    fn get(&self, path: &str) -> String {
+    pub(crate) fn get(&self, path: &str) -> String {
         self.ask(&format!("GET {path}"), &self.host).1
     }
 

@@ -1,0 +1,111 @@
+//! The release's subcommands, flags, exit codes and routes.
+
+use super::released_lines;
+use crate::serve::Server;
+use crate::support::{fixture, pconv};
+
+/// What stands before and after a flag in the shortest use of each command.
+fn shortest_use(command: &str) -> (&str, &str) {
+    match command {
+        "convert" => ("", "input"),
+        "diff" => (command, "base new"),
+        "check" => (command, "input --budget budget.toml"),
+        "monitor" => (command, "-- program --its-flag"),
+        "formats" => (command, ""),
+        "completions" => (command, "bash"),
+        _ => (command, "input"),
+    }
+}
+
+#[test]
+fn every_flag_and_value_is_accepted() {
+    let mut definition = pconv::cli::command();
+    let mut refused = Vec::new();
+    let mut tried = 0;
+    for line in released_lines("flags.txt") {
+        let columns: Vec<&str> = line.split('|').map(str::trim).collect();
+        let [spellings, values, needs, commands] = columns[..] else { panic!("{line}") };
+        for command in commands.split(' ') {
+            let (before, after) = shortest_use(command);
+            for spelling in spellings.split(' ') {
+                for value in values.split(' ') {
+                    let words = format!("pconv {before} {needs} {spelling} {value} {after}");
+                    tried += 1;
+                    if let Err(error) =
+                        definition.try_get_matches_from_mut(words.split_whitespace())
+                    {
+                        refused.push(format!("{words}: {}", error.kind()));
+                    }
+                }
+            }
+        }
+    }
+    assert!(refused.is_empty(), "{}", refused.join("\n"));
+    assert!(tried > 1_000);
+}
+
+#[test]
+fn commands_take_their_arguments() {
+    let mut definition = pconv::cli::command();
+    for command in ["", "top", "annotate", "trend", "serve", "durations", "timings", "usage"] {
+        let words = format!("pconv {command} first second third");
+        let parsed = definition.try_get_matches_from_mut(words.split_whitespace()).unwrap();
+        assert_eq!(parsed.subcommand_name().unwrap_or(""), command);
+    }
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert!(pconv().args(["completions", shell]).succeeds().text().contains("node-thres"));
+    }
+    for flag in ["-h", "--help", "help", "-V", "--version"] {
+        assert!(pconv().arg(flag).succeeds().text().contains("pconv"), "{flag}");
+    }
+    // The last of a repeated flag counts, and `-q` may stand before the subcommand.
+    let table = pconv().words("-q top -t json -t csv").stdin("main 1\n").succeeds();
+    assert!(table.text().starts_with("name,"));
+}
+
+#[test]
+fn exit_codes_keep_their_meaning() {
+    let shop = "pstats/shop-py3.11.pstats";
+    let slower = "pstats/shop-py3.11-slower.pstats";
+    for (words, code) in [
+        (format!("diff {shop} {slower}"), 0),
+        (format!("diff {shop} {shop} --event calls --fail-over 5"), 0),
+        (format!("check {shop} --budget budget/v1.toml"), 0),
+        ("missing.pstats".to_owned(), 1),
+        ("cases/c12-cut-after-calls.callgrind".to_owned(), 1),
+        (format!("{shop} -o missing/graph.dot"), 1),
+        (format!("{shop} --no-such-flag"), 2),
+        (format!("{shop} -n much"), 2),
+        (format!("diff {shop}"), 2),
+        (
+            "diff callgrind/plain.callgrind callgrind/twice-the-work.callgrind --fail-over 5"
+                .to_owned(),
+            3,
+        ),
+        (format!("check {slower} --budget budget/v1.toml"), 3),
+        ("usage monitor/v1 --max-mem 10".to_owned(), 3),
+    ] {
+        pconv().within(&fixture("")).words(&words).exits(code);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_monitor_exits_as_its_command_does() {
+    let scratch = crate::support::Scratch::new();
+    pconv().within(scratch.root()).args(["monitor", "--", "sh", "-c", "exit 7"]).exits(7);
+}
+
+#[test]
+fn the_server_has_its_routes() {
+    let server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
+    for page in ["/", "/?format=html"] {
+        assert!(server.get(page).starts_with("<!DOCTYPE html>"));
+    }
+    let json = |path| serde_json::from_str::<serde_json::Value>(&server.get(path)).unwrap();
+    assert_eq!(json("/?format=json")["total"], 100.0);
+    let status = json("/status");
+    assert!(status["version"].is_string());
+    assert_eq!(status.get("problem"), Some(&serde_json::Value::Null));
+    assert_eq!(server.ask("HEAD /", "localhost"), (200, String::new()));
+}
