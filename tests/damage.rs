@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use pconv_parse::FORMATS;
+use pconv_parse::Format;
 
 use crate::support::{fixture, root};
 
@@ -112,7 +112,7 @@ fn what_the_fuzzers_found() {
 #[test]
 fn every_format_has_a_fuzz_target() {
     let manifest = fs::read_to_string(root().join("fuzz/Cargo.toml")).unwrap();
-    for format in FORMATS {
+    for format in Format::profiles() {
         assert!(manifest.contains(&format!("name = \"{}\"", format.name)), "{}", format.name);
     }
 }

@@ -5,8 +5,7 @@
 mod profile;
 mod records;
 
-use pconv_parse::{Context, Format, Options, Source};
-use pconv_runs::Kind;
+use pconv_parse::{Context, Format, Input, Options, RecordKind, Source};
 
 /// Parts the files of a format that has several, in one input.
 pub const FILE_SEPARATOR: u8 = 0x0c;
@@ -25,13 +24,8 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
 
 /// The target whose reader pconv would choose for `bytes`.
 pub fn target_of(bytes: &[u8]) -> Option<&'static str> {
-    let source = open(bytes).ok()?;
-    match Kind::of(&source) {
-        Some(Kind::StateLog) => Some("radical"),
-        Some(Kind::NodeTimings | Kind::CycleTimings) => Some("csp"),
-        Some(Kind::Usage) => Some("usage"),
-        None => Format::detect(&source).map(|format| format.name),
-    }
+    let format = Format::detect(&open(bytes).ok()?)?;
+    Some(if format.record() == Some(RecordKind::CycleTimings) { "csp" } else { format.name })
 }
 
 fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Result<()> {
@@ -45,7 +39,10 @@ fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Resul
         },
         name => Some(Format::named(name).expect("no target has this name")),
     };
-    pconv_parse::read(open(bytes)?, format, context)?.map_or(Ok(()), profile::exercise)
+    match pconv_parse::read(open(bytes)?, format, context)? {
+        Input::Profile(profile) => profile::exercise(profile),
+        Input::Empty | Input::Record(..) => Ok(()),
+    }
 }
 
 fn open(bytes: &[u8]) -> pconv_parse::Result<Source<'_>> {

@@ -1,9 +1,11 @@
 //! Reads records of runs, and works out what their reports show.
 
+use pconv_parse::records::{
+    Column, SessionReader, TimingsReader, join_columns, read_device_log, read_process_names,
+};
 use pconv_parse::{Context, Result};
-use pconv_runs::csp::TimingsReader;
-use pconv_runs::radical::{self, Attempt, Query, SessionReader};
-use pconv_runs::usage::{Column, DeviceLog, Files, Record};
+use pconv_runs::radical::{self, Attempt, Query};
+use pconv_runs::usage::Files;
 
 use super::{FILE_SEPARATOR, open, profile};
 
@@ -43,12 +45,10 @@ pub(super) fn usage(bytes: &[u8], context: &mut Context) -> Result<()> {
     let mut files = files(bytes).cycle();
     let mut next = || open(files.next().unwrap_or_default());
     let sources = Files { memory: next()?, cpu: next()?, pids: next()?, times: next()? };
-    let mut record = Record::join(&sources.try_map(|it| Column::read(it, context))?, context)?;
-    let mut log = DeviceLog::default();
-    log.read(next()?)?;
-    record.name_devices(&log);
+    let mut record = join_columns(&sources.try_map(|it| Column::read(it, context))?, context)?;
+    record.name_devices(&read_device_log(next()?)?);
     record.own_cpu();
     record.drop_brief_processes();
     record.summary().lines();
-    record.read_names(next()?)
+    read_process_names(&mut record, next()?)
 }

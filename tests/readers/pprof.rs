@@ -1,6 +1,6 @@
 use std::fs;
 
-use pconv_pprof::{Function, Line, Location, Profile, Sample, ValueType};
+use pconv_schemas::pprof::{Function, Line, Location, Profile, Sample, ValueType};
 use prost::Message;
 
 use super::{parse_stacks, stacks};

@@ -6,6 +6,7 @@ mod install_check;
 mod licenses;
 mod pictures;
 mod project;
+mod unused_dependencies;
 
 use clap::Parser;
 
@@ -22,6 +23,8 @@ enum Task {
     InstallCheck(install_check::Args),
     /// Check that every dependency has a permissive licence
     Licenses(licenses::Args),
+    /// Check that every dependency is used
+    UnusedDependencies,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -31,5 +34,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist(args) => dist::run(&args),
         Task::InstallCheck(args) => install_check::run_all(&args),
         Task::Licenses(args) => licenses::run(&args),
+        Task::UnusedDependencies => unused_dependencies::run(),
     }
 }

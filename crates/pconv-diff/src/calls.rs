@@ -1,8 +1,8 @@
 //! Counts of calls as an event, so that they can be compared like any cost.
 
 use pconv_model::{
-    CallGraph, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Location, Node,
-    Profile, Summary, Totals, Unit,
+    CallGraph, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Location, Node, Profile,
+    Summary, Totals, Unit,
 };
 
 use crate::Error;
@@ -48,7 +48,6 @@ fn rebuilt(
         let site = builder.push_site(CallSite { exact: false, ..site });
         builder.add_site_cost(site, 0, call_total(call).cost)?;
     }
-    let header =
-        Header::new(&graph.profile().header().format, vec![Event::new(CALLS, Unit::Count)]);
+    let header = graph.profile().header().derived(vec![Event::new(CALLS, Unit::Count)]);
     Ok(builder.finish(header, Totals::Settled { nested: false }, &mut Vec::new())?)
 }

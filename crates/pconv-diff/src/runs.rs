@@ -61,8 +61,9 @@ pub(crate) fn align<'p>(
 /// one by one: the counts of perf, pprof and other samplers are estimates.
 pub(crate) fn is_exact(runs: &[Run<'_>]) -> bool {
     runs.iter().all(|run| {
-        let (event, format) = (run.graph.event(), &run.graph.profile().header().format);
-        event.unit == Unit::Count && (event.name == CALLS || format == "callgrind")
+        let event = run.graph.event();
+        let traits = run.graph.profile().header().traits;
+        event.unit == Unit::Count && (event.name == CALLS || traits.exact_counts)
     })
 }
 

@@ -1,8 +1,8 @@
 //! Small profiles for tests.
 
 use pconv_model::{
-    CallSite, Cost, EdgesBuilder, Event, Figure, Header, Identity, Location, Profile, Summary,
-    Totals,
+    CallSite, Cost, EdgesBuilder, Event, Figure, Header, Identity, Location, Naming, Profile,
+    Summary, Totals,
 };
 
 /// A function as `file:line:name`, its self cost in nanoseconds, and its calls.
@@ -29,6 +29,7 @@ pub(crate) fn run(entries: &[Entry<'_>]) -> Profile {
             builder.add_total(caller, 0, Figure::exact(cost)).unwrap();
         }
     }
-    let header = Header::new("pstats", vec![Event::seconds("time")]);
+    let mut header = Header::new("pstats", vec![Event::seconds("time")]);
+    header.traits.naming = Naming::Python;
     builder.finish(header, Totals::Recorded, &mut Vec::new()).unwrap()
 }

@@ -122,7 +122,10 @@ impl Comparison<'_> {
     fn union_header(&self) -> Header {
         let latest = self.runs.last().map(|run| run.graph.profile().header());
         let events: Vec<Event> = vec![self.event().clone(); 3];
-        let format = latest.map_or("", |header| &header.format);
-        Header { default_event: UnionEvent::Larger as usize, ..Header::new(format, events) }
+        let header = match latest {
+            Some(latest) => latest.derived(events),
+            None => Header::new("", events),
+        };
+        Header { default_event: UnionEvent::Larger as usize, ..header }
     }
 }

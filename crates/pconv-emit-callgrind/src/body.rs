@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, FunctionId, Location, Profile, StringId, Symbols};
 
-use crate::digits::push_number;
 use crate::header::Columns;
 use crate::sharing::Shares;
 
@@ -222,6 +221,6 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     fn number(&mut self, before: &str, number: impl Into<u64>) {
         self.text.extend_from_slice(before.as_bytes());
-        push_number(&mut self.text, number.into());
+        self.text.extend_from_slice(itoa::Buffer::new().format(number.into()).as_bytes());
     }
 }

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
 
-use crate::digits::push_number;
 use crate::sharing::Shares;
 
 /// The profile's events, and what each is written as. The format has whole numbers only.
@@ -52,7 +51,7 @@ impl<'a> Columns<'a> {
         for (index, event, written) in &self.columns[..=last] {
             let cost = event.convert(cost_of(*index), written).map_err(io::Error::other)?;
             line.push(b' ');
-            push_number(line, cost);
+            line.extend_from_slice(itoa::Buffer::new().format(cost).as_bytes());
         }
         line.push(b'\n');
         Ok(())
@@ -107,7 +106,7 @@ impl<'a> Columns<'a> {
         }
         let written = || self.columns.iter().map(|(.., written)| written);
         for Event { name, unit, decimals, .. } in written() {
-            if *unit != Unit::Count || profile.header().format != "callgrind" {
+            if *unit != Unit::Count || !profile.header().traits.exact_counts {
                 let scale = if *decimals > 0 { format!(" / 10^{decimals}") } else { String::new() };
                 writeln!(out, "desc: Unit of {name}: {}{scale}", printable(&unit.to_string()))?;
             }

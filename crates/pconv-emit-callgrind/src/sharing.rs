@@ -5,8 +5,7 @@
 
 use std::cmp::Reverse;
 
-use pconv_lists::Lists;
-use pconv_model::{Cost, Cycles, Edges, FunctionId, Profile, apportion};
+use pconv_model::{Cost, Cycles, Edges, FunctionId, Lists, Profile, apportion};
 
 pub(crate) struct Shares {
     /// By event, then by site.

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use pconv_model::{Event, Profile, StackId, Stacks, Unit, base_name};
-use pconv_pprof as wire;
+use pconv_schemas::pprof as wire;
 use prost::Message;
 
 /// Writes every event of the profile's `stacks`. pprof shows `event` first.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::graph::{Edge, Node};
 

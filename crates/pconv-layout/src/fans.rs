@@ -1,6 +1,6 @@
 //! The links that meet each side of a node, from left to right.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::layers::Layers;
 use crate::order::Order;

@@ -1,6 +1,6 @@
 //! The ranked graph, with a waypoint wherever a link passes a rank.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::cycles::Link;
 

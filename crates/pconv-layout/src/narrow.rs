@@ -2,7 +2,7 @@
 //!
 //! A node moves one rank down, with all that hangs directly below it. No rank is added.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::cycles::Link;
 use crate::graph::Node;

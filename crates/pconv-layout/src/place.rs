@@ -4,7 +4,7 @@
 //! drawing narrow. That sum is often the same over a whole range of places, so a second step
 //! centres each straight chain among its neighbours.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::fans::{Fans, hot_link};
 use crate::layers::Layers;

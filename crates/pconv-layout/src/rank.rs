@@ -1,6 +1,6 @@
 //! Gives each node a rank, so that every link leads down and links are short.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use crate::cycles::Link;
 use crate::graph::{Node, Size};

@@ -1,6 +1,6 @@
 //! Topological order.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 /// Orders `0..count` so that every `(before, after)` pair is respected. The pairs must not form
 /// a cycle.

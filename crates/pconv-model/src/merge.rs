@@ -1,7 +1,9 @@
 //! Adds profiles together.
 
 use crate::totals::has_levels;
-use crate::{Body, Cost, Edges, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Unit};
+use crate::{
+    Body, Cost, Edges, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Traits, Unit,
+};
 
 /// Where one event of a new profile comes from.
 pub(crate) struct EventSource {
@@ -136,8 +138,10 @@ impl Merger {
             let dropped = side.events.iter().enumerate().filter(|(n, _)| !kept.contains(n));
             self.dropped_events.extend(dropped.map(|(_, event)| event.name.clone()));
         }
+        let is_mixed = ours.format != theirs.format;
         let header = Header {
-            format: if ours.format == theirs.format { &ours.format } else { "mixed" }.to_owned(),
+            format: if is_mixed { "mixed" } else { &ours.format }.to_owned(),
+            traits: if is_mixed { Traits::NONE } else { ours.traits },
             events: (our_columns.iter().zip(&their_columns))
                 .map(|(&our, &their)| ours.events[our].joined(&theirs.events[their]))
                 .collect(),

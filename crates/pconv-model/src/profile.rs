@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::{Cost, Edges, Error, Event, Figure, FunctionId, StackNode, Stacks, Symbols, base_name};
+use crate::{
+    Cost, Edges, Error, Event, Figure, FunctionId, Naming, StackNode, Stacks, Symbols, Traits,
+    base_name,
+};
 
 /// What a profile says about itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
-    /// The format that the profiler wrote, by its `-f` name.
+    /// The format that the profiler wrote, by its `-f` name. It is for showing; decide by `traits`.
     pub format: String,
+    /// What holds for that format.
+    pub traits: Traits,
     /// What was measured. Never empty.
     pub events: Vec<Event>,
     /// The event to show when none is asked for.
@@ -28,12 +33,18 @@ impl Header {
         let format = format.to_owned();
         Self {
             format,
+            traits: Traits::NONE,
             events,
             default_event: 0,
             command: None,
             estimated_paths: false,
             estimated_total: false,
         }
+    }
+
+    /// A header for other events that were worked out from the same input.
+    pub fn derived(&self, events: Vec<Event>) -> Self {
+        Self { traits: self.traits, ..Self::new(&self.format, events) }
     }
 
     pub(crate) fn event_list(&self) -> String {
@@ -73,6 +84,11 @@ impl Profile {
     /// Replaces the command that was profiled.
     pub fn set_command(&mut self, command: Option<String>) {
         self.header.command = command;
+    }
+
+    /// Says what holds for the format that it was read from.
+    pub fn set_traits(&mut self, traits: Traits) {
+        self.header.traits = traits;
     }
 
     /// What was measured. Other methods take an index into this list.
@@ -190,7 +206,7 @@ impl Profile {
         let (Some(file), Some(line)) = (identity.file, identity.line) else {
             return identity.name.into();
         };
-        if !matches!(&*self.header.format, "pstats" | "ystat") && !file.ends_with(".py") {
+        if self.header.traits.naming != Naming::Python && !file.ends_with(".py") {
             return identity.name.into();
         }
         let stem = match base_name(file).rsplit_once('.') {

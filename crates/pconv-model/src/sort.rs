@@ -1,8 +1,8 @@
 //! The canonical order of a profile's tables.
 
-use pconv_lists::Lists;
-
-use crate::{Body, Edges, FunctionId, LocationId, Profile, StackId, Stacks, StringId, Symbols};
+use crate::{
+    Body, Edges, FunctionId, Lists, LocationId, Profile, StackId, Stacks, StringId, Symbols,
+};
 
 impl Profile {
     /// The same profile with functions in [`Identity`](crate::Identity) order, locations by

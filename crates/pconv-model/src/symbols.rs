@@ -88,6 +88,11 @@ impl Symbols {
         &self.text[self.span(id.index())]
     }
 
+    /// Every string, by [`StringId::index`].
+    pub fn strings(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.ends.len()).map(|row| &self.text[self.span(row)])
+    }
+
     /// The text of a string by its row, without the checks that slicing a `str` takes.
     #[inline]
     pub(crate) fn bytes(&self, row: usize) -> &[u8] {

@@ -1,16 +1,18 @@
-//! pconv's own JSON. Its schema and reader are in `pconv-archive`.
+//! pconv's own JSON. Its schema and reader are in `pconv-schemas`.
 
 use pconv_model::Profile;
 
-use crate::{Error, Result, Source, json};
+use crate::{Context, Error, Result, Source, json};
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    json::is_of(json::Kind::Archive, source)
+    // pconv writes `schema` first, but a script that sorts the keys leaves only the calls in sight.
+    source.has_json_key(&["schema", "calls"])
 }
 
-pub(crate) fn read(text: &str) -> Result<Profile> {
-    pconv_archive::read(text.as_bytes()).map_err(|error| match error {
-        pconv_archive::Error::Json(error) => error.into(),
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let text = json::read_text(source, context)?;
+    pconv_schemas::archive::read(text.as_bytes()).map_err(|error| match error {
+        pconv_schemas::archive::Error::Json(error) => error.into(),
         other => Error::new(other.to_string()),
     })
 }

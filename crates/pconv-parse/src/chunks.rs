@@ -10,7 +10,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use crate::{Error, Place, Result};
 
 /// The longest line, or record of several lines. A stack of 100,000 frames is far shorter.
-pub const MAX_RECORD_BYTES: usize = 64 << 20;
+pub(crate) const MAX_RECORD_BYTES: usize = 64 << 20;
 
 /// Small enough to stay in a core's cache between reading, parsing and merging.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -18,23 +18,23 @@ const CHUNK_BYTES: usize = 256 << 10;
 const MAX_WORKERS: usize = 8;
 
 /// Whole records of the input.
-pub struct Chunk<'a> {
+pub(crate) struct Chunk<'a> {
     /// The text. It ends with a line break, unless it is the end of the input.
-    pub bytes: &'a [u8],
+    pub(crate) bytes: &'a [u8],
     /// Nothing of the input comes after it.
-    pub is_last: bool,
+    pub(crate) is_last: bool,
     /// The number of its first line. Known only in merging; 0 before.
     first_line: u64,
 }
 
 impl Chunk<'_> {
     /// In merging, the line that holds the byte at `offset`. This counts lines, so it is for errors.
-    pub fn place(&self, offset: usize) -> Place {
+    pub(crate) fn place(&self, offset: usize) -> Place {
         Place::Line(self.first_line + count_lines(&self.bytes[..offset.min(self.bytes.len())]))
     }
 
     /// Each line with its offset, without its line break. A `\r` before that stays.
-    pub fn lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let unfinished =
             (!self.bytes.is_empty() && !self.bytes.ends_with(b"\n")).then_some(self.bytes.len());
         let mut next = 0;
@@ -46,17 +46,17 @@ impl Chunk<'_> {
 }
 
 /// What is left when every chunk is merged.
-pub struct Finished<W> {
+pub(crate) struct Finished<W> {
     /// Each worker's state. Which worker had which chunk differs from run to run.
-    pub workers: Vec<W>,
+    pub(crate) workers: Vec<W>,
     /// The last line of the input.
-    pub last_line: Place,
+    pub(crate) last_line: Place,
     /// Reading broke off, as in a cut-off gzip file, after the records that were merged.
-    pub broken_off: Option<Error>,
+    pub(crate) broken_off: Option<Error>,
 }
 
 /// The boundary for formats whose records are lines: the end of the last whole one.
-pub fn after_last_line(bytes: &[u8]) -> Option<usize> {
+pub(crate) fn after_last_line(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr(b'\n', bytes).map(|newline| newline + 1)
 }
 
@@ -64,7 +64,7 @@ pub fn after_last_line(bytes: &[u8]) -> Option<usize> {
 ///
 /// `boundary` gives the end of the last whole record in its argument. `new_worker` makes the state
 /// that `parse` leaves its results in. The first error from `merge` stops all work.
-pub fn process<W: Send>(
+pub(crate) fn process<W: Send>(
     input: impl Read + Send,
     boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
     new_worker: impl Fn() -> W + Sync,

@@ -74,14 +74,11 @@ struct Nested {
 }
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    json::is_of(json::Kind::Cpuprofile, source)
+    source.has_json_key(&["nodes", "head", "timeDeltas", "timestamps", "samples", "profile"])
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    read(&json::read_text(source, context)?, context)
-}
-
-pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
+    let text = &json::read_text(source, context)?;
     if memchr::memmem::find(text.as_bytes(), b"\"selfSize\":").is_some() {
         return Err(Error::new("this is a V8 heap profile; record with `node --cpu-prof`"));
     }

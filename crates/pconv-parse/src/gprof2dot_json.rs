@@ -2,10 +2,11 @@
 
 use pconv_model::{Event, Header, Identity, Profile, StacksBuilder, Unit};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Number;
 
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Context, Error, Result, json};
+use crate::{Context, Error, Result, Source, json, json_keys};
 
 #[derive(Deserialize)]
 struct File {
@@ -36,7 +37,23 @@ struct Sample {
     cost: Vec<Number>,
 }
 
-pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
+const KEYS: &[&str] = &["events", "costs"];
+
+/// Any object, so that no looser format takes JSON for its own.
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    source.has_json_key(KEYS) || json_keys::start(source.text_head().trim_ascii_start()) == Some(0)
+}
+
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let has_keys = source.has_json_key(KEYS);
+    let text = &json::read_text(source, context)?;
+    if !has_keys {
+        json::decode::<IgnoredAny>(text)?;
+        return Err(Error::new(
+            "unknown format: this JSON is not from pconv, speedscope, V8 or for gprof2dot; \
+             `pconv formats` lists what is read",
+        ));
+    }
     let file: File = json::decode(text)?;
     if file.version != 0 {
         let version = file.version;

@@ -1,10 +1,10 @@
-//! Readers of profile formats for pconv.
+//! Readers of profiles and run records for pconv.
 //!
-//! Each format has a module and a row in [`FORMATS`]. [`read`] finds the format from the content.
+//! Each [`Format`] has a module and a row in the registry. [`read`] finds the format from the content.
 
 mod archive;
 mod callgrind;
-pub mod chunks;
+mod chunks;
 mod collapsed;
 mod columns;
 mod context;
@@ -13,13 +13,16 @@ mod dtrace;
 mod error;
 mod gprof;
 mod gprof2dot_json;
+mod input;
 mod json;
+mod json_keys;
 mod mistakes;
 mod native;
 mod perf;
 mod pickle;
 mod pprof;
 mod pstats;
+pub mod records;
 mod registry;
 mod skipped;
 mod sleepy;
@@ -29,6 +32,7 @@ mod ystat;
 
 pub use crate::context::{Context, Options};
 pub use crate::error::{Error, Place, Result};
-pub use crate::pickle::check_pickle;
-pub use crate::registry::{FORMATS, Format, read};
+pub use crate::input::{Input, read, refuse_other_input};
+pub use crate::records::RecordKind;
+pub use crate::registry::Format;
 pub use crate::source::{MAX_WHOLE_BYTES, Source};

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::error::excerpt;
-use crate::{Error, FORMATS, Source};
+use crate::{Error, Source};
 
 const LEGACY_PPROF: &str =
     "this is one of pprof's old formats; run `pprof -proto PROGRAM FILE | pconv`";
@@ -67,8 +67,29 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         )
 }
 
-/// The error for an input that no format claims.
-pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
+/// Says what JSON is, if its keys show a format that pconv does not read.
+pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
+    if source.has_json_key(&["schema"]) {
+        None
+    } else if source.has_json_key(&["traceEvents"]) {
+        Some(
+            "this is a Chrome trace; open it in speedscope and export it, or record with \
+             `node --cpu-prof`",
+        )
+    } else if source.has_json_key(&["snapshot"]) {
+        Some("this is a V8 heap snapshot, which has no calls; use `node --cpu-prof`")
+    } else if source.has_json_key(&["libs", "threads"]) {
+        Some(
+            "this is a profile for the Firefox Profiler, as samply writes; record with \
+             `perf record -g` and pass what `perf script` prints",
+        )
+    } else {
+        None
+    }
+}
+
+/// The error for an input that none of the formats with these names claims.
+pub(crate) fn unknown_format(source: &Source<'_>, names: &[&str]) -> Error {
     let text = source.text_head();
     let count = |byte| memchr::memchr_iter(byte, text).count();
     let is_half_zeros = (text.len() * 2 / 5..text.len() * 3 / 5).contains(&count(0));
@@ -76,7 +97,6 @@ pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
     Error::new(if is_half_zeros {
         "this looks like UTF-16 with no byte order mark; save it as UTF-8".to_owned()
     } else {
-        let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
         format!(
             "unknown format, starting {start}; pconv reads {}, and -f FORMAT shows where reading \
              as one of them fails",

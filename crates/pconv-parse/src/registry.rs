@@ -1,171 +1,175 @@
-//! The table of input formats, and detection.
+//! The table of inputs: profiles and run records.
 
-use pconv_model::Profile;
+use pconv_model::{Naming, Profile, Traits};
 
+use crate::records::{RecordKind, csp, radical, usage};
 use crate::{
-    Context, Error, Result, Source, archive, callgrind, collapsed, cpuprofile, dtrace, gprof, json,
-    mistakes, perf, pprof, pstats, sleepy, speedscope, ystat,
+    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, dtrace, gprof,
+    gprof2dot_json, perf, pprof, pstats, sleepy, speedscope, ystat,
 };
+
+type Sniff = fn(&Source<'_>) -> bool;
+type Parse = fn(Source<'_>, &mut Context) -> Result<Profile>;
 
 /// An input format.
 #[derive(Debug)]
 pub struct Format {
-    /// The name that `-f` takes.
+    /// The name that `-f` takes, and that its profiles carry in their header.
     pub name: &'static str,
     /// Other names that `-f` takes, such as gprof2dot's.
     pub aliases: &'static [&'static str],
     /// What writes it.
     pub written_by: &'static str,
+    /// What holds for all its profiles, also when they come back from an archive.
+    pub(crate) traits: Traits,
     /// Whether the start of an input looks like this format. It does not check for damage.
-    sniff: fn(&Source<'_>) -> bool,
-    parse: fn(Source<'_>, &mut Context) -> Result<Profile>,
+    pub(crate) sniff: Sniff,
+    pub(crate) claim: Claim,
+    /// gprof2dot's `-f json` means its own JSON, so such a name leaves the choice to the keys.
+    pub(crate) means_any_json: bool,
+    pub(crate) content: Content,
 }
 
-/// Every input format. Detection takes the first that fits, so the loosest comes last.
-pub static FORMATS: &[Format] = &[
+/// How much it says that a format's `sniff` accepts an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Claim {
+    Sure,
+    /// Sure, except that every pickle is accepted.
+    AnyPickle,
+    /// Much else is accepted too.
+    Loose,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Content {
+    Profile(Parse),
+    Record(RecordKind),
+}
+
+const PYTHON: Traits = Traits { naming: Naming::Python, ..Traits::NONE };
+
+/// Every input. Detection takes the first that fits, so the loosest comes last.
+///
+/// A JSON format is told by its top-level keys. If they are in the head of an input, its reader gets
+/// the input unread, and may stream it.
+static FORMATS: &[Format] = &[
+    record("csp", csp::sniff_nodes, RecordKind::NodeTimings),
+    record("csp-cycles", csp::sniff_cycles, RecordKind::CycleTimings),
+    record("radical", radical::sniff, RecordKind::StateLog),
+    record("usage", usage::sniff, RecordKind::Usage),
     Format {
-        name: "ystat",
         aliases: &["yappi"],
         written_by: "yappi",
-        sniff: ystat::sniff,
-        parse: ystat::parse,
+        traits: PYTHON,
+        ..profile("ystat", ystat::sniff, ystat::parse)
     },
     Format {
-        name: "pstats",
         aliases: &["pstat", "cprofile"],
         written_by: "cProfile, profile, Python 3.15's sampler, yappi",
-        sniff: pstats::sniff,
-        parse: pstats::parse,
+        traits: PYTHON,
+        claim: Claim::AnyPickle,
+        ..profile("pstats", pstats::sniff, pstats::parse)
     },
     Format {
-        name: "json",
-        aliases: &[],
         written_by: "pconv",
-        sniff: archive::sniff,
-        parse: json::parse_any,
+        means_any_json: true,
+        ..profile("json", archive::sniff, archive::parse)
     },
+    Format { written_by: "Very Sleepy", ..profile("sleepy", sleepy::sniff, sleepy::parse) },
     Format {
-        name: "sleepy",
-        aliases: &[],
-        written_by: "Very Sleepy",
-        sniff: sleepy::sniff,
-        parse: sleepy::parse,
-    },
-    Format {
-        name: "speedscope",
-        aliases: &[],
         written_by: "speedscope, py-spy, rbspy, pyinstrument, dotnet-trace",
-        sniff: speedscope::sniff,
-        parse: speedscope::parse,
+        traits: Traits { one_event_per_unit: true, ..Traits::NONE },
+        ..profile("speedscope", speedscope::sniff, speedscope::parse)
     },
     Format {
-        name: "cpuprofile",
         aliases: &["v8"],
         written_by: "node --cpu-prof, Deno, Chrome",
-        sniff: cpuprofile::sniff,
-        parse: cpuprofile::parse,
+        ..profile("cpuprofile", cpuprofile::sniff, cpuprofile::parse)
     },
     Format {
-        name: "gprof2dot-json",
-        aliases: &[],
         written_by: "memtrail, scripts written for gprof2dot",
-        sniff: json::sniff_any,
-        parse: json::parse_any,
+        claim: Claim::Loose,
+        means_any_json: true,
+        ..profile("gprof2dot-json", gprof2dot_json::sniff, gprof2dot_json::parse)
     },
     Format {
-        name: "callgrind",
         aliases: &["cachegrind"],
         written_by: "Callgrind, Cachegrind, Xdebug, yappi, pyprof2calltree",
-        sniff: callgrind::sniff,
-        parse: callgrind::parse,
+        traits: Traits { exact_counts: true, ..Traits::NONE },
+        ..profile("callgrind", callgrind::sniff, callgrind::parse)
     },
     Format {
-        name: "pprof",
-        aliases: &[],
         written_by: "Go, pprof, gperftools and tcmalloc through pprof, continuous profilers",
-        sniff: pprof::sniff,
-        parse: pprof::parse,
+        ..profile("pprof", pprof::sniff, pprof::parse)
     },
     Format {
-        name: "axe",
         aliases: &["vtune"],
         written_by: "vtune -report gprof-cc",
-        sniff: gprof::sniff_vtune,
-        parse: gprof::parse_vtune,
+        ..profile("axe", gprof::sniff_vtune, gprof::parse_vtune)
     },
     Format {
-        name: "prof",
         aliases: &["gprof"],
         written_by: "gprof",
-        sniff: gprof::sniff,
-        parse: gprof::parse,
+        ..profile("prof", gprof::sniff, gprof::parse)
     },
+    Format { written_by: "DTrace", ..profile("dtrace", dtrace::sniff, dtrace::parse) },
     Format {
-        name: "dtrace",
-        aliases: &[],
-        written_by: "DTrace",
-        sniff: dtrace::sniff,
-        parse: dtrace::parse,
-    },
-    Format {
-        name: "perf",
         aliases: &["perf-script"],
         written_by: "perf script",
-        sniff: perf::sniff,
-        parse: perf::parse,
+        traits: Traits { naming: Naming::Symbol, ..Traits::NONE },
+        ..profile("perf", perf::sniff, perf::parse)
     },
     Format {
-        name: "collapsed",
         aliases: &["collapse", "folded"],
         written_by: "FlameGraph, inferno, py-spy, Austin, Python 3.15's sampler",
-        sniff: collapsed::sniff,
-        parse: collapsed::parse,
+        traits: Traits { naming: Naming::WithPlace, may_be_two_sided: true, ..Traits::NONE },
+        claim: Claim::Loose,
+        ..profile("collapsed", collapsed::sniff, collapsed::parse)
     },
 ];
 
+const fn profile(name: &'static str, sniff: Sniff, parse: Parse) -> Format {
+    row(name, sniff, Content::Profile(parse))
+}
+
+const fn record(name: &'static str, sniff: Sniff, kind: RecordKind) -> Format {
+    row(name, sniff, Content::Record(kind))
+}
+
+const fn row(name: &'static str, sniff: Sniff, content: Content) -> Format {
+    Format {
+        name,
+        aliases: &[],
+        written_by: "",
+        traits: Traits::NONE,
+        sniff,
+        claim: Claim::Sure,
+        means_any_json: false,
+        content,
+    }
+}
+
 impl Format {
-    /// The format with this name or alias.
+    /// The formats of profiles, which `-f` takes.
+    pub fn profiles() -> impl Iterator<Item = &'static Self> {
+        FORMATS.iter().filter(|format| format.record().is_none())
+    }
+
+    /// The format of profiles with this name or alias.
     pub fn named(name: &str) -> Option<&'static Self> {
-        FORMATS.iter().find(|format| format.name == name || format.aliases.contains(&name))
+        Self::profiles().find(|format| format.name == name || format.aliases.contains(&name))
     }
 
     /// The format that an input's content has.
     pub fn detect(source: &Source<'_>) -> Option<&'static Self> {
         FORMATS.iter().find(|format| (format.sniff)(source))
     }
-}
 
-/// Reads a profile in the given format, or else in the one that its content has.
-///
-/// A profile with neither cost nor calls is `None`, as an empty file is.
-pub fn read(
-    source: Source<'_>,
-    format: Option<&Format>,
-    context: &mut Context,
-) -> Result<Option<Profile>> {
-    if source.is_short() && source.text_head().trim_ascii().is_empty() {
-        return Ok(None);
-    }
-    if let Some(mistake) = mistakes::recognise(&source) {
-        return Err(Error::new(mistake));
-    }
-    let detected = Format::detect(&source);
-    let format = format.or(detected).ok_or_else(|| mistakes::unknown_format(&source))?;
-    let parsed = (format.parse)(source, context);
-    // Where lenient reading saved nothing, the damage is the cause.
-    if let Some(damage) =
-        context.damage().filter(|_| parsed.as_ref().map_or(true, Profile::is_empty))
-    {
-        return Err(damage.clone().advise("no part of it is whole, so get the file again"));
-    }
-    let profile = parsed.map_err(|error| match detected {
-        Some(other) if other.name != format.name => {
-            error.advise(&format!("it looks like {}, so leave out -f", other.name))
+    /// The kind of run record that its files hold, unless they hold profiles.
+    pub fn record(&self) -> Option<RecordKind> {
+        match self.content {
+            Content::Record(kind) => Some(kind),
+            Content::Profile(_) => None,
         }
-        _ => error,
-    })?;
-    if profile.symbols().has_lost_characters() {
-        context.warn("some names are not UTF-8; their other bytes show as \u{fffd}");
     }
-    Ok(Some(profile).filter(|profile| !profile.is_empty()))
 }

@@ -4,10 +4,11 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use foldhash::HashSet;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-use crate::{Context, Error, Place, Result};
+use crate::{Context, Error, Place, Result, json_keys};
 
 /// The most bytes, after decompression, of a format that is read whole rather than streamed.
 pub const MAX_WHOLE_BYTES: u64 = 1 << 30;
@@ -23,6 +24,7 @@ type Reader<'a> = Box<dyn Read + Send + 'a>;
 pub struct Source<'a> {
     head: Vec<u8>,
     text_head: Vec<u8>,
+    json_keys: HashSet<Vec<u8>>,
     rest: Reader<'a>,
     size_hint: u64,
 }
@@ -50,7 +52,8 @@ impl<'a> Source<'a> {
                 _ => {
                     let mut text_head = Vec::with_capacity(head.len());
                     as_text(&head[..]).read_to_end(&mut text_head)?;
-                    return Ok(Self { head, text_head, rest, size_hint });
+                    let json_keys = json_keys::top_keys(&text_head);
+                    return Ok(Self { head, text_head, json_keys, rest, size_hint });
                 }
             };
         }
@@ -78,6 +81,24 @@ impl<'a> Source<'a> {
         let lines = self.text_head.split_inclusive(|&byte| byte == b'\n');
         let whole = lines.filter(|line| self.is_short() || line.ends_with(b"\n"));
         whole.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+    }
+
+    /// Whether the head holds a JSON object with keys.
+    pub(crate) fn has_json(&self) -> bool {
+        !self.json_keys.is_empty()
+    }
+
+    /// Whether that object has one of these keys at its top level.
+    pub(crate) fn has_json_key(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.json_keys.contains(key.as_bytes()))
+    }
+
+    /// The same input, read into memory to find the keys that come after the head.
+    pub(crate) fn with_all_json_keys(self, context: &mut Context) -> Result<Self> {
+        let text = self.read_text(context)?;
+        let json_keys = json_keys::top_keys(&text);
+        let size = text.len() as u64;
+        Ok(Self { json_keys, ..Self::open(Cursor::new(text), size)? })
     }
 
     /// A stream of the text, as UTF-8 with no byte order mark. Bad UTF-8 passes through.

@@ -85,14 +85,11 @@ enum Move {
 }
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    json::is_of(json::Kind::Speedscope, source)
+    source.has_json_key(&["profiles", "shared", "activeProfileIndex"])
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    read(&json::read_text(source, context)?, context)
-}
-
-pub(crate) fn read(text: &str, context: &mut Context) -> Result<Profile> {
+    let text = &json::read_text(source, context)?;
     let file: File = json::decode(text)?;
     let exporter = file.exporter.as_deref().unwrap_or_default().to_ascii_lowercase();
     let has_definitions = WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))

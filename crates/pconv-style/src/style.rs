@@ -1,7 +1,7 @@
 //! Turns a call graph into a styled graph.
 
 use pconv_emit_text::printable;
-use pconv_model::{Call, CallGraph, Cost, Node, Unit, base_name};
+use pconv_model::{Call, CallGraph, Cost, Naming, Node, Unit, base_name};
 
 use crate::figures::formatted;
 use crate::names::wrap;
@@ -148,7 +148,7 @@ fn times(calls: u64) -> String {
 /// The lines above a name: its object, and its file where the name alone says too little.
 fn place_lines(graph: &CallGraph<'_>, node: usize, label: &str, ambiguous: bool) -> Vec<String> {
     let identity = graph.identity(node);
-    let is_sampled_script = graph.profile().header().format == "collapsed";
+    let is_sampled_script = graph.profile().header().traits.naming == Naming::WithPlace;
     let adds_something = ambiguous || is_sampled_script || identity.line.is_some();
     let file = identity.file.filter(|file| label == identity.name && !file.ends_with(label));
     let file = file.filter(|_| adds_something);

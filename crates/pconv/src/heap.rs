@@ -20,7 +20,6 @@ pub(crate) fn use_huge_pages() {
     // `sbrk(0)` only reads the end of the heap. `MADV_HUGEPAGE` changes neither the contents nor
     // the validity of memory, and a bad range is merely an error.
     unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_MMAP_THRESHOLD, RESERVED as i32);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * RESERVED as i32);
         let start = libc::sbrk(0).map_addr(|end| end & !0xfff);

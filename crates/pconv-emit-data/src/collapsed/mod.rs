@@ -7,7 +7,7 @@ mod weights;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Event, Profile, Unit};
+use pconv_model::{Cost, Event, Naming, Profile, Unit};
 
 use self::stacks::for_each_stack;
 use self::weights::{Weights, in_whole_units};
@@ -16,14 +16,14 @@ use self::weights::{Weights, in_whole_units};
 /// such a file loses nothing. From other formats each function is one frame.
 pub fn collapsed_keeps_lines(profile: &Profile) -> bool {
     let symbols = profile.symbols();
-    profile.header().format == "collapsed"
+    profile.header().traits.naming == Naming::WithPlace
         && profile.has_lines()
         && symbols.function_ids().all(|id| symbols.function(id).line.is_none())
 }
 
 /// Whether the profile came from a file with two weights on each line, as `difffolded.pl` writes.
 pub fn is_differential(profile: &Profile) -> bool {
-    profile.header().format == "collapsed"
+    profile.header().traits.may_be_two_sided
         && profile.events().iter().map(|event| &*event.name).eq(["before", "after"])
 }
 
@@ -63,7 +63,7 @@ pub fn write_differential(profile: &Profile, out: &mut dyn Write) -> io::Result<
 
 /// FlameGraph's and inferno's collapsers have set what is expected of perf's stacks.
 fn is_bare(profile: &Profile) -> bool {
-    profile.header().format == "perf" && !profile.header().estimated_paths
+    profile.header().traits.naming == Naming::Symbol && !profile.header().estimated_paths
 }
 
 /// A comment to pconv and inferno, and a stack with no weight to tools that know no comments.

@@ -2,8 +2,7 @@
 
 use std::io;
 
-use pconv_lists::Lists;
-use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
+use pconv_model::{Cost, Frame, FrameTree, Lists, Profile, TreeShape};
 
 use super::{collapsed_keeps_lines, frame, is_bare};
 

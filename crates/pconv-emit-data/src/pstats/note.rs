@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pconv_model::{Body, Call, Cost, Event, Figure, Location, Node, Profile, Unit};
+use pconv_model::{Body, Call, Cost, Event, Figure, Location, Naming, Node, Profile, Unit};
 
 /// The bits of the note's `marks`, which has a hexadecimal digit for each set of four figures.
 const ESTIMATE: u32 = 1;
@@ -13,7 +13,7 @@ const UNKNOWN_SELF: u32 = 8;
 /// Whether costs by line go into the note. They do for the dumps of Python's sampler alone, so that
 /// those lose nothing; a native profile's lines would outweigh the table that Python reads.
 pub fn pstats_keeps_lines(profile: &Profile) -> bool {
-    profile.header().format == "pstats" && !profile.has_calls() && profile.has_lines()
+    profile.header().traits.naming == Naming::Python && !profile.has_calls() && profile.has_lines()
 }
 
 /// A function's self cost (with no callee), or the cost of its calls to a callee.

@@ -5,7 +5,7 @@
 //! between different blocks are listed, so the cost does not grow with the length of links.
 
 use fastrand::Rng;
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use super::Order;
 use crate::layers::Layers;

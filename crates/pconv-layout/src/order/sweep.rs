@@ -1,6 +1,6 @@
 //! The median heuristic: rank by rank, each vertex goes to the middle of its neighbours.
 
-use pconv_lists::Lists;
+use pconv_model::Lists;
 
 use super::Order;
 use crate::layers::Layers;

@@ -5,4 +5,7 @@ mod guard;
 mod ops;
 
 pub(crate) use self::graph::{Graph, Value};
-pub use self::guard::check_pickle;
+pub(crate) use self::guard::check_pickle;
+
+/// The opcode that opens every pickle since protocol 2.
+pub(crate) const PICKLE_START: u8 = 0x80;

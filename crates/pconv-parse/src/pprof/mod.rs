@@ -4,7 +4,7 @@ mod tables;
 mod wire;
 
 use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
-use pconv_pprof::{DECIMALS_MARK, ESTIMATED_PATHS, Sample};
+use pconv_schemas::pprof::{DECIMALS_MARK, ESTIMATED_PATHS, Sample};
 use prost::Message;
 
 use self::tables::{Tables, string};
@@ -62,8 +62,8 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
 }
 
 /// Samples may come before the tables that they refer to, so they wait for a second pass.
-fn all_but_samples(bytes: &[u8], context: &mut Context) -> Result<pconv_pprof::Profile> {
-    let mut profile = pconv_pprof::Profile::default();
+fn all_but_samples(bytes: &[u8], context: &mut Context) -> Result<pconv_schemas::pprof::Profile> {
+    let mut profile = pconv_schemas::pprof::Profile::default();
     for field in wire::fields(bytes) {
         let merged = field.and_then(|field| match field.number {
             SAMPLE => Ok(()),
@@ -95,7 +95,7 @@ fn undecodable(error: &prost::DecodeError) -> Error {
     Error::new(format!("the file is damaged ({error})"))
 }
 
-fn header(profile: &pconv_pprof::Profile) -> Result<Header> {
+fn header(profile: &pconv_schemas::pprof::Profile) -> Result<Header> {
     let mut events = Vec::new();
     for kind in &profile.sample_type {
         let (name, unit) = (string(profile, kind.r#type)?, string(profile, kind.unit)?);

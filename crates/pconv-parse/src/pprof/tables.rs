@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use pconv_model::{Identity, LocationId, MAX_STACK_DEPTH, SymbolTable};
-use pconv_pprof::{Function, Location, Mapping, Profile};
+use pconv_schemas::pprof::{Function, Location, Mapping, Profile};
 use regex::Regex;
 
 use crate::native::unnamed_in;

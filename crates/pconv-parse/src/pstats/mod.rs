@@ -11,9 +11,8 @@ mod table;
 
 use pconv_model::Profile;
 
+use crate::pickle::PICKLE_START;
 use crate::{Context, Result, Source};
-
-const PICKLE_PROTOCOL: u8 = 0x80;
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
     is_pickle(source.head())
@@ -29,9 +28,7 @@ fn is_pickle(head: &[u8]) -> bool {
     // Protocols 0 and 1 have no header; they start with an empty dict and its memo entry.
     matches!(
         head,
-        [PICKLE_PROTOCOL, 2..=5, ..]
-            | [b'(', b'd', b'p', b'0' | b'1', ..]
-            | [b'}', b'q', 0 | 1, ..]
+        [PICKLE_START, 2..=5, ..] | [b'(', b'd', b'p', b'0' | b'1', ..] | [b'}', b'q', 0 | 1, ..]
     )
 }
 

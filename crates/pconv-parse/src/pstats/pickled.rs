@@ -7,8 +7,8 @@ use pconv_model::LocationId;
 
 use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
-use crate::pickle::{Graph, Value};
-use crate::{Error, Result, check_pickle};
+use crate::pickle::{Graph, Value, check_pickle};
+use crate::{Error, Result};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Table> {
     check_pickle(bytes)?;

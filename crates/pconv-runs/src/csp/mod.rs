@@ -1,15 +1,13 @@
 //! Node and cycle timings from the profiler of csp, the stream processing library.
 
-mod read;
 mod statistics;
-mod summary;
-mod table;
+
+use std::collections::BTreeMap;
 
 use pconv_model::{EdgesBuilder, Event, Figure, Header, Identity, Profile, Summary, Totals};
+use serde::{Deserialize, Serialize};
 
-pub use read::TimingsReader;
 pub use statistics::Statistics;
-pub use summary::{GraphInfo, TypeMemory};
 
 /// The name of the format in a profile's header.
 pub const FORMAT: &str = "csp";
@@ -42,6 +40,31 @@ pub struct Node {
     pub time: Statistics,
 }
 
+/// The shape of the graph as it was built.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct GraphInfo {
+    /// Nodes, adapters included.
+    pub node_count: u64,
+    /// Time-series inputs.
+    pub edge_count: u64,
+    /// How many nodes there are of each type.
+    pub nodetype_counts: BTreeMap<String, u64>,
+    /// The types along the longest path, source first.
+    pub longest_path: Vec<String>,
+}
+
+/// The Python objects of one type in a memory snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TypeMemory {
+    /// The type as Python prints it.
+    #[serde(rename = "type")]
+    pub name: String,
+    /// How many objects there are.
+    pub count: u64,
+    /// Their size.
+    pub bytes: u64,
+}
+
 impl Node {
     /// Whether this is a dynamic graph, whose time includes that of the nodes inside it.
     pub fn contains_others(&self) -> bool {
@@ -69,19 +92,4 @@ impl Timings {
         }
         builder.finish(Header::new(FORMAT, vec![event]), Totals::Recorded, &mut Vec::new())
     }
-}
-
-/// Whether `head` opens the profiler's JSON or pickle.
-pub(crate) fn is_summary(head: &[u8]) -> bool {
-    let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
-    match head.trim_ascii_start().first() {
-        Some(b'{') => has("\"profiling_data\"") || has("\"node_stats\""),
-        Some(&read::PICKLE_START) => has("csp.profiler"),
-        _ => false,
-    }
-}
-
-/// Whether `line` is the header of a node CSV (`true`) or of a cycle CSV (`false`).
-pub(crate) fn header_has_nodes(line: &str) -> Option<bool> {
-    table::Layout::of_header(line).map(|layout| layout.name_column.is_some())
 }

@@ -15,7 +15,7 @@ pub struct Statistics {
 
 impl Statistics {
     /// The figures of `times`, which are left in another order.
-    pub(super) fn of(times: &mut [f64]) -> Self {
+    pub fn of(times: &mut [f64]) -> Self {
         let (total, max) = times.iter().fold((0.0, 0.0), |(sum, max), &it| (sum + it, it.max(max)));
         let percentiles = (!times.is_empty()).then(|| percentiles(times, [0.5, 0.9, 0.99]));
         Self { count: times.len() as u64, total, max, percentiles }
@@ -26,7 +26,8 @@ impl Statistics {
         self.total / self.count.max(1) as f64
     }
 
-    pub(super) fn add(&mut self, count: u64, total: f64, max: f64) {
+    /// Adds the figures of more times. Percentiles cannot be added.
+    pub fn add(&mut self, count: u64, total: f64, max: f64) {
         self.count = self.count.saturating_add(count);
         self.total += total;
         self.max = self.max.max(max);

@@ -3,28 +3,34 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use pconv_model::{StringId, SymbolTable};
+
 use super::Interval;
-use crate::names::Names;
 
 /// An event, with the state that the row gives.
 #[derive(Clone, Debug)]
-pub(super) struct Mark {
-    pub(super) event: String,
+pub struct Mark {
+    /// What happened.
+    pub event: String,
     /// Only where the row is a change of state.
-    pub(super) state: Option<String>,
+    pub state: Option<String>,
 }
 
+/// One thing that happened to one entity.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Row<Time = f64> {
-    pub(super) time: Time,
-    pub(super) entity: u32,
-    pub(super) mark: u32,
+pub struct Row<Time = f64> {
+    /// In a session, seconds since its origin.
+    pub time: Time,
+    /// The index of the entity's uid.
+    pub entity: u32,
+    /// The index of its [`Mark`].
+    pub mark: u32,
 }
 
 /// What a set of `.prof` files recorded.
 #[derive(Debug)]
 pub struct Session {
-    pub(super) uids: Names,
+    pub(super) uids: SymbolTable,
     /// By entity. No entity is its own ancestor.
     pub(super) parents: Vec<Option<u32>>,
     pub(super) marks: Vec<Mark>,
@@ -36,6 +42,34 @@ pub struct Session {
 }
 
 impl Session {
+    /// Groups `runs` of rows by entity. `uids` and `parents` have one item for each entity.
+    pub fn new(
+        uids: SymbolTable,
+        mut parents: Vec<Option<u32>>,
+        marks: Vec<Mark>,
+        runs: Vec<Vec<Row>>,
+        origin: f64,
+    ) -> Self {
+        let mut starts = vec![0; parents.len() + 1];
+        for row in runs.iter().flatten() {
+            starts[row.entity as usize + 1] += 1;
+        }
+        for index in 1..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        let mut rows = vec![Row::default(); starts[parents.len()]];
+        let mut next = starts.clone();
+        for row in runs.into_iter().flatten() {
+            rows[next[row.entity as usize]] = row;
+            next[row.entity as usize] += 1;
+        }
+        for ends in starts.windows(2) {
+            rows[ends[0]..ends[1]].sort_by(|a, b| a.time.total_cmp(&b.time));
+        }
+        break_cycles(&mut parents);
+        Self { uids, parents, marks, rows, starts, origin }
+    }
+
     /// Every entity, in order of first mention.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = Entity<'_>> {
         (0..self.parents.len()).map(|index| Entity { session: self, index })
@@ -96,7 +130,7 @@ impl<'a> Entity<'a> {
 
     /// The uid. Rows with none belong to `session`.
     pub fn uid(self) -> &'a str {
-        self.session.uids.get(self.index)
+        self.session.uids.text(StringId::from_index(self.index))
     }
 
     /// The part of the uid that says what it is: `task` in `task.0003` and `radical.entk.task.0003`.
@@ -119,5 +153,20 @@ impl<'a> Entity<'a> {
     pub(super) fn rows(self) -> &'a [Row] {
         let starts = &self.session.starts;
         &self.session.rows[Range { start: starts[self.index], end: starts[self.index + 1] }]
+    }
+}
+
+fn break_cycles(parents: &mut [Option<u32>]) {
+    let mut reached_from = vec![None; parents.len()];
+    for first in 0..parents.len() {
+        let mut at = first;
+        while reached_from[at].is_none() {
+            reached_from[at] = Some(first);
+            match parents[at].map(|parent| parent as usize) {
+                Some(parent) if reached_from[parent] == Some(first) => parents[at] = None,
+                Some(parent) => at = parent,
+                None => {}
+            }
+        }
     }
 }

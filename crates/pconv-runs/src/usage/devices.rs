@@ -9,29 +9,10 @@ const FIRST_WORKER: &str = "sim worker 0";
 /// What `o2sim.log` or `o2digi.log` says about processes.
 #[derive(Clone, Debug, Default)]
 pub struct DeviceLog {
-    names: BTreeMap<u32, String>,
-    workers: usize,
-}
-
-impl DeviceLog {
-    /// Takes note of a line that announces a device or the number of workers.
-    pub(super) fn read_line(&mut self, line: &str) {
-        let number = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
-        let announced = |verb: &str, link: &str| {
-            let (name, pid) = line.split_once(verb)?.1.split_once(link)?;
-            Some((number(pid)?, name))
-        };
-        if let Some((pid, name)) =
-            announced("Spawning ", " on PID ").or_else(|| announced("Starting ", " on pid "))
-        {
-            let name = if name == "particle server" { "event gen" } else { name };
-            self.names.insert(pid, name.to_owned());
-        } else if let Some((_, rest)) =
-            line.split_once("Running with ").filter(|_| self.workers == 0)
-        {
-            self.workers = number(rest).unwrap_or(0) as usize;
-        }
-    }
+    /// The devices by process id.
+    pub names: BTreeMap<u32, String>,
+    /// How many simulation workers there were.
+    pub workers: usize,
 }
 
 impl Record {

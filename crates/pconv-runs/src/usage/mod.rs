@@ -5,17 +5,15 @@
 //! alive, and only the pid file says whose it is. pconv adds a fifth file with the processes' names.
 
 mod devices;
-mod read;
 mod record;
 mod write;
 
 pub use devices::DeviceLog;
-pub use read::Column;
 pub use record::{Process, Record, Sample, Summary};
 pub use write::{Reading, RecordWriter};
 
 /// The first line of the names file, with the version of its format.
-const NAMES_HEADER: &str = "#pconv process names 1: pid, parent, name";
+pub const NAMES_HEADER: &str = "#pconv process names 1: pid, parent, name";
 
 /// One thing for each of a record's four files.
 #[derive(Clone, Copy, Debug)]
@@ -61,9 +59,4 @@ pub fn record_id(file_name: &str) -> Option<&str> {
     let starts =
         ["mem_evolution_", "cpu_evolution_", "pid_evolution_", "time_evolution_", "process_names_"];
     starts.into_iter().find_map(|start| stem.strip_prefix(start))
-}
-
-pub(crate) fn is_header(line: &str) -> bool {
-    line.starts_with("#pconv process names")
-        || (line.starts_with('#') && line.contains("; columns indicate active children"))
 }

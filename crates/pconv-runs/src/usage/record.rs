@@ -147,7 +147,7 @@ impl Record {
     }
 
     /// Notes that pconv's monitor wrote the record.
-    pub(super) fn mark_as_from_pconv(&mut self) {
+    pub fn mark_as_from_pconv(&mut self) {
         let mut gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
         // The command's end cuts the last gap short.
         gaps.pop();

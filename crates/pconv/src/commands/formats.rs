@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pconv_emit_text::{Cell, Column, Report, Shorten, Table, write_csv};
-use pconv_parse::{FORMATS, Format};
+use pconv_parse::Format;
 use serde::Serialize;
 
 use crate::messages::Messages;
@@ -62,7 +62,7 @@ fn entries() -> Vec<Entry> {
         written_by: Some(format.written_by),
         ..Entry::default()
     };
-    let mut entries: Vec<Entry> = FORMATS.iter().map(readable).collect();
+    let mut entries: Vec<Entry> = Format::profiles().map(readable).collect();
     for &format in OutputFormat::ALL {
         let name = format.to_string();
         let index = entries.iter().position(|entry| entry.name == name).unwrap_or_else(|| {

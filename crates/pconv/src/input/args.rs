@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use pconv_model::Pattern;
-use pconv_parse::{FORMATS, Format};
+use pconv_parse::Format;
 
 use crate::archive::ArchiveArgs;
 
@@ -61,6 +61,6 @@ pub(crate) enum GroupBy {
 
 fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
     let names =
-        FORMATS.iter().map(|f| PossibleValue::new(f.name).aliases(f.aliases.iter().copied()));
+        Format::profiles().map(|f| PossibleValue::new(f.name).aliases(f.aliases.iter().copied()));
     PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("unknown format"))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use pconv_model::{Merger, Profile, base_name};
-use pconv_parse::{Context, Options, Source};
+use pconv_parse::{Context, Input, Options, Source};
 use rayon::prelude::*;
 
 use super::args::GroupBy;
@@ -177,10 +177,10 @@ impl<'a> Loader<'a> {
         source: Source<'_>,
         context: &mut Context,
     ) -> Result<Option<Profile>> {
-        let profile = if self.args.format.is_none() && records::is_record(&source) {
-            records::read(path, source, context)?
-        } else {
-            pconv_parse::read(source, self.args.format, context)?
+        let profile = match pconv_parse::read(source, self.args.format, context)? {
+            Input::Profile(profile) => Some(profile),
+            Input::Empty => None,
+            Input::Record(kind, source) => records::read(path, kind, source, context)?,
         };
         profile.map(|profile| self.prepare(profile)).transpose()
     }

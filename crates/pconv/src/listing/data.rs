@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use pconv_archive::number;
 use pconv_emit_text::{Cell, Column, Table};
 use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
+use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 

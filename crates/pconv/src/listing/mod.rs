@@ -8,7 +8,7 @@ mod report;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use pconv_model::{Call, CallGraph, Cost, Figure, Identity, Profile, Unit};
+use pconv_model::{Call, CallGraph, Cost, Figure, Identity, Naming, Profile, Unit};
 
 pub(crate) use self::data::{document, exact_cell, optional_cell, raw_cell};
 pub(crate) use self::order::Order;
@@ -16,7 +16,7 @@ pub(crate) use self::report::{cost_cells, count_cell, headline};
 
 /// Whether a profile is one that Python's pstats would print: timed calls of Python functions.
 pub(crate) fn is_pstats(profile: &Profile, event: usize) -> bool {
-    matches!(&*profile.header().format, "pstats" | "ystat")
+    profile.header().traits.naming == Naming::Python
         && matches!(profile.events()[event].unit, Unit::Time { .. })
         && profile.has_calls()
 }

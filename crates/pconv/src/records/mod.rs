@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use pconv_model::Profile;
-use pconv_parse::{Context, Format, Options, Source};
-use pconv_runs::Kind;
-use pconv_runs::csp::TimingsReader;
-use pconv_runs::radical::SessionReader;
+use pconv_parse::records::{SessionReader, TimingsReader};
+use pconv_parse::{Context, Format, Options, RecordKind as Kind, Source};
 
 pub(crate) use self::findings::{
     DEFAULT_LIMIT, FORMATS, Findings, Reader, RecordArgs, note_on_limit,
@@ -20,9 +18,6 @@ use crate::input::{Progress, name_of, open};
 use crate::messages::Messages;
 use crate::output::{OutputArgs, OutputFormat};
 use crate::status::Status;
-
-/// The opcode that opens every pickle since protocol 2.
-const PICKLE_START: u8 = 0x80;
 
 /// Lets plain `pconv FILE` run a record's own command, unless an output or a filter shows that the
 /// record is wanted as a profile. Cycle times are no part of a profile, so with them only an output
@@ -39,7 +34,7 @@ pub(crate) fn convert_instead(
     let is_bare = output.output.is_empty() && output.to.is_none();
     let wants_report = (is_bare || are_findings(output) && inputs.iter().any(|it| is_cycles(it)))
         && [&input.focus, &input.ignore, &input.hide].iter().all(|filter| filter.is_empty());
-    let (what, command) = describe(kind);
+    let (what, command) = (kind.description(), kind.command());
     if matches!(kind, Kind::StateLog | Kind::NodeTimings) && !wants_report {
         messages.note(format!(
             "reading {what} as a profile; `pconv {command}` has its own report and charts"
@@ -118,7 +113,10 @@ pub(crate) fn kind_of_all(paths: &[PathBuf]) -> Option<Kind> {
 /// The kind of record in a regular file or a folder.
 pub(crate) fn kind_of(path: &Path) -> Option<Kind> {
     if !path.is_dir() {
-        return path.is_file().then(|| Kind::of(&open(path, &Progress::default()).ok()?)).flatten();
+        return path
+            .is_file()
+            .then(|| Format::detect(&open(path, &Progress::default()).ok()?)?.record())
+            .flatten();
     }
     let logs = durations::find_logs(&[path.to_owned()]).unwrap_or_default();
     if logs.iter().any(|log| kind_of(log) == Some(Kind::StateLog)) {
@@ -127,32 +125,27 @@ pub(crate) fn kind_of(path: &Path) -> Option<Kind> {
     usage::records_in(path).is_ok_and(|records| !records.is_empty()).then_some(Kind::Usage)
 }
 
-/// Whether an opened input is a run record.
-pub(crate) fn is_record(source: &Source<'_>) -> bool {
-    Kind::of(source).is_some()
-}
-
 /// A record as a profile, or an error that names the subcommand for it.
 pub(crate) fn read(
     path: &Path,
+    kind: Kind,
     source: Source<'_>,
     context: &mut Context,
 ) -> Result<Option<Profile>> {
-    let profile = match Kind::of(&source) {
-        Some(Kind::StateLog) => {
+    let profile = match kind {
+        Kind::StateLog => {
             let mut reader = SessionReader::default();
             reader.read(&name_of(path), source, context)?;
             reader.finish(context)?.to_profile()?
         }
-        Some(Kind::NodeTimings) => {
+        Kind::NodeTimings => {
             let mut reader = TimingsReader::default();
             reader.read(source, context)?;
             let timings = reader.finish(context)?;
             context.warnings.extend(timings::nesting_note(&timings));
             timings.to_profile()?
         }
-        Some(kind) => return no_profile(kind),
-        None => return Ok(None),
+        kind => return no_profile(kind),
     };
     Ok(Some(profile).filter(|profile| !profile.is_empty()))
 }
@@ -199,43 +192,6 @@ fn session_profile(paths: &[PathBuf], options: Options, messages: &Messages) -> 
 }
 
 fn no_profile<T>(kind: Kind) -> Result<T> {
-    let (what, command) = describe(kind);
+    let (what, command) = (kind.description(), kind.command());
     bail!("this is {what}, which has no functions; use `pconv {command}`")
-}
-
-/// An error that names the right subcommand, if `source` is a profile, or a record for another than
-/// `command`.
-pub(crate) fn refuse_other_records(source: &Source<'_>, command: &str) -> pconv_parse::Result<()> {
-    match Kind::of(source).map(describe) {
-        Some((what, right)) if right != command => {
-            Err(pconv_parse::Error::new(format!("this is {what}; use `pconv {right}`")))
-        }
-        Some(_) => Ok(()),
-        None => refuse_profile(source, command),
-    }
-}
-
-fn refuse_profile(source: &Source<'_>, command: &str) -> pconv_parse::Result<()> {
-    // Much text passes for collapsed stacks, any JSON for gprof2dot's, and csp's pickle for pstats.
-    let is_sure = |format: &&Format| match format.name {
-        "collapsed" | "gprof2dot-json" => false,
-        "pstats" => command != "timings" || source.head().first() != Some(&PICKLE_START),
-        _ => true,
-    };
-    Format::detect(source).filter(is_sure).map_or(Ok(()), |Format { name, .. }| {
-        Err(pconv_parse::Error::new(format!(
-            "this is a profile in the {name} format, which `pconv {command}` does not read; use \
-             `pconv FILE` or `pconv top`"
-        )))
-    })
-}
-
-/// What a kind of record is called, and its subcommand.
-fn describe(kind: Kind) -> (&'static str, &'static str) {
-    match kind {
-        Kind::StateLog => ("a RADICAL state log", "durations"),
-        Kind::NodeTimings => ("a record of csp's node timings", "timings"),
-        Kind::CycleTimings => ("a list of csp's cycle times", "timings"),
-        Kind::Usage => ("a record of memory and CPU use", "usage"),
-    }
 }

@@ -1,8 +1,8 @@
 //! Annotated source for programs: the lines that have costs, as CSV and JSON.
 
-use pconv_archive::number;
 use pconv_emit_text::{Cell, Column, Table};
 use pconv_model::{Identity, LineCost};
+use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 

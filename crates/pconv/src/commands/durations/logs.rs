@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use pconv_runs::radical::{Session, SessionReader};
+use pconv_parse::records::SessionReader;
+use pconv_parse::{RecordKind, refuse_other_input};
+use pconv_runs::radical::Session;
 
 use crate::input::{Progress, name_of};
-use crate::records::{Reader, refuse_other_records};
+use crate::records::Reader;
 
 const ENDINGS: [&str; 3] = [".prof", ".prof.gz", ".prof.zst"];
 
@@ -52,7 +54,7 @@ pub(crate) fn read(logs: &[PathBuf], reader: Reader<'_>) -> Result<Session> {
     let mut session = SessionReader::default();
     for log in logs {
         reader.file(log, &progress, |source, context| {
-            refuse_other_records(&source, "durations")?;
+            refuse_other_input(&source, RecordKind::StateLog)?;
             session.read(&name_of(log), source, context)
         })?;
     }

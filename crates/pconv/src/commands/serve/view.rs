@@ -7,7 +7,7 @@ use pconv_diff::Sides;
 use pconv_emit_html::{Page, report_page};
 use pconv_emit_svg::chart::Chart;
 use pconv_emit_text::Report;
-use pconv_runs::Kind;
+use pconv_parse::RecordKind as Kind;
 
 use super::Args;
 use crate::commands::diff;

@@ -8,14 +8,16 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use pconv_emit_svg::chart::Chart;
 use pconv_emit_text::{Report, Table};
-use pconv_runs::csp::{Node, Timings, TimingsReader};
+use pconv_parse::records::TimingsReader;
+use pconv_parse::{RecordKind, refuse_other_input};
+use pconv_runs::csp::{Node, Timings};
 use serde_json::Value;
 
 pub(crate) use self::tables::nesting_note;
 use crate::input::{self, Progress, name_of};
 use crate::messages::Messages;
 use crate::output::OutputArgs;
-use crate::records::{FORMATS, Findings, Reader, RecordArgs, refuse_other_records};
+use crate::records::{FORMATS, Findings, Reader, RecordArgs};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -98,7 +100,7 @@ pub(crate) fn read(files: &[PathBuf], sort: SortKey, reader: Reader<'_>) -> Resu
             bail!("{}: this is a folder; name the files in it, as in DIR/*.csv", name_of(file));
         }
         reader.file(file, &progress, |source, context| {
-            refuse_other_records(&source, "timings")?;
+            refuse_other_input(&source, RecordKind::NodeTimings)?;
             timings.read(source, context)
         })?;
     }

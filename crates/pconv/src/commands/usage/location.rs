@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use pconv_runs::usage::{Column, DeviceLog, Files, Record, names_file, record_id};
+use pconv_parse::records::{Column, join_columns, read_device_log, read_process_names};
+use pconv_parse::{RecordKind, refuse_other_input};
+use pconv_runs::usage::{Files, Record, names_file, record_id};
 
 use crate::input::{Progress, is_stdin, name_of, open};
-use crate::records::{Reader, refuse_other_records};
+use crate::records::Reader;
 
 const DEVICE_LOGS: [&str; 2] = ["o2sim.log", "o2digi.log"];
 /// Of records in a message.
@@ -91,13 +93,12 @@ impl Location {
         let columns =
             self.files.clone().try_map(|path| reader.file(&path, &progress, Column::read))?;
         let mut record =
-            reader.step(Some(&self.files.memory), |context| Record::join(&columns, context))?;
+            reader.step(Some(&self.files.memory), |context| join_columns(&columns, context))?;
         if let Some(names) = &self.names {
-            reader.file(names, &progress, |source, _| record.read_names(source))?;
+            reader.file(names, &progress, |source, _| read_process_names(&mut record, source))?;
         }
         for path in &self.logs {
-            let mut log = DeviceLog::default();
-            reader.file(path, &progress, |source, _| log.read(source))?;
+            let log = reader.file(path, &progress, |source, _| read_device_log(source))?;
             if !record.name_devices(&log) && record.processes.len() > 1 {
                 reader.messages.note(format!("{} names no process of this record", name_of(path)));
             }
@@ -118,7 +119,7 @@ fn id_of(path: &Path) -> Result<String> {
             "a record is four files, so it cannot be piped in; name one of them, or their folder"
         );
     }
-    refuse_other_records(&open(path, &Progress::default())?, "usage")?;
+    refuse_other_input(&open(path, &Progress::default())?, RecordKind::Usage)?;
     let id = path.file_name().and_then(|name| record_id(name.to_str()?));
     let advice = "a record's files are found by their names, such as mem_evolution_PID.txt, and this is none of them";
     id.map(str::to_owned).context(advice)

@@ -1,24 +1,32 @@
 //! Gathers `.prof` files into a session.
 
-use pconv_parse::{Context, Error, Result, Source};
+mod clock;
+mod rows;
+mod time;
 
-use super::clock::{self, FileClock};
-use super::rows::{Layout, Part, changes_state};
-use super::session::{Mark, Row, Session};
-use super::time::{Nanos, SECOND, in_seconds};
-use crate::lines::{Lines, no_header};
-use crate::names::Names;
+use pconv_model::SymbolTable;
+use pconv_runs::radical::{Mark, Row, Session};
+
+use self::clock::FileClock;
+use self::rows::{Layout, Part, changes_state, number};
+use self::time::{Nanos, SECOND, in_seconds};
+use super::lines::{Lines, no_header, opening_lines};
+use crate::{Context, Error, Result, Source};
 
 /// Old profilers wrote this time where they had none, meaning that of the row before.
 const NO_TIME: Nanos = SECOND;
 /// A time past this is counted from the epoch.
 const LONGEST_RUN: Nanos = 1_000_000 * SECOND;
 
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    opening_lines(source).any(|line| Layout::of_header(&line).is_some())
+}
+
 /// Reads the files of one session, one after the other.
 #[derive(Debug, Default)]
 pub struct SessionReader {
-    uids: Names,
-    marks: Names,
+    uids: SymbolTable,
+    marks: SymbolTable,
     parents: Vec<Option<u32>>,
     /// Runs of rows, each with the index of its file.
     rows: Vec<(usize, Vec<Row<Nanos>>)>,
@@ -58,9 +66,9 @@ impl SessionReader {
 
     fn add(&mut self, part: Part) {
         let Part { mut rows, uids, marks, parents, readings, anchors, .. } = part;
-        let entities: Vec<u32> = uids.iter().map(|uid| self.uids.number(uid)).collect();
-        let marks: Vec<u32> = marks.iter().map(|mark| self.marks.number(mark)).collect();
-        self.parents.resize(self.uids.len(), None);
+        let entities: Vec<u32> = uids.strings().map(|uid| number(&mut self.uids, uid)).collect();
+        let marks: Vec<u32> = marks.strings().map(|mark| number(&mut self.marks, mark)).collect();
+        self.parents.resize(self.uids.strings().len(), None);
         for (&entity, parent) in entities.iter().zip(parents) {
             let known = &mut self.parents[entity as usize];
             *known = known.or(parent.map(|parent| entities[parent as usize]));
@@ -88,40 +96,27 @@ impl SessionReader {
     }
 
     /// Aligns the files' clocks and sorts their rows.
-    pub fn finish(mut self, context: &mut Context) -> Result<Session> {
+    pub fn finish(self, context: &mut Context) -> Result<Session> {
         if self.rows.is_empty() {
             return Err(Error::new("no samples: no events were recorded"));
         }
         let alignment = clock::align(&self.clocks, &mut context.warnings);
 
-        let mut starts = vec![0; self.uids.len() + 1];
-        for row in self.rows.iter().flat_map(|(_, rows)| rows) {
-            starts[row.entity as usize + 1] += 1;
+        let mut runs = Vec::with_capacity(self.rows.len());
+        for (file, rows) in self.rows {
+            let aligned = |Row { time, entity, mark }: Row<Nanos>| {
+                let time = (time - alignment.origin).saturating_sub(alignment.offsets[file]);
+                Row { time: in_seconds(time), entity, mark }
+            };
+            runs.push(rows.into_iter().map(aligned).collect());
         }
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut rows = vec![Row::default(); starts[self.uids.len()]];
-        let mut next = starts.clone();
-        for (file, unsorted) in self.rows {
-            for row in unsorted {
-                let time = in_seconds(
-                    (row.time - alignment.origin).saturating_sub(alignment.offsets[file]),
-                );
-                rows[next[row.entity as usize]] = Row { time, entity: row.entity, mark: row.mark };
-                next[row.entity as usize] += 1;
-            }
-        }
-        for ends in starts.windows(2) {
-            rows[ends[0]..ends[1]].sort_by(|a, b| a.time.total_cmp(&b.time));
-        }
-
-        break_cycles(&mut self.parents);
-        let (uids, parents, marks) = (self.uids, self.parents, marks(&self.marks));
-        Ok(Session { uids, parents, marks, rows, starts, origin: in_seconds(alignment.origin) })
+        let origin = in_seconds(alignment.origin);
+        Ok(Session::new(self.uids, self.parents, marks(&self.marks), runs, origin))
     }
 }
 
-fn marks(keys: &Names) -> Vec<Mark> {
-    let pairs = || keys.iter().map(|key| key.split_once('\n').unwrap_or((key, "")));
+fn marks(keys: &SymbolTable) -> Vec<Mark> {
+    let pairs = || keys.strings().map(|key| key.split_once('\n').unwrap_or((key, "")));
     // Where no known event changes a state, any row with a state does, as in the `Profiler` of 2017.
     let has_changes = pairs().any(|(event, state)| changes_state(event) && !state.is_empty());
     let mark = |(event, state): (&str, &str)| {
@@ -129,19 +124,4 @@ fn marks(keys: &Names) -> Vec<Mark> {
         Mark { event: event.to_owned(), state: is_change.then(|| state.to_owned()) }
     };
     pairs().map(mark).collect()
-}
-
-fn break_cycles(parents: &mut [Option<u32>]) {
-    let mut reached_from = vec![None; parents.len()];
-    for first in 0..parents.len() {
-        let mut at = first;
-        while reached_from[at].is_none() {
-            reached_from[at] = Some(first);
-            match parents[at].map(|parent| parent as usize) {
-                Some(parent) if reached_from[parent] == Some(first) => parents[at] = None,
-                Some(parent) => at = parent,
-                None => {}
-            }
-        }
-    }
 }

@@ -8,7 +8,7 @@ use pconv_model::{Body, CallGraph, Cost, Edges, Event, Profile, StringId, Symbol
 use serde::Serialize;
 use serde_json::Number;
 
-use crate::schema::*;
+use super::schema::*;
 
 /// Writes the graph, which should be of a sorted profile. With `is_whole`, which says that nothing
 /// was pruned from the graph, the rest of the profile follows.

@@ -3,12 +3,13 @@
 //! Since radical.utils 0.47 a row is `time,event,comp,thread,uid,state,msg`. Before, it was
 //! `time,comp:thread,uid,state,event,msg`. Nothing is quoted, and the message may hold commas.
 
+use pconv_model::SymbolTable;
+use pconv_runs::radical::Row;
+
 use super::clock::Reading;
-use super::session::Row;
 use super::time::{self, Nanos};
-use crate::cells::{self, SEPARATORS};
-use crate::lines::BadRow;
-use crate::names::Names;
+use crate::records::cells::{self, SEPARATORS};
+use crate::records::lines::BadRow;
 
 /// The entity of rows that have no uid.
 const SESSION: &str = "session";
@@ -84,9 +85,11 @@ struct Fields<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Part {
     pub(super) rows: Vec<Row<Nanos>>,
-    pub(super) uids: Names,
+    pub(super) uids: SymbolTable,
     /// Each is an event, a line break and a state.
-    pub(super) marks: Names,
+    pub(super) marks: SymbolTable,
+    /// Room to put the mark of a row together.
+    mark: String,
     /// By entity, the message of its first change of state if that is a uid.
     pub(super) parents: Vec<Option<u32>>,
     pub(super) readings: Vec<Reading>,
@@ -115,8 +118,9 @@ impl Part {
     #[inline]
     fn add(&mut self, &Fields { time, event, uid, state, message }: &Fields) {
         let entity = self.entity(if uid.is_empty() { SESSION } else { uid });
-
-        self.rows.push(Row { time, entity, mark: self.marks.number_pair(event, state) });
+        self.mark.clear();
+        self.mark.extend([event, "\n", state]);
+        self.rows.push(Row { time, entity, mark: number(&mut self.marks, &self.mark) });
 
         // A spreadsheet pads rows to the length of the longest, and may have added columns.
         let message = || message.split(SEPARATORS).next().unwrap_or(message).trim_ascii();
@@ -135,12 +139,18 @@ impl Part {
 
     #[inline]
     fn entity(&mut self, uid: &str) -> u32 {
-        let number = self.uids.number(uid);
+        let number = number(&mut self.uids, uid);
         if number as usize == self.parents.len() {
             self.parents.push(None);
         }
         number
     }
+}
+
+/// Names are numbered in order of first use.
+#[inline]
+pub(super) fn number(names: &mut SymbolTable, name: &str) -> u32 {
+    names.string(name).index() as u32
 }
 
 /// Other events fill the state column too, such as `pub_sync`.

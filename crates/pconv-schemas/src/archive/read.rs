@@ -9,7 +9,7 @@ use pconv_model::{
 use serde::Deserialize;
 use serde_json::Number;
 
-use crate::schema::*;
+use super::schema::*;
 
 /// Why a file could not be read.
 #[derive(Debug, thiserror::Error)]

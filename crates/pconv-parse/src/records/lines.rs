@@ -3,15 +3,20 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
-use pconv_parse::chunks::{self, Chunk, MAX_RECORD_BYTES};
-use pconv_parse::{Context, Error, Place, Result, Source};
-
-use crate::cells;
+use super::cells;
+use crate::chunks::{self, Chunk, MAX_RECORD_BYTES};
+use crate::{Context, Error, Place, Result, Source};
 
 /// Lines of titles, notes and empty rows that may stand above a header.
 const MOST_LINES_ABOVE_HEADER: u64 = 100;
 /// Characters of a bad value that an error repeats.
 const QUOTED_CHARACTERS: usize = 40;
+
+/// The lines in which detection looks for a header. Every input is looked at, and the lines of some
+/// profiles are very long, so only a few short ones count.
+pub(crate) fn opening_lines<'s>(source: &'s Source<'_>) -> impl Iterator<Item = Cow<'s, str>> {
+    source.head_lines().take(10).filter(|line| line.len() <= 200).map(String::from_utf8_lossy)
+}
 
 /// Why a line is no row.
 #[derive(Debug)]

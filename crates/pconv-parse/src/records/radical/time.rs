@@ -1,7 +1,7 @@
 //! Times as they are written. A double holds an epoch time only to a quarter of a microsecond,
 //! which would show in the differences.
 
-use crate::cells;
+use crate::records::cells;
 
 /// Nanoseconds, which reach the year 2262.
 pub(super) type Nanos = i64;

@@ -1,21 +1,43 @@
 //! Gathers csp's files into one set of timings.
 
+mod summary;
+mod table;
+
 use std::collections::BTreeMap;
 
-use pconv_parse::{Context, Error, Result, Source};
+use pconv_runs::csp::{Node, Statistics, Timings};
 use rayon::prelude::*;
 
-use super::summary::Summary;
-use super::table::{Layout, Times};
-use super::{Node, Statistics, Timings};
-use crate::lines::{Lines, no_header};
+use self::summary::Summary;
+use self::table::{Layout, Times};
+use super::lines::{Lines, no_header, opening_lines};
+use crate::pickle::PICKLE_START;
+use crate::{Context, Error, Result, Source};
 
 /// The node that answers the profiler's own HTTP requests. csp leaves it out of its figures.
 const PROFILER_NODE: &str = "_profile";
-/// The opcode that opens every pickle since protocol 2.
-pub(super) const PICKLE_START: u8 = 0x80;
 /// The whole reply of a profiler that has nothing yet.
 const NO_INFO_REPLY: &str = "No profiler info available";
+
+/// The profiler's JSON or pickle, or a node CSV.
+pub(crate) fn sniff_nodes(source: &Source<'_>) -> bool {
+    let head = source.text_head();
+    let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
+    let is_summary = match head.trim_ascii_start().first() {
+        Some(b'{') => has("\"profiling_data\"") || has("\"node_stats\""),
+        Some(&PICKLE_START) => has("csp.profiler"),
+        _ => false,
+    };
+    is_summary || layout_of(source).is_some_and(|layout| layout.name_column.is_some())
+}
+
+pub(crate) fn sniff_cycles(source: &Source<'_>) -> bool {
+    layout_of(source).is_some_and(|layout| layout.name_column.is_none())
+}
+
+fn layout_of(source: &Source<'_>) -> Option<Layout> {
+    opening_lines(source).find_map(|line| Layout::of_header(&line))
+}
 
 /// Reads any mix of node CSVs, cycle CSVs, JSON replies and pickles.
 #[derive(Debug, Default)]

@@ -4,11 +4,11 @@
 //! spreads such a name over several cells and pads the other rows, so the time is the last cell
 //! that is not empty.
 
-use pconv_parse::{Context, Result};
+use pconv_model::SymbolTable;
 
-use crate::cells::{self, SEPARATORS};
-use crate::lines::{BadRow, Lines};
-use crate::names::Names;
+use crate::records::cells::{self, SEPARATORS};
+use crate::records::lines::{BadRow, Lines};
+use crate::{Context, Result};
 
 /// How many significant digits csp writes, less any zeros at the end.
 const DIGITS: usize = 6;
@@ -95,7 +95,7 @@ fn no_time() -> BadRow {
 /// Times by name. Those of cycles have the empty name.
 #[derive(Debug, Default)]
 pub(super) struct Times {
-    names: Names,
+    names: SymbolTable,
     by_name: Vec<Vec<f64>>,
     rows: usize,
     /// Some time has all of csp's digits, so the file is not rounded or typed.
@@ -148,7 +148,7 @@ impl Times {
 
     #[inline]
     fn of(&mut self, name: &str) -> &mut Vec<f64> {
-        let number = self.names.number(name) as usize;
+        let number = self.names.string(name).index();
         if number == self.by_name.len() {
             self.by_name.push(Vec::new());
         }
@@ -157,13 +157,13 @@ impl Times {
 
     fn join(&mut self, part: Self) {
         self.has_full_digits |= part.has_full_digits;
-        for (name, times) in part.names.iter().zip(&part.by_name) {
+        for (name, times) in part.names.strings().zip(&part.by_name) {
             self.of(name).extend(times);
         }
     }
 
     pub(super) fn into_lists(self) -> Vec<(String, Vec<f64>)> {
-        self.names.iter().map(str::to_owned).zip(self.by_name).collect()
+        self.names.strings().map(str::to_owned).zip(self.by_name).collect()
     }
 }
 

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use pconv_parse::Error;
-use serde::{Deserialize, Serialize};
+use pconv_runs::csp::{GraphInfo, TypeMemory};
+use serde::Deserialize;
+
+use crate::Error;
+use crate::pickle::check_pickle;
 
 /// csp's `ProfilerInfo`.
 #[derive(Clone, Debug, Deserialize)]
@@ -26,31 +29,6 @@ pub(super) struct NodeStats {
     pub(super) executions: u64,
     pub(super) max_time: f64,
     pub(super) total_time: f64,
-}
-
-/// The shape of the graph as it was built.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub struct GraphInfo {
-    /// Nodes, adapters included.
-    pub node_count: u64,
-    /// Time-series inputs.
-    pub edge_count: u64,
-    /// How many nodes there are of each type.
-    pub nodetype_counts: BTreeMap<String, u64>,
-    /// The types along the longest path, source first.
-    pub longest_path: Vec<String>,
-}
-
-/// The Python objects of one type in a memory snapshot.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct TypeMemory {
-    /// The type as Python prints it.
-    #[serde(rename = "type")]
-    pub name: String,
-    /// How many objects there are.
-    pub count: u64,
-    /// Their size.
-    pub bytes: u64,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +61,7 @@ impl Summary {
     }
 
     pub(super) fn from_pickle(pickle: &[u8]) -> Result<Self, Error> {
-        pconv_parse::check_pickle(pickle)?;
+        check_pickle(pickle)?;
         let summary = serde_pickle::from_slice(pickle, serde_pickle::DeOptions::new());
         summary.map_err(|error| unreadable("pickle", &error)).and_then(Self::checked)
     }

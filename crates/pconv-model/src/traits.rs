@@ -1,0 +1,39 @@
+//! What a reader knows about its format, for the stages that must not ask for the format's name.
+
+/// Facts that hold for every profile of a format. The default assumes nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// How its users know a function.
+    pub naming: Naming,
+    /// Events whose unit is a count were counted one by one, not sampled, so the same work always
+    /// gives the same cost.
+    pub exact_counts: bool,
+    /// No two events have like units: threads with like units were added up.
+    pub one_event_per_unit: bool,
+    /// Two events named `before` and `after` are the sides of a comparison.
+    pub may_be_two_sided: bool,
+}
+
+impl Traits {
+    /// The default, for use in constants.
+    pub const NONE: Self = Self {
+        naming: Naming::Plain,
+        exact_counts: false,
+        one_event_per_unit: false,
+        may_be_two_sided: false,
+    };
+}
+
+/// How the users of a profiler know a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Naming {
+    /// By its name, with its file and object as details.
+    #[default]
+    Plain,
+    /// By file, line of definition and name, as in Python's pstats.
+    Python,
+    /// By a text that holds its file and executing line too, as in `name (file:line)`.
+    WithPlace,
+    /// By its symbol alone. The object only tells namesakes apart.
+    Symbol,
+}

@@ -1,0 +1,4 @@
+//! The schemas that one of pconv's readers and one of its writers share.
+
+pub mod archive;
+pub mod pprof;
