@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, FunctionId, Location, Profile, StringId, Symbols};
+use pconv_style::printable;
 
 use crate::header::Columns;
 use crate::sharing::Shares;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_text::printable;
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
+use pconv_style::printable;
 
 use crate::sharing::Shares;
 

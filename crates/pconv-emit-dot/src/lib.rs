@@ -3,8 +3,7 @@
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
-use pconv_emit_text::printable;
-use pconv_style::{StyledGraph, shorten};
+use pconv_style::{StyledGraph, printable, shorten};
 
 /// Graphviz refuses a quoted string of over 16,384 bytes, and a character may take five.
 const MAX_TOOLTIP_LINE: usize = 1_000;

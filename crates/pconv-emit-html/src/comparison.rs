@@ -1,9 +1,9 @@
 //! The explorer of a comparison: the new side's figures, with the base's and the changes beside them.
 
 use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
-use pconv_emit_text::{Cell, Column, Report, Table, printable};
 use pconv_model::{Cost, Figure, Pruning};
-use pconv_style::StyledGraph;
+use pconv_report::document::{Cell, Column, Report, Table};
+use pconv_style::{StyledGraph, printable};
 
 use crate::data::{self, Data, Functions, Measure, Paths, Scale};
 use crate::graphs::{Budget, graphs};

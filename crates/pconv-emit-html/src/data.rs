@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use pconv_diff::Sides;
-use pconv_emit_text::printable;
 use pconv_model::{Cost, Event, Figure, Identity, Unit, Weight};
-use pconv_style::{Color, Label, palette};
+use pconv_style::{Color, Label, palette, printable};
 use serde::Serialize;
 
 #[derive(Serialize)]

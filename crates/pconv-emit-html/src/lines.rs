@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use pconv_emit_text::printable;
 use pconv_model::{CallGraph, FunctionId, LineCost, LineCosts};
-use pconv_style::shorten;
+use pconv_style::{printable, shorten};
 
 use crate::data::{Line, Paths, Sources};
 

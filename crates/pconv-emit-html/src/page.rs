@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pconv_emit_svg::xml::Escaped;
-use pconv_emit_text::{Report, printable};
+use pconv_report::document::Report;
+use pconv_style::printable;
 use sha2::{Digest, Sha256};
 
 use crate::data::Data;

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use pconv_emit_text::{Cell, Column, Report, Table, printable};
 use pconv_model::{CallGraph, Event, Figure, LocationId, Node, Pruning};
-use pconv_style::{Style, percent};
+use pconv_report::document::{Cell, Column, Report, Table};
+use pconv_style::{Style, percent, printable};
 use rayon::prelude::*;
 
 use crate::data::{self, Data, Functions, Measure, Paths, Scale};

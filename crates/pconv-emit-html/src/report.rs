@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use pconv_emit_svg::xml::Escaped;
-use pconv_emit_text::{Align, Block, Cell, Column, Report, Table, printable};
+use pconv_report::document::{Align, Block, Cell, Column, Report, Table};
+use pconv_style::printable;
 
 use crate::Page;
 

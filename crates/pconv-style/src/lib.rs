@@ -8,6 +8,7 @@ mod modules;
 mod names;
 mod node_ids;
 pub mod palette;
+mod printable;
 mod style;
 mod theme;
 
@@ -17,5 +18,6 @@ pub use crate::graph::{StyledEdge, StyledGraph, StyledNode};
 pub use crate::label::Label;
 pub use crate::modules::module;
 pub use crate::names::{describe, shorten, strip_signature};
+pub use crate::printable::{is_unprintable, printable};
 pub use crate::style::Style;
 pub use crate::theme::{Colormap, Theme};

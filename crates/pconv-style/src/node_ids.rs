@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pconv_emit_text::printable;
 use pconv_model::CallGraph;
 
+use crate::printable;
 use crate::{describe, shorten};
 
 const MAX_ID_LENGTH: usize = 200;

@@ -1,6 +1,5 @@
 //! Turns a call graph into a styled graph.
 
-use pconv_emit_text::printable;
 use pconv_model::{Call, CallGraph, Cost, Naming, Node, Unit, base_name};
 
 use crate::figures::formatted;
@@ -8,7 +7,7 @@ use crate::names::wrap;
 use crate::node_ids::{clashing, node_ids};
 use crate::{
     Color, Measure, StyledEdge, StyledGraph, StyledNode, Theme, TimeFormat, describe, percent,
-    shorten, strip_signature,
+    printable, shorten, strip_signature,
 };
 
 /// The most characters of a name in a box. Graphviz fails on boxes some thousands wide.

@@ -18,20 +18,38 @@
 //! # Ok::<(), pconv::Error>(())
 //! ```
 //!
-//! The crates named `pconv-*` are parts of this one, and promise no stable interface.
+//! The crates named `pconv-*` are parts of this one, and promise no stable interface. The
+//! default feature `cli` builds the command; a program that needs only the library turns it off.
+
+// Run records and some reports are reached only from the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 mod api;
-mod archive;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod commands;
+mod error;
+mod format;
+mod host;
 mod input;
-mod listing;
-mod messages;
 mod output;
-mod records;
 mod render;
-mod source_files;
-mod status;
+mod transform;
 
-pub use crate::api::{Change, Error, Format, Function, Profile, Result};
+pub use crate::api::builder::ProfileBuilder;
+pub use crate::api::change::Change;
+pub use crate::api::comparison::{CompareOptions, Comparison, Regression, Verdict};
+pub use crate::api::frame::Frame;
+pub use crate::api::function::{Call, Function};
+pub use crate::api::line::Line;
+pub use crate::api::profile::Profile;
+pub use crate::api::runs::Runs;
+pub use crate::api::stack::Stack;
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::format::Format;
+pub use crate::input::options::ReadOptions;
+pub use crate::transform::GroupBy;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Guide;

@@ -1,8 +1,8 @@
 //! One function in two profiles.
 
-use pconv_diff::{Comparison, Figures};
+use pconv_diff::{Comparison, Figures, Status};
 
-use super::Function;
+use super::function::Function;
 
 /// A function that was added, removed or changed between two profiles.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,13 @@ pub struct Change {
 }
 
 impl Change {
+    /// The functions that are not the same on both sides, the largest change of self cost first.
+    pub(super) fn all_of(comparison: &Comparison<'_>) -> Vec<Self> {
+        let changes = comparison.changes().iter().enumerate();
+        let changed = changes.filter(|(_, change)| change.status != Status::Same);
+        changed.map(|(index, _)| Self::of(comparison, index)).collect()
+    }
+
     pub(super) fn of(comparison: &Comparison<'_>, index: usize) -> Self {
         let change = &comparison.changes()[index];
         let side = |identity, figures: Option<Figures>| {

@@ -1,6 +1,6 @@
-//! One function's figures.
+//! The figures of a function and of a call.
 
-use pconv_model::{Cost, Event, Figure, Identity};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
 
 /// A function and what it cost, in the [unit](crate::Profile::unit) of its profile.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,15 @@ impl Function {
             is_exact: total.exact,
             calls,
         }
+    }
+
+    pub(super) fn of_node(graph: &CallGraph<'_>, index: usize) -> Self {
+        let node = graph.node(index);
+        Self::new(graph.identity(index), graph.event(), node.self_cost, node.total, node.calls)
+    }
+
+    pub(super) fn identity(&self) -> Identity<'_> {
+        Identity { name: &self.name, file: self.file(), line: self.line, object: self.object() }
     }
 
     /// The bare name.
@@ -73,5 +82,57 @@ impl Function {
     /// Its calls, recursive ones included, if the profiler counts them.
     pub fn calls(&self) -> Option<u64> {
         self.calls
+    }
+}
+
+/// All calls from one function to another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    caller: Function,
+    callee: Function,
+    total: f64,
+    is_exact: bool,
+    count: Option<u64>,
+}
+
+impl Call {
+    pub(super) fn new(
+        graph: &CallGraph<'_>,
+        caller: usize,
+        callee: usize,
+        call: &pconv_model::Call,
+    ) -> Self {
+        Self {
+            caller: Function::of_node(graph, caller),
+            callee: Function::of_node(graph, callee),
+            total: graph.event().value(call.total.cost),
+            is_exact: call.total.exact,
+            count: call.calls,
+        }
+    }
+
+    /// The function that calls.
+    pub fn caller(&self) -> &Function {
+        &self.caller
+    }
+
+    /// The function that is called.
+    pub fn callee(&self) -> &Function {
+        &self.callee
+    }
+
+    /// The cost while such a call is on the stack, counted once under recursion.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    /// Whether the input determines the total. If not, it is an estimate.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// How many calls there were, if the profiler counts them.
+    pub fn count(&self) -> Option<u64> {
+        self.count
     }
 }

@@ -1,13 +1,13 @@
 //! The library's public face. It shows no type of another crate, so those are free to change.
 
-mod change;
-mod error;
-mod format;
-mod function;
-mod profile;
-
-pub use self::change::Change;
-pub use self::error::{Error, Result};
-pub use self::format::Format;
-pub use self::function::Function;
-pub use self::profile::Profile;
+pub(crate) mod builder;
+pub(crate) mod change;
+pub(crate) mod comparison;
+pub(crate) mod frame;
+pub(crate) mod function;
+pub(crate) mod line;
+pub(crate) mod profile;
+mod reading;
+pub(crate) mod runs;
+pub(crate) mod stack;
+mod writing;

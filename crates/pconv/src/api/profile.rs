@@ -1,18 +1,20 @@
-//! Loading, filtering, comparing and writing.
+//! A profile: its figures, and the filters on it.
 
 use std::fmt;
-use std::io::{BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use pconv_diff::{Comparison, Status};
-use pconv_model::{CallGraph, Pattern};
+use pconv_diff::Comparison;
+use pconv_model::{CallGraph, LineCosts, Pattern};
 
-use super::{Change, Error, Format, Function, Result};
-use crate::cli::defaults;
-use crate::input::{Detail, InputArgs, Loaded, Loader};
-use crate::messages::Messages;
-use crate::output::{OutputArgs, OutputFormat, Target};
-use crate::render::{self, RenderArgs, Subject};
+use super::change::Change;
+use super::function::{Call, Function};
+use super::line::Line;
+use super::stack::Stack;
+use crate::error::{Error, Result};
+use crate::host::Messages;
+use crate::input::load::{Loaded, choose_event};
+use crate::render::options::RenderOptions;
+use crate::transform::{self, Filter, GroupBy, Transform};
 
 /// One or more runs of a program, with one of their events chosen.
 ///
@@ -24,38 +26,35 @@ use crate::render::{self, RenderArgs, Subject};
 /// profile.hide("*importlib*")?.with_thresholds(2.0, 0.5).save("graph.svg")?;
 /// # Ok::<(), pconv::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Profile {
-    loaded: Loaded,
-    render: RenderArgs,
+    /// Every event that was recorded. With the event `calls`, `loaded` has only that one.
+    recorded: Arc<pconv_model::Profile>,
+    pub(super) loaded: Loaded,
+    pub(super) render: RenderOptions,
     warnings: Vec<String>,
 }
 
 impl Profile {
-    /// Reads a file in any format, plain, gzip or zstd. The path `-` is standard input.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_all([path])
-    }
-
-    /// Reads several files in parallel and adds them up. Unlike units are an error.
-    pub fn open_all(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
-        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        Self::load(|loader| loader.load(&paths))
-    }
-
-    /// Reads a profile from any source of bytes.
-    pub fn read(reader: impl Read + Send) -> Result<Self> {
-        Self::load(|loader| loader.load_from(reader))
-    }
-
-    fn load(load: impl FnOnce(&Loader<'_>) -> anyhow::Result<Loaded>) -> Result<Self> {
-        let (args, messages) = (InputArgs::default(), Messages::default());
+    pub(super) fn new(
+        profile: pconv_model::Profile,
+        name: String,
+        event: Option<&str>,
+        mut warnings: Vec<String>,
+    ) -> Result<Self> {
+        let recorded = Arc::new(profile);
+        let messages = Messages::default();
         let loaded =
-            load(&Loader::new(&args, Detail::Everything, &messages)).map_err(Error::new)?;
-        Ok(Self {
-            loaded,
-            render: defaults().map_err(Error::new)?,
-            warnings: messages.into_texts(),
-        })
+            choose_event(Arc::clone(&recorded), event, name, &messages).map_err(Error::new)?;
+        warnings.extend(messages.texts());
+        Ok(Self { recorded, loaded, render: RenderOptions::default(), warnings })
+    }
+
+    /// The same settings with other costs or another event.
+    fn with(&self, recorded: Arc<pconv_model::Profile>, event: Option<&str>) -> Result<Self> {
+        let name = self.loaded.name.clone();
+        let loaded = choose_event(Arc::clone(&recorded), event, name, &Messages::default());
+        Ok(Self { recorded, loaded: loaded.map_err(Error::new)?, ..self.clone() })
     }
 
     /// What the command would have warned of while reading.
@@ -65,7 +64,7 @@ impl Profile {
 
     /// The names of all that was measured, such as `Ir` or `alloc_space`.
     pub fn events(&self) -> impl Iterator<Item = &str> {
-        self.loaded.profile.events().iter().map(|event| event.name.as_str())
+        self.recorded.events().iter().map(|event| event.name.as_str())
     }
 
     /// The name of the chosen event. At first it is the format's default.
@@ -82,19 +81,17 @@ impl Profile {
         &self.loaded.profile.events()[self.loaded.event]
     }
 
-    /// Chooses another event.
-    pub fn with_event(mut self, name: &str) -> Result<Self> {
-        self.loaded.event = self.loaded.profile.find_event(Some(name)).map_err(Error::new)?;
-        self.loaded.is_event_named = true;
-        Ok(self)
+    /// Chooses another event. Where the profiler counted calls, `calls` is one too.
+    pub fn with_event(self, name: &str) -> Result<Self> {
+        self.with(Arc::clone(&self.recorded), Some(name))
     }
 
     /// Leaves out of what is written the functions and calls under these percentages of the total.
     ///
     /// Without this, call graphs use 0.5 and 0.1, and other formats are whole.
     pub fn with_thresholds(mut self, functions: f64, calls: f64) -> Self {
-        self.render.graph.node_thres = Some(functions.max(0.0));
-        self.render.graph.edge_thres = Some(calls.max(0.0));
+        self.render.graph.node_threshold = Some(functions.max(0.0));
+        self.render.graph.edge_threshold = Some(calls.max(0.0));
         self
     }
 
@@ -112,46 +109,95 @@ impl Profile {
     /// # Ok::<(), pconv::Error>(())
     /// ```
     pub fn functions(&self) -> Vec<Function> {
-        let graph = CallGraph::new(&self.loaded.profile, self.loaded.event);
-        let mut functions: Vec<Function> = (graph.nodes().enumerate())
-            .map(|(n, node)| {
-                Function::new(
-                    graph.identity(n),
-                    graph.event(),
-                    node.self_cost,
-                    node.total,
-                    node.calls,
-                )
-            })
-            .collect();
+        let graph = self.graph();
+        let mut functions: Vec<Function> =
+            (0..graph.nodes().len()).map(|node| Function::of_node(&graph, node)).collect();
         functions.sort_by(|a, b| b.self_cost().total_cmp(&a.self_cost()));
         functions
+    }
+
+    /// Every pair of caller and callee, the largest total first. To follow the calls of many
+    /// functions, this is quicker than asking for each one's.
+    pub fn calls(&self) -> Vec<Call> {
+        self.calls_where(|_, _, _| true)
+    }
+
+    /// The calls to a function, the largest total first.
+    pub fn callers(&self, function: &Function) -> Vec<Call> {
+        self.calls_where(|graph, _, callee| graph.identity(callee) == function.identity())
+    }
+
+    /// The calls that a function makes, the largest total first.
+    pub fn callees(&self, function: &Function) -> Vec<Call> {
+        self.calls_where(|graph, caller, _| graph.identity(caller) == function.identity())
+    }
+
+    fn calls_where(&self, is_wanted: impl Fn(&CallGraph<'_>, usize, usize) -> bool) -> Vec<Call> {
+        let graph = self.graph();
+        let mut calls = Vec::new();
+        for (caller, callee, call) in graph.calls() {
+            if is_wanted(&graph, caller, callee) {
+                calls.push(Call::new(&graph, caller, callee, call));
+            }
+        }
+        calls.sort_by(|a, b| b.total().total_cmp(&a.total()));
+        calls
+    }
+
+    fn graph(&self) -> CallGraph<'_> {
+        CallGraph::new(&self.loaded.profile, self.loaded.event)
+    }
+
+    /// Every distinct stack that has a cost. Those of a call graph are estimated.
+    pub fn stacks(&self) -> Result<Vec<Stack>> {
+        let unfolded = self.loaded.profile.unfolded_event(self.loaded.event);
+        let (profile, event) = unfolded.map_err(Error::new)?;
+        Ok(Stack::all_of(profile.into_owned(), event))
+    }
+
+    /// The lines of a function that have cost or make calls, those of its own file first. There are
+    /// none if the profiler recorded no executing lines.
+    pub fn lines(&self, function: &Function) -> Vec<Line> {
+        let profile = &self.loaded.profile;
+        let symbols = profile.symbols();
+        let id = symbols.function_ids().find(|&id| symbols.identity(id) == function.identity());
+        let Some(id) = id.filter(|_| profile.has_lines()) else { return Vec::new() };
+        let costs = LineCosts::new(profile, self.loaded.event);
+        costs.of(id).iter().map(|cost| Line::new(cost, self.chosen())).collect()
     }
 
     /// Only the cost under the functions that match `glob`, as `--focus` keeps it.
     ///
     /// In this and the other filters, a pattern that matches nothing is an error.
     pub fn focus(&self, glob: &str) -> Result<Self> {
-        self.filter(glob, pconv_model::Profile::focused)
+        self.filter(glob, Filter::Focus)
     }
 
     /// All but the cost under the functions that match `glob`.
     pub fn ignore(&self, glob: &str) -> Result<Self> {
-        self.filter(glob, pconv_model::Profile::ignoring)
+        self.filter(glob, Filter::Ignore)
     }
 
     /// The profile with the cost of the functions that match `glob` given to their callers.
     pub fn hide(&self, glob: &str) -> Result<Self> {
-        self.filter(glob, pconv_model::Profile::hiding)
+        self.filter(glob, Filter::Hide)
     }
 
-    fn filter(&self, glob: &str, filter: crate::input::Filter) -> Result<Self> {
-        let Loaded { profile, name, .. } = &self.loaded;
-        let selected = Pattern::new(glob).and_then(|pattern| Pattern::select(&[pattern], profile));
-        let profile =
-            selected.and_then(|selected| filter(profile, &selected)).map_err(Error::new)?;
-        let loaded = Loaded { profile: profile.sorted(), name: name.clone(), ..self.loaded };
-        Ok(Self { loaded, render: self.render.clone(), warnings: self.warnings.clone() })
+    /// The profile with its costs added up by line, file or object, as `--group-by` does.
+    pub fn group_by(&self, grouping: GroupBy) -> Result<Self> {
+        self.transformed(Transform::GroupBy(grouping))
+    }
+
+    fn filter(&self, glob: &str, filter: Filter) -> Result<Self> {
+        self.transformed(Transform::Filter(filter, vec![Pattern::new(glob).map_err(Error::new)?]))
+    }
+
+    fn transformed(&self, transform: Transform) -> Result<Self> {
+        let steps = [transform];
+        transform::check_patterns(&steps, &[&self.recorded]).map_err(Error::new)?;
+        let profile = transform::apply(&steps, (*self.recorded).clone(), &Messages::default());
+        let event = self.loaded.is_event_named.then(|| self.event());
+        self.with(Arc::new(profile.map_err(Error::new)?.sorted()), event)
     }
 
     /// What changed from this profile to `new`, the largest change of self cost first.
@@ -160,30 +206,8 @@ impl Profile {
     pub fn compare(&self, new: &Self) -> Result<Vec<Change>> {
         let options =
             pconv_diff::Options { event: Some(self.event().to_owned()), ..Default::default() };
-        let [base, new] = [self, new].map(|side| std::slice::from_ref(&side.loaded.profile));
-        let comparison = Comparison::new(base, new, &options).map_err(Error::new)?;
-        let changes = comparison.changes().iter().enumerate();
-        let changed = changes.filter(|(_, change)| change.status != Status::Same);
-        Ok(changed.map(|(index, _)| Change::of(&comparison, index)).collect())
-    }
-
-    /// Writes the profile in a format.
-    pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
-        let (messages, mut out) = (Messages::default(), BufWriter::new(out));
-        // A target with no path would be taken for the terminal, and fitted to its width.
-        let target = Target::new(Some(Path::new("")), format.as_output(), &messages);
-        let subject = Subject::new(&self.loaded, &self.render, &messages);
-        render::write(&subject, &target, &mut out).map_err(Error::new)?;
-        out.flush().map_err(Error::new)
-    }
-
-    /// Writes a file, whole or not at all, in the format that its ending names, as `-o` does.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let messages = Messages::default();
-        let subject = Subject::new(&self.loaded, &self.render, &messages);
-        let args = defaults::<OutputArgs>().map_err(Error::new)?.with_path(path.as_ref().into());
-        let outputs = args.plan(OutputFormat::ALL, &[], &messages).map_err(Error::new)?;
-        outputs.write(|target, out| render::write(&subject, target, out)).map_err(Error::new)
+        let [base, new] = [self, new].map(|side| std::slice::from_ref(&*side.loaded.profile));
+        Ok(Change::all_of(&Comparison::new(base, new, &options).map_err(Error::new)?))
     }
 }
 

@@ -1,46 +1,28 @@
-//! Reads, merges and filters profiles.
+//! The one loader: reads inputs, adds them up or keeps them apart as runs, and transforms them.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Context as _, Result};
+use pconv_diff::{CALLS, counting_calls, normalized, with_paths_mapped};
 use pconv_model::{Merger, Profile, base_name};
-use pconv_parse::{Context, Input, Options, Source};
+use pconv_parse::{Context, Input, RecordKind, Source};
 use rayon::prelude::*;
 
-use super::args::GroupBy;
-use super::{InputArgs, Progress, name_of, open};
-use crate::messages::Messages;
-use crate::output::OutputFormat;
-use crate::records;
+use super::opener::{Opener, name_of};
+use super::options::{Detail, ReadOptions};
+use super::record_reader::RecordReader;
+use super::records;
+use crate::error::{ErrorKind, failure};
+use crate::host::{Host, Messages, Reading};
+use crate::transform;
 
 const NO_SAMPLES: &str = "no samples; profile a longer run, or check the command that wrote it";
 
-/// How much of a profile the outputs use. Less is quicker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Detail {
-    /// Figures by function, with ids in no particular order.
-    Totals,
-    /// Also a [sorted](Profile::sorted) profile.
-    Functions,
-    /// Also executing lines and Valgrind's callers.
-    Everything,
-}
-
-impl Detail {
-    pub(crate) fn needed_for(format: OutputFormat) -> Self {
-        use OutputFormat::*;
-        match format {
-            Dot | Svg | Png => Self::Totals,
-            Flamegraph | Csv | Text | Markdown => Self::Functions,
-            Html | Callgrind | Pstats | Collapsed | Pprof | Speedscope | Json => Self::Everything,
-        }
-    }
-}
-
-/// The sum of the inputs, filtered.
+/// A profile that is ready to be written.
+#[derive(Clone)]
 pub(crate) struct Loaded {
-    pub(crate) profile: Profile,
+    pub(crate) profile: Arc<Profile>,
     /// The event that `--event` picks.
     pub(crate) event: usize,
     /// Whether the user named it, rather than leaving it to the format.
@@ -49,10 +31,18 @@ pub(crate) struct Loaded {
     pub(crate) name: String,
 }
 
-pub(crate) struct Loader<'a> {
-    args: &'a InputArgs,
+/// One input of a comparison or a trend.
+pub(crate) struct Run {
+    pub(crate) path: PathBuf,
+    /// `None` if it has no samples.
+    pub(crate) profile: Option<Profile>,
+}
+
+pub(crate) struct Loader<'r, 'a> {
+    options: &'r ReadOptions,
     detail: Detail,
-    messages: &'a Messages,
+    opener: &'r Opener<'a>,
+    host: &'a dyn Host,
 }
 
 /// The sum of some of the inputs.
@@ -60,140 +50,275 @@ pub(crate) struct Loader<'a> {
 struct Part {
     sum: Option<Profile>,
     runs: usize,
+    /// Kept until all threads are done, so that they are said in the order of the inputs.
     warnings: Vec<String>,
 }
 
-impl<'a> Loader<'a> {
-    pub(crate) fn new(args: &'a InputArgs, detail: Detail, messages: &'a Messages) -> Self {
-        Self { args, detail, messages }
+impl<'r, 'a> Loader<'r, 'a> {
+    pub(crate) fn new(options: &'r ReadOptions, detail: Detail, opener: &'r Opener<'a>) -> Self {
+        Self { options, detail, opener, host: opener.host }
     }
 
-    /// Reads, adds up and filters the inputs.
+    /// Reads, adds up and transforms the inputs.
     pub(crate) fn load(&self, paths: &[PathBuf]) -> Result<Loaded> {
-        let first = paths.first().map(|path| name_of(path)).unwrap_or_default();
-        let name = match paths.len() {
-            0 | 1 => base_name(&first).to_owned(),
-            count => format!("{} and {} more", base_name(&first), count - 1),
+        let profile = Arc::new(self.transformed_sum(paths)?);
+        choose_event(profile, self.options.event.as_deref(), name_of_sum(paths), self.host)
+    }
+
+    /// The same, before an event is chosen.
+    pub(crate) fn transformed_sum(&self, paths: &[PathBuf]) -> Result<Profile> {
+        self.transform_whole(self.sum(paths)?)
+    }
+
+    /// Like [`transformed_sum`](Self::transformed_sum), for bytes that have no path.
+    pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Profile> {
+        let mut context = Context::new(self.options.for_reader(self.detail));
+        let profile = self.parse("the input", source, &mut context)?;
+        self.warn_all(context.into_warnings());
+        self.transform_whole(profile.ok_or_else(|| failure(ErrorKind::NoSamples, NO_SAMPLES))?)
+    }
+
+    /// Reads and transforms each input by itself.
+    pub(crate) fn load_runs(&self, paths: &[PathBuf]) -> Result<Vec<Run>> {
+        let reading = Reading::start(paths, self.host);
+        let read = |path: &PathBuf| {
+            let mut warnings = Vec::new();
+            let Some(run) = self.read(path, &mut warnings)? else { return Ok((None, warnings)) };
+            Ok((Some(self.demangle(run).with_context(|| name_of(path))?), warnings))
         };
-        self.choose_event(self.refine(self.sum(paths)?)?, name)
-    }
-
-    /// Like [`load`](Self::load), for bytes that have no path.
-    pub(crate) fn load_from(&self, reader: impl Read + Send) -> Result<Loaded> {
-        let mut context = Context::new(self.options());
-        let profile = self.parse(Path::new("-"), Source::open(reader, 0)?, &mut context)?;
-        context.into_warnings().into_iter().for_each(|warning| self.messages.warn(warning));
-        self.choose_event(self.refine(profile.context(NO_SAMPLES)?)?, "profile".to_owned())
-    }
-
-    fn choose_event(&self, profile: Profile, name: String) -> Result<Loaded> {
-        let event = profile.find_event(self.args.event.as_deref())?;
-        if !profile.has_cost(event) {
-            self.messages.warn(format!(
-                "every cost in {} is zero, so nothing is pruned; profile a longer run or pick \
-                 another --event",
-                profile.events()[event].name
-            ));
+        let results: Vec<Result<_>> = paths.par_iter().map(read).collect();
+        drop(reading);
+        let mut runs = Vec::new();
+        for result in results {
+            let (run, warnings) = result?;
+            self.warn_all(warnings);
+            runs.push(run);
         }
-        Ok(Loaded { profile, event, is_event_named: self.args.event.is_some(), name })
+
+        transform::check_patterns(
+            &self.options.transforms,
+            &Vec::from_iter(runs.iter().flatten()),
+        )?;
+        let finish = |(run, path): (Option<Profile>, &PathBuf)| {
+            let profile = run.map(|run| self.transform_run(run)).transpose();
+            Ok(Run { path: path.clone(), profile: profile.with_context(|| name_of(path))? })
+        };
+        // Collected first, so that the error is that of the first input and not the quickest.
+        let results: Vec<Result<Run>> = runs.into_par_iter().zip(paths).map(finish).collect();
+        results.into_iter().collect()
     }
 
-    /// The sum of the inputs, not yet filtered. It is an error if none has samples.
-    pub(crate) fn sum(&self, paths: &[PathBuf]) -> Result<Profile> {
-        if let Some(session) = records::read_together(paths, self.options(), self.messages)? {
-            return self.args.archive.finish(self.prepare(session)?, 1);
+    /// The runs that have samples, of which there must be one. The others get a warning.
+    pub(crate) fn with_samples(&self, runs: Vec<Run>) -> Result<Vec<Profile>> {
+        let has_any = runs.iter().any(|run| run.profile.is_some());
+        let mut profiles = Vec::new();
+        for Run { path, profile } in runs {
+            match profile {
+                Some(profile) => profiles.push(profile),
+                None if has_any => self.host.warn(left_out(&path)),
+                None => return Err(no_samples(&path)),
+            }
         }
-        let paths = &*records::without_cycles(paths, self.messages);
-        let progress = Progress::new(paths, self.messages);
-        let is_alone = paths.len() == 1;
-        let sum_of = |paths: &[PathBuf]| self.sum_in_order(paths, is_alone, &progress);
+        Ok(profiles)
+    }
+
+    /// The sum of the inputs. It is an error if none has samples.
+    fn sum(&self, paths: &[PathBuf]) -> Result<Profile> {
+        if records::are_one_session(paths, self.opener) {
+            return self.prepare(records::session_profile(paths, self.record_reader())?);
+        }
+        let paths = records::without_cycles(paths, self.opener);
+        let reading = Reading::start(&paths, self.host);
         // Sums are exact, so how the inputs are shared among threads does not show in the result.
-        let parts: Vec<Result<Part>> = if is_alone {
-            vec![sum_of(paths)]
+        let parts: Vec<Result<Part>> = if paths.len() == 1 {
+            vec![self.sum_in_order(&paths, true)]
         } else {
             let share = paths.len().div_ceil(rayon::current_num_threads()).max(1);
-            paths.par_chunks(share).map(sum_of).collect()
+            paths.par_chunks(share).map(|paths| self.sum_in_order(paths, false)).collect()
         };
-        drop(progress);
+        drop(reading);
 
-        let (mut merger, mut runs, mut warnings) = (Merger::default(), 0, Vec::new());
+        let mut merger = Merger::default();
+        let mut runs = 0;
         for part in parts {
             let part = part?;
-            part.warnings.into_iter().for_each(|warning| self.messages.warn(warning));
-            part.sum.map_or(Ok(()), |sum| merger.add(sum))?;
+            self.warn_all(part.warnings);
+            if let Some(sum) = part.sum {
+                merger.add(sum)?;
+            }
             runs += part.runs;
         }
-        let sum =
-            merger.finish(&mut warnings)?.ok_or_else(|| anyhow!("no samples in any input"))?;
-        warnings.into_iter().for_each(|warning| self.messages.warn(warning));
-        self.args.archive.finish(sum, runs)
+        let mut warnings = Vec::new();
+        let Some(sum) = merger.finish(&mut warnings)? else {
+            return Err(failure(ErrorKind::NoSamples, "no samples in any input"));
+        };
+        self.warn_all(warnings);
+        Ok(if self.options.mean { sum.mean(runs) } else { sum })
     }
 
-    fn sum_in_order(&self, paths: &[PathBuf], is_alone: bool, progress: &Progress) -> Result<Part> {
-        let (mut part, mut merger) = (Part::default(), Merger::default());
+    fn sum_in_order(&self, paths: &[PathBuf], is_only_input: bool) -> Result<Part> {
+        let mut part = Part::default();
+        let mut merger = Merger::default();
         for path in paths {
-            let name = name_of(path);
-            let mut context = Context::new(self.options());
-            let profile = self.read(path, progress, &mut context).with_context(|| name.clone())?;
-            let warnings = context.into_warnings();
-            part.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
-            match profile {
-                Some(profile) => merger.add(profile).context(name).map(|()| part.runs += 1)?,
-                None if is_alone => bail!("{name}: {NO_SAMPLES}"),
-                None => part.warnings.push(format!("{name}: no samples; it is left out")),
+            match self.read(path, &mut part.warnings)? {
+                Some(profile) => {
+                    merger.add(profile).with_context(|| name_of(path))?;
+                    part.runs += 1;
+                }
+                None if is_only_input => return Err(no_samples(path)),
+                None => part.warnings.push(left_out(path)),
             }
         }
         part.sum = merger.finish(&mut part.warnings)?;
         Ok(part)
     }
 
-    pub(crate) fn options(&self) -> Options {
-        let wants_detail = self.args.group_by == GroupBy::Line || self.args.separate_callers;
-        Options {
-            lenient: self.args.lenient,
-            keep_threads: self.args.keep_threads,
-            functions_only: self.detail < Detail::Everything && !wants_detail,
+    /// Reads one file or folder. `None` if it has no samples. Errors and warnings name it.
+    fn read(&self, path: &Path, warnings: &mut Vec<String>) -> Result<Option<Profile>> {
+        let name = name_of(path);
+        let mut context = Context::new(self.options.for_reader(self.detail));
+        let profile = if path.is_dir() {
+            self.read_folder(path, &mut context).map(Some)
+        } else {
+            self.opener.open(path).and_then(|source| self.parse(&name, source, &mut context))
+        };
+        warnings.extend(context.into_warnings().iter().map(|text| format!("{name}: {text}")));
+        profile.context(name)
+    }
+
+    fn read_folder(&self, path: &Path, context: &mut Context) -> Result<Profile> {
+        match records::kind_of(path, self.opener) {
+            Some(RecordKind::StateLog) => {
+                let messages = Messages::default();
+                let reader = self.record_reader().warning(&messages);
+                let profile = records::session_profile(&[path.to_owned()], reader)?;
+                context.warnings.extend(messages.texts());
+                self.prepare(profile)
+            }
+            Some(kind) => Err(records::no_profile(kind)),
+            None => {
+                let advice = "this is a folder; name the profiles in it, as in DIR/*";
+                Err(failure(ErrorKind::InvalidInput, advice))
+            }
         }
     }
 
-    fn read(
+    fn parse(
         &self,
-        path: &Path,
-        progress: &Progress,
-        context: &mut Context,
-    ) -> Result<Option<Profile>> {
-        if path.is_dir() {
-            let profile = records::read_folder(path, context)?;
-            let advice = || anyhow!("this is a folder; name the profiles in it, as in DIR/*");
-            return self.prepare(profile.ok_or_else(advice)?).map(Some);
-        }
-        self.parse(path, open(path, progress)?, context)
-    }
-
-    /// Reads one opened input. `None` if it has no samples.
-    pub(crate) fn parse(
-        &self,
-        path: &Path,
+        name: &str,
         source: Source<'_>,
         context: &mut Context,
     ) -> Result<Option<Profile>> {
-        let profile = match pconv_parse::read(source, self.args.format, context)? {
-            Input::Profile(profile) => Some(profile),
-            Input::Empty => None,
-            Input::Record(kind, source) => records::read(path, kind, source, context)?,
+        let profile = match pconv_parse::read(source, self.options.format, context)? {
+            Input::Profile(profile) => profile,
+            Input::Record(kind, source) => records::as_profile(kind, name, source, context)?,
+            Input::Empty => return Ok(None),
         };
-        profile.map(|profile| self.prepare(profile)).transpose()
+        if profile.is_empty() { Ok(None) } else { self.prepare(profile).map(Some) }
     }
 
-    /// What is done to each input before merging.
+    /// What is done to each input before merging, so that runs from different folders add up.
     fn prepare(&self, profile: Profile) -> Result<Profile> {
-        let InputArgs { separate_recursion, separate_callers, archive, .. } = self.args;
-        archive.prepare(profile.separated(*separate_recursion, *separate_callers)?)
+        let options = self.options;
+        let mut profile =
+            profile.separated(options.separate_recursion, options.separate_callers)?;
+        if !options.path_rules.is_empty() {
+            profile = with_paths_mapped(&profile, &options.path_rules)?;
+        }
+        if options.normalize {
+            // A mangled Rust name has its hash inside it.
+            profile = normalized(&profile.demangled()?)?;
+        }
+        Ok(profile)
     }
 
-    /// Demangles, filters and groups a sum.
-    pub(crate) fn refine(&self, profile: Profile) -> Result<Profile> {
-        let profile = super::refine::refine(profile, self.args, self.messages)?;
+    fn demangle(&self, profile: Profile) -> Result<Profile> {
+        Ok(if self.options.keep_mangled { profile } else { profile.demangled()? })
+    }
+
+    fn transform_whole(&self, sum: Profile) -> Result<Profile> {
+        let sum = self.demangle(sum)?;
+        transform::check_patterns(&self.options.transforms, &[&sum])?;
+        self.transform(sum)
+    }
+
+    fn transform_run(&self, run: Profile) -> Result<Profile> {
+        if !transform::is_out_of_focus(&self.options.transforms, &run) {
+            return self.count_calls_if_asked(self.transform(run)?);
+        }
+        // It stays a run, in which what is in focus cost nothing.
+        let run = self.count_calls_if_asked(run)?;
+        Ok(run.focused(&vec![false; run.symbols().function_count()])?)
+    }
+
+    fn transform(&self, profile: Profile) -> Result<Profile> {
+        let profile = transform::apply(&self.options.transforms, profile, self.host)?;
+        if profile.is_empty() {
+            let advice = "no samples are left after --focus and --ignore; loosen them";
+            return Err(failure(ErrorKind::NoSamples, advice));
+        }
         Ok(if self.detail > Detail::Totals { profile.sorted() } else { profile })
     }
+
+    fn count_calls_if_asked(&self, run: Profile) -> Result<Profile> {
+        Ok(counted_calls(&run, self.options.event.as_deref())?.unwrap_or(run))
+    }
+
+    fn record_reader(&self) -> RecordReader<'r, 'a> {
+        RecordReader::new(self.opener, self.options.lenient)
+    }
+
+    fn warn_all(&self, warnings: Vec<String>) {
+        for warning in warnings {
+            self.host.warn(warning);
+        }
+    }
+}
+
+/// Picks the event of that name, or else the format's default.
+pub(crate) fn choose_event(
+    profile: Arc<Profile>,
+    wanted: Option<&str>,
+    name: String,
+    host: &dyn Host,
+) -> Result<Loaded> {
+    let profile = match counted_calls(&profile, wanted)? {
+        Some(counted) => Arc::new(counted.sorted()),
+        None => profile,
+    };
+    let event = profile.find_event(wanted)?;
+    if !profile.has_cost(event) {
+        host.warn(format!(
+            "every cost in {} is zero, so nothing is pruned; profile a longer run or pick another \
+             --event",
+            profile.events()[event].name
+        ));
+    }
+    Ok(Loaded { profile, event, is_event_named: wanted.is_some(), name })
+}
+
+/// Counts of calls are an event like any other, made when it is the one that is wanted.
+fn counted_calls(profile: &Profile, wanted: Option<&str>) -> Result<Option<Profile>> {
+    let wants_calls = wanted.is_some_and(|name| name.eq_ignore_ascii_case(CALLS));
+    if !wants_calls || profile.find_event(wanted).is_ok() {
+        return Ok(None);
+    }
+    Ok(Some(counting_calls(profile)?))
+}
+
+/// What captions call the sum of some inputs.
+pub(crate) fn name_of_sum(paths: &[PathBuf]) -> String {
+    let first = paths.first().map(|path| name_of(path)).unwrap_or_default();
+    match paths.len() {
+        0 | 1 => base_name(&first).to_owned(),
+        count => format!("{} and {} more", base_name(&first), count - 1),
+    }
+}
+
+fn no_samples(path: &Path) -> anyhow::Error {
+    failure(ErrorKind::NoSamples, NO_SAMPLES).context(name_of(path))
+}
+
+fn left_out(path: &Path) -> String {
+    format!("{}: no samples; it is left out", name_of(path))
 }

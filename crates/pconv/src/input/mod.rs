@@ -1,15 +1,11 @@
-//! From paths to one profile.
+//! From paths to a profile, a series of runs or a run record.
 
-mod args;
-mod load;
-mod open;
-mod opened;
-mod progress;
-mod refine;
-
-pub(crate) use self::args::{GroupBy, InputArgs};
-pub(crate) use self::load::{Detail, Loaded, Loader};
-pub(crate) use self::open::{is_stdin, name_of, open, or_stdin};
-pub(crate) use self::opened::{note_opened, was_opened};
-pub(crate) use self::progress::Progress;
-pub(crate) use self::refine::Filter;
+pub(crate) mod load;
+pub(crate) mod logs;
+pub(crate) mod opener;
+pub(crate) mod options;
+pub(crate) mod record_reader;
+pub(crate) mod records;
+pub(crate) mod runs;
+pub(crate) mod source_files;
+pub(crate) mod usage_files;

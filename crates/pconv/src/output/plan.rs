@@ -1,105 +1,135 @@
-//! Resolves the output flags, before any input is read, and then writes every output.
+//! Checks the outputs, before any input is read, and then writes every one.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use same_file::Handle;
 
 use super::sink::Sink;
-use super::{OutputFormat, Target};
-use crate::input::{is_stdin, was_opened};
-use crate::messages::Messages;
-use crate::status::wrong_usage;
+use crate::error::wrong_usage;
+use crate::format::Format;
+use crate::host::Host;
+use crate::input::opener::is_stdin;
+use crate::render::formats::OutputFormat;
+use crate::render::target::{DEFAULT_SCALE, Target};
 
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Output")]
-pub(crate) struct OutputArgs {
-    /// Write to FILE, in the format that its ending names; .gz compresses. Repeat it for several
-    /// outputs [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    pub(crate) output: Vec<PathBuf>,
-    /// The output format, whatever the ending
-    #[arg(short, long, value_name = "FORMAT")]
-    pub(crate) to: Option<OutputFormat>,
-    /// Pixels of a PNG for each point of the picture
-    #[arg(long, value_name = "FACTOR", default_value_t = Target::DEFAULT_SCALE, value_parser = positive)]
-    scale: f64,
-    /// Open the written files in the default application
-    #[arg(long)]
-    pub(crate) open: bool,
+/// Where to write, and as what.
+#[derive(Clone, Debug)]
+pub(crate) struct OutputOptions {
+    /// None, or `-`, is standard output.
+    pub(crate) paths: Vec<PathBuf>,
+    /// With `None`, each path's ending decides.
+    pub(crate) format: Option<Format>,
+    pub(crate) scale: f64,
+    /// The most rows of a report's tables.
+    pub(crate) rows: Option<usize>,
+    /// `None` unless standard output is a terminal.
+    pub(crate) terminal: Option<Terminal>,
 }
 
-/// Reads a finite number above zero.
-pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
-    number.ok_or("expected a number above 0")
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terminal {
+    /// In columns, if it is known.
+    pub(crate) width: Option<usize>,
 }
 
-/// Where a command writes, and in which formats.
+/// Outputs that have been checked.
 pub(crate) struct Outputs<'a> {
-    targets: Vec<Target<'a>>,
-    open: bool,
-    messages: &'a Messages,
+    outputs: Vec<Output<'a>>,
+    host: &'a dyn Host,
 }
 
-impl OutputArgs {
-    /// The folder of `-o DIR/`.
-    pub(crate) fn folder(&self) -> Option<&Path> {
-        let [only] = &self.output[..] else { return None };
-        only.to_string_lossy().ends_with(std::path::is_separator).then_some(only)
+struct Output<'a> {
+    /// `None` for standard output.
+    path: Option<PathBuf>,
+    is_gzip: bool,
+    target: Target<'a>,
+}
+
+impl OutputOptions {
+    /// One file, in the format that its ending names.
+    pub(crate) fn file(path: PathBuf) -> Self {
+        Self { paths: vec![path], format: None, scale: DEFAULT_SCALE, rows: None, terminal: None }
     }
 
-    /// The same flags with one output.
-    pub(crate) fn with_path(&self, path: PathBuf) -> Self {
-        Self { output: vec![path], ..self.clone() }
+    /// The format that the options name for a path, if any.
+    pub(crate) fn format_of(&self, path: &Path) -> Option<Format> {
+        let of_ending = || OutputFormat::of_file(&path.file_name()?.to_string_lossy());
+        self.format.or_else(|| Some(of_ending()?.format))
     }
 
     /// Checks the outputs of a command that reads `inputs` and writes `formats`, its default first.
     pub(crate) fn plan<'a>(
         &self,
-        formats: &[OutputFormat],
+        formats: &[Format],
         inputs: &[PathBuf],
-        messages: &'a Messages,
+        host: &'a dyn Host,
     ) -> Result<Outputs<'a>> {
         let standard_output = [PathBuf::from("-")];
-        let paths = if self.output.is_empty() { &standard_output } else { &self.output[..] };
-        let mut targets = Vec::new();
-        for path in paths.iter().map(|path| Some(path.as_path()).filter(|path| !is_stdin(path))) {
-            let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-            let chosen = self.to.or(OutputFormat::of_file(&name));
+        let paths = if self.paths.is_empty() { &standard_output } else { &self.paths[..] };
+        let mut outputs = Vec::new();
+        for path in paths {
+            let chosen = self.format_of(path);
             let format = chosen.unwrap_or(formats[0]);
-            if !formats.contains(&format) {
-                let known: Vec<String> = formats.iter().map(ToString::to_string).collect();
-                let advice = format!("give -t one of: {}", known.join(", "));
-                return Err(wrong_usage(format!("this command does not write {format}; {advice}")));
+            check_format(format, formats)?;
+            let target = Target { scale: self.scale, rows: self.rows, ..Target::new(format, host) };
+            if is_stdin(path) {
+                outputs.push(self.standard_output(target)?);
+                continue;
             }
-            let target = Target::new(path, format, messages).with_scale(self.scale);
-            match path {
-                Some(path) => check_file(path, inputs)?,
-                None if format.is_binary() && io::stdout().is_terminal() => {
-                    let advice = "give -o FILE or redirect standard output";
-                    return Err(wrong_usage(format!("{format} is not for a terminal; {advice}")));
-                }
-                None => {}
-            }
-            let is_device = path.is_some_and(|path| path.exists() && !path.is_file());
-            if let (None, Some(ending)) = (chosen, target.ending())
+            check_file(path, inputs)?;
+            let (ending, is_gzip) = ending(path);
+            let is_device = path.exists() && !path.is_file();
+            if let Some(ending) = &ending
+                && chosen.is_none()
                 && formats.len() > 1
                 && !is_device
             {
-                messages.note(format!(
+                let name = path.file_name().unwrap_or_default().display();
+                host.note(format!(
                     "the ending .{ending} names no format, so {name} is written as {format}; -t \
                      chooses another"
                 ));
             }
-            targets.push(target);
+            let is_png =
+                target.is_png || (format != Format::Svg && ending.as_deref() == Some("png"));
+            // pprof's own format is compressed already.
+            let is_gzip = is_gzip && format != Format::Pprof;
+            outputs.push(Output {
+                path: Some(path.clone()),
+                is_gzip,
+                target: Target { is_png, ..target },
+            });
         }
-        if self.open && targets.iter().all(|target| target.path.is_none()) {
-            return Err(wrong_usage("--open needs a file; give -o, as in -o report.html"));
-        }
-        Ok(Outputs { targets, open: self.open, messages })
+        Ok(Outputs { outputs, host })
     }
+
+    fn standard_output<'a>(&self, target: Target<'a>) -> Result<Output<'a>> {
+        if self.terminal.is_some() && OutputFormat::of(target.format).is_binary {
+            let advice = "give -o FILE or redirect standard output";
+            return Err(wrong_usage(format!("{} is not for a terminal; {advice}", target.format)));
+        }
+        let width = self.terminal.and_then(|terminal| terminal.width);
+        Ok(Output { path: None, is_gzip: false, target: Target { width, ..target } })
+    }
+}
+
+/// Refuses a format that is not among `formats`.
+pub(crate) fn check_format(format: Format, formats: &[Format]) -> Result<()> {
+    if formats.contains(&format) {
+        return Ok(());
+    }
+    let known: Vec<String> = formats.iter().map(ToString::to_string).collect();
+    let advice = format!("give -t one of: {}", known.join(", "));
+    Err(wrong_usage(format!("this command does not write {format}; {advice}")))
+}
+
+/// A file's extension in lower case, looking past a last `.gz`, and whether there was one.
+fn ending(path: &Path) -> (Option<String>, bool) {
+    let is_gzip = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"));
+    let plain = if is_gzip { Path::new(path.file_stem().unwrap_or_default()) } else { path };
+    (plain.extension().map(|it| it.to_string_lossy().to_ascii_lowercase()), is_gzip)
 }
 
 fn check_file(path: &Path, inputs: &[PathBuf]) -> Result<()> {
@@ -123,8 +153,13 @@ fn also_an_input(path: &Path) -> anyhow::Error {
 }
 
 impl Outputs<'_> {
-    pub(crate) fn formats(&self) -> impl Iterator<Item = OutputFormat> {
-        self.targets.iter().map(|target| target.format)
+    pub(crate) fn formats(&self) -> impl Iterator<Item = Format> {
+        self.outputs.iter().map(|output| output.target.format)
+    }
+
+    /// The outputs that are not standard output.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.outputs.iter().filter_map(|output| output.path.as_deref())
     }
 
     /// Calls `render` for each output. Files change only once every one of them is whole.
@@ -134,26 +169,25 @@ impl Outputs<'_> {
         &self,
         mut render: impl FnMut(&Target<'_>, &mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        self.spare_inputs()?;
+        self.refuse_inputs()?;
         let mut sinks = Vec::new();
-        for target in &self.targets {
-            let mut sink = Sink::open(target.path.as_deref())?;
-            sink.fill(target.is_gzip(), |out| render(target, out))?;
+        for output in &self.outputs {
+            let mut sink = Sink::open(output.path.as_deref(), self.host)?;
+            sink.fill(output.is_gzip, |out| render(&output.target, out))?;
             sinks.push(sink);
         }
         // A page reads its source files while it is rendered.
-        self.spare_inputs()?;
-        sinks.into_iter().try_for_each(Sink::commit)?;
-        for path in self.targets.iter().filter_map(|t| t.path.as_ref()).filter(|_| self.open) {
-            if let Err(error) = open::that_detached(path).context("no application opens it") {
-                self.messages.warn(format!("{}: {error:#}", path.display()));
-            }
+        self.refuse_inputs()?;
+        for sink in sinks {
+            sink.commit()?;
         }
         Ok(())
     }
 
-    fn spare_inputs(&self) -> Result<()> {
-        let mut paths = self.targets.iter().filter_map(|target| target.path.as_deref());
-        paths.find(|path| was_opened(path)).map_or(Ok(()), |path| Err(also_an_input(path)))
+    fn refuse_inputs(&self) -> Result<()> {
+        match self.paths().find(|path| self.host.is_input(path)) {
+            Some(path) => Err(also_an_input(path)),
+            None => Ok(()),
+        }
     }
 }

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
-use super::interrupt;
+use crate::error::io_failure;
+use crate::host::Host;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -29,10 +30,10 @@ enum Stream {
 }
 
 impl Sink {
-    pub(super) fn open(path: Option<&Path>) -> Result<Self> {
+    pub(super) fn open(path: Option<&Path>, host: &dyn Host) -> Result<Self> {
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
-        let stream = path.map_or(Ok(Stream::Stdout(io::stdout())), open_file);
-        let stream = stream.map_err(|error| cannot_write(&name, &error))?;
+        let stream = path.map_or(Ok(Stream::Stdout(io::stdout())), |path| open_file(path, host));
+        let stream = stream.map_err(|error| cannot_write(&name, error))?;
         Ok(Self { name, stream, failure: None })
     }
 
@@ -57,7 +58,7 @@ impl Sink {
         };
         match self.failure.take() {
             Some(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            Some(error) => Err(cannot_write(&self.name, &error)),
+            Some(error) => Err(cannot_write(&self.name, error)),
             None => written,
         }
     }
@@ -65,7 +66,7 @@ impl Sink {
     /// Puts a staged file in its place. Dropping the sink instead removes it.
     pub(super) fn commit(self) -> Result<()> {
         let Stream::Staged(file, path) = self.stream else { return Ok(()) };
-        file.persist(path).map(drop).map_err(|error| cannot_write(&self.name, &error.error))
+        file.persist(path).map(drop).map_err(|error| cannot_write(&self.name, error.error))
     }
 
     fn attempt<T>(&mut self, act: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
@@ -94,7 +95,7 @@ impl Write for Sink {
     }
 }
 
-fn open_file(path: &Path) -> io::Result<Stream> {
+fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
     let existing = fs::metadata(path).ok();
     // These stand for a descriptor of the caller's, which a renamed file would not reach.
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
@@ -109,7 +110,7 @@ fn open_file(path: &Path) -> io::Result<Stream> {
     // A symbolic link keeps pointing at the new file.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let file = interrupt::guard(|| {
+    let file = host.stage(&|| {
         let create = |path: &Path| File::create_new(path);
         tempfile::Builder::new().prefix(".pconv-").suffix(".tmp").make_in(folder, create)
     })?;
@@ -119,12 +120,13 @@ fn open_file(path: &Path) -> io::Result<Stream> {
     Ok(Stream::Staged(file, path))
 }
 
-fn cannot_write(name: &str, error: &io::Error) -> anyhow::Error {
+fn cannot_write(name: &str, error: io::Error) -> anyhow::Error {
     let advice = match error.kind() {
         io::ErrorKind::NotFound => "create its folder first",
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space",
         io::ErrorKind::PermissionDenied => "check the permissions of the file and its folder",
         _ => "write it elsewhere",
     };
-    anyhow!("cannot write {name}: {error}; {advice}")
+    let message = format!("cannot write {name}: {error}; {advice}");
+    io_failure(error, message)
 }

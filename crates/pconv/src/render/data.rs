@@ -1,4 +1,4 @@
-//! Profiles in other tools' formats.
+//! Profiles as data: in other tools' formats, and in pconv's JSON.
 
 use std::io::Write;
 
@@ -6,40 +6,48 @@ use anyhow::{Result, bail, ensure};
 use pconv_emit_data::{
     write_collapsed, write_differential, write_pprof, write_pstats, write_speedscope,
 };
-use pconv_model::{Body, Profile, Stacks, with_separators};
+use pconv_model::{Body, Profile, Pruning, Stacks, with_separators};
 
-use super::{Subject, keeps};
-use crate::output::{OutputFormat, Target};
+use super::target::Target;
+use super::view::View;
 
 /// Formats that spell out each stack grow with the square of a chain's length. This is gigabytes.
 const MAX_FRAMES_WRITTEN: u64 = 250_000_000;
 
-pub(super) fn write(subject: &Subject<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let (profile, event) = (subject.data()?, subject.event);
-    keeps::note_losses(subject, profile, target.format);
-    match target.format {
-        OutputFormat::Json => super::json::write(subject, out)?,
-        OutputFormat::Callgrind => pconv_emit_callgrind::write_callgrind(profile, out)?,
-        OutputFormat::Pstats => write_pstats(profile, event, out)?,
-        OutputFormat::Collapsed if subject.keeps_both_weights() => {
-            write_differential(profile, out)?
-        }
-        OutputFormat::Collapsed => {
-            let (unfolded, event) = profile.unfolded_event(event)?;
-            stacks(&unfolded)?;
-            write_collapsed(&unfolded, event, out)?;
-        }
-        OutputFormat::Pprof => {
-            let unfolded = profile.unfolded()?;
-            write_pprof(&unfolded, stacks(&unfolded)?, event, out)?;
-        }
-        OutputFormat::Speedscope => {
-            let (unfolded, event) = profile.unfolded_event(event)?;
-            write_speedscope(&unfolded, stacks(&unfolded)?, event, subject.name, out)?;
-        }
-        format => bail!("{format} is not a format of profiles"),
+pub(super) fn callgrind(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    Ok(pconv_emit_callgrind::write_callgrind(view.data()?, out)?)
+}
+
+pub(super) fn pstats(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    Ok(write_pstats(view.data()?, view.event, out)?)
+}
+
+pub(super) fn collapsed(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    if view.keeps_both_weights() {
+        return Ok(write_differential(view.data()?, out)?);
     }
-    Ok(())
+    let (unfolded, event) = view.data()?.unfolded_event(view.event)?;
+    stacks(&unfolded)?;
+    Ok(write_collapsed(&unfolded, event, out)?)
+}
+
+pub(super) fn pprof(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    let unfolded = view.data()?.unfolded()?;
+    Ok(write_pprof(&unfolded, stacks(&unfolded)?, view.event, out)?)
+}
+
+pub(super) fn speedscope(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    let (unfolded, event) = view.data()?.unfolded_event(view.event)?;
+    Ok(write_speedscope(&unfolded, stacks(&unfolded)?, event, view.name, out)?)
+}
+
+pub(super) fn json(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    let Some(Pruning { edge_threshold, .. }) = view.options.graph.data_pruning() else {
+        return Ok(pconv_schemas::archive::write(view.graph(), true, out)?);
+    };
+    let only_edges = Pruning { edge_threshold, ..Pruning::default() };
+    let (graph, _) = view.graph_of(view.data()?).pruned(&only_edges)?;
+    Ok(pconv_schemas::archive::write(&graph, false, out)?)
 }
 
 /// The stacks to write, unless they are too many and too deep.

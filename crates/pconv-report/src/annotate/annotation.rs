@@ -1,0 +1,92 @@
+//! The functions to annotate, and their sources.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use pconv_model::{CallGraph, LineCost, LineCosts, Profile};
+
+/// The text of a source file.
+#[derive(Debug)]
+pub struct SourceFile {
+    /// Where it was found.
+    pub path: String,
+    /// Its lines, without their endings. Line 1 is the first.
+    pub lines: Vec<String>,
+}
+
+/// Functions that have costs by line.
+pub struct Annotation<'p> {
+    pub(super) graph: CallGraph<'p>,
+    costs: LineCosts<'p>,
+    pub(super) title: &'p str,
+    /// Hottest first.
+    pub(super) nodes: Vec<usize>,
+    /// The number of functions before the list was cut.
+    pub(super) candidates: usize,
+    /// Lines to show before and after each line with a cost.
+    pub(super) context: u32,
+    /// By recorded path, the files that could be read.
+    sources: BTreeMap<&'p str, SourceFile>,
+}
+
+impl<'p> Annotation<'p> {
+    /// Every function that has costs by line, with no sources yet.
+    pub fn new(profile: &'p Profile, event: usize, title: &'p str, context: u32) -> Self {
+        let graph = CallGraph::new(profile, event);
+        let costs = LineCosts::new(profile, event);
+        let mut nodes: Vec<usize> = (0..graph.nodes().len()).collect();
+        nodes.retain(|&node| costs.of(graph.node(node).function).iter().any(|c| c.line.is_some()));
+        nodes.sort_by_key(|&node| {
+            let node = graph.node(node);
+            Reverse((node.self_cost.unsigned_abs(), node.total.cost.unsigned_abs()))
+        });
+        let candidates = nodes.len();
+        Self { graph, costs, title, nodes, candidates, context, sources: BTreeMap::new() }
+    }
+
+    /// Whether there is no function to show.
+    pub fn is_empty(&self) -> bool {
+        self.candidates == 0
+    }
+
+    /// Keeps the selected functions.
+    pub fn select(&mut self, selected: &[bool]) {
+        self.nodes.retain(|&node| selected[node]);
+        self.candidates = self.nodes.len();
+    }
+
+    /// Keeps the hottest functions.
+    pub fn truncate(&mut self, limit: usize) {
+        self.nodes.truncate(limit);
+    }
+
+    /// The recorded paths of the files to show, each with its last line that has a cost.
+    pub fn files(&self) -> BTreeMap<&'p str, u32> {
+        let mut last_lines: BTreeMap<&'p str, u32> = BTreeMap::new();
+        for cost in self.nodes.iter().flat_map(|&node| self.lines(node)) {
+            if let (Some(file), Some(line)) = (cost.file, cost.line) {
+                let last = last_lines.entry(file).or_default();
+                *last = line.max(*last);
+            }
+        }
+        last_lines
+    }
+
+    /// Gives the text of one of the [`files`](Self::files).
+    pub fn add_source(&mut self, recorded: &'p str, source: SourceFile) {
+        self.sources.insert(recorded, source);
+    }
+
+    pub(super) fn lines(&self, node: usize) -> &[LineCost<'p>] {
+        self.costs.of(self.graph.node(node).function)
+    }
+
+    pub(super) fn source(&self, file: Option<&str>) -> Option<&SourceFile> {
+        self.sources.get(file?)
+    }
+
+    pub(super) fn text(&self, file: Option<&str>, line: Option<u32>) -> Option<&str> {
+        let index = line?.checked_sub(1)?;
+        self.source(file)?.lines.get(index as usize).map(String::as_str)
+    }
+}

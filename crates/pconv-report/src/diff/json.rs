@@ -1,0 +1,110 @@
+//! A comparison as JSON.
+
+use pconv_diff::{Basis, Comparison, Finding, Sides, Verdict};
+use serde::Serialize;
+use serde_json::Number;
+
+use crate::json::{EventName, Name, SCHEMA, Side, amount};
+
+#[derive(Serialize)]
+pub(super) struct Document<'a> {
+    schema: u32,
+    event: EventName<'a>,
+    runs: Pair<usize>,
+    total: Pair<Option<Number>>,
+    machine_slowdown: Option<f64>,
+    gate: Option<GateResult<'a>>,
+    functions: Vec<Function<'a>>,
+}
+
+#[derive(Serialize)]
+struct Pair<T> {
+    base: T,
+    new: T,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    status: &'static str,
+    base: Option<Side>,
+    new: Option<Side>,
+    /// What the base calls the function, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<Name<'a>>,
+}
+
+#[derive(Serialize)]
+struct GateResult<'a> {
+    passed: bool,
+    fail_over: f64,
+    min_change: f64,
+    basis: &'static str,
+    confidence: Option<f64>,
+    regressions: Vec<Growth<'a>>,
+    doubtful: Vec<Growth<'a>>,
+}
+
+#[derive(Serialize)]
+struct Growth<'a> {
+    function: Option<Name<'a>>,
+    #[serde(flatten)]
+    costs: Pair<Option<Number>>,
+    confidence: Option<f64>,
+}
+
+impl<T> From<Sides<T>> for Pair<T> {
+    fn from(Sides { base, new }: Sides<T>) -> Self {
+        Self { base, new }
+    }
+}
+
+pub(super) fn document<'a>(
+    comparison: &'a Comparison<'a>,
+    verdict: Option<&Verdict>,
+) -> Document<'a> {
+    let event = comparison.event();
+    let functions = comparison.changes().iter().enumerate().map(|(index, change)| {
+        let Sides { base, new } = change.figures.map(|side| side.map(|f| Side::new(event, f)));
+        let was = comparison.base_identity(index).filter(|&was| was != change.identity);
+        let (name, status) = (change.identity.into(), change.status.name());
+        Function { name, status, base, new, was: was.map(Name::from) }
+    });
+    Document {
+        schema: SCHEMA,
+        event: event.into(),
+        runs: comparison.run_counts().into(),
+        total: comparison.total().map(|total| amount(event, total.cost)).into(),
+        machine_slowdown: comparison.machine_slowdown().map(rounded),
+        gate: verdict.map(|verdict| gate_result(comparison, verdict)),
+        functions: functions.collect(),
+    }
+}
+
+fn gate_result<'a>(comparison: &Comparison<'a>, verdict: &Verdict) -> GateResult<'a> {
+    let growth = |finding: &Finding| Growth {
+        function: finding.function.map(|index| comparison.changes()[index].identity.into()),
+        costs: finding.costs.map(|cost| amount(comparison.event(), cost)).into(),
+        confidence: finding.confidence.map(|confidence| rounded(confidence * 100.0)),
+    };
+    let (basis, confidence) = match verdict.basis {
+        Basis::Exact => ("exact", None),
+        Basis::SingleRun => ("single_run", None),
+        Basis::Repeated { .. } => ("repeated_runs", Some(verdict.gate.confidence)),
+    };
+    GateResult {
+        passed: verdict.passed(),
+        fail_over: verdict.gate.fail_over,
+        min_change: verdict.gate.min_change,
+        basis,
+        confidence,
+        regressions: verdict.regressions.iter().map(growth).collect(),
+        doubtful: verdict.doubtful.iter().map(growth).collect(),
+    }
+}
+
+/// The last digits of logarithms differ between systems, and the output must not.
+fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
+}

@@ -1,0 +1,81 @@
+//! The parts that the JSON documents of several commands share.
+
+use std::io::{self, Write};
+
+use pconv_diff::Figures;
+use pconv_model::{CallGraph, Cost, Event, Identity};
+use pconv_schemas::archive::number;
+use serde::Serialize;
+use serde_json::Number;
+
+pub(crate) const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+pub(crate) struct EventName<'a> {
+    name: &'a str,
+    unit: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Name<'a> {
+    name: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    object: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Side {
+    #[serde(rename = "self")]
+    self_cost: Option<Number>,
+    total: Option<Number>,
+    calls: Option<u64>,
+    exact: bool,
+}
+
+/// A cost in the event's unit. Whole costs stay exact.
+pub(crate) fn amount(event: &Event, cost: Cost) -> Option<Number> {
+    if event.decimals == 0 { Some(cost.into()) } else { Number::from_f64(event.value(cost)) }
+}
+
+impl<'a> From<&'a Event> for EventName<'a> {
+    fn from(event: &'a Event) -> Self {
+        Self { name: &event.name, unit: event.unit.to_string() }
+    }
+}
+
+impl<'a> From<Identity<'a>> for Name<'a> {
+    fn from(Identity { name, file, line, object }: Identity<'a>) -> Self {
+        Self { name, file, line, object }
+    }
+}
+
+impl Side {
+    pub(crate) fn new(event: &Event, Figures { self_cost, total, calls }: Figures) -> Self {
+        let (self_cost, exact) = (amount(event, self_cost), total.exact);
+        Self { self_cost, total: amount(event, total.cost), calls, exact }
+    }
+}
+
+/// Writes a document, indented.
+pub(crate) fn write_json(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, document)?;
+    writeln!(out)
+}
+
+/// A document about some functions of a graph.
+#[derive(Serialize)]
+pub(crate) struct Functions<'a, F> {
+    schema: u32,
+    event: EventName<'a>,
+    total: Number,
+    functions: Vec<F>,
+}
+
+impl<'a, F> Functions<'a, F> {
+    pub(crate) fn new(graph: &CallGraph<'a>, functions: Vec<F>) -> Self {
+        let event = graph.event();
+        let total = number(event, graph.total().cost);
+        Self { schema: SCHEMA, event: event.into(), total, functions }
+    }
+}

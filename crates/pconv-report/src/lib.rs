@@ -1,0 +1,23 @@
+//! What pconv's commands have to say: their tables, sentences and charts. No files and no flags.
+//!
+//! Each command has a module here with a type that is [`Reportable`]. The [`document`] module lays
+//! a report out as text, Markdown or CSV.
+
+pub mod annotate;
+pub mod caption;
+mod cells;
+pub mod check;
+pub mod diff;
+pub mod document;
+pub mod durations;
+pub mod formats;
+pub mod function_list;
+mod json;
+mod reportable;
+pub mod timings;
+pub mod top;
+pub mod trend;
+pub mod usage;
+pub mod words;
+
+pub use crate::reportable::{Reportable, Request};

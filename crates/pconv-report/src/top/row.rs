@@ -1,0 +1,28 @@
+//! One line of a listing.
+
+use pconv_model::{Cost, Figure, Identity};
+
+/// A function with its figures, or one end of a call with the figures of that call.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'p> {
+    /// The function's node in the graph.
+    pub(crate) node: usize,
+    pub(super) function: Identity<'p>,
+    /// For a call, the callee's self cost in it, which few inputs record.
+    pub(super) self_cost: Option<Cost>,
+    pub(crate) total: Figure,
+    pub(super) calls: Option<u64>,
+    pub(super) primitive_calls: Option<u64>,
+}
+
+impl Row<'_> {
+    /// The function as pstats prints it: `file:line(name)`, or `{name}` for a built-in.
+    pub(crate) fn standard_name(&self) -> String {
+        let Identity { name, file, line, object } = self.function;
+        match (file.or(object).unwrap_or("~"), line.unwrap_or(0)) {
+            ("~", 0) => (name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')))
+                .map_or_else(|| name.to_owned(), |inner| format!("{{{inner}}}")),
+            (file, line) => format!("{file}:{line}({name})"),
+        }
+    }
+}

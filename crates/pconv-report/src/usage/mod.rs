@@ -1,0 +1,40 @@
+//! The report on the memory and CPU time of a process tree, for `pconv usage` and `monitor`.
+
+mod charts;
+mod figures;
+mod tables;
+
+use std::io::{self, Write};
+
+use pconv_emit_svg::chart::Chart;
+
+pub use self::figures::Usage;
+use crate::document::{Report, Table};
+use crate::json::write_json;
+use crate::words::note_on_limit;
+use crate::{Reportable, Request};
+
+impl Usage {
+    /// The report for `monitor`, which has no flag to list more than `limit` processes.
+    pub fn short_report(&self, limit: usize) -> Report {
+        tables::report(self, limit, |shown, of, what| format!("Listed: {shown} of {of} {what}."))
+    }
+}
+
+impl Reportable for Usage {
+    fn report(&self, request: Request) -> Report {
+        tables::report(self, request.rows_for_people(), note_on_limit)
+    }
+
+    fn table(&self, request: Request) -> Table {
+        tables::table(self, request.rows_for_programs())
+    }
+
+    fn write_json(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
+        write_json(&tables::json(self, request.rows_for_programs()), out)
+    }
+
+    fn charts(&self) -> Vec<Chart> {
+        vec![charts::memory(self), charts::cpu(self)]
+    }
+}

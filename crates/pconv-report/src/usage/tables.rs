@@ -1,0 +1,106 @@
+//! A record as a report, a table and JSON.
+
+use pconv_runs::usage::Process;
+use serde_json::{Value, json};
+
+use super::figures::Usage;
+use crate::document::{Cell, Column, Report, Table};
+
+pub(super) fn report(
+    usage: &Usage,
+    limit: usize,
+    note_on_limit: fn(usize, usize, &str) -> String,
+) -> Report {
+    let mut report = Report::new("");
+    if !usage.record.command.is_empty() {
+        report.facts([("Command", &usage.record.command)]);
+    }
+    report.preformatted(usage.summary.lines()).table(table(usage, limit));
+    let processes = usage.record.processes.len();
+    if processes > limit {
+        report.paragraph(note_on_limit(limit, processes, "processes, those with the most memory"));
+    }
+    if usage.own_cpu.is_none() {
+        report.paragraph("A process's CPU time includes that of the children it waited for.");
+    }
+    if let Some(gap) = usage.record.long_gap() {
+        report.paragraph(format!(
+            "Samples are up to {gap:.1} s apart, so a peak may be missed. \
+             `pconv monitor --interval 100` samples evenly."
+        ));
+    }
+    if let Some(note) = usage.note_on_brief_processes() {
+        report.paragraph(note);
+    }
+    report
+}
+
+/// The `limit` processes with the most memory, in order of appearance.
+fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
+    let processes = &usage.record.processes;
+    let peaks: Vec<f64> = processes.iter().map(Process::max_memory).collect();
+    let mut shown: Vec<usize> = (0..processes.len()).collect();
+    shown.sort_by(|&a, &b| peaks[b].total_cmp(&peaks[a]));
+    shown.truncate(limit);
+    shown.sort_unstable();
+    shown
+}
+
+pub(super) fn table(usage: &Usage, limit: usize) -> Table {
+    let numbers =
+        ["Max mem (MB)", "Mean mem (MB)", "CPU (s)", "From (s)", "To (s)"].map(Column::number);
+    let mut table =
+        Table::new([Column::number("PID"), Column::text("Name")].into_iter().chain(numbers));
+    for index in largest(usage, limit) {
+        let process = &usage.record.processes[index];
+        let (from, to) = seen(usage, process);
+        let numbers = [
+            process.max_memory(),
+            process.mean_memory(&usage.record),
+            usage.cpu_of(index),
+            from,
+            to,
+        ];
+        let numbers = numbers.map(|value| Cell::number(format!("{value:.2}"), value));
+        let name = process.name.as_ref().map_or(Cell::Empty, Cell::text);
+        table.push([Cell::plain(process.pid), name].into_iter().chain(numbers));
+    }
+    table
+}
+
+pub(super) fn json(usage: &Usage, limit: usize) -> Value {
+    let Usage { record, summary, .. } = usage;
+    let process = |index: usize| {
+        let process = &record.processes[index];
+        let (start, end) = seen(usage, process);
+        json!({
+            "pid": process.pid,
+            "parent": process.parent.filter(|&parent| parent != 0),
+            "name": process.name,
+            "max_mem_mb": process.max_memory(),
+            "mean_mem_mb": process.mean_memory(&usage.record),
+            "max_cpu_s": process.max_cpu(),
+            "own_cpu_s": usage.own_cpu.as_ref().map(|_| usage.cpu_of(index)),
+            "start_s": start,
+            "end_s": end,
+        })
+    };
+    json!({
+        "schema": 1,
+        "command": record.command,
+        "max_mem_mb": summary.max_memory,
+        "mean_mem_mb": summary.mean_memory,
+        "max_cpu_s": summary.max_cpu,
+        "wall_s": summary.wall,
+        "cpu_wall_ratio": summary.ratio(),
+        "samples": record.times.len(),
+        "brief_processes": usage.brief_processes,
+        "processes": Value::from_iter(largest(usage, limit).into_iter().map(process)),
+    })
+}
+
+/// The times of the first and the last sample of a process.
+fn seen(usage: &Usage, process: &Process) -> (f64, f64) {
+    let (first, last) = process.rows();
+    (usage.record.times[first], usage.record.times[last])
+}

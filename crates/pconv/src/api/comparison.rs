@@ -1,0 +1,172 @@
+//! Two sets of runs, compared, and the gate's verdict on them.
+
+use std::fmt;
+
+use pconv_diff::{Finding, Gate};
+use pconv_report::diff::Outcome;
+
+use super::change::Change;
+use crate::error::{Error, Result, wrong_usage};
+
+/// How to compare. The default is that of `pconv diff` with no flags, which has no gate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CompareOptions {
+    pub(super) fail_over: Option<f64>,
+    pub(super) min_change: f64,
+    pub(super) confidence: f64,
+    pub(super) tolerance: Option<f64>,
+    pub(super) same_machine: bool,
+}
+
+impl Default for CompareOptions {
+    fn default() -> Self {
+        Self {
+            fail_over: None,
+            min_change: Gate::MIN_CHANGE,
+            confidence: Gate::CONFIDENCE,
+            tolerance: None,
+            same_machine: false,
+        }
+    }
+}
+
+impl CompareOptions {
+    /// The options of the command with no flags.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a gate, which fails if the total or a function's cost grows by more than this.
+    pub fn fail_over(mut self, percent: f64) -> Self {
+        self.fail_over = Some(percent);
+        self
+    }
+
+    /// A function fails the gate only if it grows by at least this share of the base total.
+    pub fn min_change(mut self, percent: f64) -> Self {
+        self.min_change = percent;
+        self
+    }
+
+    /// With repeated runs, how sure the gate must be that growth is not noise: 50 to under 100.
+    pub fn confidence(mut self, percent: f64) -> Self {
+        self.confidence = percent;
+        self
+    }
+
+    /// A difference of at most this share of the base total is no change.
+    pub fn tolerance(mut self, percent: f64) -> Self {
+        self.tolerance = Some(percent);
+        self
+    }
+
+    /// Counts a slowdown of every function as a change, not as a slower machine.
+    pub fn same_machine(mut self, yes: bool) -> Self {
+        self.same_machine = yes;
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let mut percentages =
+            [self.fail_over, self.tolerance, Some(self.min_change)].into_iter().flatten();
+        if !percentages.all(|percent| percent.is_finite() && percent >= 0.0) {
+            return Err(Error::new(wrong_usage("expected percentages of 0 or more")));
+        }
+        if !(50.0..100.0).contains(&self.confidence) {
+            return Err(Error::new(wrong_usage("expected a confidence from 50 to under 100")));
+        }
+        Ok(())
+    }
+}
+
+/// What changed between two sets of [`Runs`](crate::Runs). Figures are the medians of each side.
+pub struct Comparison<'a> {
+    pub(super) outcome: Outcome<'a>,
+}
+
+/// How a gate went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing grew by more than the limit.
+    Passed,
+    /// Something did. See [`Comparison::regressions`].
+    Failed,
+}
+
+/// A cost that grew by more than the gate allows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regression {
+    function: Option<Change>,
+    before: f64,
+    after: f64,
+}
+
+impl Comparison<'_> {
+    /// The unit of every figure, such as `seconds`.
+    pub fn unit(&self) -> String {
+        self.outcome.comparison.event().unit.to_string()
+    }
+
+    /// The total of the base.
+    pub fn total_before(&self) -> f64 {
+        let comparison = &self.outcome.comparison;
+        comparison.event().value(comparison.total().base.cost)
+    }
+
+    /// The total of the new version.
+    pub fn total_after(&self) -> f64 {
+        let comparison = &self.outcome.comparison;
+        comparison.event().value(comparison.total().new.cost)
+    }
+
+    /// The functions that were added, removed or changed, the largest change of self cost first.
+    pub fn changes(&self) -> Vec<Change> {
+        Change::all_of(&self.outcome.comparison)
+    }
+
+    /// `None` unless [`CompareOptions::fail_over`] set a gate.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let verdict = self.outcome.verdict.as_ref()?;
+        Some(if verdict.passed() { Verdict::Passed } else { Verdict::Failed })
+    }
+
+    /// What fails the gate: the functions, largest growth first, and then the total.
+    pub fn regressions(&self) -> Vec<Regression> {
+        let comparison = &self.outcome.comparison;
+        let regression = |finding: &Finding| Regression {
+            function: finding.function.map(|index| Change::of(comparison, index)),
+            before: comparison.event().value(finding.costs.base),
+            after: comparison.event().value(finding.costs.new),
+        };
+        self.outcome.verdict.iter().flat_map(|it| &it.regressions).map(regression).collect()
+    }
+
+    /// Reasons to doubt the verdict, as the command warns of them.
+    pub fn warnings(&self) -> Vec<String> {
+        self.outcome.warnings()
+    }
+}
+
+impl fmt::Debug for Comparison<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Comparison").field("verdict", &self.verdict()).finish_non_exhaustive()
+    }
+}
+
+impl Regression {
+    /// The function that grew, or `None` for the total.
+    pub fn function(&self) -> Option<&Change> {
+        self.function.as_ref()
+    }
+
+    /// Its cost in the base.
+    pub fn before(&self) -> f64 {
+        self.before
+    }
+
+    /// Its cost in the new version.
+    pub fn after(&self) -> f64 {
+        self.after
+    }
+}

@@ -1,0 +1,82 @@
+//! Repeated runs of one version of a program.
+
+use std::fmt;
+
+use pconv_diff::{Gate, Options, Sides};
+use pconv_report::diff::Outcome;
+
+use super::comparison::{CompareOptions, Comparison};
+use super::profile::Profile;
+use crate::error::{Error, Result};
+
+/// Runs that are kept apart, so that a comparison can tell a change from noise.
+///
+/// They are read with [`open`](Self::open), or collected from profiles, which may be filtered first.
+#[derive(Clone)]
+pub struct Runs {
+    pub(super) profiles: Vec<pconv_model::Profile>,
+    /// With `None`, the first run's default.
+    pub(super) event: Option<String>,
+    pub(super) name: String,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Runs {
+    /// The number of runs.
+    pub fn len(&self) -> usize {
+        self.profiles.len()
+    }
+
+    /// Whether there is no run.
+    pub fn is_empty(&self) -> bool {
+        self.profiles.is_empty()
+    }
+
+    /// What the command would have warned of while reading.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Compares these runs, as the base, with those of a new version, as `pconv diff` does.
+    pub fn compare<'a>(
+        &'a self,
+        new: &'a Self,
+        options: &CompareOptions,
+    ) -> Result<Comparison<'a>> {
+        options.check()?;
+        let CompareOptions { tolerance, same_machine, min_change, confidence, .. } = *options;
+        let how = Options { event: self.event.clone(), tolerance, same_machine };
+        let comparison =
+            pconv_diff::Comparison::new(&self.profiles, &new.profiles, &how).map_err(Error::new)?;
+        let gate = options.fail_over.map(|fail_over| Gate { fail_over, min_change, confidence });
+        let verdict = gate.map(|gate| gate.apply(&comparison));
+        let names = Sides { base: self.name.clone(), new: new.name.clone() };
+        Ok(Comparison { outcome: Outcome { comparison, verdict, names } })
+    }
+}
+
+/// The first profile's chosen event is the one that is compared.
+impl FromIterator<Profile> for Runs {
+    fn from_iter<I: IntoIterator<Item = Profile>>(profiles: I) -> Self {
+        let mut runs =
+            Self { profiles: Vec::new(), event: None, name: String::new(), warnings: Vec::new() };
+        for profile in profiles {
+            if runs.is_empty() {
+                runs.event = profile.loaded.is_event_named.then(|| profile.event().to_owned());
+                runs.name.clone_from(&profile.loaded.name);
+            }
+            runs.warnings.extend_from_slice(profile.warnings());
+            runs.profiles.push((*profile.loaded.profile).clone());
+        }
+        runs
+    }
+}
+
+impl fmt::Debug for Runs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runs")
+            .field("name", &self.name)
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}

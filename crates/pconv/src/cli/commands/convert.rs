@@ -1,0 +1,233 @@
+//! `pconv INPUT…`: the main job.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use pconv_diff::{Options, Sides};
+use pconv_model::{CallGraph, Pattern};
+use pconv_parse::RecordKind;
+use pconv_report::function_list::FunctionList;
+
+use super::convert_each::convert_each;
+use super::diff::Job;
+use crate::cli::console::Console;
+use crate::cli::flags::compare::CompareArgs;
+use crate::cli::flags::input::{InputArgs, or_stdin};
+use crate::cli::flags::output::{CHART_FORMATS, OutputArgs};
+use crate::cli::flags::render::{FLAME_FLAGS, RenderArgs};
+use crate::cli::status::Status;
+use crate::error::wrong_usage;
+use crate::format::Format;
+use crate::input::load::{Loaded, Loader};
+use crate::input::opener::{Opener, is_stdin};
+use crate::input::options::{Detail, ReadOptions};
+use crate::input::record_reader::RecordReader;
+use crate::input::records;
+use crate::render::formats::{OutputFormat, all_formats, write_profile};
+use crate::render::options::RenderOptions;
+use crate::render::view::View;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Profiles in any format, plain, gzip or zstd. Several are added up. None, or -, is standard
+    /// input
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// List the functions above the threshold that match GLOB, for use in -z and -l. + is all, and
+    /// a leading % adds their figures
+    #[arg(long, value_name = "GLOB")]
+    list_functions: Option<String>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    render: RenderArgs,
+    #[command(flatten)]
+    compare: CompareArgs,
+}
+
+/// The flags that the report on a run record can use.
+const RECORD_FLAGS: [&str; 6] = ["output", "to", "scale", "open", "lenient", "quiet"];
+
+/// `definition` makes the whole command line's, which only a misplaced subcommand needs.
+pub(crate) fn run(
+    args: &Args,
+    definition: fn() -> clap::Command,
+    console: &Console,
+) -> Result<Status> {
+    if let Some(first) = args.inputs.first() {
+        refuse_subcommand(first, definition)?;
+    }
+    let conversion =
+        Conversion { read: args.input.options(), render: args.render.options(), console };
+    if args.compare.compare {
+        return conversion.compare(args);
+    }
+    let inputs = or_stdin(&args.inputs)?;
+    if let Some(folder) = args.output.folder() {
+        return convert_each(inputs, folder, args.output.to, console, |input, path| {
+            conversion.convert(&[input], &args.output.with_path(path), &Opener::new(console), drop)
+        });
+    }
+    let opener = Opener::new(console);
+    if let Some(selector) = &args.list_functions {
+        conversion.list_functions(&inputs, selector, &args.output, &opener)?;
+    } else if let Some(kind) = conversion.record_to_report(&inputs, &args.output, &opener) {
+        conversion.report_record(kind, &inputs, &args.output, &opener)?;
+    } else {
+        // Freeing a large profile takes time, and the process is about to end.
+        conversion.convert(&inputs, &args.output, &opener, std::mem::forget)?;
+    }
+    Ok(Status::Done)
+}
+
+/// Explains a first input that is no file but a misplaced or misspelt subcommand.
+fn refuse_subcommand(first: &Path, definition: fn() -> clap::Command) -> Result<()> {
+    let Some(word) = first.to_str().filter(|_| !is_stdin(first) && !first.exists()) else {
+        return Ok(());
+    };
+    let cli = definition();
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    match names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min() {
+        Some((0, name)) => Err(wrong_usage(format!(
+            "{name} is a subcommand and must come first; put the flags after `pconv {name}`"
+        ))),
+        Some((slips, name)) if slips <= name.len() / 3 => {
+            bail!("{word}: no such file or subcommand; did you mean `pconv {name}`?")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The flags, resolved.
+struct Conversion<'a> {
+    read: ReadOptions,
+    render: RenderOptions,
+    console: &'a Console,
+}
+
+impl Conversion<'_> {
+    /// Adds up `inputs`, writes the sum to each output, and hands it to `dispose`.
+    fn convert(
+        &self,
+        inputs: &[PathBuf],
+        output: &OutputArgs,
+        opener: &Opener<'_>,
+        dispose: fn(Loaded),
+    ) -> Result<()> {
+        let console = self.console;
+        let outputs = output.plan(&all_formats(), inputs, console)?;
+        if !outputs.formats().any(|format| format == Format::Flamegraph) {
+            for flag in console.given_flags().filter(|flag| FLAME_FLAGS.contains(flag)) {
+                console.warn(format!(
+                    "--{flag} is for flame graphs, and no output is one; give -o NAME.flame.svg or \
+                     -t flamegraph"
+                ));
+            }
+        }
+        let details = outputs.formats().map(|format| OutputFormat::of(format).detail);
+        let detail = details.max().unwrap_or(Detail::Totals);
+        let loaded = Loader::new(&self.read, detail, opener).load(inputs)?;
+        let view = View::new(&loaded, &self.render, console);
+        outputs.write(|target, out| write_profile(&view, target, out))?;
+        drop(view);
+        dispose(loaded);
+        Ok(())
+    }
+
+    /// gprof2dot's `--compare`, on the engine of `pconv diff`.
+    fn compare(&self, args: &Args) -> Result<Status> {
+        let [base, new] = &args.inputs[..] else {
+            let count = args.inputs.len();
+            return Err(wrong_usage(format!("--compare takes two inputs, and got {count}")));
+        };
+        self.console.warn_of_unused(&["list-functions"], "a comparison");
+        let job = Job {
+            sides: Sides { base, new },
+            read: &self.read,
+            render: &self.render,
+            options: Options { tolerance: args.compare.compare_tolerance, ..Options::default() },
+            gate: None,
+            rows: None,
+            marking: args.compare.marking(),
+        };
+        job.run(&args.output, Format::Dot, self.console)
+    }
+
+    fn list_functions(
+        &self,
+        inputs: &[PathBuf],
+        selector: &str,
+        output: &OutputArgs,
+        opener: &Opener<'_>,
+    ) -> Result<()> {
+        let outputs = output.plan(&[Format::Text], inputs, self.console)?;
+        let loaded = Loader::new(&self.read, Detail::Totals, opener).load(inputs)?;
+        let with_figures = selector.starts_with('%');
+        let glob = selector.strip_prefix('%').unwrap_or(selector);
+        let pattern = Pattern::new(if matches!(glob, "+" | "") { "*" } else { glob })?;
+        Pattern::select(std::slice::from_ref(&pattern), &loaded.profile)?;
+        let whole = CallGraph::new(&loaded.profile, loaded.event);
+        let (graph, _) = whole.pruned(&self.render.graph.pruning())?;
+        let list = FunctionList::new(&graph, &pattern);
+        if list.is_empty() {
+            self.console.note("every match is under the threshold; -n 0 lists them");
+        }
+        outputs.write(|_, out| Ok(list.write(with_figures, out)?))
+    }
+
+    /// Plain `pconv FILE` gives a run record's own report, unless an output or a filter shows that
+    /// the record is wanted as a profile. Cycle times are no part of a profile, so with them only
+    /// an output that `timings` lacks shows that.
+    fn record_to_report(
+        &self,
+        inputs: &[PathBuf],
+        output: &OutputArgs,
+        opener: &Opener<'_>,
+    ) -> Option<RecordKind> {
+        if self.read.format.is_some() {
+            return None;
+        }
+        let kind = records::kind_of_all(inputs, opener)?;
+        let output = output.options();
+        let is_bare = output.paths.is_empty() && output.format.is_none();
+        let mut formats =
+            output.paths.iter().filter_map(|path| output.format_of(path)).chain(output.format);
+        let is_cycles =
+            |path: &PathBuf| records::kind_of(path, opener) == Some(RecordKind::CycleTimings);
+        let fits_cycles =
+            inputs.iter().any(is_cycles) && formats.all(|it| CHART_FORMATS.contains(&it));
+        let wants_report = (is_bare || fits_cycles) && !self.read.has_filters();
+        if wants_report || !records::can_be_a_profile(kind) {
+            return Some(kind);
+        }
+        self.console.note(format!(
+            "reading {} as a profile; `pconv {}` has its own report and charts",
+            kind.description(),
+            kind.command()
+        ));
+        None
+    }
+
+    fn report_record(
+        &self,
+        kind: RecordKind,
+        inputs: &[PathBuf],
+        output: &OutputArgs,
+        opener: &Opener<'_>,
+    ) -> Result<()> {
+        let console = self.console;
+        console.note(format!(
+            "this is {}, so running `pconv {}`",
+            kind.description(),
+            kind.command()
+        ));
+        let unused =
+            Vec::from_iter(console.given_flags().filter(|flag| !RECORD_FLAGS.contains(flag)));
+        console.warn_of_unused(&unused, "the report on a run record");
+        let outputs = output.plan(CHART_FORMATS, inputs, console)?;
+        let reader = RecordReader::new(opener, self.read.lenient);
+        records::with_report(kind, inputs, reader, |report| outputs.write_report(report))
+    }
+}

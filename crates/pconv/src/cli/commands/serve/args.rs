@@ -1,0 +1,55 @@
+//! The flags of `pconv serve`.
+
+use std::path::PathBuf;
+
+use super::view::Served;
+use crate::cli::flags::graph::GraphArgs;
+use crate::cli::flags::input::InputArgs;
+use crate::cli::flags::render::HtmlArgs;
+use crate::render::options::RenderOptions;
+
+const EXAMPLES: &str = "\
+Examples:
+  pconv serve stats.pstats --open
+  pconv serve callgrind.out.* --port 8080 --source-root src
+  pconv serve new.pstats --base old.pstats
+  pconv serve node_data.csv cycle_data.csv --lenient
+  curl 'http://127.0.0.1:8080/?format=json'";
+
+/// Serve the explorer on this machine, following the files as they change
+///
+/// The address goes to standard output. Ctrl-C stops the server.
+#[derive(Clone, clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Profiles, which are added up, or the records of durations, timings or usage
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Show the comparison of the one INPUT with this profile, or folder of repeated runs
+    #[arg(long, value_name = "PATH", help_heading = "Comparing", conflicts_with = "source_root")]
+    base: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N", help_heading = "Server")]
+    pub(super) port: Option<u16>,
+    /// Open the page in the browser
+    #[arg(long, help_heading = "Server")]
+    pub(super) open: bool,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    graph: GraphArgs,
+    #[command(flatten)]
+    html: HtmlArgs,
+}
+
+impl Args {
+    pub(super) fn served(&self) -> Served {
+        let render = RenderOptions {
+            graph: self.graph.options(),
+            source_roots: self.html.source_root.clone(),
+            ..RenderOptions::default()
+        };
+        let read = self.input.options();
+        Served { inputs: self.inputs.clone(), base: self.base.clone(), read, render }
+    }
+}

@@ -1,0 +1,141 @@
+//! Notices that the inputs have changed, and keeps the last good view of them.
+//!
+//! It polls, since change notices do not cross network file systems or container mounts.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, bail};
+
+use super::view::{Served, View};
+use crate::cli::console::Console;
+use crate::error::{ErrorKind, kind_of};
+use crate::host::Messages;
+use crate::input::opener::Opener;
+use crate::input::usage_files::UsageFiles;
+
+const POLL: Duration = Duration::from_millis(200);
+/// Files are read once they have rested for one poll, or after this long if they never rest.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// How many levels of a folder are watched.
+const FOLDER_DEPTH: usize = 4;
+
+/// What the server answers from.
+pub(super) struct State {
+    pub(super) view: View,
+    /// Why the view is older than the files.
+    pub(super) problem: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Latest(Arc<Mutex<State>>);
+
+impl Latest {
+    pub(super) fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The size and time of change of each file.
+type Stamps = BTreeMap<PathBuf, (u64, Option<SystemTime>)>;
+
+pub(super) struct Watcher {
+    served: Served,
+    console: Console,
+    latest: Latest,
+    /// The files when they were last read, and when that last went well.
+    read: Stamps,
+    good: Stamps,
+}
+
+impl Watcher {
+    /// Reads the inputs. A fault that more writing cannot mend is an error.
+    pub(super) fn start(served: Served, console: Console) -> Result<Self> {
+        let state = State { view: View::waiting()?, problem: None };
+        let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&served));
+        let mut watcher = Self { served, console, latest, read, good: Stamps::new() };
+        if let Err(error) = watcher.refresh() {
+            if !may_be_half_written(&error) {
+                return Err(error);
+            }
+            watcher.report(&error);
+        }
+        Ok(watcher)
+    }
+
+    pub(super) fn latest(&self) -> Latest {
+        self.latest.clone()
+    }
+
+    /// Runs until the process ends.
+    pub(super) fn follow(mut self) {
+        let (mut before, mut in_step_at) = (self.read.clone(), Instant::now());
+        loop {
+            std::thread::sleep(POLL);
+            let now = stamps(&self.served);
+            if now != self.read && (now == before || in_step_at.elapsed() >= LONGEST_WAIT) {
+                self.read = now.clone();
+                self.refresh().unwrap_or_else(|error| self.report(&error));
+            }
+            if now == self.read {
+                in_step_at = Instant::now();
+            }
+            before = now;
+        }
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        // Among several inputs an empty one is no error, but one that was just emptied is about to
+        // be written again.
+        for (path, (size, _)) in &self.read {
+            let had_content = self.good.get(path).is_some_and(|(size, _)| *size > 0);
+            if *size == 0 && had_content && self.served.paths().any(|given| given == path) {
+                bail!("{}: the file is empty", path.display());
+            }
+        }
+        let view = View::read(&self.served, &self.console)?;
+        *self.latest.lock() = State { view, problem: None };
+        self.good = self.read.clone();
+        Ok(())
+    }
+
+    fn report(&self, error: &anyhow::Error) {
+        let mut state = self.latest.lock();
+        let meanwhile =
+            if state.view.json.is_some() { "Showing the last good view" } else { "Waiting" };
+        let problem = format!("{meanwhile}, as a file is half written or unreadable: {error:#}");
+        if state.problem.is_none() {
+            self.console.warn(problem.clone());
+        }
+        state.problem = Some(problem);
+    }
+}
+
+fn may_be_half_written(error: &anyhow::Error) -> bool {
+    // Readers of run records say in words that a file has no samples yet.
+    matches!(kind_of(error), ErrorKind::Truncated | ErrorKind::NoSamples)
+        || error.root_cause().to_string().contains("no samples")
+}
+
+fn stamps(served: &Served) -> Stamps {
+    // One file of a usage record stands for the others beside it.
+    let record = UsageFiles::find(&served.inputs, &[], &Opener::new(&Messages::default()))
+        .map(|it| it.paths())
+        .unwrap_or_default();
+    let mut stamps = Stamps::new();
+    served.paths().chain(&record).for_each(|path| stamp(path, FOLDER_DEPTH, &mut stamps));
+    stamps
+}
+
+fn stamp(path: &Path, depth: usize, stamps: &mut Stamps) {
+    let Ok(metadata) = fs::metadata(path) else { return };
+    if !metadata.is_dir() {
+        stamps.insert(path.to_owned(), (metadata.len(), metadata.modified().ok()));
+    } else if let Some(depth) = depth.checked_sub(1) {
+        let entries = fs::read_dir(path).into_iter().flatten().flatten();
+        entries.for_each(|entry| stamp(&entry.path(), depth, stamps));
+    }
+}

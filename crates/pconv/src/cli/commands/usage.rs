@@ -1,0 +1,56 @@
+//! `pconv usage`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use pconv_report::usage::Usage;
+
+use crate::cli::console::Console;
+use crate::cli::flags::records::RecordArgs;
+use crate::cli::flags::values::positive;
+use crate::cli::status::Status;
+use crate::input::opener::Opener;
+use crate::input::record_reader::RecordReader;
+use crate::input::usage_files::UsageFiles;
+
+const EXAMPLES: &str = "\
+Examples:
+  pconv usage run/
+  pconv usage mem_evolution_1234.txt cpu_evolution_1234.txt -o usage.png
+  pconv usage run/ --max-mem 2000 --max-cpu 600";
+
+/// Report and plot the memory and CPU time that monitor recorded
+///
+/// It reads the records of `pconv monitor` and of ALICE O2's monitor.sh, and prints the five lines
+/// of O2's process.py, then a table by process.
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Any of a record's *_evolution_PID.txt files, or their folder
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// An O2 log that names the devices [default: o2sim.log and o2digi.log beside the record]
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    log: Vec<PathBuf>,
+    /// Count the processes in only one sample of a monitor.sh record, which process.py leaves out
+    #[arg(long, help_heading = "Input")]
+    keep_brief: bool,
+    /// Exit with 3 if the peak memory is above this
+    #[arg(long, value_name = "MB", value_parser = positive, help_heading = "Gates")]
+    max_mem: Option<f64>,
+    /// Exit with 3 if the CPU time is above this
+    #[arg(long, value_name = "SECONDS", value_parser = positive, help_heading = "Gates")]
+    max_cpu: Option<f64>,
+    #[command(flatten)]
+    shared: RecordArgs,
+}
+
+pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
+    let opener = Opener::new(console);
+    let files = UsageFiles::find(&args.paths, &args.log, &opener)?;
+    let outputs = args.shared.plan(&files.paths(), console)?;
+    let record = files.read(RecordReader::new(&opener, args.shared.lenient))?;
+    let usage = Usage::new(record, args.keep_brief);
+    outputs.write_report(&usage)?;
+    Ok(Status::of_gate(&usage.breaches(args.max_mem, args.max_cpu), console))
+}

@@ -1,0 +1,105 @@
+//! The command's side of the pipeline: standard error, the progress bar and the process's files.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anstyle::{AnsiColor, Style};
+use pconv_style::printable;
+use tempfile::NamedTempFile;
+
+use super::interrupt;
+use super::opened::OpenedFiles;
+use super::progress::Progress;
+use crate::host::{Host, Level, Messages};
+
+/// Where everything that is not data goes.
+pub(crate) struct Console {
+    is_quiet: bool,
+    /// The long names of the flags on the command line.
+    given_flags: Vec<String>,
+    messages: Messages,
+    progress: Progress,
+    opened: OpenedFiles,
+}
+
+impl Console {
+    pub(crate) fn new(is_quiet: bool, given_flags: Vec<String>) -> Self {
+        Self {
+            is_quiet,
+            given_flags,
+            messages: Messages::default(),
+            progress: Progress::default(),
+            opened: OpenedFiles::default(),
+        }
+    }
+
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.is_quiet
+    }
+
+    pub(crate) fn warn(&self, text: impl Into<String>) {
+        (self as &dyn Host).warn(text);
+    }
+
+    pub(crate) fn note(&self, text: impl Into<String>) {
+        (self as &dyn Host).note(text);
+    }
+
+    /// Prints an error with its causes, even when quiet.
+    pub(crate) fn error(&self, error: impl std::fmt::Display) {
+        self.progress.hide_during(|| print("error", AnsiColor::Red, &format!("{error:#}")));
+    }
+
+    /// The flags on the command line, by their long names.
+    pub(crate) fn given_flags(&self) -> impl Iterator<Item = &str> {
+        self.given_flags.iter().map(String::as_str)
+    }
+
+    /// Warns of those of `flags` that were given, since `job` accepts them and has no use for them.
+    pub(crate) fn warn_of_unused(&self, flags: &[&str], job: &str) {
+        for flag in self.given_flags().filter(|flag| flags.contains(flag)) {
+            self.warn(format!("--{flag} has no effect on {job}"));
+        }
+    }
+}
+
+impl Host for Console {
+    fn messages(&self) -> &Messages {
+        &self.messages
+    }
+
+    fn show(&self, level: Level, text: &str) {
+        if !self.is_quiet {
+            self.progress.hide_during(|| match level {
+                Level::Warning => print("warning", AnsiColor::Yellow, text),
+                Level::Note => print("note", AnsiColor::Cyan, text),
+            });
+        }
+    }
+
+    fn set_reading(&self, paths: Option<&[PathBuf]>) {
+        self.progress.restart(paths.filter(|_| !self.is_quiet));
+    }
+
+    fn advance(&self, bytes: usize) {
+        self.progress.advance(bytes);
+    }
+
+    fn note_opened(&self, path: &Path) {
+        self.opened.add(path);
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        self.opened.contains(path)
+    }
+
+    fn stage(&self, create: &dyn Fn() -> io::Result<NamedTempFile>) -> io::Result<NamedTempFile> {
+        interrupt::guard(create)
+    }
+}
+
+fn print(kind: &str, color: AnsiColor, text: &str) {
+    let style = Style::new().bold().fg_color(Some(color.into()));
+    // Messages quote names from the input. There is nowhere to report a failure to print.
+    let _ = writeln!(anstream::stderr(), "pconv: {style}{kind}:{style:#} {}", printable(text));
+}

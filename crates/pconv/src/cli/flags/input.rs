@@ -1,0 +1,152 @@
+//! The flags that say how to read profiles and what to keep of them.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use pconv_diff::PathRule;
+use pconv_model::Pattern;
+use pconv_parse::Format;
+
+use crate::error::wrong_usage;
+use crate::input::opener::is_stdin;
+use crate::input::options::ReadOptions;
+use crate::transform::{Filter, GroupBy, Transform};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputArgs {
+    /// The input format [default: found from the content]
+    #[arg(short, long, value_parser = format_parser())]
+    format: Option<&'static Format>,
+    /// The cost to show, such as Ir, cycles or alloc_space [default: the format's own, or its first]
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Read what is whole of a damaged or cut-off input
+    #[arg(long)]
+    lenient: bool,
+    /// Keep threads and processes apart, where the stacks name them
+    #[arg(long)]
+    keep_threads: bool,
+    /// Keep Valgrind's recursion levels (f'2) as functions of their own
+    #[arg(long)]
+    separate_recursion: bool,
+    /// Keep Valgrind's caller chains (f'a'b) as functions of their own
+    #[arg(long)]
+    separate_callers: bool,
+    /// Leave Rust and C++ names mangled
+    #[arg(long)]
+    no_demangle: bool,
+
+    /// Keep only the cost under matching functions, as the new 100%
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
+    focus: Vec<Pattern>,
+    /// Drop all cost under matching functions
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
+    ignore: Vec<Pattern>,
+    /// Give the cost of matching functions to their callers
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
+    hide: Vec<Pattern>,
+    /// What to add costs up by
+    #[arg(long, value_name = "WHAT", default_value = "function", help_heading = FILTERS)]
+    group_by: Grouping,
+
+    #[command(flatten)]
+    archive: ArchiveArgs,
+}
+
+const FILTERS: &str = "Filters";
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Grouping {
+    Function,
+    Line,
+    File,
+    Object,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Archiving")]
+struct ArchiveArgs {
+    /// Make paths under the folder PREFIX relative to it
+    #[arg(long, value_name = "PREFIX", value_parser = prefix)]
+    strip_prefix: Vec<PathRule>,
+    /// Replace the folder OLD at the start of paths; the longest match wins
+    #[arg(long, value_name = "OLD=NEW", value_parser = mapping)]
+    path_map: Vec<PathRule>,
+    /// Take machine paths, memory addresses, build hashes and thread ids out of the output
+    #[arg(long)]
+    normalize: bool,
+    /// Average several inputs rather than add them up
+    #[arg(long)]
+    mean: bool,
+}
+
+fn prefix(text: &str) -> Result<PathRule, &'static str> {
+    if text.is_empty() { Err("expected a folder") } else { Ok(PathRule::new(text, "")) }
+}
+
+fn mapping(text: &str) -> Result<PathRule, &'static str> {
+    let halves = text.split_once('=').filter(|(old, _)| !old.is_empty());
+    halves.map(|(old, new)| PathRule::new(old, new)).ok_or("expected OLD=NEW, as in /build=src")
+}
+
+fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
+    let names =
+        Format::profiles().map(|f| PossibleValue::new(f.name).aliases(f.aliases.iter().copied()));
+    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("unknown format"))
+}
+
+impl InputArgs {
+    pub(crate) fn options(&self) -> ReadOptions {
+        let archive = &self.archive;
+        ReadOptions {
+            format: self.format,
+            event: self.event.clone(),
+            lenient: self.lenient,
+            keep_threads: self.keep_threads,
+            separate_recursion: self.separate_recursion,
+            separate_callers: self.separate_callers,
+            keep_mangled: self.no_demangle,
+            path_rules: [&archive.strip_prefix[..], &archive.path_map].concat(),
+            normalize: archive.normalize,
+            mean: archive.mean,
+            transforms: self.transforms(),
+        }
+    }
+
+    /// The filters in a fixed order, wherever they stood on the command line, and then the groups.
+    fn transforms(&self) -> Vec<Transform> {
+        let mut transforms = Vec::new();
+        let filters = [
+            (Filter::Focus, &self.focus),
+            (Filter::Ignore, &self.ignore),
+            (Filter::Hide, &self.hide),
+        ];
+        for (filter, patterns) in filters {
+            if !patterns.is_empty() {
+                transforms.push(Transform::Filter(filter, patterns.clone()));
+            }
+        }
+        match self.group_by {
+            Grouping::Function => {}
+            Grouping::Line => transforms.push(Transform::GroupBy(GroupBy::Line)),
+            Grouping::File => transforms.push(Transform::GroupBy(GroupBy::File)),
+            Grouping::Object => transforms.push(Transform::GroupBy(GroupBy::Object)),
+        }
+        transforms
+    }
+}
+
+/// The paths as given, or standard input if there are none.
+pub(crate) fn or_stdin(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    match paths.iter().filter(|path| is_stdin(path)).count() {
+        2.. => Err(wrong_usage("standard input (-) can be read only once")),
+        _ if !paths.is_empty() => Ok(paths.to_vec()),
+        _ if io::stdin().is_terminal() => {
+            Err(wrong_usage("no input; name a profile, pipe one in, or see --help"))
+        }
+        _ => Ok(vec!["-".into()]),
+    }
+}

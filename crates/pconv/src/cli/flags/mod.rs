@@ -1,0 +1,9 @@
+//! The groups of flags that several commands share. Each resolves into the library's options.
+
+pub(crate) mod compare;
+pub(crate) mod graph;
+pub(crate) mod input;
+pub(crate) mod output;
+pub(crate) mod records;
+pub(crate) mod render;
+pub(crate) mod values;

@@ -1,0 +1,18 @@
+//! Reads the values of flags.
+
+/// Reads a finite number above zero.
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("expected a number above 0")
+}
+
+/// Reads a percentage, with or without its sign.
+pub(crate) fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|n: &f64| n.is_finite() && *n >= 0.0).ok_or("expected a percentage of 0 or more")
+}
+
+/// The number of rows that `--restrict` asks for. A negative one means all.
+pub(crate) fn row_limit(restrict: i64) -> usize {
+    usize::try_from(restrict).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,107 @@
+//! Opens files and standard input, each once.
+//!
+//! Some commands must know what an input is before they can say how to read it. The input is then
+//! kept open for its reader, so that a pipe behaves as a file does.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use pconv_parse::{Format, RecordKind, Source};
+
+use crate::error::io_failure;
+use crate::host::Host;
+
+/// A workflow may have thousands of logs, and macOS allows 256 open files. Regular files past this
+/// number are opened again.
+const MOST_KEPT_OPEN: usize = 200;
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// An input's name in messages.
+pub(crate) fn name_of(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+pub(crate) struct Opener<'a> {
+    pub(crate) host: &'a dyn Host,
+    peeked: Mutex<Peeked<'a>>,
+}
+
+#[derive(Default)]
+struct Peeked<'a> {
+    kinds: HashMap<PathBuf, Option<RecordKind>>,
+    unread: HashMap<PathBuf, Result<Source<'a>>>,
+}
+
+impl<'a> Opener<'a> {
+    pub(crate) fn new(host: &'a dyn Host) -> Self {
+        Self { host, peeked: Mutex::default() }
+    }
+
+    /// A file or standard input, decompressed. Errors do not name the path.
+    pub(crate) fn open(&self, path: &Path) -> Result<Source<'a>> {
+        let kept = self.peeked().unread.remove(path);
+        kept.unwrap_or_else(|| self.open_anew(path))
+    }
+
+    /// The kind of run record that a file is. An error in opening it is left for its reader.
+    pub(crate) fn record_kind(&self, path: &Path) -> Option<RecordKind> {
+        if let Some(&kind) = self.peeked().kinds.get(path) {
+            return kind;
+        }
+        let source = self.open(path);
+        let kind = source.as_ref().ok().and_then(Format::detect).and_then(Format::record);
+        self.peeked().kinds.insert(path.to_owned(), kind);
+        self.put_back(path, source);
+        kind
+    }
+
+    /// Keeps an input that was only looked at for the next call of [`open`](Self::open).
+    pub(crate) fn put_back(&self, path: &Path, source: Result<Source<'a>>) {
+        let mut peeked = self.peeked();
+        if peeked.unread.len() < MOST_KEPT_OPEN || is_stdin(path) || !path.is_file() {
+            peeked.unread.insert(path.to_owned(), source);
+        }
+    }
+
+    fn peeked(&self) -> MutexGuard<'_, Peeked<'a>> {
+        self.peeked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn open_anew(&self, path: &Path) -> Result<Source<'a>> {
+        let host = self.host;
+        if is_stdin(path) {
+            return Ok(Source::open(Counted { reader: io::stdin(), host }, 0)?);
+        }
+        let file = File::open(path).map_err(|error| {
+            let message = match error.kind() {
+                io::ErrorKind::NotFound => "no such file; check the path".to_owned(),
+                _ => format!("cannot open it: {error}"),
+            };
+            io_failure(error, message)
+        })?;
+        host.note_opened(path);
+        let size = file.metadata()?.len();
+        Ok(Source::open(Counted { reader: file, host }, size)?)
+    }
+}
+
+/// Tells the host how many bytes have been read.
+struct Counted<'a, R> {
+    reader: R,
+    host: &'a dyn Host,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.reader.read(buffer)?;
+        self.host.advance(bytes);
+        Ok(bytes)
+    }
+}

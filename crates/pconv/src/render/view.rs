@@ -1,0 +1,93 @@
+//! The profile being written, and the forms of it that several outputs share.
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+use pconv_model::{CallGraph, Profile, Pruned, Pruning};
+
+use super::options::RenderOptions;
+use crate::host::Host;
+use crate::input::load::Loaded;
+
+pub(crate) struct View<'a> {
+    /// The whole profile. Data outputs use [`data`](Self::data) instead.
+    pub(crate) profile: &'a Profile,
+    pub(crate) event: usize,
+    is_event_named: bool,
+    /// The inputs' name, for captions.
+    pub(crate) name: &'a str,
+    pub(crate) options: &'a RenderOptions,
+    pub(crate) host: &'a dyn Host,
+    graph: OnceCell<CallGraph<'a>>,
+    pruned_profile: OnceCell<Profile>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(loaded: &'a Loaded, options: &'a RenderOptions, host: &'a dyn Host) -> Self {
+        let &Loaded { ref profile, event, is_event_named, ref name } = loaded;
+        let (graph, pruned_profile) = Default::default();
+        Self {
+            profile: profile.as_ref(),
+            event,
+            is_event_named,
+            name,
+            options,
+            host,
+            graph,
+            pruned_profile,
+        }
+    }
+
+    /// Whether collapsed output has the two weights of a differential input.
+    pub(super) fn keeps_both_weights(&self) -> bool {
+        !self.is_event_named && pconv_emit_data::is_differential(self.profile)
+    }
+
+    /// The whole call graph, with the totals that `--total` asks for.
+    pub(crate) fn graph(&self) -> &CallGraph<'a> {
+        self.graph.get_or_init(|| self.graph_of(self.profile))
+    }
+
+    /// The same of another profile, such as [`data`](Self::data).
+    pub(crate) fn graph_of<'p>(&self, profile: &'p Profile) -> CallGraph<'p> {
+        self.options.graph.call_graph(profile, self.event)
+    }
+
+    /// The call graph to draw. `node_limit` holds unless `--max-nodes` is given.
+    pub(crate) fn drawn_graph(&self, node_limit: Option<usize>) -> Result<(CallGraph<'a>, Pruned)> {
+        let mut pruning = self.options.graph.pruning();
+        pruning.max_nodes = pruning.max_nodes.or(node_limit);
+        if pruning.depth.is_some() && pruning.roots.is_empty() && pruning.leaves.is_empty() {
+            self.host.warn("--depth has no effect without --root or --leaf");
+        }
+        let (graph, pruned) = match self.graph.get() {
+            Some(whole) => whole.pruned(&pruning)?,
+            None => self.options.graph.pruned_call_graph(self.profile, self.event, &pruning)?,
+        };
+        if graph.nodes().len() == 0 {
+            self.host.warn("every function is pruned; lower --node-thres or loosen --path");
+        }
+        Ok((graph, pruned))
+    }
+
+    /// The profile for data outputs and flame graphs. It is whole unless pruning flags are given,
+    /// and then a dropped function's cost goes to its caller.
+    pub(crate) fn data(&self) -> Result<&Profile> {
+        let Some(pruning) = self.options.graph.data_pruning() else { return Ok(self.profile) };
+        if let Some(known) = self.pruned_profile.get() {
+            return Ok(known);
+        }
+        let prune = |pruning: &Pruning| -> Result<Profile> {
+            let mut is_dropped = vec![true; self.profile.symbols().function_count()];
+            let (kept, _) = self.graph().pruned(pruning)?;
+            kept.nodes().for_each(|node| is_dropped[node.function.index()] = false);
+            Ok(self.profile.hiding(&is_dropped)?.sorted())
+        };
+        let mut pruned = prune(&pruning)?;
+        // `(hidden)`, which gets the cost of dropped roots, counts against the limit too.
+        if let Some(limit) = pruning.max_nodes.filter(|&n| pruned.symbols().function_count() > n) {
+            pruned = prune(&Pruning { max_nodes: Some(limit.saturating_sub(1)), ..pruning })?;
+        }
+        Ok(self.pruned_profile.get_or_init(|| pruned))
+    }
+}
