@@ -17,7 +17,8 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
     // The length picks the options, so that an input stays a plain file that pconv can open.
     let (keep_threads, functions_only) = (bytes.len() & 1 != 0, bytes.len() & 2 != 0);
     [false, true].into_iter().any(|lenient| {
-        let mut context = Context::new(Options { lenient, keep_threads, functions_only });
+        let mut context =
+            Context::new(Options { lenient, keep_threads, functions_only, ..Options::default() });
         read(target, bytes, &mut context).is_ok()
     })
 }

@@ -71,6 +71,25 @@ impl Write for Bounded {
     }
 }
 
+/// A symbol's name as perf prints it, with no parameters, return type or hash. `None` if it is not
+/// mangled.
+pub fn demangled_without_parameters(name: &str) -> Option<String> {
+    if !(name.starts_with("_Z") || name.starts_with("_R")) {
+        return None;
+    }
+    let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
+    let mut text = Bounded(String::new());
+    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
+        write!(text, "{rust:#}").ok()?;
+    } else {
+        // A compiler's copy of a function, such as `.cold` or `.isra.0`, has the function's name.
+        let symbol = cpp_demangle::Symbol::new(symbol.split('.').next()?).ok()?;
+        let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+        symbol.structured_demangle(&mut text, &options).ok()?;
+    }
+    Some(if suffix == "@plt" { text.0 + suffix } else { text.0 })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

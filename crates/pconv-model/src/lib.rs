@@ -39,6 +39,7 @@ mod unfold;
 pub use crate::call_graph::{Call, CallGraph, Node};
 pub use crate::cost::{Cost, Figure, apportion};
 pub use crate::cycles::Cycles;
+pub use crate::demangle::demangled_without_parameters;
 pub use crate::edges::{CallSite, Edges, Summary};
 pub use crate::edges_builder::{EdgesBuilder, Totals};
 pub use crate::error::Error;

@@ -1,5 +1,8 @@
 //! What a reader is asked to do, and what it has to say.
 
+use std::collections::BTreeMap;
+
+use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
 use crate::{Error, Place, Result};
 
 /// How to read. The default keeps all detail and refuses damaged files.
@@ -11,6 +14,8 @@ pub struct Options {
     pub keep_threads: bool,
     /// No output needs executing lines or Valgrind's callers, so a reader may save that work.
     pub functions_only: bool,
+    /// Give the symbols that a resolver finds as the linker has them.
+    pub keep_mangled: bool,
 }
 
 /// The options and warnings of reading one input.
@@ -20,6 +25,10 @@ pub struct Context {
     pub options: Options,
     /// What the user should know. Each is said once, after the file's name.
     pub warnings: Vec<String>,
+    /// Finds what lies outside the input. Without one, addresses get no names.
+    pub resolver: Option<Box<dyn Resolver>>,
+    /// The binaries whose symbols were asked for in vain.
+    unresolved: BTreeMap<Unresolved, Vec<String>>,
     first_damage: Option<Error>,
     more_damage: u64,
 }
@@ -33,6 +42,22 @@ impl Context {
     /// Adds a warning.
     pub fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
+    }
+
+    /// The content of the file that has the input's name with another extension.
+    pub fn file_beside(&self, extension: &str) -> Option<Vec<u8>> {
+        self.resolver.as_ref()?.file_beside(extension)
+    }
+
+    /// The symbols of an executable or library. Where there are none, the user is told why.
+    pub fn symbols_of(&mut self, binary: Binary<'_>) -> Option<SymbolMap> {
+        match self.resolver.as_ref()?.symbols(binary) {
+            Ok(symbols) => Some(symbols.keeping_mangled(self.options.keep_mangled)),
+            Err(reason) => {
+                self.unresolved.entry(reason).or_default().push(binary.path.to_owned());
+                None
+            }
+        }
     }
 
     /// Reports damage that the reader can skip: an error, unless reading is lenient.
@@ -61,6 +86,9 @@ impl Context {
 
     /// The warnings, ending with one for all that was skipped as damaged.
     pub fn into_warnings(mut self) -> Vec<String> {
+        for (&reason, paths) in &self.unresolved {
+            self.warnings.push(unresolved_warning(reason, paths));
+        }
         if let Some(first) = self.first_damage {
             self.warnings.push(match self.more_damage {
                 0 => format!("{first}; skipped that and read what is whole"),
@@ -69,4 +97,19 @@ impl Context {
         }
         self.warnings
     }
+}
+
+fn unresolved_warning(reason: Unresolved, paths: &[String]) -> String {
+    const NAMED: usize = 3;
+    let mut list = paths[..paths.len().min(NAMED)].join(", ");
+    if paths.len() > NAMED {
+        list += &format!(" and {} more", paths.len() - NAMED);
+    }
+    let (cause, advice) = match reason {
+        Unresolved::Missing => ("no such binary is here", "read it where it was recorded"),
+        Unresolved::OtherBuild => {
+            ("the build id differs from the recorded one", "record again, or restore that build")
+        }
+    };
+    format!("no function names for {list}: {cause}; {advice}")
 }

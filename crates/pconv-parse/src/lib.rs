@@ -24,6 +24,7 @@ mod pprof;
 mod pstats;
 pub mod records;
 mod registry;
+pub mod resolver;
 mod skipped;
 mod sleepy;
 mod source;

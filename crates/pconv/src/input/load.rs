@@ -9,10 +9,11 @@ use pconv_model::{Merger, Profile, base_name};
 use pconv_parse::{Context, Input, RecordKind, Source};
 use rayon::prelude::*;
 
-use super::opener::{Opener, name_of};
+use super::opener::{Opener, is_stdin, name_of};
 use super::options::{Detail, ReadOptions};
 use super::record_reader::RecordReader;
 use super::records;
+use super::resolver::FileResolver;
 use crate::error::{ErrorKind, failure};
 use crate::host::{Host, Messages, Reading};
 use crate::transform;
@@ -73,6 +74,7 @@ impl<'r, 'a> Loader<'r, 'a> {
     /// Like [`transformed_sum`](Self::transformed_sum), for bytes that have no path.
     pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Profile> {
         let mut context = Context::new(self.options.for_reader(self.detail));
+        context.resolver = Some(Box::new(FileResolver::new(None)));
         let profile = self.parse("the input", source, &mut context)?;
         self.warn_all(context.into_warnings());
         self.transform_whole(profile.ok_or_else(|| failure(ErrorKind::NoSamples, NO_SAMPLES))?)
@@ -177,6 +179,7 @@ impl<'r, 'a> Loader<'r, 'a> {
     fn read(&self, path: &Path, warnings: &mut Vec<String>) -> Result<Option<Profile>> {
         let name = name_of(path);
         let mut context = Context::new(self.options.for_reader(self.detail));
+        context.resolver = Some(Box::new(FileResolver::new((!is_stdin(path)).then_some(path))));
         let profile = if path.is_dir() {
             self.read_folder(path, &mut context).map(Some)
         } else {

@@ -58,6 +58,7 @@ impl ReadOptions {
         pconv_parse::Options {
             lenient: self.lenient,
             keep_threads: self.keep_threads,
+            keep_mangled: self.keep_mangled,
             functions_only: detail < Detail::Everything && !needs_lines && !self.separate_callers,
         }
     }

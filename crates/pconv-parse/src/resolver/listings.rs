@@ -1,0 +1,71 @@
+//! Symbols that are listed as text: the kernel's `kallsyms`, and a JIT's `perf-PID.map`.
+
+use super::ranges::Ranges;
+use super::symbol_map::{Binding, SymbolMap};
+
+impl SymbolMap {
+    /// Reads lines of `address type name`, perhaps followed by a tab and a module.
+    ///
+    /// The map is empty if the kernel hid the addresses, as it does from most users.
+    pub fn of_kallsyms(text: &[u8]) -> Self {
+        let mut map = Self::default();
+        for line in text.split(|&byte| byte == b'\n') {
+            let Some((address @ 1.., [kind, b' ', rest @ ..])) = split_number(line) else {
+                continue;
+            };
+            let name = rest.split(|&byte| byte == b'\t').next().unwrap_or(rest);
+            if b"tTwWdDbB".contains(kind) && !name.starts_with(b"$") {
+                // No symbol has a size, so of several at one address the last is taken.
+                map.add(address, 0, name, Binding::Global);
+            }
+        }
+        map.finish();
+        map
+    }
+
+    /// Reads lines of `address size name`. Where a JIT used memory again, the last line holds.
+    pub fn of_jit_map(text: &[u8]) -> Self {
+        let mut ranges = Ranges::default();
+        for line in text.split(|&byte| byte == b'\n') {
+            if let Some((start, rest)) = split_number(line)
+                && let Some((size, name)) = split_number(rest)
+            {
+                ranges.insert(start..start.saturating_add(size), name.trim_ascii());
+            }
+        }
+        let mut map = Self::default();
+        for (range, name) in ranges.iter() {
+            map.add(range.start, range.end - range.start, name, Binding::Global);
+        }
+        map.finish();
+        map
+    }
+}
+
+/// The hexadecimal number that a text starts with, and what follows its space.
+fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
+    let space = memchr::memchr(b' ', text)?;
+    let digits = str::from_utf8(&text[..space]).ok()?.trim_start_matches("0x");
+    Some((u64::from_str_radix(digits, 16).ok()?, &text[space + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kallsyms_has_modules_and_may_be_hidden() {
+        let map =
+            SymbolMap::of_kallsyms(b"10 T _text\n10 t start\n18 r table\n20 t mount\t[xfs]\n");
+        assert_eq!([0x19, 0x21].map(|at| map.at_address(at).unwrap()), ["start", "mount"]);
+        assert_eq!(map.address_of("_text"), Some(0x10));
+        assert!(SymbolMap::of_kallsyms(b"0000000000000000 T _text\n").is_empty());
+    }
+
+    #[test]
+    fn a_jits_last_word_holds() {
+        let map = SymbolMap::of_jit_map(b"10 10 old code\n0x14 0x4 JS:*f a.js:1:2\n30 1");
+        let names = [0x13, 0x14, 0x18, 0x30].map(|at| map.at_address(at).unwrap_or("-".into()));
+        assert_eq!(names, ["old code", "JS:*f a.js:1:2", "old code", "-"]);
+    }
+}
