@@ -54,7 +54,7 @@ fn text_area(text: Node) -> Area {
 }
 
 /// Asserts that text stays in its box, and that no edge label touches a box or another label.
-fn assert_text_has_room(svg: &str, what: &str) {
+pub(crate) fn assert_text_has_room(svg: &str, what: &str) {
     let document = Document::parse(svg).unwrap();
     let mut taken: Vec<Area> = Vec::new();
     for node in groups(&document, "node") {

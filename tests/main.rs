@@ -25,6 +25,8 @@ mod library;
 mod limits;
 mod numbers;
 mod outputs;
+mod overview;
+mod packages;
 mod promises;
 mod readers;
 mod real_readers;

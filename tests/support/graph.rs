@@ -19,6 +19,8 @@ pub(crate) struct Function {
     pub(crate) file: Option<String>,
     pub(crate) line: Option<u32>,
     pub(crate) object: Option<String>,
+    pub(crate) package: String,
+    pub(crate) origin: String,
     #[serde(rename = "self")]
     pub(crate) own: f64,
     pub(crate) total: f64,

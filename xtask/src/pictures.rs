@@ -9,10 +9,10 @@ use crate::project;
 
 /// Each picture's file in `docs/images`, and the arguments that draw it.
 const PICTURES: [(&str, &str); 2] = [
-    ("call-graph.png", "fixtures/pstats/shop-py3.11.pstats --root shop:*:main"),
+    ("overview.png", "fixtures/truth/orders.pstats.gz --scale 1"),
     (
         "flame-graph.png",
-        "fixtures/pstats/shop-py3.11.pstats -t flamegraph --width 1000 --min-width 10",
+        "fixtures/slow-spots/python.folded.gz -t flamegraph --width 1000 --min-width 10",
     ),
 ];
 

@@ -16,26 +16,30 @@ pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\tgraph [fontname=Arial, nodesep=0.125, ranksep=0.25{direction}];")?;
     writeln!(out, "\tnode [fontname=Arial, height=0, shape=box, style={style}, width=0];")?;
     writeln!(out, "\tedge [fontname=Arial];")?;
+    write_legend(graph, out)?;
     let mut edges = graph.edges.iter().peekable();
     for (index, node) in graph.nodes.iter().enumerate() {
         let tooltip: Vec<String> = (node.tooltip.lines().take(3))
             .map(|line| shorten(&printable(line), MAX_TOOLTIP_LINE).into_owned())
             .collect();
+        let fill =
+            node.border.map(|_| format!(", fillcolor=\"{}\"", node.color)).unwrap_or_default();
         writeln!(
             out,
-            "\t{} [color=\"{}\", fontcolor=\"{}\", fontsize=\"{}\", label={}, tooltip={}];",
+            "\t{} [color=\"{}\", fontcolor=\"{}\", fontsize=\"{}\", label={}, tooltip={}{}];",
             id(&node.id),
-            node.color,
+            node.border.unwrap_or(node.color),
             node.text_color,
             Size(node.font_size),
             Quoted(&node.lines),
             Quoted(&tooltip),
+            fill,
         )?;
         while let Some(edge) = edges.next_if(|edge| edge.from == index) {
             writeln!(
                 out,
                 "\t{} -> {} [arrowsize=\"{}\", color=\"{}\", fontcolor=\"{}\", \
-                 fontsize=\"{}\", label={}, labeldistance=\"{pen}\", penwidth=\"{pen}\"];",
+                 fontsize=\"{}\", label={}, labeldistance=\"{pen}\", penwidth=\"{pen}\"{}];",
                 id(&node.id),
                 id(&graph.nodes[edge.to].id),
                 Size(edge.arrow_size),
@@ -43,11 +47,33 @@ pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
                 edge.text_color,
                 Size(edge.font_size),
                 Quoted(&edge.lines),
+                if edge.dashed { ", style=dashed" } else { "" },
                 pen = Size(edge.pen_width),
             )?;
         }
     }
     writeln!(out, "}}")
+}
+
+/// Writes the caption and the legend as the graph's label, if there is a legend.
+fn write_legend(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
+    if graph.legend.is_empty() {
+        return Ok(());
+    }
+    // Graphviz reads backslashes as escapes in HTML labels too.
+    let escaped = |text: &str| {
+        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\\', "\\\\")
+    };
+    write!(out, "\tgraph [fontsize=10, labeljust=l, labelloc=t, label=<<table border=\"0\">")?;
+    let columns = graph.legend.len();
+    for line in &graph.caption {
+        write!(out, "<tr><td align=\"left\" colspan=\"{columns}\">{} </td></tr>", escaped(line))?;
+    }
+    write!(out, "<tr>")?;
+    for entry in &graph.legend {
+        write!(out, "<td bgcolor=\"{}\">{} </td>", entry.color, escaped(&entry.text))?;
+    }
+    writeln!(out, "</tr></table>>];")
 }
 
 /// A font size, pen width or arrow size.

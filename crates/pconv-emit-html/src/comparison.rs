@@ -3,7 +3,7 @@
 use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
 use pconv_model::{Cost, Figure, Pruning};
 use pconv_report::document::{Cell, Column, Report, Table};
-use pconv_style::{StyledGraph, printable};
+use pconv_style::{StyledGraph, palette, printable};
 
 use crate::data::{self, Data, Functions, Measure, Paths, Scale};
 use crate::graphs::{Budget, graphs};
@@ -23,7 +23,8 @@ pub fn comparison_page(
     let (changes, calls, event) = (comparison.changes(), comparison.calls(), comparison.event());
     let (mut functions, mut paths) = (Functions::default(), Paths::default());
     for (index, change) in changes.iter().enumerate() {
-        functions.name(&comparison.label(index), change.identity, &mut paths);
+        // In a comparison, boxes take the colour of their change.
+        functions.name(&comparison.label(index), change.identity, palette::NEUTRAL, &mut paths);
         functions.calls.push(change.figures.new.and_then(|new| new.calls));
         functions.primitive_calls.push(None);
     }

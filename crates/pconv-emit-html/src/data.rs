@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use pconv_diff::Sides;
 use pconv_model::{Cost, Event, Figure, Identity, Unit, Weight};
-use pconv_style::{Color, Label, palette, printable};
+use pconv_style::{Color, Label, printable};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -63,13 +63,19 @@ pub(crate) struct Functions {
 
 impl Functions {
     /// Adds a function to the columns that name it.
-    pub(crate) fn name<'a>(&mut self, label: &str, identity: Identity<'a>, paths: &mut Paths<'a>) {
+    pub(crate) fn name<'a>(
+        &mut self,
+        label: &str,
+        identity: Identity<'a>,
+        color: Color,
+        paths: &mut Paths<'a>,
+    ) {
         // Python's builtins have the place `~:0`, which would read as the mark of an estimate.
         let label = label.strip_prefix("~:0:").unwrap_or(label);
         let label = printable(label).into_owned();
         self.shorter.push(shorter_forms(&label, identity));
         self.label.push(label);
-        self.color.push(packed(palette::of_function(identity)));
+        self.color.push(packed(color));
         self.file.push(paths.add(identity.file));
         self.line.push(identity.line);
         self.object.push(paths.add(identity.object));

@@ -72,7 +72,7 @@ pub(crate) fn graphs(
         Ok(Graph {
             threshold: percent.to_string(),
             svg: call_graph::render(graph)?,
-            nodes: graph.nodes.iter().map(|node| node.function.index()).collect(),
+            nodes: graph.nodes.iter().filter_map(|node| Some(node.function?.index())).collect(),
             edges: graph.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
         })
     };

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use pconv_model::{CallGraph, Event, Figure, LocationId, Node, Pruning};
 use pconv_report::document::{Cell, Column, Report, Table};
+use pconv_style::palette::PackageColors;
 use pconv_style::{Style, percent, printable};
 use rayon::prelude::*;
 
@@ -44,8 +45,10 @@ impl Explorer<'_> {
         let graph = &self.graphs[self.first];
         let profile = graph.profile();
         let (mut functions, mut paths) = (Functions::default(), Paths::default());
+        let colors = PackageColors::new(profile, graph.event_index());
         for (index, node) in graph.nodes().enumerate() {
-            functions.name(&profile.label(node.function), graph.identity(index), &mut paths);
+            let color = colors.of_function(node.function);
+            functions.name(&profile.label(node.function), graph.identity(index), color, &mut paths);
             functions.calls.push(node.calls);
             functions.primitive_calls.push(node.primitive_calls);
         }

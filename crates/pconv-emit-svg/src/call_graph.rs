@@ -9,6 +9,7 @@ use std::fmt::{self, Display, Formatter};
 
 pub use pconv_layout::Error;
 use pconv_layout::{Direction, Drawing, Edge, Node, Point, Rect, Route, Size};
+use pconv_model::Outline;
 use pconv_style::{Color, StyledEdge, StyledGraph, StyledNode};
 
 use crate::font::{self, Font};
@@ -28,14 +29,29 @@ const CAPTION_LINE_HEIGHT: f64 = 14.0;
 /// A caption widens a narrow picture up to this, and is cut short beyond.
 const CAPTION_WIDTH: f64 = 1000.0;
 
+const LEGEND_LINE_HEIGHT: f64 = 18.0;
+const SWATCH: f64 = 11.0;
+
+/// The room that an overview has, so that it can be read on one screen without zooming.
+const SCREEN: Size = Size { width: 1400.0, height: 1200.0 };
+
 /// Lays out `graph` and draws it as a whole SVG document, with no XML declaration.
 pub fn render(graph: &StyledGraph) -> Result<String, Error> {
-    let nodes: Vec<Node> = graph.nodes.iter().map(measure_node).collect();
-    let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
-    let direction =
-        if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
-    let drawing = pconv_layout::layout(&nodes, &edges, direction)?;
-    Ok(Picture::new(graph, drawing).to_string())
+    Ok(Picture::new(graph)?.to_string())
+}
+
+/// Shrinks an outline until its picture fits a screen, and gives the graph that `style` made of it.
+pub fn fit<'a>(
+    outline: &mut Outline<'a>,
+    mut style: impl FnMut(&Outline<'a>) -> StyledGraph,
+) -> Result<StyledGraph, Error> {
+    loop {
+        let graph = style(outline);
+        let size = Picture::new(&graph)?.size;
+        if (size.width <= SCREEN.width && size.height <= SCREEN.height) || !outline.shrink() {
+            return Ok(graph);
+        }
+    }
 }
 
 fn measure_node(node: &StyledNode) -> Node {
@@ -64,6 +80,7 @@ struct Label<'a> {
     lines: &'a [String],
     font_size: f64,
     color: Color,
+    has_heading: bool,
 }
 
 impl<'a> Label<'a> {
@@ -71,15 +88,30 @@ impl<'a> Label<'a> {
 
     /// The style's sizes are for Arial. Our font is as large and wide at about nine tenths of them.
     fn of_node(node: &'a StyledNode) -> Self {
-        Self { lines: &node.lines, font_size: 0.92 * node.font_size, color: node.text_color }
+        Self {
+            lines: &node.lines,
+            font_size: 0.92 * node.font_size,
+            color: node.text_color,
+            has_heading: node.has_heading,
+        }
     }
 
     fn of_edge(edge: &'a StyledEdge) -> Self {
-        Self { lines: &edge.lines, font_size: 0.85 * edge.font_size, color: edge.text_color }
+        Self {
+            lines: &edge.lines,
+            font_size: 0.85 * edge.font_size,
+            color: edge.text_color,
+            has_heading: false,
+        }
+    }
+
+    fn font(&self, line_number: usize) -> Font {
+        if self.has_heading && line_number == 0 { Font::Bold } else { Font::Regular }
     }
 
     fn size(&self) -> Size {
-        let widths = self.lines.iter().map(|line| Font::Regular.width(line, self.font_size));
+        let lines = self.lines.iter().enumerate();
+        let widths = lines.map(|(number, line)| self.font(number).width(line, self.font_size));
         let height = self.lines.len() as f64 * Self::LINE_HEIGHT * self.font_size;
         Size { width: widths.fold(0.0, f64::max), height }
     }
@@ -91,9 +123,10 @@ impl<'a> Label<'a> {
             let y = centre.y + (first + Self::LINE_HEIGHT * number as f64) * self.font_size;
             let (x, y, size) = (Number(centre.x), Number(y), Number(self.font_size));
             let (color, line) = (self.color, Escaped(line));
+            let weight = font_weight(self.font(number));
             write!(
                 out,
-                r#"<text x="{x}" y="{y}" font-size="{size}" fill="{color}">{line}</text>"#
+                r#"<text x="{x}" y="{y}" font-size="{size}" fill="{color}"{weight}>{line}</text>"#
             )?;
         }
         Ok(())
@@ -103,35 +136,64 @@ impl<'a> Label<'a> {
 struct Picture<'a> {
     graph: &'a StyledGraph,
     drawing: Drawing,
+    /// The top left corner of each entry's swatch.
+    legend: Vec<Point>,
     size: Size,
 }
 
 impl<'a> Picture<'a> {
-    /// Centres the drawing under the caption.
-    fn new(graph: &'a StyledGraph, mut drawing: Drawing) -> Self {
+    /// Lays out the graph, and centres it under the caption and the legend.
+    fn new(graph: &'a StyledGraph) -> Result<Self, Error> {
+        let nodes: Vec<Node> = graph.nodes.iter().map(measure_node).collect();
+        let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
+        let direction =
+            if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
+        let mut drawing = pconv_layout::layout(&nodes, &edges, direction)?;
+
         let caption_lines = graph.caption.iter().enumerate();
         let caption_width = caption_lines
             .map(|(number, line)| caption_font(number).width(line, CAPTION_SIZE))
             .fold(0.0, f64::max);
         let width = drawing.size.width.max(caption_width.min(CAPTION_WIDTH).ceil());
-        let top = match graph.caption.len() {
+        let mut top = match graph.caption.len() {
             0 => MARGIN,
             lines => 2.0 * MARGIN + CAPTION_LINE_HEIGHT * lines as f64,
         };
+        let legend = place_legend(graph, top - MARGIN / 2.0, width);
+        if let Some(last) = legend.last() {
+            top = last.y + SWATCH + 1.5 * MARGIN;
+        }
         drawing
             .translate(Point { x: MARGIN + ((width - drawing.size.width) / 2.0).floor(), y: top });
         let size = Size { width: width + 2.0 * MARGIN, height: top + drawing.size.height + MARGIN };
-        Self { graph, drawing, size }
+        Ok(Self { graph, drawing, legend, size })
     }
 
     fn write_caption(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, r#"<g class="caption" font-size="{CAPTION_SIZE}" fill="{CAPTION_COLOR}">"#)?;
         for (number, line) in self.graph.caption.iter().enumerate() {
             let font = caption_font(number);
-            let weight = if font == Font::Bold { r#" font-weight="bold""# } else { "" };
+            let weight = font_weight(font);
             let y = MARGIN + CAPTION_SIZE + CAPTION_LINE_HEIGHT * number as f64;
             let line = font.truncate(line, CAPTION_SIZE, self.size.width - MARGIN);
             write!(out, r#"<text x="{MARGIN}" y="{y}"{weight}>{}</text>"#, Escaped(&line))?;
+        }
+        writeln!(out, "</g>")
+    }
+
+    fn write_legend(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.legend.is_empty() {
+            return Ok(());
+        }
+        write!(out, r#"<g class="legend" font-size="{CAPTION_SIZE}">"#)?;
+        for (entry, corner) in self.graph.legend.iter().zip(&self.legend) {
+            let [x, y] = [corner.x, corner.y].map(Number);
+            let color = entry.color;
+            write!(out, r#"<rect x="{x}" y="{y}" width="{SWATCH}" height="{SWATCH}" rx="2""#)?;
+            write!(out, r#" fill="{color}"/>"#)?;
+            let [x, y] = [corner.x + 1.4 * SWATCH, corner.y + SWATCH - 2.0].map(Number);
+            let text = Escaped(&entry.text);
+            write!(out, r#"<text x="{x}" y="{y}" fill="{CAPTION_COLOR}">{text}</text>"#)?;
         }
         writeln!(out, "</g>")
     }
@@ -151,9 +213,10 @@ impl<'a> Picture<'a> {
             }
         }
         let (end, pen) = (base.towards(route.tip, 0.1), edge.pen_width.max(LEAST_PEN_WIDTH));
+        let dashes = if edge.dashed { r#" stroke-dasharray="5,3""# } else { "" };
         write!(
             out,
-            r#"L{}" fill="none" stroke="{color}" stroke-width="{}"/>"#,
+            r#"L{}" fill="none" stroke="{color}" stroke-width="{}"{dashes}/>"#,
             At(end),
             Number(pen)
         )?;
@@ -178,7 +241,9 @@ impl<'a> Picture<'a> {
             out,
             r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{CORNER_RADIUS}""#
         )?;
-        if node.filled {
+        if let Some(border) = node.border {
+            write!(out, r#" fill="{}" stroke="{border}"/>"#, node.color)?;
+        } else if node.filled {
             write!(out, r#" fill="{}"/>"#, node.color)?;
         } else {
             write!(out, r#" fill="{}" stroke="{}"/>"#, Color::WHITE, node.color)?;
@@ -198,6 +263,7 @@ impl Display for Picture<'_> {
         writeln!(out, r#" viewBox="0 0 {width} {height}" font-family="{}">"#, font::FAMILY)?;
         writeln!(out, r#"<rect width="{width}" height="{height}" fill="{}"/>"#, Color::WHITE)?;
         self.write_caption(out)?;
+        self.write_legend(out)?;
         writeln!(out, r#"<g class="graph" text-anchor="middle">"#)?;
         // Hot edges come last, so that they lie on top.
         let mut edges: Vec<usize> = (0..self.graph.edges.len()).collect();
@@ -210,6 +276,25 @@ impl Display for Picture<'_> {
         }
         writeln!(out, "</g>\n</svg>")
     }
+}
+
+/// Sets the entries side by side from `top`, in as many lines of `width` as they need.
+fn place_legend(graph: &StyledGraph, top: f64, width: f64) -> Vec<Point> {
+    let mut corners = Vec::new();
+    let mut next = Point { x: MARGIN, y: top };
+    for entry in &graph.legend {
+        let length = 1.4 * SWATCH + Font::Regular.width(&entry.text, CAPTION_SIZE);
+        if next.x > MARGIN && next.x + length > MARGIN + width {
+            next = Point { x: MARGIN, y: next.y + LEGEND_LINE_HEIGHT };
+        }
+        corners.push(next);
+        next.x += (length + 1.4 * MARGIN).round();
+    }
+    corners
+}
+
+fn font_weight(font: Font) -> &'static str {
+    if font == Font::Bold { r#" font-weight="bold""# } else { "" }
 }
 
 fn caption_font(line_number: usize) -> Font {

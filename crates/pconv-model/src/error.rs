@@ -4,6 +4,9 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// Own code was asked for, and the profile shows none.
+    #[error("no function looks like your own code; name yours with --own GLOB")]
+    NoOwnCode,
     /// A sum left the range of 64-bit integers.
     #[error("costs or counts overflow 64 bits; record in a coarser unit or split the profile")]
     Overflow,

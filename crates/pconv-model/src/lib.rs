@@ -4,6 +4,7 @@
 //! Transforms make new profiles, and a [`CallGraph`] is the view of one event that tables and
 //! pictures use. `docs/numbers.md` says what each figure means.
 
+mod attribution;
 mod call_graph;
 mod call_ratios;
 mod cost;
@@ -21,9 +22,13 @@ mod line_costs;
 mod lists;
 mod mean;
 mod merge;
+mod names;
+mod overview;
+mod packages;
 mod pattern;
 mod profile;
 mod prune;
+mod recursion;
 mod rename;
 mod separate;
 mod sort;
@@ -32,10 +37,13 @@ mod stacks;
 mod stacks_builder;
 mod symbol_table;
 mod symbols;
+#[cfg(test)]
+mod testing;
 mod totals;
 mod traits;
 mod unfold;
 
+pub use crate::attribution::{Attribution, IDLE, PackageCost};
 pub use crate::call_graph::{Call, CallGraph, Node};
 pub use crate::cost::{Cost, Figure, apportion};
 pub use crate::cycles::Cycles;
@@ -50,6 +58,9 @@ pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::line_costs::{LineCost, LineCosts};
 pub use crate::lists::Lists;
 pub use crate::merge::Merger;
+pub use crate::names::{Names, plain_name, strip_signature};
+pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
+pub use crate::packages::{Origin, Ownership, Package, Packages};
 pub use crate::pattern::Pattern;
 pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};

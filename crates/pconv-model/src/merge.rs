@@ -149,6 +149,7 @@ impl Merger {
             command: ours.command.clone().filter(|_| ours.command == theirs.command),
             estimated_paths: ours.estimated_paths || theirs.estimated_paths,
             estimated_total: ours.estimated_total || theirs.estimated_total,
+            ownership: ours.ownership.without_survey(),
         };
 
         let is_stacks = |profile: &Profile| matches!(profile.body, Body::Stacks(_));

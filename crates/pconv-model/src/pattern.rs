@@ -16,6 +16,14 @@ pub struct Pattern {
     names_a_place: bool,
 }
 
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Pattern {}
+
 impl Pattern {
     /// Compiles a pattern.
     pub fn new(text: &str) -> Result<Self, Error> {

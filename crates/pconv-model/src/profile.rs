@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::{
-    Cost, Edges, Error, Event, Figure, FunctionId, Naming, StackNode, Stacks, Symbols, Traits,
-    base_name,
+    Cost, Edges, Error, Event, Figure, FunctionId, Naming, Ownership, StackNode, Stacks, Symbols,
+    Traits, base_name,
 };
 
 /// What a profile says about itself.
@@ -25,6 +25,8 @@ pub struct Header {
     pub estimated_paths: bool,
     /// A filter on edges estimated how much cost is left, so the profile total is an estimate.
     pub estimated_total: bool,
+    /// What `--own` and `--library` said about the functions.
+    pub ownership: Ownership,
 }
 
 impl Header {
@@ -39,12 +41,14 @@ impl Header {
             command: None,
             estimated_paths: false,
             estimated_total: false,
+            ownership: Ownership::default(),
         }
     }
 
     /// A header for other events that were worked out from the same input.
     pub fn derived(&self, events: Vec<Event>) -> Self {
-        Self { traits: self.traits, ..Self::new(&self.format, events) }
+        let ownership = self.ownership.clone();
+        Self { traits: self.traits, ownership, ..Self::new(&self.format, events) }
     }
 
     pub(crate) fn event_list(&self) -> String {

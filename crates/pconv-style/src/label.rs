@@ -1,6 +1,6 @@
 //! A function's name, in forms for frames of every width.
 
-use pconv_model::{Identity, base_name};
+use pconv_model::{Identity, base_name, plain_name};
 
 use crate::{describe, shorten, strip_signature};
 
@@ -31,8 +31,8 @@ impl Label {
     /// A function's label. As room runs out it loses its file, then its parameters, and then the
     /// qualifiers before its own name.
     pub fn of(identity: Identity<'_>) -> Self {
-        let builtin = python_builtin(identity.name);
-        let name = shorten(builtin.as_deref().unwrap_or(identity.name), LONGEST_FORM);
+        let name = plain_name(identity.name);
+        let name = shorten(&name, LONGEST_FORM);
         let file = identity.file.filter(|&file| file != "~" && !file.is_empty()).map(short_path);
         let mut forms = Vec::new();
         forms.extend(file.map(|file| format!("{name} ({})", shorten(file, LONGEST_FORM))));
@@ -56,22 +56,13 @@ impl Label {
 }
 
 /// A file's name, with its folder where the name alone says little.
-pub(crate) fn short_path(path: &str) -> &str {
+fn short_path(path: &str) -> &str {
     let name = base_name(path);
     if !matches!(name, "__init__.py" | "__main__.py" | "mod.rs" | "index.js" | "index.ts") {
         return name;
     }
     let second_last = path.rmatch_indices(['/', '\\']).nth(1);
     second_last.map_or(path, |(slash, _)| &path[slash + 1..])
-}
-
-/// `time.sleep` for `<built-in method time.sleep>`, `list.sort` for `<method 'sort' of 'list' objects>`.
-fn python_builtin(name: &str) -> Option<String> {
-    if let Some(rest) = name.strip_prefix("<built-in method ") {
-        return Some(rest.strip_suffix('>')?.trim_start_matches("builtins.").to_owned());
-    }
-    let inner = name.strip_prefix("<method '")?.strip_suffix("' objects>")?;
-    inner.split_once("' of '").map(|(method, class)| format!("{class}.{method}"))
 }
 
 /// The last `count` parts of a name like `a::b::c` or `a.b.c`. A compiler's suffix, as in

@@ -63,7 +63,9 @@ impl Style {
             lines.extend(self.figure_lines(graph, node));
             nodes.push(StyledNode {
                 id,
-                function: node.function,
+                function: Some(node.function),
+                has_heading: false,
+                border: None,
                 lines: lines.iter().map(|line| printable(line).into_owned()).collect(),
                 tooltip: describe(graph.identity(index)),
                 color,
@@ -80,7 +82,7 @@ impl Style {
         };
         let mut edges: Vec<StyledEdge> = graph.calls().map(edge).collect();
         edges.sort_by_key(|edge| (edge.from, edge.to));
-        StyledGraph { nodes, edges, caption: Vec::new(), left_to_right: self.left_to_right }
+        StyledGraph { nodes, edges, left_to_right: self.left_to_right, ..StyledGraph::default() }
     }
 
     fn name_lines(&self, label: &str) -> Vec<String> {
@@ -121,6 +123,7 @@ impl Style {
             text_color: color.readable_on_white(),
             font_size: self.theme.font_size(weight),
             pen_width: self.theme.pen_width(weight),
+            dashed: false,
             arrow_size: self.theme.arrow_size(weight),
             weight,
         }

@@ -13,7 +13,7 @@ use crate::project;
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     report.race(Race {
         job: "app.pstats to SVG",
-        ours: bench.pconv("app.pstats -t svg"),
+        ours: bench.pconv("app.pstats --node-thres 0.5 -t svg"),
         peer: "gprof2dot and dot",
         theirs: bench.shell("gprof2dot -f pstats app.pstats | dot -Tsvg"),
         target: 30.0,
@@ -69,7 +69,7 @@ fn compare_quality(bench: &Bench, report: &mut Report, file: &str) -> Result<()>
     Ok(())
 }
 
-fn check_drawing(bench: &Bench, svg: &Path) -> Result<Value> {
+pub(super) fn check_drawing(bench: &Bench, svg: &Path) -> Result<Value> {
     let script = project::root().join("tests/tools/check-drawing");
     Ok(serde_json::from_str(&project::output(bench.tool("python").arg(script).arg(svg))?)?)
 }

@@ -6,6 +6,7 @@ mod explorer;
 mod flame;
 mod gate;
 mod measure;
+mod overview;
 mod perf;
 mod records;
 mod report;
@@ -28,6 +29,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("explorer", explorer::run),
     ("flame", flame::run),
     ("gate", gate::run),
+    ("overview", overview::run),
     ("perf", perf::run),
     ("records", records::run),
     ("scale", scale::run),

@@ -41,7 +41,9 @@ struct Placed {
 impl Flame {
     /// The picture as an SVG document.
     pub fn draw(&self, look: &Look) -> String {
-        Drawing { flame: self, look, placed: self.place(look) }.to_string()
+        let mut placed = self.place(look);
+        let cut_rows = if look.cuts_spikes { cut_spikes(&mut placed) } else { 0 };
+        Drawing { flame: self, look, placed, cut_rows }.to_string()
     }
 
     fn place(&self, look: &Look) -> Vec<Placed> {
@@ -64,10 +66,39 @@ impl Flame {
     }
 }
 
+/// Leaves out the rows that hold only a few thin frames, if they are over a third of all. Gives the
+/// number of rows that went.
+fn cut_spikes(placed: &mut Vec<Placed>) -> usize {
+    /// A narrower frame has no room for a name.
+    const THIN_FRAME: f64 = 0.025;
+    /// Thin frames that together fill this much of a row are no spikes.
+    const FILLED_ROW: f64 = 0.1;
+    /// These stay, to show where the spikes start.
+    const STUB_ROWS: usize = 3;
+    const LEAST_ROWS: usize = 20;
+
+    let rows = placed.iter().map(|it| it.row + 1).max().unwrap_or(0);
+    let mut filled = vec![0.0; rows];
+    let mut kept_rows = LEAST_ROWS;
+    for frame in placed.iter() {
+        filled[frame.row] += frame.share;
+        if frame.share >= THIN_FRAME || filled[frame.row] >= FILLED_ROW {
+            kept_rows = kept_rows.max(frame.row + 1 + STUB_ROWS);
+        }
+    }
+    if 3 * kept_rows >= 2 * rows {
+        return 0;
+    }
+    placed.retain(|it| it.row < kept_rows);
+    rows - kept_rows
+}
+
 struct Drawing<'a> {
     flame: &'a Flame,
     look: &'a Look,
     placed: Vec<Placed>,
+    /// How many rows of spikes were left out.
+    cut_rows: usize,
 }
 
 impl fmt::Display for Drawing<'_> {
@@ -121,7 +152,11 @@ impl Drawing<'_> {
     fn caption_lines(&self) -> Vec<String> {
         let room = self.look.plot_width();
         let mut lines: Vec<String> = Vec::new();
-        for word in self.flame.caption.iter().flat_map(|sentence| sentence.split(' ')) {
+        let spikes = (self.cut_rows > 0)
+            .then(|| format!("{} rows of thin spikes are left out.", self.cut_rows));
+        for word in
+            self.flame.caption.iter().chain(&spikes).flat_map(|sentence| sentence.split(' '))
+        {
             match lines.last_mut() {
                 Some(line) if Font::Regular.width(&format!("{line} {word}"), FONT_SIZE) <= room => {
                     line.extend([" ", word]);

@@ -51,6 +51,8 @@ pub struct Look {
     pub min_width: f64,
     /// The root is at the top: an icicle graph.
     pub inverted: bool,
+    /// Rows that hold nothing but slivers are left out, where they would be much of the height.
+    pub cuts_spikes: bool,
 }
 
 impl Look {
@@ -73,6 +75,6 @@ impl Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self { width: None, min_width: 0.1, inverted: false }
+        Self { width: None, min_width: 0.1, inverted: false, cuts_spikes: false }
     }
 }

@@ -1,14 +1,13 @@
-//! The usual flame graph of a profile: widths by cost, colours by module.
+//! The usual flame graph of a profile: widths by cost, colours by package.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
-use pconv_style::{Color, Label, module, palette, percent};
+use pconv_style::palette::{self, PackageColors};
+use pconv_style::{Color, Label, percent};
 
 use super::{Block, Flame, Look, MAX_ROWS};
-
-const LEGEND_ENTRIES: usize = 10;
 
 impl Look {
     /// The frames that a picture with this look has room for.
@@ -27,6 +26,7 @@ impl Flame {
     /// `n + 1` is frame `n`.
     pub fn of_tree(profile: &Profile, event: usize, tree: &FrameTree, from_leaves: bool) -> Self {
         let symbols = profile.symbols();
+        let colors = PackageColors::new(profile, event);
         let (total, event) = (profile.total(event).cost, &profile.events()[event]);
         let mark = if profile.header().estimated_paths { "~" } else { "" };
         let figure = |mark: &str, cost: Cost| {
@@ -59,7 +59,7 @@ impl Flame {
             let (label, color) = *known[frame.function.index()].get_or_insert_with(|| {
                 let identity = symbols.identity(frame.function);
                 flame.labels.push(Label::of(identity));
-                (flame.labels.len() - 1, palette::of_function(identity))
+                (flame.labels.len() - 1, colors.of_function(frame.function))
             });
             let parent = Some(frame.parent.map_or(0, |parent| parent + 1));
             let (width, details) = (frame.width as f64, details(frame));
@@ -74,26 +74,20 @@ impl Flame {
         ];
         flame.caption.push(format!("Total {}: {}.", event.name, event.show_short(total)));
         flame.caption.extend(sentences.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
-        flame.legend = legend(profile, tree);
+        flame.legend = legend(&colors, tree);
         flame
     }
 }
 
-/// The modules that cover most of the picture.
-fn legend(profile: &Profile, tree: &FrameTree) -> Vec<(Color, String)> {
-    let symbols = profile.symbols();
-    let mut by_function = vec![0_i128; symbols.function_count()];
+/// The packages that have a colour, by how much of the picture they cover.
+fn legend(colors: &PackageColors<'_>, tree: &FrameTree) -> Vec<(Color, String)> {
+    let packages = colors.packages();
+    let mut areas = vec![0_i128; packages.all().len()];
     for frame in &tree.frames {
-        by_function[frame.function.index()] += i128::from(frame.width);
+        areas[packages.index(frame.function)] += i128::from(frame.width);
     }
-    let mut by_module: BTreeMap<&str, i128> = BTreeMap::new();
-    for (function, area) in symbols.function_ids().zip(by_function).filter(|it| it.1 > 0) {
-        if let Some(module) = module(symbols.identity(function)) {
-            *by_module.entry(module).or_default() += area;
-        }
-    }
-    let mut modules: Vec<(&str, i128)> = by_module.into_iter().collect();
-    modules.sort_by_key(|&(_, area)| Reverse(area));
-    let entry = |&(module, _): &(&str, i128)| (palette::of_module(module), module.to_owned());
-    modules.iter().take(LEGEND_ENTRIES).map(entry).collect()
+    let mut order: Vec<usize> = (0..areas.len()).filter(|&package| areas[package] > 0).collect();
+    order.sort_by_key(|&package| (Reverse(areas[package]), &packages.all()[package]));
+    let entry = |package| Some((colors.of_package(package)?, packages.all()[package].name.clone()));
+    order.into_iter().filter_map(entry).collect()
 }

@@ -92,13 +92,17 @@ impl Painter<'_> {
         let calls: HashMap<(usize, usize), CallChange> =
             comparison.calls().into_iter().map(|call| ((call.caller, call.callee), call)).collect();
         for edge in &mut styled.edges {
-            let [caller, callee] = [edge.from, edge.to].map(|n| styled.nodes[n].function.index());
-            if let Some(call) = calls.get(&(caller, callee)) {
+            if let [Some(caller), Some(callee)] =
+                [edge.from, edge.to].map(|n| styled.nodes[n].function)
+                && let Some(call) = calls.get(&(caller.index(), callee.index()))
+            {
                 self.edge(edge, call);
             }
         }
         for node in &mut styled.nodes {
-            self.node(node, &comparison.changes()[node.function.index()]);
+            if let Some(function) = node.function {
+                self.node(node, &comparison.changes()[function.index()]);
+            }
         }
     }
 

@@ -50,6 +50,11 @@ pub(crate) struct FunctionView<'a> {
     pub(crate) file: Option<Cow<'a, str>>,
     pub(crate) line: Option<u32>,
     pub(crate) object: Option<Cow<'a, str>>,
+    /// These two follow from the rest of the profile, so they are not read back.
+    #[serde(skip_deserializing)]
+    pub(crate) package: &'a str,
+    #[serde(skip_deserializing)]
+    pub(crate) origin: &'a str,
     #[serde(rename = "self")]
     pub(crate) own: Number,
     pub(crate) total: Number,

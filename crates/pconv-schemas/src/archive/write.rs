@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pconv_model::{Body, CallGraph, Cost, Edges, Event, Profile, StringId, Symbols};
+use pconv_model::{Body, CallGraph, Cost, Edges, Event, Packages, Profile, StringId, Symbols};
 use serde::Serialize;
 use serde_json::Number;
 
@@ -23,7 +23,9 @@ pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::
     })?;
     out.write_all(heading.trim_end_matches('}').as_bytes())?;
 
+    let packages = Packages::of(graph.profile());
     let functions = graph.nodes().enumerate().map(|(index, node)| {
+        let package = packages.package(node.function);
         let identity = graph.identity(index);
         FunctionView {
             id: index as u64,
@@ -31,6 +33,8 @@ pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::
             file: identity.file.map(Cow::from),
             line: identity.line,
             object: identity.object.map(Cow::from),
+            package: &package.name,
+            origin: package.origin.name(),
             own: number(event, node.self_cost),
             total: number(event, node.total.cost),
             exact: node.total.exact,

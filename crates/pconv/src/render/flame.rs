@@ -21,6 +21,7 @@ impl FlameOptions {
             width: self.width,
             min_width: self.min_width.unwrap_or(usual),
             inverted: self.inverted,
+            cuts_spikes: target.is_png() && self.min_width.is_none(),
         }
     }
 }

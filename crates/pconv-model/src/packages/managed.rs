@@ -1,0 +1,89 @@
+//! The JVM and .NET: by the namespace that starts each method's name.
+
+use super::known::{JVM_LIBRARIES, JVM_STANDARD, NAMESPACED_LIBRARIES};
+use super::package::Home;
+use super::paths::leading;
+
+const DIVIDERS: [char; 2] = ['.', '/'];
+
+/// The class and package of `java/util/Map.get`, `java.util.Map.get(Object)` or perf's
+/// `Ljava/util/Map;::get`.
+fn jvm_class(name: &str) -> Option<&str> {
+    let name = name.split('(').next().unwrap_or(name);
+    let name = name.rsplit(' ').next().unwrap_or(name);
+    match name.split_once("::") {
+        Some((class, _)) if class.ends_with(';') => class.strip_prefix('L')?.strip_suffix(';'),
+        Some((class, _)) => class.contains(DIVIDERS).then(|| class.trim_start_matches('L')),
+        None => name.rsplit_once('.').map(|(class, _)| class),
+    }
+}
+
+/// Whether a name starts as only those of JVM methods do.
+pub(super) fn is_jvm_name(name: &str) -> bool {
+    let name = name.strip_prefix('L').unwrap_or(name);
+    let first = leading(name, &DIVIDERS, 1);
+    let has_class = name.split(DIVIDERS).skip(2).any(|part| part.starts_with(char::is_uppercase));
+    matches!(first, "java" | "javax" | "jdk" | "sun" | "com" | "org" | "scala" | "kotlin")
+        && has_class
+}
+
+/// The home of a JVM method. Its name keeps the slashes or dots that the profile has.
+pub(super) fn of_jvm_method(name: &str) -> Option<Home<'_>> {
+    let class = jvm_class(name).filter(|class| class.starts_with(char::is_alphabetic))?;
+    let Some((package, _)) = class.rsplit_once(DIVIDERS) else {
+        return class.starts_with(char::is_uppercase).then_some(Home::own(class));
+    };
+    let first = leading(package, &DIVIDERS, 1);
+    let first_two = leading(package, &DIVIDERS, 2);
+    let publisher = first_two.replace('/', ".");
+    if JVM_STANDARD.contains(first) || JVM_STANDARD.contains(&publisher) {
+        return Some(Home::runtime(first_two));
+    }
+    if JVM_LIBRARIES.contains(first) {
+        return Some(Home::library(first));
+    }
+    if !JVM_LIBRARIES.contains(&publisher) {
+        return Some(Home::own(leading(package, &DIVIDERS, 3)));
+    }
+    // These publish many unrelated libraries.
+    let is_umbrella = ["apache", "google", "eclipse", "github", "fasterxml"]
+        .iter()
+        .any(|name| publisher.ends_with(name));
+    Some(Home::library(leading(package, &DIVIDERS, if is_umbrella { 3 } else { 2 })))
+}
+
+/// The assembly of dotnet-trace's `Assembly!Type.Method()` or perf's `void [Assembly] Type::Method()`,
+/// or else the namespace of a bare `Namespace.Type.Method()`.
+fn dotnet_assembly(name: &str) -> Option<&str> {
+    let name = name.split('(').next().unwrap_or(name);
+    if let Some((assembly, _)) = name.split_once('!').filter(|(it, _)| !it.contains(' ')) {
+        return Some(assembly.trim_end_matches(".il").trim_end_matches(".ni"));
+    }
+    if let Some((before, _)) = name.rsplit_once("] ") {
+        return before.rsplit_once('[').map(|(_, assembly)| assembly);
+    }
+    let (class, _) = name.rsplit_once('.').filter(|_| !name.contains(' '))?;
+    let namespace = class.rsplit_once('.').map_or(class, |(namespace, _)| namespace);
+    Some(leading(namespace, &['.'], 2))
+}
+
+/// Whether a name starts as only those of .NET methods do.
+pub(super) fn is_dotnet_name(name: &str) -> bool {
+    ["System", "Microsoft"].into_iter().any(|publisher| {
+        name.contains(publisher)
+            && name.contains('.')
+            && dotnet_assembly(name).is_some_and(|it| leading(it, &['.'], 1) == publisher)
+    })
+}
+
+/// The home of a .NET method.
+pub(super) fn of_dotnet_method(name: &str) -> Option<Home<'_>> {
+    let assembly = dotnet_assembly(name).filter(|it| it.starts_with(char::is_alphabetic))?;
+    Some(match leading(assembly, &['.'], 1) {
+        "System" | "mscorlib" | "netstandard" | "Internal" | "Interop" => Home::runtime("System"),
+        first if NAMESPACED_LIBRARIES.contains(first) => {
+            Home::library(leading(assembly, &['.'], 2))
+        }
+        _ => Home::own(assembly),
+    })
+}

@@ -1,0 +1,166 @@
+//! Which package each function belongs to, and whether it is the user's own code.
+//!
+//! Both come from the profile alone. A [`Survey`] first notes what the profile as a whole shows,
+//! such as its languages and its entry script. [`classify`] then places each function by its
+//! file, its object or its name, with one module for each family of languages.
+
+mod classify;
+mod go;
+mod known;
+mod managed;
+mod native;
+mod package;
+mod paths;
+mod python;
+mod rust;
+mod scripts;
+mod survey;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+
+use self::classify::Classifier;
+pub use self::package::{Origin, Package};
+use self::survey::Survey;
+use crate::{Error, FunctionId, Pattern, Profile};
+
+/// The packages of a profile's functions.
+#[derive(Clone, Debug, Default)]
+pub struct Packages {
+    packages: Vec<Package>,
+    /// By function, an index into `packages`.
+    indexes: Vec<u32>,
+    /// By function.
+    follows_caller: Vec<bool>,
+}
+
+impl Packages {
+    /// Places every function of the profile, with its `--own` and `--library` patterns applied.
+    pub fn of(profile: &Profile) -> Self {
+        let ownership = &profile.header.ownership;
+        let survey = ownership.survey(profile);
+        let mut classifier = Classifier::new(&survey);
+        let mut found = Self::default();
+        let mut index_of = HashMap::<_, u32, RandomState>::default();
+        for function in profile.symbols.function_ids() {
+            let identity = profile.symbols.identity(function);
+            let mut home = classifier.place(identity);
+            if let Some(origin) = ownership.overrule(profile, function, home.name) {
+                home.origin = origin;
+                home.follows_caller = false;
+            }
+            let index = *index_of.entry((home.name, home.origin)).or_insert_with(|| {
+                found.packages.push(Package { name: home.name.to_owned(), origin: home.origin });
+                found.packages.len() as u32 - 1
+            });
+            found.indexes.push(index);
+            found.follows_caller.push(home.follows_caller);
+        }
+        found
+    }
+
+    /// Every package. Other methods give indexes into this list.
+    pub fn all(&self) -> &[Package] {
+        &self.packages
+    }
+
+    /// The index of a function's package.
+    pub fn index(&self, function: FunctionId) -> usize {
+        self.indexes[function.index()] as usize
+    }
+
+    /// A function's package.
+    pub fn package(&self, function: FunctionId) -> &Package {
+        &self.packages[self.index(function)]
+    }
+
+    /// Whether a function is the user's own code.
+    pub fn is_own(&self, function: FunctionId) -> bool {
+        self.package(function).origin == Origin::Own
+    }
+
+    /// Whether any function is the user's own code.
+    pub fn has_own(&self) -> bool {
+        self.packages.iter().any(|package| package.origin == Origin::Own)
+    }
+
+    /// Whether a function is a built-in that names no package, such as `len`. In costs by package
+    /// it counts for its caller's.
+    pub fn follows_caller(&self, function: FunctionId) -> bool {
+        self.follows_caller[function.index()]
+    }
+}
+
+/// What decides the origins of a profile's functions, besides the functions themselves. It is part
+/// of the header, so every transform hands it on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ownership {
+    /// Shortest first.
+    overrules: Vec<(Pattern, Origin)>,
+    /// Taken before any filter, which might remove the entry point that the survey goes by.
+    survey: Option<Arc<Survey>>,
+}
+
+impl Ownership {
+    fn survey(&self, profile: &Profile) -> Arc<Survey> {
+        self.survey.clone().unwrap_or_else(|| Arc::new(Survey::of(profile)))
+    }
+
+    /// The origin that the longest matching pattern gives.
+    fn overrule(&self, profile: &Profile, function: FunctionId, package: &str) -> Option<Origin> {
+        let matching = self.overrules.iter().rfind(|(pattern, _)| {
+            pattern.matches_text(package) || pattern.matches(profile, function)
+        });
+        matching.map(|&(_, origin)| origin)
+    }
+
+    /// The same, with the survey of `profile` unless it has one.
+    pub(crate) fn settled(&self, profile: &Profile) -> Self {
+        Self { overrules: self.overrules.clone(), survey: Some(self.survey(profile)) }
+    }
+
+    /// The same patterns, for a profile with other functions.
+    pub fn without_survey(&self) -> Self {
+        Self { overrules: self.overrules.clone(), survey: None }
+    }
+
+    /// For a profile whose functions are these packages themselves.
+    pub(crate) fn of_groups(packages: &[Package]) -> Self {
+        Self { overrules: Vec::new(), survey: Some(Arc::new(Survey::of_groups(packages))) }
+    }
+}
+
+impl Profile {
+    /// Fixes the origins of the functions, so that later filters do not change them.
+    ///
+    /// Functions that match a pattern of `own` or `library` get that origin. A pattern may also
+    /// name a package. Where several match, the longest decides.
+    pub fn set_origins(&mut self, own: &[Pattern], library: &[Pattern]) {
+        self.header.ownership = self.header.ownership.settled(self);
+        let ownership = &mut self.header.ownership;
+        for (patterns, origin) in [(own, Origin::Own), (library, Origin::Library)] {
+            ownership.overrules.extend(patterns.iter().map(|pattern| (pattern.clone(), origin)));
+        }
+        ownership.overrules.sort_by_key(|(pattern, _)| pattern.text().len());
+    }
+
+    /// Fails if one of the patterns matches neither a function nor a package.
+    pub fn check_origin_patterns(&self, patterns: &[Pattern]) -> Result<(), Error> {
+        if patterns.is_empty() {
+            return Ok(());
+        }
+        let packages = Packages::of(self);
+        for pattern in patterns {
+            let names_package = packages.all().iter().any(|it| pattern.matches_text(&it.name));
+            if !names_package && !self.symbols.function_ids().any(|id| pattern.matches(self, id)) {
+                return Err(pattern.no_match(self));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

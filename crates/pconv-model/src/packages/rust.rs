@@ -1,0 +1,64 @@
+//! Rust: by the crate that starts each function's name, and by Cargo's folders.
+
+use super::known::RUST_STANDARD;
+use super::package::Home;
+use super::paths::{after_folder, parts, without_version};
+
+/// Whether a name is one that C++ would not have.
+pub(super) fn is_rust_name(name: &str) -> bool {
+    const PREFIXES: [&str; 5] =
+        ["core::", "alloc::", "std::rt::", "std::sys", "std::collections::"];
+    let path = name.trim_start_matches('<');
+    let has_prefix = PREFIXES.iter().any(|it| path.starts_with(it)) && !name.ends_with(')');
+    has_prefix || name.ends_with("::{{closure}}") || name.ends_with("::main")
+}
+
+/// The crate that a function is written in. For `<A as B>::f` that is the crate of `A`, unless `A`
+/// is from the standard library or a type parameter, and `B` is not.
+pub(super) fn crate_of(name: &str) -> Option<&str> {
+    let of_type = first_segment(name);
+    let of_trait = name.strip_prefix('<').and_then(|name| name.rsplit_once(" as "));
+    let of_trait = of_trait.and_then(|(_, path)| first_segment(path));
+    let outside_std = [of_type, of_trait].into_iter().flatten().find(|it| !is_standard(it));
+    outside_std.or(of_type).or(of_trait)
+}
+
+fn first_segment(path: &str) -> Option<&str> {
+    let mut path = path.trim_start_matches(['<', '&', '*', '[', '(']);
+    for keyword in ["mut ", "const ", "dyn "] {
+        path = path.strip_prefix(keyword).unwrap_or(path);
+    }
+    let end = path.find(|c: char| !(c.is_alphanumeric() || c == '_'))?;
+    // The newer mangling may leave a hash after the crate: `core[1a2b]::ptr`.
+    let is_crate = path[end..].starts_with("::") || path[end..].starts_with('[');
+    (is_crate && end > 0).then(|| &path[..end])
+}
+
+pub(super) fn is_standard(name: &str) -> bool {
+    RUST_STANDARD.contains(name)
+}
+
+/// The home of a file that Cargo fetched, or that comes with Rust.
+pub(super) fn installed(file: &str) -> Option<Home<'_>> {
+    let is_toolchain = file.contains("/rustc/") || file.contains("rustlib");
+    if is_toolchain || file.starts_with("library/") || file.starts_with("/rust/deps/") {
+        return Some(Home::runtime("std"));
+    }
+    if let Some(rest) = after_folder(file, |folder| folder == "checkouts") {
+        let repository = parts(rest).next()?;
+        return Some(Home::library(repository.rsplit_once('-').map_or(repository, |it| it.0)));
+    }
+    // The registry's folders are `registry/src/INDEX/NAME-VERSION`.
+    let mut rest = parts(file).skip_while(|&folder| folder != "registry").skip(1);
+    if rest.next() == Some("src") {
+        let folder = rest.nth(1)?;
+        return (without_version(folder) != folder).then(|| Home::library(without_version(folder)));
+    }
+    let vendored = after_folder(file, |folder| folder == "vendor")?;
+    parts(vendored).next().map(|folder| Home::library(without_version(folder)))
+}
+
+/// What the crates of one workspace tend to share: `shop` of `shop_core` and `shop-cli`.
+pub(super) fn family(name: &str) -> &str {
+    name.split(['_', '-']).find(|part| !part.is_empty()).unwrap_or(name)
+}

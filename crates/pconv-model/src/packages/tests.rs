@@ -1,0 +1,201 @@
+use super::*;
+use crate::testing::stacks;
+
+/// Checks rows of `name|file|object => package origin`, which make one profile together.
+fn check(rows: &[&str]) {
+    let rows: Vec<_> = rows.iter().map(|row| row.split_once(" => ").unwrap()).collect();
+    let frames: Vec<&str> = rows.iter().map(|(frame, _)| *frame).collect();
+    let profile = stacks(&[(&frames, 1)]);
+    let packages = Packages::of(&profile);
+    for (function, (frame, expected)) in profile.symbols.function_ids().zip(rows) {
+        let Package { name, origin } = packages.package(function);
+        assert_eq!(format!("{name} {}", origin.name()), expected, "{frame}");
+    }
+}
+
+#[test]
+fn python_with_whole_paths() {
+    check(&[
+        "<module>|/srv/app/bench.py => bench own",
+        "f|/srv/app/shop/db/models.py => shop own",
+        "f|queue.py => queue own",
+        "f|/srv/app/.venv/lib/python3.12/site-packages/django/db/utils.py => django library",
+        "f|/opt/conda/envs/x/lib/python3.9/site-packages/six.py => six library",
+        "f|/usr/lib/python3/dist-packages/yaml/__init__.py => yaml library",
+        "f|/usr/lib64/python3.13t/json/decoder.py => json runtime",
+        "f|<frozen importlib._bootstrap> => importlib runtime",
+        "f|pandas/_libs/lib.pyx => pandas library",
+        "f|/srv/app/.venv/bin/django => django library",
+        "__init__|<string> => builtins runtime",
+        "<built-in method builtins.sum>|~ => builtins runtime",
+        "<method 'append' of 'list' objects>|~ => builtins runtime",
+        "<built-in method posix.stat>|~ => os runtime",
+        "<method 'execute' of 'sqlite3.Cursor' objects>|~ => sqlite3 runtime",
+        "<method 'reduce' of 'numpy.ufunc' objects>|~ => numpy library",
+        "<function Cursor.execute at 0x7f00>|~ => builtins runtime",
+    ]);
+}
+
+#[test]
+fn python_on_windows() {
+    check(&[
+        r"<module>|C:\work\app\main.py => main own",
+        r"f|C:\work\app\shop\cart.py => shop own",
+        r"f|C:\work\app\lib\helpers.py => lib own",
+        r"f|C:\work\app\venv\Lib\site-packages\flask\app.py => flask library",
+        r"f|C:\Program Files\Python312\Lib\re\_parser.py => re runtime",
+        r"f|C:\Users\me\miniconda3\lib\threading.py => threading runtime",
+    ]);
+}
+
+#[test]
+fn python_with_paths_cut_short() {
+    check(&[
+        "<module>|manage.py => manage own",
+        "f|django/db/models/query.py => django library",
+        "f|shop/models.py => shop own",
+        "f|json/encoder.py => json runtime",
+        "f|functools.py => functools runtime",
+    ]);
+    check(&[
+        "<module>|shop.py => shop own",
+        "f|__init__.py => (unknown) library",
+        "f|encoder.py => (unknown) library",
+        "f|functools.py => functools runtime",
+    ]);
+}
+
+#[test]
+fn node() {
+    check(&[
+        "f|/srv/shop/src/server.js => shop own",
+        "f|/srv/shop/src/routes/cart.ts => shop own",
+        "f|/srv/shop/node_modules/express/node_modules/qs/lib/parse.js => qs library",
+        "f|/srv/shop/node_modules/.pnpm/a@1/node_modules/@babel/core/a.js => @babel/core library",
+        r"f|C:\shop\node_modules\lodash\lodash.js => lodash library",
+        "f|node:internal/modules/cjs/loader => node runtime",
+        "JS:*parse /srv/shop/node_modules/marked/lib/marked.js:10:3 => marked library",
+        "(garbage collector) => v8 runtime",
+        "RegExp: ^a+ => builtins runtime",
+    ]);
+}
+
+#[test]
+fn go() {
+    check(&[
+        "main.main|/srv/shop/main.go => main own",
+        "github.com/acme/shop/cart.(*Cart).Total|/srv/shop/cart/cart.go => github.com/acme/shop own",
+        "github.com/a/md/text.F|/go/pkg/mod/github.com/a/md@v1.7.0/text/f.go => github.com/a/md library",
+        "gopkg.in/yaml%2ev3.Marshal|/srv/shop/vendor/gopkg.in/yaml.v3/y.go => gopkg.in/yaml library",
+        "net/http.(*conn).serve|/usr/local/go/src/net/http/server.go => net/http runtime",
+        "slices.Sort[go.shape.[]a/b.T]|slices/sort.go => slices runtime",
+        "aeshashbody|/usr/local/go/src/runtime/asm_amd64.s => runtime runtime",
+    ]);
+    check(&[
+        "runtime.main||/bin/shop => runtime runtime",
+        "github.com/acme/shop/cart.Total||/bin/shop => github.com/acme/shop own",
+        "go.uber.org/zap.(*Logger).Info||/bin/shop => go.uber.org/zap library",
+    ]);
+}
+
+#[test]
+fn rust() {
+    check(&[
+        "std::rt::lang_start => std runtime",
+        "shop::main => shop own",
+        "<alloc::vec::Vec<T> as shop_core::Total>::total => shop_core own",
+        "<&mut serde_json::de::Deserializer<R> as serde::de::Deserializer>::f => serde_json library",
+        "core::ptr::drop_in_place<shop::Cart> => std runtime",
+        "malloc => libc runtime",
+    ]);
+    check(&[
+        "billing::total|/srv/shop/billing/src/lib.rs => billing own",
+        "billing::tax|/rustc/1a2b/library/core/src/ptr/mod.rs => billing own",
+        "regex_syntax::f|/u/.cargo/registry/src/index/regex-syntax-0.8.5/src/a.rs => regex_syntax library",
+        "next<u8>|/u/.cargo/registry/src/index/memchr-2.7.4/src/a.rs => memchr library",
+    ]);
+}
+
+#[test]
+fn c_and_cpp() {
+    check(&[
+        "_start||/srv/build/shop => libc runtime",
+        "main|/srv/main.c|/srv/build/shop => shop own",
+        "price||/srv/build/libcart.so => libcart own",
+        "deflate||/usr/lib/x86_64-linux-gnu/libz.so.1.2.13 => libz library",
+        "malloc|./malloc/malloc.c|/lib/libc-2.28.so => libc runtime",
+        "step|/srv/third_party/sqlite/sqlite3.c|/srv/build/shop => sqlite library",
+        "void std::sort<shop::Item*>(shop::Item*)||/srv/build/shop => libstdc++ runtime",
+        "std::vector<int> shop::ids<int>()||/srv/build/shop => shop own",
+        "f|/usr/include/boost/any.hpp|/srv/build/shop => boost library",
+        "vfs_read||[kernel.kallsyms] => kernel runtime",
+        "schedule_[k] => kernel runtime",
+        r"RtlAllocateHeap||C:\Windows\System32\ntdll.dll => ntdll runtime",
+        "gc_collect||/usr/bin/python3.11 => python runtime",
+        "f||/v/lib/python3.11/site-packages/numpy/_core/_umath.cpython-311.so => numpy library",
+        "libsystem_c.dylib`qsort => libsystem_c runtime",
+        "do_lookup_x|./elf/./elf/dl-lookup.c => libc runtime",
+        "work => (unknown) library",
+    ]);
+}
+
+#[test]
+fn java_and_dotnet() {
+    check(&[
+        "java/lang/Thread.run_[j] => java/lang runtime",
+        "org/apache/catalina/core/Valve.invoke => org/apache/catalina library",
+        "org.hibernate.internal.Session.load(Object) => org.hibernate library",
+        "Lcom/acme/shop/cart/Cart;::total => com/acme/shop own",
+        "Interpreter => jvm runtime",
+    ]);
+    check(&[
+        "System.Private.CoreLib.il!System.String.Concat(class System.String) => System runtime",
+        "Shop.Web!Shop.Cart.Total() => Shop.Web own",
+        "Newtonsoft.Json!Newtonsoft.Json.JsonConvert.Serialize() => Newtonsoft.Json library",
+        "instance void [Npgsql] Npgsql.Command::Run()[Optimized] => Npgsql library",
+        "ntdll!RtlUserThreadStart => ntdll runtime",
+    ]);
+}
+
+#[test]
+fn several_languages_in_one_profile() {
+    check(&[
+        "runtime.mallocgc => runtime runtime",
+        "org.hibernate.Session.load => org.hibernate library",
+        "System.Linq!System.Linq.Enumerable.Sum() => System runtime",
+        "shop::main => shop own",
+    ]);
+}
+
+#[test]
+fn php_and_ruby() {
+    check(&[
+        "{main}|/srv/shop/public/index.php => shop own",
+        "Twig\\Template->render|/srv/shop/vendor/twig/twig/src/Template.php => twig/twig library",
+        "loadClass|/srv/shop/vendor/composer/ClassLoader.php => composer library",
+        "php::md5|php:internal => builtins runtime",
+        "App\\Cart::total => App own",
+    ]);
+    check(&[
+        "total - /srv/shop/lib/cart.rb:3 => shop own",
+        "call|/usr/lib/ruby/gems/3.2.0/gems/rack-test-2.1.0/lib/rack/test.rb => rack-test library",
+        "add|/usr/lib/ruby/3.2.0/set.rb => set runtime",
+        "each [c function] - (unknown) => builtins runtime",
+    ]);
+}
+
+#[test]
+fn the_longest_pattern_overrules_and_outlasts_a_filter() {
+    let frames = ["shop::main", "shop::gen::table", "grep::find", "shop_db::get", "core::hash"];
+    let mut profile = stacks(&[(&frames, 1)]);
+    let pattern = |text| [Pattern::new(text).unwrap()];
+    profile.set_origins(&pattern("grep"), &pattern("*::gen::*"));
+    profile.set_origins(&[], &pattern("gr*"));
+    let without_main = profile.hiding(&[true, false, false, false, false]).unwrap();
+    let packages = Packages::of(&without_main);
+    let origins: Vec<_> =
+        without_main.symbols.function_ids().map(|id| packages.package(id).origin).collect();
+    assert_eq!(origins, [Origin::Library, Origin::Own, Origin::Own, Origin::Runtime]);
+    assert!(profile.check_origin_patterns(&pattern("shop_db")).is_ok());
+    assert!(profile.check_origin_patterns(&pattern("shoq")).is_err());
+}

@@ -1,0 +1,129 @@
+//! A colour for each package: warm for own code, and cooler ones for the largest of the rest.
+
+use std::cmp::Reverse;
+
+use pconv_model::{Body, FunctionId, NO_STACK, Origin, Package, Packages, Profile, UNTRACED};
+
+use crate::Color;
+
+const OWN: [Color; 3] = [Color(0xff, 0xa9, 0x4d), Color(0xff, 0xe0, 0x5e), Color(0xff, 0x8f, 0x7d)];
+
+/// Each is far from those before it, so the largest packages are the easiest to tell apart.
+const OTHERS: [Color; 9] = [
+    Color(0x8e, 0xbf, 0xf5),
+    Color(0x98, 0xd6, 0x84),
+    Color(0xc7, 0x9c, 0xf2),
+    Color(0x63, 0xd8, 0xd0),
+    Color(0xf7, 0xa8, 0xd0),
+    Color(0xbd, 0xb7, 0x62),
+    Color(0xc9, 0xa6, 0x92),
+    Color(0xdc, 0xf0, 0xa8),
+    Color(0xdd, 0xd3, 0xff),
+];
+
+/// For built-ins and for the packages that are too small to get a colour.
+const MINOR: Color = Color(0xc4, 0xc9, 0xcf);
+
+/// The colours of a profile's packages and functions.
+#[derive(Clone, Debug)]
+pub struct PackageColors<'p> {
+    profile: &'p Profile,
+    packages: Packages,
+    /// By package.
+    colors: Vec<Option<Color>>,
+}
+
+impl<'p> PackageColors<'p> {
+    /// Hands out the colours by self cost, which is the same in every view of the event.
+    pub fn new(profile: &'p Profile, event: usize) -> Self {
+        Self::of_packages(profile, event, Packages::of(profile))
+    }
+
+    /// Like [`new`](Self::new), where the packages are at hand.
+    pub fn of_packages(profile: &'p Profile, event: usize, packages: Packages) -> Self {
+        let symbols = profile.symbols();
+        let mut sizes = vec![0_u128; packages.all().len()];
+        let mut add = |function: FunctionId, cost: i64| {
+            if !packages.follows_caller(function) {
+                sizes[packages.index(function)] += u128::from(cost.unsigned_abs());
+            }
+        };
+        match profile.body() {
+            Body::Stacks(stacks) => {
+                for (node, &cost) in stacks.nodes().iter().zip(stacks.costs(event)) {
+                    add(symbols.function_at(node.location), cost);
+                }
+            }
+            Body::Edges(edges) => {
+                for (location, &cost) in symbols.locations().iter().zip(edges.self_costs(event)) {
+                    add(location.function, cost);
+                }
+            }
+        }
+        let all = packages.all();
+        let mut order: Vec<usize> = (0..all.len()).collect();
+        order.sort_by_key(|&package| (Reverse(sizes[package]), &all[package]));
+        let mut own = OWN.into_iter();
+        let mut others = OTHERS.into_iter();
+        let mut colors = vec![None; all.len()];
+        for package in order {
+            colors[package] = match all[package].origin {
+                Origin::Own => own.next().or_else(|| others.next()).or(Some(OWN[0])),
+                _ if sizes[package] == 0 || all[package].name == Package::UNKNOWN => None,
+                _ => others.next(),
+            };
+        }
+        Self { profile, packages, colors }
+    }
+
+    /// The packages that were coloured.
+    pub fn packages(&self) -> &Packages {
+        &self.packages
+    }
+
+    /// The colour of a package, by its index, unless it is too small to have one.
+    pub fn of_package(&self, package: usize) -> Option<Color> {
+        self.colors[package]
+    }
+
+    /// The fill of a function's frames: its package's colour, in a shade that depends on its name.
+    pub fn of_function(&self, function: FunctionId) -> Color {
+        let name = self.profile.symbols().identity(function).name;
+        let [first, second] = scatter(name);
+        if matches!(name, UNTRACED | NO_STACK) {
+            return MINOR;
+        }
+        if self.packages.package(function).name == Package::UNKNOWN {
+            // With no package to tell, the traditional reds to yellows.
+            return Color::hsl(0.02 + first * 0.115, 0.9, 0.64 + second * 0.1);
+        }
+        let color = self.of_package(self.packages.index(function)).unwrap_or(MINOR);
+        color.mixed(Color::WHITE, 0.22 * second)
+    }
+}
+
+/// Two numbers from 0 to 1 that look unrelated for different texts. The hash is FNV-1a with a final
+/// mix, written out because the colours must not change with a library's version.
+fn scatter(text: &str) -> [f64; 2] {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    let mixed = (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    [48, 32].map(|shift| f64::from((mixed >> shift) as u16) / 65_536.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_differ_and_black_text_reads_on_them() {
+        let all: Vec<Color> = OWN.into_iter().chain(OTHERS).chain([MINOR]).collect();
+        for (index, &a) in all.iter().enumerate() {
+            assert!(a.contrast(Color::BLACK) >= 7.0, "{a}");
+            for &b in &all[..index] {
+                let steps = [a.0.abs_diff(b.0), a.1.abs_diff(b.1), a.2.abs_diff(b.2)];
+                assert!(steps.into_iter().max() >= Some(40), "{a} is too like {b}");
+            }
+        }
+    }
+}
