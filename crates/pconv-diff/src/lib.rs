@@ -12,6 +12,7 @@ mod gate;
 mod matching;
 mod names;
 mod noise;
+mod packages;
 mod paths;
 mod rewrite;
 mod runs;

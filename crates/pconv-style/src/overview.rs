@@ -8,7 +8,9 @@ use pconv_model::{
 };
 
 use crate::palette::PackageColors;
-use crate::{Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, shorten};
+use crate::{
+    Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, shorten,
+};
 
 const FONT_SIZE: f64 = 12.0;
 /// The most characters in a line of a box.

@@ -40,7 +40,7 @@ pub use crate::api::builder::ProfileBuilder;
 pub use crate::api::change::Change;
 pub use crate::api::comparison::{CompareOptions, Comparison, Regression, Verdict};
 pub use crate::api::frame::Frame;
-pub use crate::api::function::{Call, Function};
+pub use crate::api::function::{Call, Function, Origin};
 pub use crate::api::line::Line;
 pub use crate::api::profile::Profile;
 pub use crate::api::runs::Runs;

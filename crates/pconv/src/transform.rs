@@ -1,15 +1,22 @@
 //! What is done to a profile between reading and writing: filters and groups, as a list.
 
 use anyhow::Result;
-use pconv_model::{Body, Pattern, Profile};
+use pconv_model::{Body, Packages, Pattern, Profile};
 
 use crate::host::Host;
 
 /// One step from a profile to another.
 #[derive(Clone, Debug)]
 pub(crate) enum Transform {
+    /// Overrules the origins of the functions and packages that match.
+    Origins {
+        own: Vec<Pattern>,
+        library: Vec<Pattern>,
+    },
     /// A filter on the functions that match any of the patterns.
     Filter(Filter, Vec<Pattern>),
+    /// Keeps own functions, each with its charged cost.
+    Mine,
     GroupBy(GroupBy),
 }
 
@@ -31,11 +38,13 @@ pub enum GroupBy {
     File,
     /// The executable or library.
     Object,
+    /// The package, such as `django` or `libc`.
+    Package,
 }
 
 impl Transform {
     pub(crate) fn is_filter(&self) -> bool {
-        matches!(self, Self::Filter(..))
+        matches!(self, Self::Filter(..) | Self::Mine)
     }
 
     /// Whether it needs the executing lines, which readers otherwise skip.
@@ -46,18 +55,24 @@ impl Transform {
     fn patterns(&self) -> &[Pattern] {
         match self {
             Self::Filter(_, patterns) => patterns,
-            Self::GroupBy(_) => &[],
+            Self::Origins { .. } | Self::Mine | Self::GroupBy(_) => &[],
         }
     }
 
     /// Whether this is a filter that finds nothing in the profile.
     fn misses(&self, profile: &Profile) -> bool {
-        self.is_filter() && !self.patterns().iter().any(|pattern| matches(pattern, profile))
+        matches!(self, Self::Filter(..))
+            && !self.patterns().iter().any(|pattern| matches(pattern, profile))
     }
 
-    fn apply(&self, profile: Profile, host: &dyn Host) -> Result<Profile, pconv_model::Error> {
+    fn apply(&self, mut profile: Profile, host: &dyn Host) -> Result<Profile, pconv_model::Error> {
         let selected = || Pattern::select_any(self.patterns(), &profile);
         match self {
+            Self::Origins { own, library } => {
+                profile.set_origins(own, library);
+                Ok(profile)
+            }
+            Self::Mine => profile.own_code(),
             Self::Filter(Filter::Focus, _) => profile.focused(&selected()),
             Self::Filter(Filter::Ignore, _) => profile.ignoring(&selected()),
             Self::Filter(Filter::Hide, _) => profile.hiding(&selected()),
@@ -68,6 +83,7 @@ impl Transform {
             Self::GroupBy(GroupBy::Line) => profile.by_line(),
             Self::GroupBy(GroupBy::File) => profile.by_file(),
             Self::GroupBy(GroupBy::Object) => profile.by_object(),
+            Self::GroupBy(GroupBy::Package) => profile.by_package(),
         }
     }
 }
@@ -85,7 +101,19 @@ pub(crate) fn check_patterns(transforms: &[Transform], runs: &[&Profile]) -> Res
             return Err(pattern.no_match(latest).into());
         }
     }
+    for transform in transforms {
+        let Transform::Origins { own, library } = transform else { continue };
+        for pattern in own.iter().chain(library) {
+            if !runs.iter().any(|run| matches(pattern, run) || names_package(pattern, run)) {
+                return Err(pattern.no_match(latest).into());
+            }
+        }
+    }
     Ok(())
+}
+
+fn names_package(pattern: &Pattern, profile: &Profile) -> bool {
+    Packages::of(profile).all().iter().any(|package| pattern.matches_text(&package.name))
 }
 
 /// Whether a run has none of the functions that are in focus.
@@ -103,11 +131,14 @@ pub(crate) fn apply(
     if steps.is_empty() {
         return Ok(profile);
     }
-    if matches!(profile.body(), Body::Edges(_)) {
+    let changes_costs = steps.iter().any(|step| !matches!(step, Transform::Origins { .. }));
+    if changes_costs && matches!(profile.body(), Body::Edges(_)) {
         host.note("this input has calls but no stacks, so filters and groups give estimates (~)");
     }
     // Estimates add up floats, which must meet in the same order however the input was read.
     let mut profile = profile.sorted();
+    // A filter may remove the entry point, by which own code is known.
+    profile.set_origins(&[], &[]);
     for step in steps {
         if profile.is_empty() {
             break;

@@ -24,7 +24,7 @@ use foldhash::fast::RandomState;
 use self::classify::Classifier;
 pub use self::package::{Origin, Package};
 use self::survey::Survey;
-use crate::{Error, FunctionId, Pattern, Profile};
+use crate::{FunctionId, Pattern, Profile};
 
 /// The packages of a profile's functions.
 #[derive(Clone, Debug, Default)]
@@ -144,21 +144,6 @@ impl Profile {
             ownership.overrules.extend(patterns.iter().map(|pattern| (pattern.clone(), origin)));
         }
         ownership.overrules.sort_by_key(|(pattern, _)| pattern.text().len());
-    }
-
-    /// Fails if one of the patterns matches neither a function nor a package.
-    pub fn check_origin_patterns(&self, patterns: &[Pattern]) -> Result<(), Error> {
-        if patterns.is_empty() {
-            return Ok(());
-        }
-        let packages = Packages::of(self);
-        for pattern in patterns {
-            let names_package = packages.all().iter().any(|it| pattern.matches_text(&it.name));
-            if !names_package && !self.symbols.function_ids().any(|id| pattern.matches(self, id)) {
-                return Err(pattern.no_match(self));
-            }
-        }
-        Ok(())
     }
 }
 

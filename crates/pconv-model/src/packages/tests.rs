@@ -196,6 +196,4 @@ fn the_longest_pattern_overrules_and_outlasts_a_filter() {
     let origins: Vec<_> =
         without_main.symbols.function_ids().map(|id| packages.package(id).origin).collect();
     assert_eq!(origins, [Origin::Library, Origin::Own, Origin::Own, Origin::Runtime]);
-    assert!(profile.check_origin_patterns(&pattern("shop_db")).is_ok());
-    assert!(profile.check_origin_patterns(&pattern("shoq")).is_err());
 }

@@ -1,6 +1,7 @@
 //! One function in two profiles.
 
 use pconv_diff::{Comparison, Figures, Status};
+use pconv_model::Package;
 
 use super::function::Function;
 
@@ -16,14 +17,16 @@ impl Change {
     pub(super) fn all_of(comparison: &Comparison<'_>) -> Vec<Self> {
         let changes = comparison.changes().iter().enumerate();
         let changed = changes.filter(|(_, change)| change.status != Status::Same);
-        changed.map(|(index, _)| Self::of(comparison, index)).collect()
+        let packages = comparison.packages();
+        changed.map(|(index, _)| Self::of(comparison, index, &packages[index])).collect()
     }
 
-    pub(super) fn of(comparison: &Comparison<'_>, index: usize) -> Self {
+    pub(super) fn of(comparison: &Comparison<'_>, index: usize, package: &Package) -> Self {
         let change = &comparison.changes()[index];
         let side = |identity, figures: Option<Figures>| {
-            figures
-                .map(|f| Function::new(identity, comparison.event(), f.self_cost, f.total, f.calls))
+            figures.map(|f| {
+                Function::new(identity, package, comparison.event(), f.self_cost, f.total, f.calls)
+            })
         };
         let base_identity = comparison.base_identity(index).unwrap_or(change.identity);
         Self {

@@ -134,8 +134,9 @@ impl Comparison<'_> {
     /// What fails the gate: the functions, largest growth first, and then the total.
     pub fn regressions(&self) -> Vec<Regression> {
         let comparison = &self.outcome.comparison;
+        let packages = comparison.packages();
         let regression = |finding: &Finding| Regression {
-            function: finding.function.map(|index| Change::of(comparison, index)),
+            function: finding.function.map(|index| Change::of(comparison, index, &packages[index])),
             before: comparison.event().value(finding.costs.base),
             after: comparison.event().value(finding.costs.new),
         };

@@ -1,6 +1,18 @@
 //! The figures of a function and of a call.
 
-use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity, Package, Packages};
+
+/// Whose code a function is. It is worked out from the profile alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The profiled program itself.
+    Own,
+    /// A dependency, or code that the profile says too little about.
+    Library,
+    /// The standard library, the interpreter, the system or the kernel.
+    Runtime,
+}
 
 /// A function and what it cost, in the [unit](crate::Profile::unit) of its profile.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +21,7 @@ pub struct Function {
     file: Option<String>,
     line: Option<u32>,
     object: Option<String>,
+    package: Package,
     self_cost: f64,
     total: f64,
     is_exact: bool,
@@ -18,6 +31,7 @@ pub struct Function {
 impl Function {
     pub(super) fn new(
         identity: Identity<'_>,
+        package: &Package,
         event: &Event,
         self_cost: Cost,
         total: Figure,
@@ -28,6 +42,7 @@ impl Function {
             file: identity.file.map(str::to_owned),
             line: identity.line,
             object: identity.object.map(str::to_owned),
+            package: package.clone(),
             self_cost: event.value(self_cost),
             total: event.value(total.cost),
             is_exact: total.exact,
@@ -35,9 +50,17 @@ impl Function {
         }
     }
 
-    pub(super) fn of_node(graph: &CallGraph<'_>, index: usize) -> Self {
+    pub(super) fn of_node(graph: &CallGraph<'_>, packages: &Packages, index: usize) -> Self {
         let node = graph.node(index);
-        Self::new(graph.identity(index), graph.event(), node.self_cost, node.total, node.calls)
+        let package = packages.package(node.function);
+        Self::new(
+            graph.identity(index),
+            package,
+            graph.event(),
+            node.self_cost,
+            node.total,
+            node.calls,
+        )
     }
 
     pub(super) fn identity(&self) -> Identity<'_> {
@@ -62,6 +85,20 @@ impl Function {
     /// The executable or library, as recorded.
     pub fn object(&self) -> Option<&str> {
         self.object.as_deref()
+    }
+
+    /// The package that it belongs to, such as `django` or `libc`.
+    pub fn package(&self) -> &str {
+        &self.package.name
+    }
+
+    /// Whether it is the program's own code, a library's or the runtime's.
+    pub fn origin(&self) -> Origin {
+        match self.package.origin {
+            pconv_model::Origin::Own => Origin::Own,
+            pconv_model::Origin::Library => Origin::Library,
+            pconv_model::Origin::Runtime => Origin::Runtime,
+        }
     }
 
     /// The cost in the function itself.
@@ -98,13 +135,14 @@ pub struct Call {
 impl Call {
     pub(super) fn new(
         graph: &CallGraph<'_>,
+        packages: &Packages,
         caller: usize,
         callee: usize,
         call: &pconv_model::Call,
     ) -> Self {
         Self {
-            caller: Function::of_node(graph, caller),
-            callee: Function::of_node(graph, callee),
+            caller: Function::of_node(graph, packages, caller),
+            callee: Function::of_node(graph, packages, callee),
             total: graph.event().value(call.total.cost),
             is_exact: call.total.exact,
             count: call.calls,

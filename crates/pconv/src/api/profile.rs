@@ -1,10 +1,10 @@
 //! A profile: its figures, and the filters on it.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pconv_diff::Comparison;
-use pconv_model::{CallGraph, LineCosts, Pattern};
+use pconv_model::{CallGraph, LineCosts, Packages, Pattern};
 
 use super::change::Change;
 use super::function::{Call, Function};
@@ -13,7 +13,7 @@ use super::stack::Stack;
 use crate::error::{Error, Result};
 use crate::host::Messages;
 use crate::input::load::{Loaded, choose_event};
-use crate::render::options::RenderOptions;
+use crate::render::options::{RenderOptions, WhenOverview};
 use crate::transform::{self, Filter, GroupBy, Transform};
 
 /// One or more runs of a program, with one of their events chosen.
@@ -33,6 +33,7 @@ pub struct Profile {
     pub(super) loaded: Loaded,
     pub(super) render: RenderOptions,
     warnings: Vec<String>,
+    packages: OnceLock<Packages>,
 }
 
 impl Profile {
@@ -47,14 +48,26 @@ impl Profile {
         let loaded =
             choose_event(Arc::clone(&recorded), event, name, &messages).map_err(Error::new)?;
         warnings.extend(messages.texts());
-        Ok(Self { recorded, loaded, render: RenderOptions::default(), warnings })
+        Ok(Self {
+            recorded,
+            loaded,
+            render: RenderOptions::default(),
+            warnings,
+            packages: OnceLock::new(),
+        })
     }
 
     /// The same settings with other costs or another event.
     fn with(&self, recorded: Arc<pconv_model::Profile>, event: Option<&str>) -> Result<Self> {
         let name = self.loaded.name.clone();
         let loaded = choose_event(Arc::clone(&recorded), event, name, &Messages::default());
-        Ok(Self { recorded, loaded: loaded.map_err(Error::new)?, ..self.clone() })
+        Ok(Self {
+            recorded,
+            loaded: loaded.map_err(Error::new)?,
+            render: self.render.clone(),
+            warnings: self.warnings.clone(),
+            packages: OnceLock::new(),
+        })
     }
 
     /// What the command would have warned of while reading.
@@ -95,6 +108,12 @@ impl Profile {
         self
     }
 
+    /// Draws call graphs as the overview: about two dozen boxes that show where the cost goes.
+    pub fn with_overview(mut self) -> Self {
+        self.render.graph.overview = WhenOverview::Always;
+        self
+    }
+
     /// The cost of the whole profile.
     pub fn total(&self) -> f64 {
         self.chosen().value(self.loaded.profile.total(self.loaded.event).cost)
@@ -110,8 +129,9 @@ impl Profile {
     /// ```
     pub fn functions(&self) -> Vec<Function> {
         let graph = self.graph();
-        let mut functions: Vec<Function> =
-            (0..graph.nodes().len()).map(|node| Function::of_node(&graph, node)).collect();
+        let mut functions: Vec<Function> = (0..graph.nodes().len())
+            .map(|node| Function::of_node(&graph, self.packages(), node))
+            .collect();
         functions.sort_by(|a, b| b.self_cost().total_cmp(&a.self_cost()));
         functions
     }
@@ -137,11 +157,15 @@ impl Profile {
         let mut calls = Vec::new();
         for (caller, callee, call) in graph.calls() {
             if is_wanted(&graph, caller, callee) {
-                calls.push(Call::new(&graph, caller, callee, call));
+                calls.push(Call::new(&graph, self.packages(), caller, callee, call));
             }
         }
         calls.sort_by(|a, b| b.total().total_cmp(&a.total()));
         calls
+    }
+
+    fn packages(&self) -> &Packages {
+        self.packages.get_or_init(|| Packages::of(&self.loaded.profile))
     }
 
     fn graph(&self) -> CallGraph<'_> {
@@ -183,7 +207,32 @@ impl Profile {
         self.filter(glob, Filter::Hide)
     }
 
-    /// The profile with its costs added up by line, file or object, as `--group-by` does.
+    /// Only the program's own functions, as `--mine` keeps them. The self cost of each is its
+    /// charged cost, which includes the library code that it calls.
+    ///
+    /// ```
+    /// let stacks = "view (shop/views.py:3);render (django/shortcuts.py:9) 5\n";
+    /// let own = pconv::Profile::read(stacks.as_bytes())?.mine()?.functions();
+    /// assert_eq!((own.len(), own[0].package(), own[0].self_cost()), (1, "shop", 5.0));
+    /// # Ok::<(), pconv::Error>(())
+    /// ```
+    pub fn mine(&self) -> Result<Self> {
+        self.transformed(Transform::Mine)
+    }
+
+    /// Counts the packages or functions that match `glob` as own code, as `--own` does.
+    pub fn with_own(&self, glob: &str) -> Result<Self> {
+        let own = vec![Pattern::new(glob).map_err(Error::new)?];
+        self.transformed(Transform::Origins { own, library: Vec::new() })
+    }
+
+    /// Counts the packages or functions that match `glob` as library code, as `--library` does.
+    pub fn with_library(&self, glob: &str) -> Result<Self> {
+        let library = vec![Pattern::new(glob).map_err(Error::new)?];
+        self.transformed(Transform::Origins { own: Vec::new(), library })
+    }
+
+    /// The profile with its costs added up by line, file, object or package, as `--group-by` does.
     pub fn group_by(&self, grouping: GroupBy) -> Result<Self> {
         self.transformed(Transform::GroupBy(grouping))
     }

@@ -1,5 +1,6 @@
 //! Flame graphs.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
@@ -21,6 +22,7 @@ impl FlameOptions {
             width: self.width,
             min_width: self.min_width.unwrap_or(usual),
             inverted: self.inverted,
+            cuts_spikes: target.is_png && self.min_width.is_none(),
             cuts_spikes: target.is_png() && self.min_width.is_none(),
         }
     }
@@ -28,7 +30,10 @@ impl FlameOptions {
 
 pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let options = &view.options.flame;
-    let (profile, event) = view.data()?.unfolded_event(view.event)?;
+    let (mut profile, event) = view.data()?.unfolded_event(view.event)?;
+    if options.collapse_recursion {
+        profile = Cow::Owned(profile.without_recursion()?);
+    }
     let look = options.look(target);
     let tree = FrameTree::new(&profile, event, look.shape(options.reverse));
     if tree.width == 0 {

@@ -1,4 +1,4 @@
-//! How to draw and prune. The default is the command's with no flags.
+//! How to draw and prune. The default is the library's: the command's with no flags, but no overview.
 
 use std::path::PathBuf;
 
@@ -28,6 +28,17 @@ pub(crate) struct GraphOptions {
     /// Total sampled stacks as gprof estimates it, rather than exactly.
     pub(crate) total_by_call_ratios: bool,
     pub(crate) style: Style,
+    pub(crate) overview: WhenOverview,
+}
+
+/// When the overview is drawn in place of the usual call graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum WhenOverview {
+    #[default]
+    Never,
+    /// In pictures, if the usual graph has too many boxes to read.
+    IfLarge,
+    Always,
 }
 
 /// How to draw a flame graph.
@@ -37,6 +48,7 @@ pub(crate) struct FlameOptions {
     pub(crate) inverted: bool,
     /// Stacks are merged from their leaves.
     pub(crate) reverse: bool,
+    pub(crate) collapse_recursion: bool,
     pub(crate) title: Option<String>,
     pub(crate) width: Option<u32>,
     pub(crate) min_width: Option<f64>,

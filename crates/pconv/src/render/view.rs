@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
-use pconv_model::{CallGraph, Profile, Pruned, Pruning};
+use pconv_emit_svg::call_graph;
+use pconv_model::{Attribution, CallGraph, Outline, Profile, Pruned, Pruning};
+use pconv_style::{OverviewStyle, StyledGraph};
 
 use super::options::RenderOptions;
 use crate::host::Host;
@@ -20,6 +22,7 @@ pub(crate) struct View<'a> {
     pub(crate) host: &'a dyn Host,
     graph: OnceCell<CallGraph<'a>>,
     pruned_profile: OnceCell<Profile>,
+    overview: OnceCell<StyledGraph>,
 }
 
 impl<'a> View<'a> {
@@ -35,6 +38,7 @@ impl<'a> View<'a> {
             host,
             graph,
             pruned_profile,
+            overview: OnceCell::new(),
         }
     }
 
@@ -68,6 +72,20 @@ impl<'a> View<'a> {
             self.host.warn("every function is pruned; lower --node-thres or loosen --path");
         }
         Ok((graph, pruned))
+    }
+
+    /// The overview, cut down to what fits a screen.
+    pub(crate) fn overview(&self) -> Result<&StyledGraph> {
+        if let Some(known) = self.overview.get() {
+            return Ok(known);
+        }
+        // Pictures are loaded in no particular order, and estimates must not depend on that.
+        let profile = self.profile.clone().sorted();
+        let attribution = Attribution::new(&profile, self.event)?;
+        let style = OverviewStyle::new(&attribution, self.name);
+        let mut outline = Outline::choose(&attribution, attribution.costs());
+        let graph = call_graph::fit(&mut outline, |outline| style.apply(&outline.overview()))?;
+        Ok(self.overview.get_or_init(|| graph))
     }
 
     /// The profile for data outputs and flame graphs. It is whole unless pruning flags are given,

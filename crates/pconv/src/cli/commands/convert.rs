@@ -126,6 +126,11 @@ impl Conversion<'_> {
                 ));
             }
         }
+        let has_graph =
+            |format| matches!(format, Format::Dot | Format::Svg | Format::Png | Format::Html);
+        if !outputs.formats().any(has_graph) {
+            console.warn_of_unused(&["overview"], "an output with no call graph");
+        }
         let details = outputs.formats().map(|format| OutputFormat::of(format).detail);
         let detail = details.max().unwrap_or(Detail::Totals);
         let loaded = Loader::new(&self.read, detail, opener).load(inputs)?;

@@ -5,13 +5,24 @@ use pconv_model::Pattern;
 use pconv_style::{Colormap, Measure, Style, Theme, TimeFormat};
 
 use super::values::{percentage, positive};
-use crate::render::options::GraphOptions;
+use crate::render::options::{GraphOptions, WhenOverview};
 
 const LOOKS: &str = "Call graph looks";
 
 #[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Call graph pruning")]
 pub(crate) struct GraphArgs {
+    /// Draw about two dozen boxes that show where the cost goes [default: in SVG and PNG, for over
+    /// 60 boxes and no other flag of the call graph]
+    #[arg(long, conflicts_with = "UsualGraphArgs", help_heading = "Overview")]
+    overview: bool,
+    #[command(flatten)]
+    usual: UsualGraphArgs,
+}
+
+/// The flags that ask for the usual graph. None has a default, so that it shows if one was given.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Call graph pruning")]
+struct UsualGraphArgs {
     /// Drop functions under this share of the total [default: 0.5 in call graphs, else 0]
     #[arg(short, long, value_name = "PERCENT", value_parser = percentage)]
     node_thres: Option<f64>,
@@ -33,16 +44,16 @@ pub(crate) struct GraphArgs {
     /// Show only functions whose file starts with PATH, or whose object has it in its name
     #[arg(short, long)]
     path: Vec<String>,
-    /// How to total sampled stacks: exactly, or as gprof estimates it
-    #[arg(long, value_name = "METHOD", default_value = "callstacks")]
-    total: TotalMethod,
+    /// How to total sampled stacks: exactly, or as gprof estimates it [default: callstacks]
+    #[arg(long, value_name = "METHOD")]
+    total: Option<TotalMethod>,
 
-    /// The colours
-    #[arg(short, long, default_value = "color", help_heading = LOOKS)]
-    colormap: ColormapName,
-    /// Bend the colour scale: under 1 gives small shares more variety, over 1 less
-    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive, help_heading = LOOKS)]
-    skew: f64,
+    /// The colours [default: color]
+    #[arg(short, long, help_heading = LOOKS)]
+    colormap: Option<ColormapName>,
+    /// Bend the colour scale: under 1 gives small shares more variety, over 1 less [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = LOOKS)]
+    skew: Option<f64>,
     /// Colour functions by self cost rather than by total
     #[arg(long, help_heading = LOOKS)]
     color_nodes_by_selftime: bool,
@@ -65,9 +76,9 @@ pub(crate) struct GraphArgs {
     /// The printf format of self-time and total-time [default: %.7g and the unit]
     #[arg(long, value_name = "FORMAT", help_heading = LOOKS)]
     time_format: Option<TimeFormat>,
-    /// Draw calls from top to bottom or from left to right
-    #[arg(long, value_name = "DIRECTION", default_value = "TB", ignore_case = true, help_heading = LOOKS)]
-    rankdir: Direction,
+    /// Draw calls from top to bottom or from left to right [default: TB]
+    #[arg(long, value_name = "DIRECTION", ignore_case = true, help_heading = LOOKS)]
+    rankdir: Option<Direction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -76,7 +87,7 @@ enum TotalMethod {
     Callratios,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum ColormapName {
     Color,
     Pink,
@@ -85,7 +96,7 @@ enum ColormapName {
     Print,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum NodeLabel {
     SelfTime,
     SelfTimePercentage,
@@ -103,7 +114,20 @@ enum Direction {
 
 impl GraphArgs {
     pub(crate) fn options(&self) -> GraphOptions {
+        self.usual.options(if self.overview {
+            WhenOverview::Always
+        } else if self.usual == UsualGraphArgs::default() {
+            WhenOverview::IfLarge
+        } else {
+            WhenOverview::Never
+        })
+    }
+}
+
+impl UsualGraphArgs {
+    fn options(&self, overview: WhenOverview) -> GraphOptions {
         GraphOptions {
+            overview,
             node_threshold: self.node_thres,
             edge_threshold: self.edge_thres,
             max_nodes: self.max_nodes.map(|count| count as usize),
@@ -111,13 +135,13 @@ impl GraphArgs {
             leaves: self.leaf.clone(),
             depth: self.depth.and_then(|depth| depth.try_into().ok()),
             paths: self.path.clone(),
-            total_by_call_ratios: self.total == TotalMethod::Callratios,
+            total_by_call_ratios: self.total == Some(TotalMethod::Callratios),
             style: self.style(),
         }
     }
 
     fn style(&self) -> Style {
-        let colormap = match self.colormap {
+        let colormap = match self.colormap.unwrap_or(ColormapName::Color) {
             ColormapName::Color => Colormap::Color,
             ColormapName::Pink => Colormap::Pink,
             ColormapName::Gray => Colormap::Gray,
@@ -131,7 +155,7 @@ impl GraphArgs {
             NodeLabel::TotalTimePercentage => Measure::TotalPercentage,
         };
         Style {
-            theme: Theme { colormap, skew: self.skew },
+            theme: Theme { colormap, skew: self.skew.unwrap_or(1.0) },
             measures: self.node_label.iter().map(measure).collect(),
             time_format: self.time_format.clone(),
             absolute: self.absolute,
@@ -139,7 +163,7 @@ impl GraphArgs {
             strip: self.strip,
             wrap: self.wrap,
             color_by_self: self.color_nodes_by_selftime,
-            left_to_right: self.rankdir == Direction::LeftToRight,
+            left_to_right: self.rankdir == Some(Direction::LeftToRight),
         }
     }
 }

@@ -48,6 +48,15 @@ pub(crate) struct InputArgs {
     /// Give the cost of matching functions to their callers
     #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
     hide: Vec<Pattern>,
+    /// Keep only your own functions, each with the cost of the library code that it calls
+    #[arg(long, help_heading = FILTERS)]
+    mine: bool,
+    /// Count matching packages or functions as your own code
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
+    own: Vec<Pattern>,
+    /// Count matching packages or functions as library code
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
+    library: Vec<Pattern>,
     /// What to add costs up by
     #[arg(long, value_name = "WHAT", default_value = "function", help_heading = FILTERS)]
     group_by: Grouping,
@@ -64,6 +73,7 @@ enum Grouping {
     Line,
     File,
     Object,
+    Package,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -119,6 +129,10 @@ impl InputArgs {
     /// The filters in a fixed order, wherever they stood on the command line, and then the groups.
     fn transforms(&self) -> Vec<Transform> {
         let mut transforms = Vec::new();
+        if !(self.own.is_empty() && self.library.is_empty()) {
+            transforms
+                .push(Transform::Origins { own: self.own.clone(), library: self.library.clone() });
+        }
         let filters = [
             (Filter::Focus, &self.focus),
             (Filter::Ignore, &self.ignore),
@@ -129,11 +143,15 @@ impl InputArgs {
                 transforms.push(Transform::Filter(filter, patterns.clone()));
             }
         }
+        if self.mine {
+            transforms.push(Transform::Mine);
+        }
         match self.group_by {
             Grouping::Function => {}
             Grouping::Line => transforms.push(Transform::GroupBy(GroupBy::Line)),
             Grouping::File => transforms.push(Transform::GroupBy(GroupBy::File)),
             Grouping::Object => transforms.push(Transform::GroupBy(GroupBy::Object)),
+            Grouping::Package => transforms.push(Transform::GroupBy(GroupBy::Package)),
         }
         transforms
     }

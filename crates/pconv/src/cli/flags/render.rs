@@ -6,7 +6,8 @@ use super::graph::GraphArgs;
 use crate::render::options::{FlameOptions, RenderOptions};
 
 /// The long names of the flags that only flame graphs use.
-pub(crate) const FLAME_FLAGS: [&str; 5] = ["inverted", "reverse", "title", "width", "min-width"];
+pub(crate) const FLAME_FLAGS: [&str; 6] =
+    ["inverted", "reverse", "collapse-recursion", "title", "width", "min-width"];
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct RenderArgs {
@@ -20,10 +21,11 @@ pub(crate) struct RenderArgs {
 
 impl RenderArgs {
     pub(crate) fn options(&self) -> RenderOptions {
-        let FlameArgs { inverted, reverse, title, width, min_width } = self.flame.clone();
+        let FlameArgs { inverted, reverse, collapse_recursion, title, width, min_width } =
+            self.flame.clone();
         RenderOptions {
             graph: self.graph.options(),
-            flame: FlameOptions { inverted, reverse, title, width, min_width },
+            flame: FlameOptions { inverted, reverse, collapse_recursion, title, width, min_width },
             source_roots: self.html.source_root.clone(),
         }
     }
@@ -38,6 +40,9 @@ struct FlameArgs {
     /// Merge stacks from their leaves, so that each frame leads to its callers
     #[arg(long)]
     reverse: bool,
+    /// Draw recursion going round only once
+    #[arg(long)]
+    collapse_recursion: bool,
     /// The heading [default: the input's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
