@@ -82,7 +82,7 @@ fn assert_as_good_as_graphviz(inputs: impl Iterator<Item = PathBuf>) {
     let measure =
         |svg: &Path| program("python3").arg("tests/tools/check-drawing").arg(svg).succeeds().json();
     for input in inputs {
-        pconv().arg(&input).arg("-o").arg(&ours).arg("-o").arg(&graph).succeeds();
+        pconv().arg(&input).words("-n 0.5 -o").arg(&ours).arg("-o").arg(&graph).succeeds();
         program("dot").arg("-Tsvg").arg(&graph).arg("-o").arg(&theirs).succeeds();
         let (ours, theirs) = (measure(&ours), measure(&theirs));
         let what = format!("{}: {ours} beside Graphviz's {theirs}", input.display());
@@ -255,7 +255,7 @@ fn the_png_has_text_on_a_machine_with_no_fonts_and_no_graphviz() {
 #[test]
 fn a_png_that_would_be_too_large_is_scaled_down_with_a_notice() {
     let chain: Vec<String> = (0..450).map(|depth| format!("f{depth}")).collect();
-    let run = pconv().words("-t png").stdin(format!("{} 1\n", chain.join(";"))).succeeds();
+    let run = pconv().words("-n 0.5 -t png").stdin(format!("{} 1\n", chain.join(";"))).succeeds();
     let (_, height, _) = pixels(&run.says("scaled down").stdout);
     assert!((32_700..=32_767).contains(&height), "{height}");
 }

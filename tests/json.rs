@@ -10,6 +10,7 @@ fn fields_are_as_documented() {
     assert_eq!((&json["schema"], &json["total"]), (&json!(1), &json!(38.0)));
     assert_eq!(json["event"], json!({"name": "time", "unit": "seconds"}));
     let down = json!({"id": 1, "name": "down", "file": "app.py", "line": 2, "object": null,
+        "package": "app", "origin": "own",
         "self": 5.0, "total": 15.0, "exact": true, "calls": 5, "primitive_calls": 1});
     assert_eq!(json["functions"][1], down);
     let call = json!({"caller": 3, "callee": 1, "calls": 1, "total": 15.0, "exact": true});

@@ -34,6 +34,8 @@ const SWATCH: f64 = 11.0;
 
 /// The room that an overview has, so that it can be read on one screen without zooming.
 const SCREEN: Size = Size { width: 1400.0, height: 1200.0 };
+/// The rows of an overview that is too wide are wrapped at these, in turn. Arrows need the rest.
+const ROW_WIDTHS: [f64; 3] = [1150.0, 950.0, 750.0];
 
 /// Lays out `graph` and draws it as a whole SVG document, with no XML declaration.
 pub fn render(graph: &StyledGraph) -> Result<String, Error> {
@@ -46,8 +48,14 @@ pub fn fit<'a>(
     mut style: impl FnMut(&Outline<'a>) -> StyledGraph,
 ) -> Result<StyledGraph, Error> {
     loop {
-        let graph = style(outline);
-        let size = Picture::new(&graph)?.size;
+        let mut graph = style(outline);
+        let mut size = Picture::new(&graph)?.size;
+        for row_width in ROW_WIDTHS {
+            if size.width > SCREEN.width && size.height <= SCREEN.height {
+                graph.row_width = Some(row_width);
+                size = Picture::new(&graph)?.size;
+            }
+        }
         if (size.width <= SCREEN.width && size.height <= SCREEN.height) || !outline.shrink() {
             return Ok(graph);
         }
@@ -148,7 +156,7 @@ impl<'a> Picture<'a> {
         let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
         let direction =
             if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
-        let mut drawing = pconv_layout::layout(&nodes, &edges, direction)?;
+        let mut drawing = pconv_layout::layout_wrapped(&nodes, &edges, direction, graph.row_width)?;
 
         let caption_lines = graph.caption.iter().enumerate();
         let caption_width = caption_lines

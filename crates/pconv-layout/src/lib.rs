@@ -21,6 +21,7 @@ mod rows;
 mod search;
 mod simplex;
 mod topological;
+mod wrap;
 
 use search::Arrangement;
 
@@ -70,6 +71,17 @@ pub enum Error {
 /// Lays out a directed graph, which may have cycles, loops and separate parts. Parts stand side by
 /// side, the heaviest first.
 pub fn layout(nodes: &[Node], edges: &[Edge], direction: Direction) -> Result<Drawing, Error> {
+    layout_wrapped(nodes, edges, direction, None)
+}
+
+/// Like [`layout`]. With a `rank_width`, the boxes of a rank are together no wider than that, and
+/// those that do not fit move further down.
+pub fn layout_wrapped(
+    nodes: &[Node],
+    edges: &[Edge],
+    direction: Direction,
+    rank_width: Option<f64>,
+) -> Result<Drawing, Error> {
     if nodes.len() > MAX_NODES || edges.len() > MAX_EDGES {
         return Err(Error::TooLarge { nodes: nodes.len(), edges: edges.len() });
     }
@@ -80,7 +92,7 @@ pub fn layout(nodes: &[Node], edges: &[Edge], direction: Direction) -> Result<Dr
         return Ok(Drawing::default());
     }
     let input = Input::new(nodes, edges, direction);
-    let arrangement = search::arrange(&input)?;
+    let arrangement = search::arrange(&input, rank_width)?;
     let mut drawing = route::draw(&input, &arrangement);
     if direction == Direction::LeftToRight {
         drawing.transpose();

@@ -16,7 +16,7 @@ use crate::partition::Partition;
 use crate::place::Placement;
 use crate::ranking::{self, Ranking};
 use crate::rows::Rows;
-use crate::{Error, Input, MAX_PASSAGES, narrow, place, rank};
+use crate::{Error, Input, MAX_PASSAGES, narrow, place, rank, wrap};
 
 /// How many nodes and edges all attempts at an arrangement may have between them.
 const ATTEMPT_BUDGET: usize = 5_000;
@@ -39,7 +39,7 @@ const HOT_TRAVEL: f64 = 6.0;
 /// With this, a drawing's first crossing is as bad as a fifth more area.
 const CROSSINGS_OFFSET: f64 = 11.0;
 
-pub(crate) fn arrange(input: &Input) -> Result<Arrangement, Error> {
+pub(crate) fn arrange(input: &Input, rank_width: Option<f64>) -> Result<Arrangement, Error> {
     let parts = connected_parts(input);
     let rankings = ranking::candidates(input, &parts);
     let passages = rank::passages(&rankings[0].ranks, &rankings[0].links);
@@ -56,7 +56,10 @@ pub(crate) fn arrange(input: &Input) -> Result<Arrangement, Error> {
     let fine_detail = FINE_DETAIL.max(2 * input.edges.len());
     let attempt = |number: usize, detail: usize| {
         let Ranking { links, ranks, .. } = &rankings[number / 2 % promising];
-        let ranks = narrow::narrow(&input.nodes, links, ranks, NARROWING[number % NARROWING.len()]);
+        let ranks = match rank_width {
+            Some(width) => wrap::wrap(&input.nodes, links, ranks, width),
+            None => narrow::narrow(&input.nodes, links, ranks, NARROWING[number % NARROWING.len()]),
+        };
         let layers = Layers::new(ranks, links.clone());
         let order = Order::search(&layers, attempts, &mut Rng::with_seed(number as u64));
         let order = order.separate(&layers, &parts);

@@ -15,6 +15,8 @@ pub struct StyledGraph {
     pub caption: Vec<String>,
     /// What the colours mean.
     pub legend: Vec<LegendEntry>,
+    /// How wide the boxes of one row may be together. Others move further down.
+    pub row_width: Option<f64>,
     /// Callers stand left of their callees rather than above them.
     pub left_to_right: bool,
 }

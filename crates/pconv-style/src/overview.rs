@@ -76,7 +76,7 @@ impl<'a> OverviewStyle<'a> {
             edges: overview.joins.iter().map(|join| self.edge(join)).collect(),
             caption: self.caption(overview).iter().map(|it| printable(it).into_owned()).collect(),
             legend: self.legend(overview),
-            left_to_right: false,
+            ..StyledGraph::default()
         }
     }
 

@@ -8,7 +8,6 @@ use crate::Color;
 
 const OWN: [Color; 3] = [Color(0xff, 0xa9, 0x4d), Color(0xff, 0xe0, 0x5e), Color(0xff, 0x8f, 0x7d)];
 
-/// Each is far from those before it, so the largest packages are the easiest to tell apart.
 const OTHERS: [Color; 9] = [
     Color(0x8e, 0xbf, 0xf5),
     Color(0x98, 0xd6, 0x84),
@@ -63,14 +62,17 @@ impl<'p> PackageColors<'p> {
         let all = packages.all();
         let mut order: Vec<usize> = (0..all.len()).collect();
         order.sort_by_key(|&package| (Reverse(sizes[package]), &all[package]));
-        let mut own = OWN.into_iter();
-        let mut others = OTHERS.into_iter();
+        let mut own = OWN.map(Some);
+        let mut others = OTHERS.map(Some);
         let mut colors = vec![None; all.len()];
         for package in order {
-            colors[package] = match all[package].origin {
-                Origin::Own => own.next().or_else(|| others.next()).or(Some(OWN[0])),
-                _ if sizes[package] == 0 || all[package].name == Package::UNKNOWN => None,
-                _ => others.next(),
+            let Package { name, origin } = &all[package];
+            colors[package] = match origin {
+                Origin::Own => {
+                    take(&mut own, name).or_else(|| take(&mut others, name)).or(Some(OWN[0]))
+                }
+                _ if sizes[package] == 0 || name == Package::UNKNOWN => None,
+                _ => take(&mut others, name),
             };
         }
         Self { profile, packages, colors }
@@ -100,6 +102,14 @@ impl<'p> PackageColors<'p> {
         let color = self.of_package(self.packages.index(function)).unwrap_or(MINOR);
         color.mixed(Color::WHITE, 0.22 * second)
     }
+}
+
+/// Takes the colour that a name prefers, or the next that is free. So a package keeps its colour
+/// from one profile to another, unless a larger one prefers the same.
+fn take(free: &mut [Option<Color>], name: &str) -> Option<Color> {
+    let preferred = (scatter(name)[0] * free.len() as f64) as usize;
+    let (before, after) = free.split_at_mut(preferred);
+    after.iter_mut().chain(before).find_map(Option::take)
 }
 
 /// Two numbers from 0 to 1 that look unrelated for different texts. The hash is FNV-1a with a final

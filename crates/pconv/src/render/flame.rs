@@ -23,7 +23,6 @@ impl FlameOptions {
             min_width: self.min_width.unwrap_or(usual),
             inverted: self.inverted,
             cuts_spikes: target.is_png && self.min_width.is_none(),
-            cuts_spikes: target.is_png() && self.min_width.is_none(),
         }
     }
 }
