@@ -6,12 +6,21 @@ use crate::support::{assert_close, fixture, pconv};
 
 #[test]
 fn every_case_gives_its_stated_values() {
-    let cases = std::fs::read(fixture("cases/cases.json")).unwrap();
+    check_cases("cases", 26);
+}
+
+#[test]
+fn each_writers_habits_give_their_stated_values() {
+    check_cases("writers", 16);
+}
+
+fn check_cases(folder: &str, count: usize) {
+    let cases = std::fs::read(fixture(folder).join("cases.json")).unwrap();
     let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
-    assert_eq!(cases.len(), 26);
+    assert_eq!(cases.len(), count);
     for case in &cases {
         let (file, format) = (case["file"].as_str().unwrap(), case["format"].as_str().unwrap());
-        let path = fixture("cases").join(file);
+        let path = fixture(folder).join(file);
         let detected = pconv().stdin(std::fs::read(&path).unwrap());
         for run in [detected, pconv().arg(&path).args(["-f", format])] {
             let expect = &case["expect"];

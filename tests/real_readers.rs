@@ -183,7 +183,18 @@ fn go_tool_pprof_agrees() {
                 (name, number(figures[0]), number(figures[3]))
             })
             .collect();
-        let costs = Costs::new(number(total), rows.iter().map(|&(name, own, _)| (name, own)));
+        // Namesakes have a row each, with their place after their name.
+        let functions = file.graph["functions"].as_array().unwrap();
+        let is_name = |name: &str| functions.iter().any(|function| function["name"] == name);
+        let bare = |mut name| {
+            while !is_name(name) {
+                name = str::rsplit_once(name, " (").unwrap().0;
+            }
+            name
+        };
+        let spending = functions.iter().filter(|function| function["self"] != 0.0).count();
+        assert_eq!(rows.iter().filter(|row| row.1 != 0.0).count(), spending, "{}", file.what);
+        let costs = Costs::new(number(total), rows.iter().map(|&(name, own, _)| (bare(name), own)));
         costs.assert_equal(&Costs::of(&file.graph), &file.what);
         if !file.what.contains("callgrind") && !file.what.contains("stat") {
             let totals = file.totals();

@@ -3,17 +3,21 @@
 
 mod damage;
 mod detection;
+mod events;
 mod json;
+mod listings;
+mod names;
 mod peers;
 mod perf;
 mod pprof;
 mod reports;
+mod threads;
 mod ystat;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::support::{Graph, Runner, fixtures_in, public_files};
+use crate::support::{Graph, Runner, fixtures_in, pconv, public_files};
 
 /// Each format, with its folder in `fixtures/` and among other projects' files.
 const FORMATS: &[(&str, &str, Option<&str>)] = &[
@@ -25,6 +29,8 @@ const FORMATS: &[(&str, &str, Option<&str>)] = &[
     ("gprof2dot-json", "gprof2dot-json", Some("gprof2dot-json")),
     ("prof", "gprof", Some("gprof")),
     ("axe", "vtune", Some("axe")),
+    ("bpftrace", "bpftrace", None),
+    ("bcc", "bcc", None),
     ("dtrace", "dtrace", Some("dtrace")),
     ("sleepy", "sleepy", Some("sleepy")),
 ];
@@ -37,6 +43,11 @@ fn samples() -> impl Iterator<Item = (&'static str, PathBuf)> {
             move |file: &PathBuf| format != "ystat" || file.extension().unwrap() == "ystat";
         files.filter(is_of_format).map(move |file| (format, file))
     })
+}
+
+/// pconv on a file that shows the habits of one writer.
+fn written(name: &str) -> Runner {
+    pconv().arg(format!("fixtures/writers/{name}"))
 }
 
 /// Collapsed text as weights by stack.

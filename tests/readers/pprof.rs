@@ -34,7 +34,7 @@ fn allocation() -> Profile {
     let function = |id| Function { id, name: id as i64 + 4, ..Function::default() };
     Profile {
         sample_type: vec![ValueType { r#type: 1, unit: 2 }, ValueType { r#type: 3, unit: 4 }],
-        sample: vec![Sample { location_id: vec![9, 7], value: vec![2, 64] }],
+        sample: vec![Sample { location_id: vec![9, 7], value: vec![2, 64], ..Sample::default() }],
         location: vec![location(7, &[1]), location(9, &[3, 2])],
         function: (1..=3).map(function).collect(),
         string_table: strings.map(String::from).into(),

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use pconv_model::{Event, Profile, StackId, Stacks, Unit, base_name};
-use pconv_schemas::pprof as wire;
+use pconv_model::{Event, FunctionId, Profile, StackId, Stacks, Unit, base_name};
+use pconv_schemas::{namesakes, pprof as wire};
 use prost::Message;
 
 /// Writes every event of the profile's `stacks`. pprof shows `event` first.
@@ -33,6 +33,7 @@ pub fn write_pprof(
         message.sample = vec![wire::Sample {
             location_id: frames.map(|location| id(location.index())).collect(),
             value: values.collect::<Result<_, _>>().map_err(io::Error::other)?,
+            label: Vec::new(),
         }];
         out.write_all(&message.encode_to_vec())?;
     }
@@ -102,12 +103,22 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
             has_inline_frames: true,
         });
     }
+    // pprof knows a function by its name alone.
+    let qualifiers = namesakes::qualifiers(symbols, |_| ());
+    if !qualifiers.is_empty() {
+        message.comment.push(strings.index(wire::QUALIFIED_NAMES));
+    }
     for (index, function) in functions.iter().enumerate() {
+        let qualifier = qualifiers.get(&FunctionId::from_index(index)).filter(|it| !it.is_empty());
+        // Were the two names the same, pprof would take `<module>` for a C++ template and cut it.
+        let (name, system_name) = match qualifier {
+            Some(qualifier) => (&*format!("{}{qualifier}", function.name), function.name),
+            None => (function.name, ""),
+        };
         message.function.push(wire::Function {
             id: id(index),
-            name: strings.index(function.name),
-            // Were this the name too, pprof would take `<module>` for a C++ template and cut it.
-            system_name: 0,
+            name: strings.index(name),
+            system_name: strings.index(system_name),
             filename: strings.index(function.file.unwrap_or_default()),
             start_line: function.line.unwrap_or(0).into(),
         });

@@ -12,7 +12,7 @@ const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 /// alone, so that those lose nothing. Of others, readers would add up events with like units, and
 /// speedscope would show each line as a function.
 pub fn speedscope_keeps_all(profile: &Profile) -> bool {
-    profile.header().traits.one_event_per_unit
+    profile.header().traits.profile_per_event
 }
 
 /// Writes `event` of the profile's `stacks`. Negative costs, which speedscope refuses, are left out.

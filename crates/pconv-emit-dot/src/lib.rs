@@ -20,7 +20,8 @@ pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
     let mut edges = graph.edges.iter().peekable();
     for (index, node) in graph.nodes.iter().enumerate() {
         let tooltip: Vec<String> = (node.tooltip.lines().take(3))
-            .map(|line| shorten(&printable(line), MAX_TOOLTIP_LINE).into_owned())
+            // Graphviz undoes the escapes of a tooltip twice.
+            .map(|line| shorten(&printable(line), MAX_TOOLTIP_LINE).replace('\\', r"\\"))
             .collect();
         let fill =
             node.border.map(|_| format!(", fillcolor=\"{}\"", node.color)).unwrap_or_default();

@@ -105,6 +105,7 @@ impl<'p> CallGraph<'p> {
         // Gains and losses may cancel out, and leave nothing to take percentages of.
         let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
         let whole = if total.cost == 0 { magnitudes() } else { total.cost.saturating_abs() };
+        let whole = profile.events()[event].base.unwrap_or(whole);
         let mut built = Self { profile, event, total, whole, graph };
         let is_linked: Vec<bool> =
             built.nodes().map(|node| built.reaches(node.size(), threshold)).collect();

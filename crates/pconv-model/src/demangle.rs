@@ -42,15 +42,16 @@ impl Profile {
 fn demangle(name: &str, with_hash: bool) -> Option<String> {
     // macOS puts another underscore before every symbol.
     let bare = name.strip_prefix('_').filter(|rest| rest.starts_with('_')).unwrap_or(name);
+    let mut text = Bounded(String::new());
     if !(bare.starts_with("_Z") || bare.starts_with("_R")) {
-        return None;
+        let symbol = remangled(name)?;
+        write_rust(&rustc_demangle::try_demangle(&symbol).ok()?, with_hash, &mut text).ok()?;
+        return Some(text.0);
     }
     // What follows a symbol, such as `@plt` or `+0x1f`, is kept.
     let (symbol, suffix) = bare.split_at(bare.find(['@', '+', ' ']).unwrap_or(bare.len()));
-    let mut text = Bounded(String::new());
     match rustc_demangle::try_demangle(symbol) {
-        Ok(rust) if with_hash => write!(text, "{rust}").ok()?,
-        Ok(rust) => write!(text, "{rust:#}").ok()?,
+        Ok(rust) => write_rust(&rust, with_hash, &mut text).ok()?,
         Err(_) => {
             let options = cpp_demangle::DemangleOptions::default();
             cpp_demangle::Symbol::new(symbol)
@@ -60,6 +61,35 @@ fn demangle(name: &str, with_hash: bool) -> Option<String> {
         }
     }
     Some(text.0 + suffix)
+}
+
+fn write_rust(name: &impl fmt::Display, with_hash: bool, text: &mut Bounded) -> fmt::Result {
+    if with_hash { write!(text, "{name}") } else { write!(text, "{name:#}") }
+}
+
+/// The symbol of a Rust name that a tool demangled as C++, which leaves its hash and its escapes:
+/// `_$LT$Cart$u20$as$u20$Drop$GT$::drop::h0123456789abcdef`.
+fn remangled(name: &str) -> Option<String> {
+    const HASH_DIGITS: usize = 16;
+    let is_hash = |hash: &str| {
+        hash.strip_prefix("::h").is_some_and(|hex| hex.bytes().all(|it| it.is_ascii_hexdigit()))
+    };
+    let digits = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let name = digits.strip_suffix(".llvm.").unwrap_or(name);
+    let hash_start = name.len().checked_sub("::h".len() + HASH_DIGITS);
+    let has_hash = hash_start.and_then(|start| name.get(start..)).is_some_and(is_hash);
+    let has_escapes = name.contains('$') && (name.contains("$LT$") || name.contains("$u7b$"));
+    if !has_hash && !has_escapes {
+        return None;
+    }
+    let mut symbol = String::from("_ZN");
+    for part in name.split("::") {
+        if part.is_empty() || part.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        write!(symbol, "{}{part}", part.len()).ok()?;
+    }
+    Some(symbol + "E")
 }
 
 struct Bounded(String);
@@ -103,5 +133,8 @@ mod tests {
         assert_eq!(name("_RNvC6_123foo3bar").unwrap(), "123foo::bar");
         assert_eq!(name("_Rb_tree_increment"), None);
         assert_eq!(name("_Zombie"), None);
+        assert_eq!(name("<a::B as C>::f::h0123456789abcdef.llvm.7").unwrap(), "<a::B as C>::f");
+        assert_eq!(name("a::f::_$u7b$$u7b$closure$u7d$$u7d$").unwrap(), "a::f::{{closure}}");
+        assert_eq!(name("Cart$Item::hash"), None);
     }
 }

@@ -95,6 +95,9 @@ pub struct Event {
     pub unit: Unit,
     /// A [`Cost`] of 1 stands for 10^-decimals units. At most [`Event::MAX_DECIMALS`].
     pub decimals: u8,
+    /// Where the costs are differences, the total of the profile that was subtracted. It is the 100%
+    /// of their shares.
+    pub base: Option<Cost>,
 }
 
 impl Event {
@@ -103,7 +106,7 @@ impl Event {
 
     /// An event whose costs are whole units.
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
-        Self { name: name.into(), description: None, unit, decimals: 0 }
+        Self { name: name.into(), description: None, unit, decimals: 0, base: None }
     }
 
     /// An event in seconds, whose costs are nanoseconds.

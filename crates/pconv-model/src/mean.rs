@@ -29,6 +29,7 @@ impl Profile {
                     .div_euclid(2 * runs as i128);
                 mean.clamp(Cost::MIN.into(), Cost::MAX.into()) as Cost
             };
+            event.base = event.base.map(|base| divide(base.into()));
             let (mut sum, mut given) = (0, 0);
             for cost in own {
                 sum += i128::from(*cost);

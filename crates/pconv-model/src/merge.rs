@@ -68,12 +68,15 @@ impl Event {
     pub fn joined(&self, other: &Self) -> Self {
         let name = if self.name == other.name { &self.name } else { "time" }.to_owned();
         let description = self.description.clone().filter(|_| self.name == other.name);
-        if self.unit == other.unit {
+        let joined = if self.unit == other.unit {
             let decimals = self.decimals.max(other.decimals);
-            Self { name, description, unit: self.unit.clone(), decimals }
+            Self { description, decimals, ..Self::new(name, self.unit.clone()) }
         } else {
             Self { description, ..Self::seconds(name) }
-        }
+        };
+        let base_of = |event: &Self| event.convert(event.base?, &joined).ok();
+        let base = base_of(self).zip(base_of(other)).map(|(a, b)| a.saturating_add(b));
+        Self { base, ..joined }
     }
 }
 

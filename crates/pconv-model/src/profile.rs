@@ -127,6 +127,8 @@ impl Profile {
         position(&|event| event.name == name)
             .or_else(|| position(&|event| event.name.eq_ignore_ascii_case(name)))
             .or_else(|| position(&|event| event.description.as_deref() == Some(name)))
+            // perf's event under several modifiers means their sum.
+            .or_else(|| position(&|event| event.name.strip_suffix(":*") == Some(name)))
             .or_else(|| {
                 position(&|event| {
                     stem(event).is_some_and(|s| s.trim_end_matches('_').eq_ignore_ascii_case(name))

@@ -46,7 +46,8 @@ pub struct Location {
     pub file: Option<StringId>,
     /// The executing line.
     pub line: Option<u32>,
-    /// What Valgrind appends to the name, such as `'2'main`: recursion level and callers.
+    /// What Valgrind appends to the name, such as `'2'main`: recursion level and callers. On a
+    /// stack, the mark that says how the frame ran, such as `_[j]`.
     pub context: Option<StringId>,
 }
 

@@ -8,8 +8,8 @@ pub struct Traits {
     /// Events whose unit is a count were counted one by one, not sampled, so the same work always
     /// gives the same cost.
     pub exact_counts: bool,
-    /// No two events have like units: threads with like units were added up.
-    pub one_event_per_unit: bool,
+    /// Each event was a profile of its own in the file, to be looked at apart from the others.
+    pub profile_per_event: bool,
     /// Two events named `before` and `after` are the sides of a comparison.
     pub may_be_two_sided: bool,
 }
@@ -19,7 +19,7 @@ impl Traits {
     pub const NONE: Self = Self {
         naming: Naming::Plain,
         exact_counts: false,
-        one_event_per_unit: false,
+        profile_per_event: false,
         may_be_two_sided: false,
     };
 }

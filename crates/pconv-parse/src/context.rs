@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use pconv_model::{Profile, with_separators};
+
 use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
 use crate::{Error, Place, Result};
+
+/// An event is a small part of a profile if another has this many times its samples.
+const SMALL_PART: u64 = 5;
 
 /// How to read. The default keeps all detail and refuses damaged files.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +34,8 @@ pub struct Context {
     pub resolver: Option<Box<dyn Resolver>>,
     /// The binaries whose symbols were asked for in vain.
     unresolved: BTreeMap<Unresolved, Vec<String>>,
+    /// By event, how many samples have a cost in it, where events may have samples of their own.
+    pub(crate) samples_by_event: Vec<u64>,
     first_damage: Option<Error>,
     more_damage: u64,
 }
@@ -57,6 +64,26 @@ impl Context {
                 self.unresolved.entry(reason).or_default().push(binary.path.to_owned());
                 None
             }
+        }
+    }
+
+    /// Warns if `event` of the profile that was just read has far fewer samples than another.
+    pub fn warn_of_few_samples(&mut self, profile: &Profile, event: usize) {
+        let counts = &self.samples_by_event;
+        let Some(&own) = counts.get(event).filter(|&&own| own > 0) else { return };
+        let mut others = Vec::new();
+        for (other, &count) in profile.events().iter().zip(counts) {
+            if count / SMALL_PART >= own {
+                others.push(format!("{} has {}", other.name, with_separators(count)));
+            }
+        }
+        if !others.is_empty() {
+            self.warn(format!(
+                "the event shown, {}, has only {} of the samples; {}; --event picks another",
+                profile.events()[event].name,
+                with_separators(own),
+                others.join(", ")
+            ));
         }
     }
 

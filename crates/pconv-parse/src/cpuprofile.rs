@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use pconv_model::{
     Cost, Event, Header, Identity, Profile, StackId, StacksBuilder, Unit, apportion,
 };
+use pconv_schemas::frame::ANONYMOUS;
 use serde::Deserialize;
 
-use crate::{Context, Error, Result, Source, columns, json};
+use crate::{Context, Error, Result, Source, columns, frames, json};
 
 const TIME: usize = 0;
 const SAMPLES: usize = 1;
@@ -94,6 +95,9 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         return Err(Error::new("this JSON has no `nodes`, so it is no V8 profile"));
     }
 
+    for node in &mut file.nodes {
+        node.call_frame.url = frames::path_of(&node.call_frame.url).into_owned();
+    }
     let frames = file.nodes.iter().map(|node| &node.call_frame);
     let names =
         columns::distinct_names(frames.map(|it| (it.identity(), from_one(it.column_number))));
@@ -265,8 +269,8 @@ impl<'a> Tree<'a> {
 
 impl CallFrame {
     fn identity(&self) -> Identity<'_> {
-        let name = if self.function_name.is_empty() { "(anonymous)" } else { &self.function_name };
-        let file = self.url.strip_prefix("file://").unwrap_or(&self.url);
+        let name = if self.function_name.is_empty() { ANONYMOUS } else { &self.function_name };
+        let file = self.url.as_str();
         let line = from_one(self.line_number);
         Identity { name, file: Some(file).filter(|file| !file.is_empty()), line, object: None }
     }

@@ -24,7 +24,11 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"heap profile: ", LEGACY_PPROF),
     (b"heap_v2/", "this is a jemalloc profile; run `jeprof --collapsed PROGRAM FILE | pconv`"),
     (b"goroutine profile: total", LEGACY_PPROF),
+    (b"threadcreate profile: total", LEGACY_PPROF),
     (b"--- mutex:", LEGACY_PPROF),
+    (b"--- threadz ", LEGACY_PPROF),
+    (b"--- heapz ", LEGACY_PPROF),
+    (b"--- Thread ", LEGACY_PPROF),
     (b"--- contention", LEGACY_PPROF),
     (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
     (b"FLR\0", "this is a Java flight recording; run `jfrconv -o collapsed FILE out.folded`"),
@@ -40,10 +44,11 @@ const MAGIC: &[(&[u8], &str)] = &[
 
 /// Says what the input is, if it is certainly not a profile that pconv reads.
 pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
-    if let Some((_, advice)) = MAGIC.iter().find(|(magic, _)| source.head().starts_with(magic)) {
+    let text = source.text_head();
+    let starts_with = |magic| source.head().starts_with(magic) || text.starts_with(magic);
+    if let Some((_, advice)) = MAGIC.iter().find(|(magic, _)| starts_with(magic)) {
         return Some(advice);
     }
-    let text = source.text_head();
     // JSON may break its lines as it likes, and binary formats have zeros.
     let is_one_line = memchr::memchr2(b'\n', 0, text).is_none() && !text.starts_with(b"{\r");
     if is_one_line && text.trim_ascii().contains(&b'\r') {
@@ -54,6 +59,12 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
     };
     if source.head_lines().take(100).any(is_perf_report) {
         return Some("this is the output of `perf report`; run `perf script | pconv` instead");
+    }
+    let is_flight_event = |line: &[u8]| line.starts_with(b"jdk.") && line.ends_with(b" {");
+    if source.head_lines().take(3).any(is_flight_event) {
+        return Some(
+            "this is the output of `jfr print`; run `jfrconv -o collapsed FILE.jfr out.folded`",
+        );
     }
     let is_report_heading = |at: usize| {
         let line_start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);

@@ -14,14 +14,6 @@ pub(crate) fn unnamed_in(object: Option<&str>) -> String {
     }
 }
 
-/// `main` from `main+0x1f`.
-pub(crate) fn without_offset(symbol: &str) -> &str {
-    match symbol.rsplit_once("+0x") {
-        Some((name, offset)) if is_hex(offset.as_bytes()) => name,
-        _ => symbol,
-    }
-}
-
 pub(crate) fn is_hex(word: &[u8]) -> bool {
     !word.is_empty() && word.iter().all(u8::is_ascii_hexdigit)
 }

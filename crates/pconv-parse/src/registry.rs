@@ -2,10 +2,11 @@
 
 use pconv_model::{Naming, Profile, Traits};
 
+use crate::listings::{bcc, bpftrace, dtrace};
 use crate::records::{RecordKind, csp, radical, usage};
 use crate::{
-    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, dtrace, gprof,
-    gprof2dot_json, perf, pprof, pstats, sleepy, speedscope, ystat,
+    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, gprof, gprof2dot_json,
+    perf, pprof, pstats, sleepy, speedscope, ystat,
 };
 
 type Sniff = fn(&Source<'_>) -> bool;
@@ -78,7 +79,7 @@ static FORMATS: &[Format] = &[
     Format { written_by: "Very Sleepy", ..profile("sleepy", sleepy::sniff, sleepy::parse) },
     Format {
         written_by: "speedscope, py-spy, rbspy, pyinstrument, dotnet-trace",
-        traits: Traits { one_event_per_unit: true, ..Traits::NONE },
+        traits: Traits { profile_per_event: true, ..Traits::NONE },
         ..profile("speedscope", speedscope::sniff, speedscope::parse)
     },
     Format {
@@ -111,6 +112,11 @@ static FORMATS: &[Format] = &[
         aliases: &["gprof"],
         written_by: "gprof",
         ..profile("prof", gprof::sniff, gprof::parse)
+    },
+    Format { written_by: "bpftrace", ..profile("bpftrace", bpftrace::sniff, bpftrace::parse) },
+    Format {
+        written_by: "bcc's profile, offcputime and stackcount",
+        ..profile("bcc", bcc::sniff, bcc::parse)
     },
     Format { written_by: "DTrace", ..profile("dtrace", dtrace::sniff, dtrace::parse) },
     Format {

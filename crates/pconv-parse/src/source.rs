@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use foldhash::HashSet;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
@@ -45,7 +45,7 @@ impl<'a> Source<'a> {
             let whole =
                 |head, rest| BufReader::with_capacity(1 << 16, Cursor::new(head).chain(rest));
             rest = match head[..] {
-                [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(whole(head, rest))),
+                [0x1f, 0x8b, ..] => Box::new(GzipMembers(Some(GzDecoder::new(whole(head, rest))))),
                 [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                     Box::new(ZstdFrames { input: whole(head, rest), frame: FrameDecoder::new() })
                 }
@@ -143,6 +143,36 @@ struct Failing(io::Error);
 impl Read for Failing {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         Err(io::Error::new(self.0.kind(), self.0.to_string()))
+    }
+}
+
+/// Decodes member after member. Zeros may follow the last, as on tapes and block devices.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            let input = self.0.take().map(GzDecoder::into_inner);
+            self.0 = input.filter(|_| has_more).map(GzDecoder::new);
+        }
+        Ok(0)
+    }
+}
+
+/// Gives whether anything follows them.
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let bytes = input.fill_buf()?;
+        let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
+        if zeros == 0 {
+            return Ok(!bytes.is_empty());
+        }
+        input.consume(zeros);
     }
 }
 

@@ -8,6 +8,13 @@ use prost::Message;
 /// The comment by which pconv knows that it estimated a file's stacks, and did not sample them.
 pub const ESTIMATED_PATHS: &str = "pconv: paths are estimated from a call graph";
 
+/// The comment by which pconv knows that it told namesakes apart, and that a function's own name is
+/// its `system_name`.
+pub const QUALIFIED_NAMES: &str = "pconv: functions of one name have their place added to it";
+
+/// The label that `pprof -diff_base` puts on the samples that it subtracts.
+pub const BASE_LABEL: &str = "pprof::base";
+
 /// Values are whole numbers, so pconv writes weights with three decimals as `samples / 10^3`.
 pub const DECIMALS_MARK: &str = " / 10^";
 
@@ -72,6 +79,20 @@ pub struct Sample {
     /// One value for each sample type.
     #[prost(int64, repeated, tag = "2")]
     pub value: Vec<i64>,
+    /// What the sample was tagged with.
+    #[prost(message, repeated, tag = "3")]
+    pub label: Vec<Label>,
+}
+
+/// A tag of a sample.
+#[derive(Clone, Copy, PartialEq, Message)]
+pub struct Label {
+    /// Its name.
+    #[prost(int64, tag = "1")]
+    pub key: i64,
+    /// Its value, if that is a text.
+    #[prost(int64, tag = "2")]
+    pub str: i64,
 }
 
 /// An executable or library in memory.

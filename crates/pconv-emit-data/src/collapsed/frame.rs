@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use pconv_model::{Identity, Symbols};
+use pconv_model::{Identity, Location, Symbols};
+use pconv_schemas::frame::{Frame, is_marker};
 
 /// The Greek question mark, which looks like `;` and ends no frame.
 const SEMICOLON: char = '\u{37e}';
@@ -11,8 +12,7 @@ const PICTURES: u32 = 0x2400;
 const SPACE: &str = "␠";
 
 /// By function, its frame. If `is_bare`, objects are named only to tell two functions apart.
-/// `line_mark` is `@` before a line of definition, and `:` before an executing line.
-pub(super) fn texts(symbols: &Symbols, is_bare: bool, line_mark: char) -> Vec<String> {
+pub(super) fn texts(symbols: &Symbols, is_bare: bool) -> Vec<String> {
     let identities = || symbols.function_ids().map(|function| symbols.identity(function));
     let mut namesakes: HashMap<Identity<'_>, u32> = HashMap::new();
     for identity in identities().filter(|_| is_bare) {
@@ -20,9 +20,20 @@ pub(super) fn texts(symbols: &Symbols, is_bare: bool, line_mark: char) -> Vec<St
     }
     let frame = |identity| {
         let bare = Identity { object: None, ..identity };
-        text(if namesakes.get(&bare) == Some(&1) { bare } else { identity }, line_mark)
+        text(if namesakes.get(&bare) == Some(&1) { bare } else { identity }, '@')
     };
     identities().map(frame).collect()
+}
+
+/// The frame of one location, with its mark and, if `with_line`, its executing line.
+pub(super) fn of_location(symbols: &Symbols, location: Location, with_line: bool) -> String {
+    let identity = symbols.identity(location.function);
+    let mut frame = match location.line.filter(|_| with_line) {
+        Some(line) => text(Identity { line: Some(line), ..identity }, ':'),
+        None => text(identity, '@'),
+    };
+    frame.extend(location.context.map(|mark| escape(symbols.text(mark))));
+    frame
 }
 
 /// A text with no space in it.
@@ -30,6 +41,7 @@ pub(super) fn word(text: &str) -> String {
     escape(text).replace(' ', SPACE)
 }
 
+/// `line_mark` is `@` before a line of definition, and `:` before an executing line.
 fn text(Identity { name, file, line, object }: Identity<'_>, line_mark: char) -> String {
     let mut text = escape(name);
     if text.starts_with(' ') {
@@ -73,23 +85,13 @@ fn place(path: &str) -> String {
     if depth == Some(0) { text } else { text.replace('(', "⦅").replace(')', "⦆") }
 }
 
-/// Whether the end of a bare name could pass for a place or for a weight.
+/// Whether a bare name could pass for a marker, or its end for a place, a mark or a weight.
 fn could_be_misread(name: &str) -> bool {
-    let before_number = |text: &'_ str, marks: &[char]| {
-        let rest = text.trim_end_matches(|c: char| c.is_ascii_digit());
-        rest.len() < text.len() && rest.ends_with(marks)
-    };
-    let ends_in_place = (name.contains(" (") || name.starts_with('('))
-        && name.strip_suffix(')').is_some_and(|inner| {
-            before_number(inner, &[':', '@'])
-                || inner.contains("(in ")
-                || (inner.contains(" (<") && inner.ends_with('>'))
-                || inner.ends_with(".py")
-                || inner.ends_with("(~")
-        });
-    let ends_in_line = before_number(name, &[':']) && name.matches(':').count() > 1;
     let last_word = name.rsplit(' ').next().unwrap_or_default();
     let ends_in_weight = last_word.ends_with(|c: char| c.is_ascii_digit() || c == '.')
         && last_word.parse::<f64>().is_ok();
-    last_word.is_empty() || ends_in_place || ends_in_line || ends_in_weight
+    last_word.is_empty()
+        || ends_in_weight
+        || is_marker(name)
+        || Frame::of_text(name) != Frame::named(name)
 }

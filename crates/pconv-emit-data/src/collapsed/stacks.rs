@@ -2,7 +2,10 @@
 
 use std::io;
 
-use pconv_model::{Cost, Frame, FrameTree, Lists, Profile, TreeShape};
+use pconv_model::{
+    Body, Cost, Error, Frame, FrameTree, Identity, Lists, Naming, Profile, StackId, StacksBuilder,
+    TreeShape,
+};
 
 use super::{collapsed_keeps_lines, frame, is_bare};
 
@@ -12,12 +15,12 @@ pub(super) fn for_each_stack(
     event: usize,
     mut visit: impl FnMut(&mut Vec<u8>, Cost) -> io::Result<()>,
 ) -> io::Result<()> {
-    let by_line = collapsed_keeps_lines(profile).then(|| profile.by_line());
-    let by_line = by_line.transpose().map_err(io::Error::other)?;
-    let line_mark = if by_line.is_some() { ':' } else { '@' };
-    let profile = by_line.as_ref().unwrap_or(profile);
-    let tree = FrameTree::new(profile, event, TreeShape::default());
-    let texts = frame::texts(profile.symbols(), is_bare(profile), line_mark);
+    let as_read = with_frames_as_read(profile).map_err(io::Error::other)?;
+    let texts = match as_read.as_ref().map(Profile::symbols) {
+        Some(frames) => frames.function_ids().map(|id| frames.identity(id).name.into()).collect(),
+        None => frame::texts(profile.symbols(), is_bare(profile)),
+    };
+    let tree = FrameTree::new(as_read.as_ref().unwrap_or(profile), event, TreeShape::default());
     let text_of = |frame: &Frame| texts[frame.function.index()].as_bytes();
     // The roots are the children of one more frame, past the last.
     let top = tree.frames.len();
@@ -56,6 +59,35 @@ pub(super) fn for_each_stack(
         }
     }
     Ok(())
+}
+
+/// If collapsed stacks gave the profile executing lines or marks such as `_[j]`, a copy in which each
+/// frame that is to be written is a function, named by its text.
+fn with_frames_as_read(profile: &Profile) -> Result<Option<Profile>, Error> {
+    let symbols = profile.symbols();
+    let with_lines = collapsed_keeps_lines(profile);
+    let has_marks = profile.header().traits.naming == Naming::WithPlace
+        && symbols.locations().iter().any(|location| location.context.is_some());
+    let stacks = match profile.body() {
+        Body::Stacks(stacks) if with_lines || has_marks => stacks,
+        _ => return Ok(None),
+    };
+    let mut builder = StacksBuilder::default();
+    let mut frames = Vec::with_capacity(symbols.locations().len());
+    for &location in symbols.locations() {
+        let text = frame::of_location(symbols, location, with_lines);
+        frames.push(builder.symbols.add_frame(Identity::named(&text), None));
+    }
+    let mut copies: Vec<StackId> = Vec::with_capacity(stacks.nodes().len());
+    for (index, node) in stacks.nodes().iter().enumerate() {
+        let parent = node.parent.map(|parent| copies[parent.index()]);
+        let copy = builder.child(parent, frames[node.location.index()]);
+        for event in 0..profile.events().len() {
+            builder.add(copy, event, stacks.costs(event)[index])?;
+        }
+        copies.push(copy);
+    }
+    builder.finish(profile.header().clone()).map(Some)
 }
 
 /// A frame's own line, or the lines that go on from it. Another frame's may sort between the two.

@@ -152,7 +152,7 @@ impl Header {
                 Some((_, unit, decimals)) => (unit.clone(), *decimals),
                 None => (self.unit(name, description.as_deref()), 0),
             };
-            Event { name: name.clone(), description, unit, decimals }
+            Event { description, decimals, ..Event::new(name, unit) }
         };
         self.events.iter().map(describe).collect()
     }

@@ -1,36 +1,26 @@
 //! Collapsed stacks: one `frame;frame;… weight` a line, root first.
 
 mod frame;
+mod sniff;
 mod weights;
 
 use foldhash::HashMap;
-use pconv_model::{Location, LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder, Unit};
+use pconv_model::{LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder, Unit};
 
+pub(crate) use self::sniff::sniff;
 use self::weights::{Columns, Weight};
 use crate::chunks::{self, Chunk};
 use crate::error::excerpt;
-use crate::{Context, Error, Options, Result, Source};
-
-/// At least half the lines end in a weight, or one that clearly is a stack does.
-pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    let text = source.text_head();
-    let (columns, _) = weights::layout(source);
-    let (mut lines, mut weighted, mut stacks) = (0, 0, 0);
-    for line in source.head_lines().filter(|line| !line.starts_with(b"#")) {
-        let has_weight = columns.split(line).is_some_and(|(stack, ..)| !stack.is_empty())
-            || weights::has_comma_weight(line);
-        lines += 1;
-        weighted += usize::from(has_weight);
-        stacks += usize::from(has_weight && line.contains(&b';'));
-    }
-    let is_one_long_stack = lines == 0 && !source.is_short() && text.contains(&b';');
-    let is_ours = source.head_lines().any(|line| weights::heading(line).is_some());
-    let is_only_a_header = lines == 0 && (text.starts_with(b"# austin") || is_ours);
-    let has_stacks = weighted > 0 && (2 * weighted >= lines || 10 * stacks >= lines);
-    (has_stacks || is_one_long_stack || is_only_a_header) && !text.contains(&0)
-}
+use crate::listings::{bcc, bpftrace};
+use crate::{Context, Error, Options, Result, Source, frames, threads};
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    // These tools print collapsed stacks too, so their other output is often given that name.
+    if bpftrace::sniff(&source) {
+        return bpftrace::parse(source, context);
+    } else if bcc::sniff(&source) {
+        return bcc::parse(source, context);
+    }
     let (columns, header) = weights::layout(&source);
     context.warnings.extend(doubts(&source, columns));
     let options = context.options;
@@ -56,7 +46,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
 
     let builders = finished.workers.into_iter().map(|worker| worker.builder);
-    let profile = StacksBuilder::join_all(builders)?.finish(header)?.sorted();
+    let profile = frames::finish(StacksBuilder::join_all(builders)?, header)?;
     match first_skipped {
         Some(first) if profile.symbols().function_count() == 0 => {
             let expected = "no samples: no line ends in a space and a weight";
@@ -92,7 +82,8 @@ struct Worker {
     unit: Option<Unit>,
     options: Options,
     builder: StacksBuilder,
-    frames: HashMap<Box<[u8]>, LocationId>,
+    /// `None` for a marker.
+    frames: HashMap<Box<[u8]>, Option<LocationId>>,
     /// For each frame of the line before: where it ends, and the stack up to it.
     path: Vec<(usize, StackId)>,
     skipped: u64,
@@ -114,9 +105,11 @@ impl Worker {
                 self.skip(offset, line, is_unfinished);
                 continue;
             };
-            let threads = if self.options.keep_threads { 0 } else { frame::thread_prefix(stack) };
-            let stack = &stack[threads..];
-            let added = self.stack(stack, before).and_then(|id| {
+            let (stack, threads) = match threads::prefix_length(stack) {
+                length if self.options.keep_threads => (stack, length),
+                length => (&stack[length..], 0),
+            };
+            let added = self.stack(stack, threads, before).and_then(|id| {
                 self.add(id, 0, first)?;
                 second.map_or(Ok(()), |second| self.add(id, 1, second))
             });
@@ -167,16 +160,30 @@ impl Worker {
     }
 
     /// Interns a stack. Neighbouring lines share most of their frames, which are not read again.
-    fn stack(&mut self, stack: &[u8], before: &[u8]) -> Result<StackId, pconv_model::Error> {
+    /// Its first `threads` bytes name a process or thread.
+    fn stack(
+        &mut self,
+        stack: &[u8],
+        threads: usize,
+        before: &[u8],
+    ) -> Result<StackId, pconv_model::Error> {
         let shared = common_prefix(stack, before);
         // A frame is the same if its `;` and the byte after that are.
         self.path.truncate(self.path.partition_point(|&(end, _)| end + 1 < shared));
         let mut start = self.path.last().map_or(0, |&(end, _)| end + 1);
         while start < stack.len() {
-            let end = start + frame::frame_end(&stack[start..]);
-            let text = stack[start..end].trim_ascii();
-            if !text.is_empty() {
-                let (parent, frame) = (self.path.last().map(|&(_, id)| id), self.frame(text));
+            let rest = &stack[start..];
+            let length =
+                if start < threads { threads::frame_end(rest) } else { frame::frame_end(rest) };
+            let end = start + length;
+            let mut text = stack[start..end].trim_ascii();
+            if start == 0 && !self.options.keep_threads {
+                text = threads::without_ids(text);
+            }
+            if !text.is_empty()
+                && let Some(frame) = self.frame(text)
+            {
+                let parent = self.path.last().map(|&(_, id)| id);
                 self.path.push((end, self.builder.child(parent, frame)));
                 if self.path.len() > MAX_STACK_DEPTH as usize {
                     return Err(pconv_model::Error::TooDeep);
@@ -188,14 +195,12 @@ impl Worker {
     }
 
     #[inline]
-    fn frame(&mut self, text: &[u8]) -> LocationId {
+    fn frame(&mut self, text: &[u8]) -> Option<LocationId> {
         if let Some(&known) = self.frames.get(text) {
             return known;
         }
         let symbols = &mut self.builder.symbols;
-        let (function, line) = frame::intern(&String::from_utf8_lossy(text), symbols);
-        let line = line.filter(|_| !self.options.functions_only);
-        let location = symbols.add_location(Location::at(function, line));
+        let location = frame::intern(&String::from_utf8_lossy(text), symbols, self.options);
         self.frames.insert(text.into(), location);
         location
     }

@@ -55,6 +55,10 @@ pub(super) fn layout(source: &Source<'_>) -> (Columns, Header) {
         Some(b"wall") => return (Columns::One, header(vec![time("wall")])),
         Some(b"cpu") => return (Columns::One, header(vec![time("cpu")])),
         Some(b"memory") => return (Columns::One, header(vec![memory()])),
+        // Austin 4's converter leaves only the wall time of a full recording.
+        Some(b"full") if !source.head_lines().any(has_austins_triple) => {
+            return (Columns::One, header(vec![time("wall")]));
+        }
         Some(b"full") => return (Columns::AustinFull, header(vec![time("wall"), memory()])),
         _ => {}
     }
@@ -68,6 +72,10 @@ pub(super) fn layout(source: &Source<'_>) -> (Columns, Header) {
     } else {
         (Columns::One, header(vec![samples("samples")]))
     }
+}
+
+fn has_austins_triple(line: &[u8]) -> bool {
+    !line.starts_with(b"#") && Columns::AustinFull.split(line).is_some()
 }
 
 fn header(events: Vec<Event>) -> Header {
@@ -84,7 +92,7 @@ pub(super) fn heading(line: &[u8]) -> Option<Header> {
 }
 
 #[inline]
-fn last_word(line: &[u8]) -> (&[u8], &[u8]) {
+pub(super) fn last_word(line: &[u8]) -> (&[u8], &[u8]) {
     let start = line.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
     (line[..start].trim_ascii_end(), &line[start..])
 }

@@ -65,7 +65,10 @@ fn take<T>(text: &mut &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
 
 fn fraction(word: &str) -> Option<f64> {
     let (whole, _) = word.split_once(['.', ','])?;
-    word.replace(',', ".").parse().ok().filter(|_| is_decimal(whole.as_bytes()))
+    // VTune finds the callees' time by subtraction, which in a cycle can leave less than none.
+    let digits = whole.strip_prefix('-').unwrap_or(whole);
+    let value: f64 = word.replace(',', ".").parse().ok().filter(|_| is_decimal(digits.as_bytes()))?;
+    Some(value.max(0.0))
 }
 
 /// `60`, `60/180` of all calls to the callee, or `60+120` with recursive ones.

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use pconv_model::base_name;
+use pconv_schemas::frame::without_offset;
 
-use crate::native::{UNKNOWN, is_decimal, is_hex, unnamed_in, without_offset};
+use super::heading::Heading;
+use crate::native::{UNKNOWN, is_decimal, is_hex, unnamed_in};
 
 /// What perf writes in place of an inlined function's object.
 const INLINED: &str = "inlined";
@@ -23,7 +25,10 @@ impl<'a> Frame<'a> {
         let (address, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         let address = u64::from_str_radix(address, 16).ok()?;
         let (symbol, origin) = match split_origin(rest) {
-            Some((symbol, origin)) => (symbol, Some(without_offset(origin))),
+            Some((symbol, origin)) if origin.contains("+0x") => {
+                (symbol, Some(without_offset(origin)))
+            }
+            Some((symbol, origin)) => (symbol, Some(origin)),
             None => (rest, None),
         };
         Some(Self { address, symbol: without_offset(symbol.trim_ascii()), origin })
@@ -33,6 +38,13 @@ impl<'a> Frame<'a> {
     pub(super) fn has_address(line: &[u8]) -> bool {
         let word = line.trim_ascii_start().split(u8::is_ascii_whitespace).next();
         word.is_some_and(|word| word.len() <= 16 && is_hex(word))
+    }
+
+    /// Whether a line is a whole frame that lost its tab, as in text that was pasted.
+    pub(super) fn is_untabbed(line: &[u8]) -> bool {
+        Self::has_address(line)
+            && Frame::parse(&String::from_utf8_lossy(line)).is_some_and(|it| it.has_origin())
+            && matches!(Heading::parse(line), Heading { has_time: false, event: None, .. })
     }
 
     pub(super) fn has_origin(&self) -> bool {

@@ -3,13 +3,14 @@
 //! A sample is a heading and, with `-g`, its call chain: one frame a line, innermost first, each
 //! after a tab, and then an empty line. Workers sum whole chunks into trees of their own.
 
+mod events;
 mod frame;
 mod heading;
 mod samples;
 mod worker;
 
 use memchr::memmem;
-use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
+use pconv_model::{Header, Profile, StacksBuilder};
 
 use self::frame::Frame;
 use self::heading::Heading;
@@ -19,7 +20,7 @@ use crate::chunks::{self, Chunk};
 use crate::error::{MAX_EVENTS, too_many_events};
 use crate::native::is_hex;
 use crate::skipped::Skipped;
-use crate::{Context, Error, Result, Source};
+use crate::{Context, Error, Result, Source, frames};
 
 /// The lines of the head, untrimmed, without the comments of `--header`.
 fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {
@@ -28,6 +29,7 @@ fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
     let (mut lines, mut with_symbol) = (0, 0);
+    let mut is_under_heading = false;
     for line in head_lines(source).take(100).map(<[u8]>::trim_ascii_end) {
         lines += usize::from(!line.is_empty());
         if let [b'\t', frame @ ..] = line {
@@ -39,7 +41,11 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
             }
             continue;
         }
+        if is_under_heading && Frame::is_untabbed(line) {
+            return true;
+        }
         let Heading { command, thread, has_time, event, frame, .. } = Heading::parse(line);
+        is_under_heading = event.is_some() && thread.is_some();
         if command.len() <= 32 && !command.contains(&b';') {
             if has_time && (thread.is_some() || event.is_some()) {
                 return true;
@@ -65,9 +71,12 @@ impl Layout {
     fn of(source: &Source<'_>) -> Self {
         let mut layout = Self::default();
         let mut before: &[u8] = &[];
+        let mut is_chain = false;
         for line in head_lines(source).take(200) {
             let heading = Heading::parse(line);
-            let is_chain = line.starts_with(b"\t");
+            let may_follow =
+                is_chain || (!before.is_empty() && Heading::parse(before).frame.is_none());
+            is_chain = line.starts_with(b"\t") || (may_follow && Frame::is_untabbed(line));
             let text = String::from_utf8_lossy(heading.frame.filter(|_| !is_chain).unwrap_or(line));
             if let Some(frame) = Frame::parse(&text).filter(|_| is_chain || heading.frame.is_some())
             {
@@ -125,42 +134,34 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         chunks::process(source.into_text(), after_last_sample, new_worker, Worker::parse, merge)?;
     finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
 
-    let mut builder = join(finished.workers.into_iter().map(|w| w.samples).collect(), &events)?;
+    let parts: Vec<Samples> = finished.workers.into_iter().map(|worker| worker.samples).collect();
+    for recorded in &mut events {
+        let same = parts.iter().flat_map(|part| &part.events).filter(|it| it.name == recorded.name);
+        recorded.samples = same.map(|event| event.samples).sum();
+    }
+    let samples: u64 = parts.iter().map(|part| part.count).sum();
+    let homeless: u64 = parts.iter().map(|part| part.homeless).sum();
+    let mut builder = join(parts, &events)?;
     if let Some(first) = skipped.first().filter(|_| builder.symbols.function_count() == 0) {
         return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));
     }
     skipped.warn("outside any sample", context);
-    let columns = std::iter::once(Event::new("samples", Unit::Samples));
-    let mut header = Header::new("perf", columns.chain(events.iter().map(event)).collect());
-    (header.default_event, header.command) = (events.len().min(1), command);
-    add_variants(&mut builder, &mut header)?;
-    Ok(builder.finish(header)?.sorted())
-}
-
-/// Where the default event was recorded with several modifiers, as in `-e cycles:u,cycles:k`, makes
-/// their sum, `cycles:*`, the default.
-fn add_variants(builder: &mut StacksBuilder, header: &mut Header) -> Result<()> {
-    let (default, sum) = (header.events[header.default_event].clone(), header.events.len());
-    let stem = without_modifiers(&default.name);
-    let is_variant = |event: &Event| without_modifiers(&event.name) == stem;
-    if header.events.iter().filter(|event| is_variant(event)).count() > 1 {
-        // The other events go to a column past the last, which is dropped.
-        builder
-            .join(&builder.clone(), |own| sum + usize::from(!is_variant(&header.events[own])))?;
-        header.events.push(Event::new(format!("{stem}:*"), default.unit));
-        header.default_event = sum;
+    if homeless > samples / 100 {
+        context.warn(format!(
+            "{homeless} of {samples} samples are in functions that perf marks (inlined) and gives \
+             no object; for figures by object, use `perf script --no-inline`"
+        ));
     }
-    Ok(())
-}
-
-fn without_modifiers(event: &str) -> &str {
-    let are_modifiers = |text: &str| text.chars().all(|letter| "ukhIGHpPSDWebR".contains(letter));
-    event.rsplit_once(':').filter(|(_, last)| are_modifiers(last)).map_or(event, |(stem, _)| stem)
+    let events::Events { header, samples } = events::settle(&mut builder, &events)?;
+    context.samples_by_event = samples;
+    frames::finish(builder, Header { command, ..header })
 }
 
 /// Joins the workers' trees, with a column for the samples and then one for each of `events`.
 fn join(mut parts: Vec<Samples>, events: &[Recorded]) -> Result<StacksBuilder> {
-    let in_order = parts.iter().position(|part| events.starts_with(&part.events));
+    let is_in_order =
+        |part: &Samples| part.events.iter().zip(events).all(|(a, b)| a.name == b.name);
+    let in_order = parts.iter().position(is_in_order);
     let mut sum = in_order.map(|index| parts.swap_remove(index).builder).unwrap_or_default();
     for part in parts {
         let column = |own: usize| {
@@ -171,16 +172,6 @@ fn join(mut parts: Vec<Samples>, events: &[Recorded]) -> Result<StacksBuilder> {
         sum.join(&part.builder, |own| columns[own])?;
     }
     Ok(sum)
-}
-
-fn event(recorded: &Recorded) -> Event {
-    let name = String::from_utf8_lossy(&recorded.name);
-    let unit = match name.split([':', '/']).next() {
-        _ if !recorded.has_period => Unit::Samples,
-        Some("cpu-clock" | "task-clock") => Unit::NANOSECONDS,
-        _ => Unit::Count,
-    };
-    Event::new(name, unit)
 }
 
 /// The `perf record` command that `--header` shows.

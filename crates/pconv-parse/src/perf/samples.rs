@@ -7,11 +7,12 @@ use pconv_model::{
     Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, StackId,
     StacksBuilder, StringId,
 };
+use pconv_schemas::frame::Frame as Parts;
 
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Options, Result};
+use crate::{Options, Result, frames};
 
 /// The column that counts samples. Those of the recorded events follow it.
 const SAMPLES: usize = 0;
@@ -21,10 +22,11 @@ const MAX_KNOWN_BYTES: usize = 8 << 20;
 const KNOWN_LINE_BYTES: usize = 80;
 
 /// An event as the headings name it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(super) struct Recorded {
     pub(super) name: Box<[u8]>,
     pub(super) has_period: bool,
+    pub(super) samples: u64,
 }
 
 /// A frame. Its function is interned only when a sample that holds it is counted.
@@ -51,6 +53,9 @@ pub(super) struct Samples {
     pub(super) builder: StacksBuilder,
     /// In the order in which this worker met them.
     pub(super) events: Vec<Recorded>,
+    pub(super) count: u64,
+    /// The samples whose innermost frame is marked as inlined, but in no frame that has an object.
+    pub(super) homeless: u64,
     options: Options,
     /// Frame lines repeat, so each is parsed once. The range is in `frames`.
     known: HashMap<Box<[u8]>, Range<u32>>,
@@ -118,14 +123,16 @@ impl Samples {
         let text = String::from_utf8_lossy(line);
         let frame = Frame::parse(&text)?;
         let symbols = &mut self.builder.symbols;
-        let object = frame.object().map(|object| symbols.string(object));
         let start = self.frames.len() as u32;
-        self.frames.extend(frame.names().iter().map(|name| Known {
-            function: Function { name: symbols.string(name), file: None, line: None, object },
-            address: frame.address,
-            is_inlined: frame.is_inlined(),
-            location: None,
-        }));
+        for name in frame.names() {
+            let parts = Parts { object: frame.object(), ..Parts::of_symbol(&name) };
+            self.frames.push(Known {
+                function: frames::function(parts, symbols),
+                address: frame.address,
+                is_inlined: frame.is_inlined(),
+                location: None,
+            });
+        }
         let known = start..self.frames.len() as u32;
         self.known_bytes += line.len() + KNOWN_LINE_BYTES;
         self.known.insert(line.into(), known.clone());
@@ -148,9 +155,11 @@ impl Samples {
         let stack = self.intern_stack(heading);
         std::mem::swap(&mut self.calls, &mut self.calls_before);
         self.discard();
+        self.count += 1;
         self.builder.add(stack, SAMPLES, 1)?;
         if heading.event.is_some() || heading.period.is_some() {
             let column = self.column(heading)?;
+            self.events[column - 1].samples += 1;
             let weight = Cost::try_from(heading.period.unwrap_or(1));
             self.builder.add(stack, column, weight.map_err(|_| pconv_model::Error::Overflow)?)?;
         }
@@ -173,6 +182,10 @@ impl Samples {
         for index in (0..self.calls.len()).rev() {
             let location = self.locate(self.calls[index], &mut holder);
             self.descend(&mut depth, location);
+        }
+        if let Some(innermost) = self.calls.first().map(|call| &self.frames[call.frame as usize]) {
+            let is_held = holder.is_some_and(|(address, _)| address == innermost.address);
+            self.homeless += u64::from(innermost.is_inlined && holder.is_some() && !is_held);
         }
         self.path[depth - 1].1
     }
@@ -219,7 +232,11 @@ impl Samples {
             if self.events.len() == MAX_EVENTS {
                 return Err(too_many_events());
             }
-            self.events.push(Recorded { name: name.into(), has_period: heading.period.is_some() });
+            self.events.push(Recorded {
+                name: name.into(),
+                has_period: heading.period.is_some(),
+                samples: 0,
+            });
         }
         Ok(1 + index.unwrap_or(self.events.len() - 1))
     }

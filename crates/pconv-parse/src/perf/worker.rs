@@ -139,6 +139,11 @@ impl Worker {
             {
                 self.frame(state, offset, line);
             }
+            State::Open(open)
+                if (open.has_chain || open.heading.frame.is_none()) && Frame::is_untabbed(line) =>
+            {
+                self.frame(state, offset, line);
+            }
             _ if heading.is_side_band => self.close(state)?,
             // Registers and the like stand after the chain, in place of the empty line.
             State::Open(Open { has_chain: true, .. }) if is_indented && !heading.is_certain() => {

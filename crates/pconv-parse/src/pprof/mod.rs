@@ -3,11 +3,12 @@
 mod tables;
 mod wire;
 
+use foldhash::HashSet;
 use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
-use pconv_schemas::pprof::{DECIMALS_MARK, ESTIMATED_PATHS, Sample};
+use pconv_schemas::pprof::{BASE_LABEL, DECIMALS_MARK, ESTIMATED_PATHS, Sample};
 use prost::Message;
 
-use self::tables::{Tables, string};
+use self::tables::{Tables, has_comment, string};
 use self::wire::{Field, SAMPLE, STRING};
 use crate::error::{MAX_EVENTS, too_many_events};
 use crate::{Context, Error, Place, Result, Source};
@@ -33,10 +34,12 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let bytes = source.read_bytes(context)?;
     let end = Place::Byte(bytes.len() as u64);
     let profile = all_but_samples(&bytes, context)?;
-    let header = header(&profile).map_err(|error| error.at(end))?;
+    let mut header = header(&profile).map_err(|error| error.at(end))?;
     let mut tables = Tables::new(&profile, context.options).map_err(|error| error.at(end))?;
 
     let mut builder = StacksBuilder::default();
+    let base_label = profile.string_table.iter().position(|text| text == BASE_LABEL);
+    let mut samples_by_event = vec![0; header.events.len()];
     let (mut sample, mut frames) = (Sample::default(), Vec::new());
     for field in wire::fields(&bytes).flatten().filter(|field| field.number == SAMPLE) {
         sample.clear();
@@ -47,7 +50,16 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         match read {
             Ok(true) => {
                 let stack = builder.stack(frames.iter().copied());
-                for (event, &value) in sample.value.iter().enumerate() {
+                let is_base =
+                    sample.label.iter().any(|label| Some(label.key as usize) == base_label);
+                for (event, &value) in
+                    sample.value.iter().enumerate().filter(|(_, value)| **value != 0)
+                {
+                    samples_by_event[event] += 1;
+                    if is_base {
+                        let base = header.events[event].base.get_or_insert(0);
+                        *base = base.saturating_add(value.saturating_abs());
+                    }
                     builder.add(stack, event, value).map_err(|e| Error::from(e).at(field.place))?;
                 }
             }
@@ -58,6 +70,12 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     if profile.function.is_empty() && !profile.location.is_empty() {
         context.warn("it has addresses and no names; add them with `pprof -proto PROGRAM FILE`");
     }
+    if let Some(base) = header.events[header.default_event].base {
+        let base = header.events[header.default_event].show(base);
+        context
+            .warn(format!("it is a difference of two profiles, so shares are of its base, {base}"));
+    }
+    context.samples_by_event = samples_by_event;
     Ok(builder.finish(header)?.sorted())
 }
 
@@ -77,6 +95,13 @@ fn all_but_samples(bytes: &[u8], context: &mut Context) -> Result<pconv_schemas:
         if profile.sample_type.len() > MAX_EVENTS {
             return Err(too_many_events());
         }
+    }
+    // Protobuf reads two messages in a row as one, in which each table has every id twice.
+    let mut ids = HashSet::default();
+    if !profile.location.iter().all(|location| ids.insert(location.id)) {
+        return Err(Error::new(
+            "it holds several concatenated profiles; give them as separate inputs",
+        ));
     }
     Ok(profile)
 }
@@ -115,8 +140,6 @@ fn header(profile: &pconv_schemas::pprof::Profile) -> Result<Header> {
     let default_event = events.iter().position(|event| event.name == default).unwrap_or(last);
     let program = string(profile, profile.mapping.first().map_or(0, |main| main.filename))?;
     let command = (!program.is_empty()).then(|| program.to_owned());
-    let says_estimated =
-        |&comment: &i64| string(profile, comment).is_ok_and(|c| c == ESTIMATED_PATHS);
-    let estimated_paths = profile.comment.iter().any(says_estimated);
+    let estimated_paths = has_comment(profile, ESTIMATED_PATHS);
     Ok(Header { default_event, command, estimated_paths, ..Header::new("pprof", events) })
 }

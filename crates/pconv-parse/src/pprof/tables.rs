@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use pconv_model::{Identity, LocationId, MAX_STACK_DEPTH, SymbolTable};
-use pconv_schemas::pprof::{Function, Location, Mapping, Profile};
+use pconv_schemas::pprof::{Function, Location, Mapping, Profile, QUALIFIED_NAMES};
 use regex::Regex;
 
 use crate::native::unnamed_in;
@@ -15,8 +15,27 @@ struct Frame<'a> {
     /// With an empty name where the address has no symbol.
     identity: Identity<'a>,
     line: Option<u32>,
+    /// The file of `line`, where it is not the function's own.
+    other_file: Option<&'a str>,
     is_dropped: bool,
     id: Option<LocationId>,
+}
+
+impl Frame<'_> {
+    fn intern(&self, symbols: &mut SymbolTable) -> LocationId {
+        let name = match self.identity.name {
+            "" => &unnamed_in(self.identity.object),
+            name => name,
+        };
+        let function = symbols.add_identity(Identity { name, ..self.identity });
+        let file = self.other_file.map(|file| symbols.string(file));
+        symbols.add_location(pconv_model::Location {
+            function,
+            file,
+            line: self.line,
+            context: None,
+        })
+    }
 }
 
 pub(super) struct Tables<'a> {
@@ -25,6 +44,9 @@ pub(super) struct Tables<'a> {
     mappings: HashMap<u64, &'a Mapping>,
     functions: HashMap<u64, &'a Function>,
     locations: HashMap<u64, &'a Location>,
+    /// By name and start line, the file that stands for a Go function.
+    go_files: HashMap<(&'a str, i64), &'a str>,
+    has_qualified_names: bool,
     drop: Option<Regex>,
     keep: Option<Regex>,
     /// By location id, its part of `frames`, outermost first.
@@ -45,6 +67,8 @@ impl<'a> Tables<'a> {
             mappings: profile.mapping.iter().map(|mapping| (mapping.id, mapping)).collect(),
             functions: profile.function.iter().map(|function| (function.id, function)).collect(),
             locations: profile.location.iter().map(|location| (location.id, location)).collect(),
+            go_files: go_files(profile),
+            has_qualified_names: has_comment(profile, QUALIFIED_NAMES),
             drop: pattern(profile.drop_frames)?,
             keep: pattern(profile.keep_frames)?,
             resolved: HashMap::default(),
@@ -72,14 +96,8 @@ impl<'a> Tables<'a> {
                     return Ok(());
                 }
                 has_kept_frame |= !frame.is_dropped;
-                let (identity, line) = (frame.identity, frame.line);
-                stack.push(*frame.id.get_or_insert_with(|| match identity.name {
-                    "" => {
-                        let name = &unnamed_in(identity.object);
-                        symbols.add_frame(Identity { name, ..identity }, line)
-                    }
-                    _ => symbols.add_frame(identity, line),
-                }));
+                let id = frame.id.unwrap_or_else(|| frame.intern(symbols));
+                stack.push(*frame.id.insert(id));
             }
             if stack.len() > MAX_STACK_DEPTH as usize {
                 return Err(pconv_model::Error::TooDeep.into());
@@ -101,18 +119,31 @@ impl<'a> Tables<'a> {
                 None if line.function_id == 0 => Function::default(),
                 None => return Err(missing("function", line.function_id)),
             };
-            let name = optional(text(function.name)?).unwrap_or(text(function.system_name)?);
-            let file = optional(text(function.filename)?);
+            let name = match (text(function.name)?, text(function.system_name)?) {
+                (name, "") => name,
+                (name, own) if name.is_empty() || self.has_qualified_names => own,
+                (name, _) => name,
+            };
+            let line_file = optional(text(function.filename)?);
+            let file = self.go_files.get(&(name, function.start_line)).copied().or(line_file);
+            let line = number(line.line).filter(|_| !self.options.functions_only);
             self.frames.push(Frame {
                 identity: Identity { name, file, line: number(function.start_line), object },
-                line: number(line.line).filter(|_| !self.options.functions_only),
+                line,
+                other_file: line_file.filter(|_| line.is_some() && line_file != file),
                 is_dropped: self.is_dropped(name),
                 id: None,
             });
         }
         if location.line.is_empty() {
             let identity = Identity { object, ..Identity::default() };
-            self.frames.push(Frame { identity, line: None, is_dropped: false, id: None });
+            self.frames.push(Frame {
+                identity,
+                line: None,
+                other_file: None,
+                is_dropped: false,
+                id: None,
+            });
         }
         self.resolved.insert(id, start..self.frames.len());
         Ok(start..self.frames.len())
@@ -124,6 +155,27 @@ impl<'a> Tables<'a> {
         };
         matches(&self.drop) && !matches(&self.keep)
     }
+}
+
+/// Go gives a function an entry for each file that its code came from, as for a package's `init`.
+/// Its names hold their package, so equal ones are one function. In other languages they are not.
+fn go_files(profile: &Profile) -> HashMap<(&str, i64), &str> {
+    let mut files: HashMap<(&str, i64), &str> = HashMap::default();
+    for function in &profile.function {
+        if let (Ok(name), Ok(file)) =
+            (string(profile, function.name), string(profile, function.filename))
+            && file.ends_with(".go")
+        {
+            // The choice must not depend on the order of the samples.
+            let first = files.entry((name, function.start_line)).or_insert(file);
+            *first = file.min(first);
+        }
+    }
+    files
+}
+
+pub(super) fn has_comment(profile: &Profile, comment: &str) -> bool {
+    profile.comment.iter().any(|&index| string(profile, index).is_ok_and(|text| text == comment))
 }
 
 /// The part of a name that pprof matches `drop_frames` against.

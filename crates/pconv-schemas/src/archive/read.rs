@@ -143,9 +143,14 @@ fn read_whole(
     mut table: SymbolTable,
     functions: &Functions,
 ) -> Result<Profile> {
-    for StoredEvent { name, description, unit, decimals } in &whole.events {
+    for StoredEvent { name, description, unit, decimals, base } in &whole.events {
         let (description, decimals) = (description.clone(), *decimals);
-        header.events.push(Event { description, decimals, ..Event::new(name, Unit::named(unit)) });
+        header.events.push(Event {
+            description,
+            decimals,
+            base: *base,
+            ..Event::new(name, Unit::named(unit))
+        });
     }
     let is_too_fine = header.events.iter().any(|event| event.decimals > Event::MAX_DECIMALS);
     if whole.default_event >= header.events.len() || is_too_fine {

@@ -105,6 +105,8 @@ pub(crate) struct StoredEvent {
     pub(crate) description: Option<String>,
     pub(crate) unit: String,
     pub(crate) decimals: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) base: Option<Cost>,
 }
 
 #[derive(Serialize, Deserialize)]

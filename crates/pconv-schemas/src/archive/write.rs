@@ -131,6 +131,7 @@ fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
         description: event.description.clone(),
         unit: event.unit.to_string(),
         decimals: event.decimals,
+        base: event.base,
     };
     Whole {
         command: profile.header().command.clone(),

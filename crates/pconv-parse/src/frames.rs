@@ -1,0 +1,94 @@
+//! Interns the frames of every reader of stacks, once [`Frame`] has found their parts.
+
+use std::borrow::Cow;
+
+use pconv_model::{
+    Function, FunctionId, Header, Identity, Location, LocationId, Profile, StacksBuilder,
+    SymbolTable,
+};
+use pconv_schemas::frame::Frame;
+use percent_encoding::percent_decode_str;
+
+use crate::{Options, Result, columns};
+
+/// Stands between a name and its column until [`finish`] knows whether the column is needed. Unicode
+/// keeps this code point for such uses.
+const BEFORE_COLUMN: char = '\u{fdd0}';
+
+/// The function of a frame, with its strings interned.
+pub(crate) fn function(frame: Frame<'_>, symbols: &mut SymbolTable) -> Function {
+    let name = match frame.column {
+        Some(column) => symbols.string(&format!("{}{BEFORE_COLUMN}{column}", frame.name)),
+        None => symbols.string(frame.name),
+    };
+    Function {
+        name,
+        file: frame.file.map(|file| symbols.string(&path_of(file))),
+        line: frame.defined_on,
+        object: frame.object.map(|object| symbols.string(object)),
+    }
+}
+
+/// Interns a frame, with its executing line and its mark if an output may use them.
+pub(crate) fn intern(frame: Frame<'_>, symbols: &mut SymbolTable, options: Options) -> LocationId {
+    let function = function(frame, symbols);
+    let mut location = Location::within(symbols.add_function(function));
+    if !options.functions_only {
+        location.line = frame.line;
+        location.context = (!frame.mark.is_empty()).then(|| symbols.string(frame.mark));
+    }
+    symbols.add_location(location)
+}
+
+/// Makes the sorted profile. A column stays in a name only where it tells namesakes apart.
+pub(crate) fn finish(builder: StacksBuilder, header: Header) -> Result<Profile> {
+    let profile = builder.finish(header)?;
+    let symbols = profile.symbols();
+    let split = |function: FunctionId| {
+        let identity = symbols.identity(function);
+        match identity.name.rsplit_once(BEFORE_COLUMN) {
+            Some((name, column)) => (Identity { name, ..identity }, column.parse().ok()),
+            None => (identity, None),
+        }
+    };
+    let functions: Vec<(Identity<'_>, Option<u32>)> = symbols.function_ids().map(split).collect();
+    if functions.iter().all(|(_, column)| column.is_none()) {
+        return Ok(profile.sorted());
+    }
+    let names = columns::distinct_names(functions.iter().copied());
+    let rename = |function: FunctionId, table: &mut SymbolTable| {
+        let (identity, _) = functions[function.index()];
+        let name = names[function.index()].as_deref().unwrap_or(identity.name);
+        table.add_identity(Identity { name, ..identity })
+    };
+    Ok(profile.renamed(rename, str::to_owned)?.sorted())
+}
+
+/// The path that a `file:` URL stands for, on the system that recorded it. Other texts stay.
+pub(crate) fn path_of(url: &str) -> Cow<'_, str> {
+    let Some(rest) = url.strip_prefix("file://") else { return url.into() };
+    let rest = rest.strip_prefix("localhost").filter(|path| path.starts_with('/')).unwrap_or(rest);
+    let path = percent_decode_str(rest).decode_utf8_lossy();
+    match path.as_bytes() {
+        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => path[1..].to_owned().into(),
+        [b'/', ..] | [_, b':', ..] | [] => path,
+        _ => format!("//{path}").into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn file_urls_become_paths() {
+        for (url, path) in [
+            ("file:///my%20app/%C3%A9.js", "/my app/é.js"),
+            ("file:///c%3A/app/a.js", "c:/app/a.js"),
+            ("file://server/share/a.js", "//server/share/a.js"),
+            ("/100%25/a.js", "/100%25/a.js"),
+        ] {
+            assert_eq!(path_of(url), path);
+        }
+    }
+}

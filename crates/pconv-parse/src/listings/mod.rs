@@ -1,0 +1,167 @@
+//! Stacks as tracers list them: one frame a line, innermost first, and then a value.
+
+pub(crate) mod bcc;
+pub(crate) mod bpftrace;
+pub(crate) mod dtrace;
+
+use pconv_model::{
+    Cost, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, Profile, StacksBuilder,
+};
+use pconv_schemas::frame::Frame;
+
+use crate::chunks::{self, Chunk};
+use crate::native::{UNKNOWN, is_hex, unnamed_in};
+use crate::skipped::Skipped;
+use crate::{Context, Error, Options, Place, Result, Source, frames};
+
+/// The stacks so far, and the one that is being read.
+struct Listing {
+    options: Options,
+    builder: StacksBuilder,
+    /// Innermost first. They are interned only if the stack gets its value.
+    frames: Vec<String>,
+    /// What the stack was counted by besides its frames, such as the command's name.
+    keys: Vec<String>,
+    /// Finds the parts of a frame's line.
+    parse_frame: fn(&str) -> Frame<'_>,
+    has_stacks: bool,
+    skipped: Skipped,
+}
+
+impl Listing {
+    fn new(options: Options, parse_frame: fn(&str) -> Frame<'_>) -> Self {
+        Self {
+            options,
+            builder: StacksBuilder::default(),
+            frames: Vec::new(),
+            keys: Vec::new(),
+            parse_frame,
+            has_stacks: false,
+            skipped: Skipped::default(),
+        }
+    }
+
+    fn push_frame(&mut self, text: &str) -> Result<()> {
+        self.frames.push(text.to_owned());
+        self.check_depth()
+    }
+
+    fn push_key(&mut self, text: &str) -> Result<()> {
+        if self.options.keep_threads && !text.trim().is_empty() {
+            self.keys.push(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+        self.check_depth()
+    }
+
+    fn check_depth(&self) -> Result<()> {
+        if self.frames.len() + self.keys.len() > MAX_STACK_DEPTH as usize {
+            return Err(pconv_model::Error::TooDeep.into());
+        }
+        Ok(())
+    }
+
+    fn is_open(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
+    fn discard(&mut self) {
+        self.frames.clear();
+        self.keys.clear();
+    }
+
+    /// Gives the open stack its value.
+    fn close(&mut self, event: usize, value: Cost) -> Result<()> {
+        let symbols = &mut self.builder.symbols;
+        let mut stack: Vec<LocationId> = Vec::new();
+        for key in self.keys.drain(..) {
+            stack.push(symbols.add_frame(Identity::named(&key), None));
+        }
+        for text in self.frames.drain(..).rev() {
+            let frame = Frame { mark: "", ..(self.parse_frame)(&text) };
+            let unnamed = (frame.name == UNKNOWN).then(|| unnamed_in(frame.object));
+            let frame = Frame { name: unnamed.as_deref().unwrap_or(frame.name), ..frame };
+            stack.push(frames::intern(frame, symbols, self.options));
+        }
+        let stack = self.builder.stack(stack);
+        self.has_stacks = true;
+        Ok(self.builder.add(stack, event, value)?)
+    }
+
+    fn finish(
+        mut self,
+        end: End,
+        format: &str,
+        events: Vec<Event>,
+        context: &mut Context,
+    ) -> Result<Profile> {
+        let cut_off = || self.is_open().then(|| Error::truncated("its last stack has no count"));
+        if let Some(error) = end.broken_off.or_else(cut_off) {
+            context.damaged(error.at(end.last_line))?;
+            self.discard();
+        }
+        if let Some(first) = self.skipped.first().filter(|_| !self.has_stacks) {
+            return Err(Error::new(format!(
+                "no samples: it has no stack with a count; see {first}"
+            )));
+        }
+        self.skipped.warn("outside any stack", context);
+        frames::finish(self.builder, Header::new(format, events))
+    }
+}
+
+/// How the input ended.
+struct End {
+    last_line: Place,
+    broken_off: Option<Error>,
+}
+
+/// Hands `read` each line without the spaces at its end, and a way to find its place.
+fn for_each_line(
+    source: Source<'_>,
+    mut read: impl FnMut(&str, &dyn Fn() -> Place) -> Result<()> + Send,
+) -> Result<End> {
+    // Tracers have mostly summed the stacks already, so files are small and one thread will do.
+    let read_chunk = |(): &mut (), chunk: &Chunk<'_>| {
+        for (offset, line) in chunk.lines() {
+            let place = || chunk.place(offset);
+            let line = String::from_utf8_lossy(line.trim_ascii_end());
+            read(&line, &place).map_err(|error| error.at(place()))?;
+        }
+        Ok(())
+    };
+    let text = source.into_text();
+    let finished = chunks::process(text, chunks::after_last_line, || (), |_, _| (), read_chunk)?;
+    Ok(End { last_line: finished.last_line, broken_off: finished.broken_off })
+}
+
+/// A text of digits as a cost.
+fn value(digits: &str) -> Result<Cost> {
+    Ok(digits.parse().map_err(|_| pconv_model::Error::Overflow)?)
+}
+
+fn no_single_value() -> Error {
+    Error::new(
+        "a stack has a histogram or several figures, not one; aggregate with count() or sum()",
+    )
+}
+
+/// A frame of bcc or bpftrace: `symbol+offset`, perhaps after an address and before `(object)`.
+fn bpf_frame(text: &str) -> Frame<'_> {
+    let mut text = text.strip_prefix("[inlined] ").unwrap_or(text);
+    if let Some((address, rest)) = text.split_once(' ')
+        && address.len() >= 4
+        && is_hex(address.trim_start_matches("0x").as_bytes())
+    {
+        text = rest.trim_start();
+    }
+    // Under Python 3, old versions of bcc print the representation of bytes.
+    text = text.strip_prefix("b'").and_then(|inner| inner.strip_suffix('\'')).unwrap_or(text);
+    let (symbol, object) = match text.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")) {
+        Some((symbol, UNKNOWN)) => (symbol, None),
+        Some((symbol, object)) if object.starts_with(['/', '[']) => (symbol, Some(object)),
+        _ => (text, None),
+    };
+    // The map of a JIT is named after the process, so it would differ from run to run.
+    let object = object.filter(|path| !path.ends_with(".map"));
+    Frame { object, ..Frame::of_symbol(symbol) }
+}

@@ -1,0 +1,159 @@
+//! speedscope's own JSON: shared frames, and a sampled or evented profile for each thread.
+
+mod evented;
+mod file;
+mod tree;
+
+use pconv_model::{Event, Header, Identity, Profile, Unit};
+use serde_json::Number;
+
+use self::file::{File, Style, Thread};
+use self::tree::{Path, Tree};
+use crate::error::{MAX_EVENTS, too_many_events};
+use crate::{Context, Error, Result, Source, frames, json};
+
+/// How Austin's converter starts the names of its profiles, and the event that each measures.
+const AUSTIN_EVENTS: [(&str, &str); 4] = [
+    ("Wall time profile", "wall"),
+    ("CPU time profile", "cpu"),
+    ("Memory allocation profile", "allocated"),
+    ("Memory deallocation profile", "freed"),
+];
+
+pub(crate) fn sniff(source: &Source<'_>) -> bool {
+    source.has_json_key(&["profiles", "shared", "activeProfileIndex"])
+}
+
+pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
+    let mut file: File = json::decode(&json::read_text(source, context)?)?;
+    let exporter = file.exporter.as_deref().unwrap_or_default().to_ascii_lowercase();
+    let is_ours = exporter.starts_with("pconv");
+    if exporter.starts_with("rbspy") {
+        share_out_weights(&mut file.profiles, context);
+    }
+    let mut austin_events = file.profiles.iter().filter_map(austin_event);
+    let first = austin_events.next();
+    let has_austin_events = austin_events.any(|event| Some(event) != first);
+
+    let mut tree = Tree::new(&file.shared.frames, &exporter, context.options);
+    let mut header = Header::new("speedscope", Vec::new());
+    header.estimated_paths = is_ours && exporter.contains("+estimated-paths");
+    let mut samples_by_event = Vec::new();
+    for (number, thread) in file.profiles.iter().enumerate() {
+        // pconv names a profile after its event.
+        let event_name = match is_ours {
+            true => thread.name.as_deref(),
+            false => austin_event(thread).filter(|_| has_austin_events),
+        };
+        let column = Column::of(thread, event_name, &mut header.events)?;
+        let is_active = match file.active_profile_index {
+            Some(active) => active == number,
+            None => event_name == Some("wall"),
+        };
+        if is_active {
+            header.default_event = column.event;
+        }
+        samples_by_event.resize(header.events.len(), 0);
+        samples_by_event[column.event] += (thread.samples.len() + thread.events.len() / 2) as u64;
+
+        let name = thread.name.as_deref().filter(|_| context.options.keep_threads && !is_ours);
+        let root = Path::under(name.map(|name| {
+            let frame = tree.builder.symbols.add_frame(Identity::named(name), None);
+            tree.builder.child(None, frame)
+        }));
+        let mut damaged =
+            |what: String| context.damaged(Error::new(format!("profiles[{number}].{what}")));
+        match thread.r#type {
+            Style::Sampled => read_sampled(&mut tree, thread, root, column, &mut damaged)?,
+            Style::Evented => evented::read(&mut tree, thread, root, column, &mut damaged)?,
+        }
+    }
+    if header.events.is_empty() {
+        header.events.push(Event::new("samples", Unit::Samples));
+    }
+    context.samples_by_event = samples_by_event;
+    frames::finish(tree.builder, header)
+}
+
+fn austin_event(thread: &Thread) -> Option<&'static str> {
+    let name = thread.name.as_deref()?;
+    AUSTIN_EVENTS.iter().find(|(start, _)| name.starts_with(start)).map(|&(_, event)| event)
+}
+
+/// With subprocesses, rbspy gives each profile the weights of all, and does not say whose is which.
+fn share_out_weights(threads: &mut [Thread], context: &mut Context) {
+    let samples: usize = threads.iter().map(|thread| thread.samples.len()).sum();
+    if threads.len() < 2 || threads.iter().any(|thread| thread.weights.len() != samples) {
+        return;
+    }
+    let weights = &threads[0].weights;
+    let sum: f64 = weights.iter().filter_map(Number::as_f64).sum();
+    let Some(mean) = Number::from_f64(sum / samples as f64) else { return };
+    if weights.iter().any(|weight| *weight != weights[0]) {
+        context.warn(
+            "rbspy does not say which process has which weights, so each sample has their mean",
+        );
+    }
+    for thread in threads {
+        thread.weights = vec![mean.clone(); thread.samples.len()];
+    }
+}
+
+/// Where a profile's weights go. Profiles with like units are threads, and add up, unless their
+/// writer names their events.
+#[derive(Clone, Copy)]
+struct Column {
+    event: usize,
+    /// From the profile's unit to the event's.
+    scale: f64,
+}
+
+impl Column {
+    fn of(thread: &Thread, name: Option<&str>, events: &mut Vec<Event>) -> Result<Self> {
+        let unit = Unit::named(thread.unit.as_deref().unwrap_or_default());
+        let is_it =
+            |event: &Event| event.unit.is_like(&unit) && name.is_none_or(|name| name == event.name);
+        let event = events.iter().position(is_it).unwrap_or(events.len());
+        if event == MAX_EVENTS {
+            return Err(too_many_events());
+        } else if event == events.len() {
+            let name = match (name, &unit) {
+                (Some(name), _) => name.to_owned(),
+                (None, Unit::Time { .. }) => "time".to_owned(),
+                (None, _) => unit.to_string(),
+            };
+            events.push(Event::new(name, unit.clone()));
+        }
+        let scale = match (unit, &events[event].unit) {
+            (Unit::Time { nanos }, &Unit::Time { nanos: target }) => nanos as f64 / target as f64,
+            _ => 1.0,
+        };
+        Ok(Self { event, scale })
+    }
+}
+
+fn read_sampled(
+    tree: &mut Tree<'_>,
+    thread: &Thread,
+    root: Path,
+    column: Column,
+    damaged: &mut impl FnMut(String) -> Result<()>,
+) -> Result<()> {
+    let (samples, weights) = (thread.samples.len(), thread.weights.len());
+    if samples != weights {
+        damaged(format!("weights: there are {weights}, for {samples} samples"))?;
+    }
+    for (number, (frames, weight)) in thread.samples.iter().zip(&thread.weights).enumerate() {
+        if let Some(frame) = frames.iter().find(|&&frame| !tree.has(frame)) {
+            damaged(format!("samples[{number}]: there is no frame {frame}"))?;
+            continue;
+        }
+        let path = frames.iter().fold(root, |path, &frame| tree.descend(path, frame));
+        let stack = tree.stack(path);
+        match weight.as_f64().filter(|_| column.scale != 1.0) {
+            Some(weight) => tree.builder.add_weight(stack, column.event, weight * column.scale)?,
+            None => json::add_number(&mut tree.builder, (stack, column.event), weight)?,
+        }
+    }
+    Ok(())
+}
