@@ -11,7 +11,7 @@ fn every_case_gives_its_stated_values() {
 
 #[test]
 fn each_writers_habits_give_their_stated_values() {
-    check_cases("writers", 16);
+    check_cases("writers", 18);
 }
 
 fn check_cases(folder: &str, count: usize) {

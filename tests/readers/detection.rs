@@ -78,3 +78,12 @@ fn files_that_need_another_step_name_it() {
         pconv().stdin(start).exits(1).says(advice);
     }
 }
+
+#[test]
+fn what_gzip_and_zstd_unpack_is_read() {
+    for file in ["padded.gz", "long28.zst"] {
+        assert_eq!(super::written(file).words("-t collapsed").succeeds().text(), "main;a 1\n");
+    }
+    let padded = fs::read(crate::support::fixture("writers/padded.gz")).unwrap();
+    assert_eq!(pconv().stdin(padded.repeat(2)).graph().total, 2.0);
+}

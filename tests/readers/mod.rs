@@ -1,6 +1,7 @@
 //! The readers of ystat, perf, pprof, speedscope, V8, gprof, VTune, DTrace, Very Sleepy and
 //! gprof2dot's JSON.
 
+mod callgrind;
 mod damage;
 mod detection;
 mod events;

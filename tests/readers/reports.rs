@@ -74,3 +74,15 @@ fn both_layouts_of_very_sleepy_agree() {
         pconv().stdin(&bytes[..300]).exits(1).says("byte 300: the file is truncated");
     }
 }
+
+#[test]
+fn vtunes_negative_time_of_callees_is_none() {
+    let text = fs::read_to_string(fixture("vtune/render.axe")).unwrap();
+    let own_row =
+        text.lines().find(|line| line.starts_with('[') && line.contains(" hit ")).unwrap();
+    let callees = own_row.split_whitespace().nth(3).unwrap();
+    let negative = own_row.replacen(&format!(" {callees} "), " -0.008 ", 1);
+    assert_ne!(negative, own_row);
+    let graph = pconv().stdin(text.replace(own_row, &negative)).graph();
+    assert_eq!((graph.total, costs(&graph, "hit")), (4.0, (2.5, 2.5)));
+}

@@ -3,11 +3,15 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Edges, FunctionId, Location, Profile, StringId, Symbols};
+use pconv_model::{
+    Cost, Edges, FunctionId, Location, Profile, StringId, Symbols, UNTRACED, base_name,
+};
+use pconv_schemas::namesakes;
 use pconv_style::printable;
 
 use crate::header::Columns;
 use crate::sharing::Shares;
+use crate::untraced;
 
 const FLUSH_BYTES: usize = 32 << 10;
 
@@ -33,7 +37,7 @@ pub(crate) fn write(
                 let calls = &mut explained[site.callee.index()];
                 *calls = calls.saturating_add(site.calls.unwrap_or(0));
             }
-            writer.enter_root();
+            writer.enter_synthetic("(root)");
             for callee in called {
                 let recorded = edges.summaries()[callee.index()].calls.unwrap_or(0);
                 writer.call(
@@ -46,6 +50,7 @@ pub(crate) fn write(
         }
     }
 
+    let untraced = untraced::by_caller(symbols, edges, shares, events.len());
     let mut sites: Vec<_> = edges.sites().iter().enumerate().collect();
     sites.sort_by_key(|(_, site)| site.from);
     let mut sites = sites.into_iter().peekable();
@@ -66,10 +71,20 @@ pub(crate) fn write(
                 None => edges.site_costs(event)[row],
             })?;
         }
+        let next = symbols.locations().get(index + 1);
+        let is_last = next.is_none_or(|next| next.function != location.function);
+        if is_last && untraced.iter().any(|costs| costs[location.function.index()] != 0) {
+            writer.call_untraced();
+            writer.costs(line, |event| untraced[event][location.function.index()])?;
+        }
         if writer.text.len() > FLUSH_BYTES {
             out.write_all(&writer.text)?;
             writer.text.clear();
         }
+    }
+    if !untraced.is_empty() {
+        writer.enter_synthetic(UNTRACED);
+        writer.costs(0, |event| edges.untraced(event))?;
     }
     out.write_all(&writer.text)
 }
@@ -112,18 +127,45 @@ struct Writer<'a> {
     object: Option<StringId>,
     file: Option<StringId>,
     function: Option<(FunctionId, Option<StringId>)>,
+    qualifiers: HashMap<FunctionId, String>,
 }
 
 impl<'a> Writer<'a> {
     fn new(symbols: &'a Symbols, columns: &'a Columns<'a>) -> Self {
         let (text, objects, files, functions, object, file, function) = Default::default();
-        Self { symbols, columns, text, objects, files, functions, object, file, function }
+        // KCachegrind knows a function by its name and the base names of its file and object.
+        let qualifiers =
+            namesakes::qualifiers(symbols, |it| (it.file.map(base_name), it.object.map(base_name)));
+        Self {
+            symbols,
+            columns,
+            text,
+            objects,
+            files,
+            functions,
+            object,
+            file,
+            function,
+            qualifiers,
+        }
     }
 
-    fn enter_root(&mut self) {
+    /// A function that is not the profile's has no id, by which pconv knows it.
+    fn enter_synthetic(&mut self, name: &str) {
         self.text.push(b'\n');
+        if self.object.take().is_some() {
+            self.path("ob=", None);
+        }
         self.path("fl=", None);
-        self.text.extend_from_slice(b"fn=(root)\n");
+        self.text.extend_from_slice(format!("fn={name}\n").as_bytes());
+    }
+
+    fn call_untraced(&mut self) {
+        if self.object.is_some() {
+            self.path("cob=", None);
+        }
+        self.path("cfi=", None);
+        self.text.extend_from_slice(format!("cfn={UNTRACED}\ncalls=1 0\n").as_bytes());
     }
 
     /// Makes `at` the place of the next cost lines, and gives their line number.
@@ -178,31 +220,30 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     fn name(&mut self, key: &str, id: FunctionId, context: Option<StringId>) {
         let (number, is_new) = self.functions.get(id.index(), context);
-        let function = self.symbols.function(id);
-        if let Some(line) = function.line.filter(|_| is_new) {
-            self.number("# defined on line ", line);
-            self.text.push(b'\n');
-        }
-        self.id(key, number);
         if is_new {
-            self.definition(self.symbols.text(function.name));
-            if let Some(line) = function.line.filter(|_| self.has_namesake(id)) {
-                self.number(":", line);
-            }
-            let context = context.map_or("", |context| self.symbols.text(context));
-            self.text.extend_from_slice(printable(context).as_bytes());
+            self.define_name(key, number, id, context);
+        } else {
+            self.id(key, number);
         }
         self.text.push(b'\n');
     }
 
-    /// Readers know a function by file and name alone. In sorted order, namesakes are neighbours.
-    fn has_namesake(&self, id: FunctionId) -> bool {
-        let key = |index| {
-            let function = self.symbols.function(FunctionId::from_index(index));
-            (function.name, function.file)
-        };
-        let neighbours = id.index().checked_sub(1).into_iter().chain([id.index() + 1]);
-        neighbours.filter(|&n| n < self.symbols.function_count()).any(|n| key(n) == key(id.index()))
+    fn define_name(&mut self, key: &str, number: u32, id: FunctionId, context: Option<StringId>) {
+        let function = self.symbols.function(id);
+        if let Some(line) = function.line {
+            self.number("# defined on line ", line);
+            self.text.push(b'\n');
+        }
+        let qualifier =
+            self.qualifiers.get(&id).map(|it| printable(it).into_owned()).unwrap_or_default();
+        if !qualifier.is_empty() {
+            self.text.extend_from_slice(format!("# told apart by{qualifier}\n").as_bytes());
+        }
+        self.id(key, number);
+        self.definition(self.symbols.text(function.name));
+        self.text.extend_from_slice(qualifier.as_bytes());
+        let context = context.map_or("", |context| self.symbols.text(context));
+        self.text.extend_from_slice(printable(context).as_bytes());
     }
 
     #[inline(always)]

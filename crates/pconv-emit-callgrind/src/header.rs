@@ -10,18 +10,39 @@ use crate::sharing::Shares;
 /// The profile's events, and what each is written as. The format has whole numbers only.
 pub(crate) struct Columns<'a> {
     /// The default event comes first, since every reader shows the first.
-    columns: Vec<(usize, &'a Event, Event)>,
+    columns: Vec<Column<'a>>,
+}
+
+struct Column<'a> {
+    index: usize,
+    event: &'a Event,
+    written: Event,
+    part: Part,
+}
+
+/// The format has no negative costs, so an event that has some takes two columns.
+#[derive(Clone, PartialEq)]
+enum Part {
+    Positive,
+    /// With the name of the column of the positive costs.
+    Negative(String),
+}
+
+impl Column<'_> {
+    fn part_of(&self, cost: Cost) -> Cost {
+        if self.part == Part::Positive { cost.max(0) } else { cost.saturating_neg().max(0) }
+    }
 }
 
 impl<'a> Columns<'a> {
-    pub(crate) fn new(profile: &'a Profile) -> Self {
+    pub(crate) fn new(profile: &'a Profile, edges: &Edges) -> Self {
         let events = profile.events();
         let is_fine_time = |event: &Event| event.decimals > 0 && event.in_seconds(0).is_some();
         let has_one_clock = events.iter().filter(|event| is_fine_time(event)).count() == 1;
         let default = profile.header().default_event;
         let order =
             [default].into_iter().chain((0..events.len()).filter(|&event| event != default));
-        let mut columns: Vec<(usize, &Event, Event)> = Vec::new();
+        let mut columns = Self { columns: Vec::new() };
         for (index, event) in order.map(|index| (index, &events[index])) {
             let is_odd = |c: char| !c.is_ascii_graphic() || ":=".contains(c);
             let name = event.name.replace(is_odd, "_");
@@ -31,14 +52,27 @@ impl<'a> Columns<'a> {
                 let description = Some(format!("{} (nanoseconds)", event.name));
                 written = Event { description, ..Event::new(name, Unit::NANOSECONDS) };
             }
-            while written.name.is_empty()
-                || columns.iter().any(|other| other.2.name == written.name)
-            {
-                written.name.push('_');
-            }
-            columns.push((index, event, written));
+            columns.push(Column { index, event, written, part: Part::Positive });
         }
-        Self { columns }
+        for position in 0..events.len() {
+            let Column { index, event, ref written, .. } = columns.columns[position];
+            let mut costs = edges.self_costs(index).iter().chain(edges.site_costs(index));
+            if costs.any(|&cost| cost < 0) {
+                let part = Part::Negative(written.name.clone());
+                let name = format!("{}_negative", written.name);
+                let written = Event { name, description: None, ..written.clone() };
+                columns.push(Column { index, event, written, part });
+            }
+        }
+        columns
+    }
+
+    fn push(&mut self, mut column: Column<'a>) {
+        let name = &mut column.written.name;
+        while name.is_empty() || self.columns.iter().any(|other| other.written.name == *name) {
+            name.push('_');
+        }
+        self.columns.push(column);
     }
 
     /// Appends ` cost` for each column, without the zeros at the end.
@@ -47,9 +81,18 @@ impl<'a> Columns<'a> {
         cost_of: impl Fn(usize) -> Cost,
         line: &mut Vec<u8>,
     ) -> io::Result<()> {
-        let last = self.columns.iter().rposition(|column| cost_of(column.0) != 0).unwrap_or(0);
-        for (index, event, written) in &self.columns[..=last] {
-            let cost = event.convert(cost_of(*index), written).map_err(io::Error::other)?;
+        self.append_parts(|column| column.part_of(cost_of(column.index)), line)
+    }
+
+    fn append_parts(
+        &self,
+        part: impl Fn(&Column<'_>) -> Cost,
+        line: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        let last = self.columns.iter().rposition(|column| part(column) != 0).unwrap_or(0);
+        for column in &self.columns[..=last] {
+            let cost =
+                column.event.convert(part(column), &column.written).map_err(io::Error::other)?;
             line.push(b' ');
             line.extend_from_slice(itoa::Buffer::new().format(cost).as_bytes());
         }
@@ -57,14 +100,20 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
+    /// Writes `key` and the sum of the self costs in each column.
     pub(crate) fn write_sums(
         &self,
         key: &str,
-        sum_of: impl Fn(usize) -> Cost,
+        edges: &Edges,
         out: &mut dyn Write,
     ) -> io::Result<()> {
+        let sum = |column: &Column<'_>| {
+            let costs = edges.self_costs(column.index).iter().copied();
+            let costs = costs.chain([edges.untraced(column.index)]);
+            costs.fold(0, |sum: Cost, cost| sum.saturating_add(column.part_of(cost)))
+        };
         let mut line = key.as_bytes().to_vec();
-        self.append(sum_of, &mut line)?;
+        self.append_parts(sum, &mut line)?;
         out.write_all(&line)
     }
 
@@ -101,10 +150,17 @@ impl<'a> Columns<'a> {
         for (_, note) in notes.iter().filter(|(holds, _)| *holds) {
             writeln!(out, "desc: {note}")?;
         }
-        if self.columns.iter().any(|column| edges.untraced(column.0) != 0) {
-            self.write_sums("desc: Untraced:", |event| edges.untraced(event), out)?;
+        if self.columns.iter().any(|column| edges.untraced(column.index) != 0) {
+            let mut line = b"desc: Untraced:".to_vec();
+            self.append(|event| edges.untraced(event), &mut line)?;
+            out.write_all(&line)?;
         }
-        let written = || self.columns.iter().map(|(.., written)| written);
+        for column in &self.columns {
+            if let Part::Negative(event) = &column.part {
+                writeln!(out, "desc: Negative costs of {event}: {}", column.written.name)?;
+            }
+        }
+        let written = || self.columns.iter().map(|column| &column.written);
         for Event { name, unit, decimals, .. } in written() {
             if *unit != Unit::Count || !profile.header().traits.exact_counts {
                 let scale = if *decimals > 0 { format!(" / 10^{decimals}") } else { String::new() };
@@ -122,6 +178,6 @@ impl<'a> Columns<'a> {
             "events: {}",
             written().map(|event| &*event.name).collect::<Vec<_>>().join(" ")
         )?;
-        self.write_sums("summary:", |event| profile.total(event).cost, out)
+        self.write_sums("summary:", edges, out)
     }
 }

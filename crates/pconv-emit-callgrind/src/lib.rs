@@ -5,6 +5,7 @@
 mod body;
 mod header;
 mod sharing;
+mod untraced;
 
 use std::io::{self, Write};
 
@@ -16,9 +17,8 @@ use crate::header::Columns;
 pub fn write_callgrind(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let edges = profile.edges();
     let shares = (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges));
-    let columns = Columns::new(profile);
+    let columns = Columns::new(profile, &edges);
     columns.write_header(profile, &edges, shares.as_ref(), out)?;
     body::write(profile, &edges, shares.as_ref(), &columns, out)?;
-    let self_sum = |event| edges.self_costs(event).iter().sum();
-    columns.write_sums("\ntotals:", self_sum, out)
+    columns.write_sums("\ntotals:", &edges, out)
 }

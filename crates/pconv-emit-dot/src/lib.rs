@@ -100,6 +100,11 @@ impl fmt::Display for Quoted<'_> {
         f.write_char('"')?;
         for (number, line) in self.0.iter().enumerate() {
             f.write_str(if number > 0 { "\\n" } else { "" })?;
+            // Graphviz would copy these into its SVG, where XML forbids them.
+            let line = match line.is_ascii() {
+                true => line,
+                false => &line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"),
+            };
             let mut rest = line.as_str();
             while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'&')) {
                 f.write_str(&rest[..at])?;

@@ -18,6 +18,9 @@ const HEAD_BYTES: u64 = 64 * 1024;
 /// A `.pb.gz` inside a compressed CI artifact has two layers.
 const MAX_COMPRESSION_LAYERS: usize = 3;
 
+/// What `zstd --long=31` needs. Memory is used only as the data fills it.
+const MAX_ZSTD_WINDOW: u64 = 1 << 31;
+
 type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// An input that has been opened and not yet read.
@@ -47,7 +50,9 @@ impl<'a> Source<'a> {
             rest = match head[..] {
                 [0x1f, 0x8b, ..] => Box::new(GzipMembers(Some(GzDecoder::new(whole(head, rest))))),
                 [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                    Box::new(ZstdFrames { input: whole(head, rest), frame: FrameDecoder::new() })
+                    let mut frame = FrameDecoder::new();
+                    frame.set_max_window_size(MAX_ZSTD_WINDOW);
+                    Box::new(ZstdFrames { input: whole(head, rest), frame })
                 }
                 _ => {
                     let mut text_head = Vec::with_capacity(head.len());
@@ -213,6 +218,11 @@ impl<R: BufRead> Read for ZstdFrames<R> {
                 }
             }
             if let Err(error) = self.advance() {
+                if let FrameDecoderError::WindowSizeTooBig { .. } = error {
+                    let limit = MAX_ZSTD_WINDOW >> 30;
+                    let cause = format!("its zstd window is over the limit of {limit} GiB");
+                    return Err(io::Error::other(cause + "; unpack it first"));
+                }
                 return Err(match self.input.fill_buf()? {
                     [] => io::ErrorKind::UnexpectedEof.into(),
                     _ => io::Error::other(format!("the zstd data is damaged: {error}")),

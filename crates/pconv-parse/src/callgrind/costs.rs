@@ -48,6 +48,11 @@ impl Columns {
         }
     }
 
+    /// Whether a row of this many numbers has only positions.
+    pub(super) fn lacks_costs(&self, numbers: usize) -> bool {
+        numbers <= self.layout.positions
+    }
+
     /// The row's source line, given that of the row before.
     #[inline]
     pub(super) fn line(&self, row: Row<'_>, before: i64) -> i64 {
@@ -90,7 +95,9 @@ impl Columns {
             if cost.unsigned_abs() >= TOO_LARGE as u64 {
                 return Err(Overflow.into());
             }
-            (self.by_event[event], self.before[column]) = (cost, cost);
+            self.before[column] = cost;
+            let cost = if self.layout.is_negative[column - positions] { -cost } else { cost };
+            self.by_event[event] = self.by_event[event].checked_add(cost).ok_or(Overflow)?;
         }
         for (event, terms) in &self.layout.derived {
             let add = |sum: Cost, &(factor, of): &(Cost, usize)| {

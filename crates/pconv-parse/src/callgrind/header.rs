@@ -12,6 +12,7 @@ pub(super) enum Creator {
     Cachegrind,
     Xdebug,
     Yappi,
+    Stackprof,
     Pconv,
     #[default]
     Other,
@@ -27,6 +28,8 @@ pub(super) struct Notes {
     /// A function's total is the sum of the calls to it. The flag says whether that is exact.
     pub(super) incoming_totals: Option<bool>,
     units: Vec<(String, Unit, u8)>,
+    /// Columns that hold the negative costs of an event, each with that event.
+    pub(super) negatives: Vec<(String, String)>,
 }
 
 /// What the numbers of a cost line are.
@@ -36,6 +39,8 @@ pub(super) struct Layout {
     pub(super) line_column: Option<usize>,
     /// By cost column, its event.
     pub(super) columns: Vec<usize>,
+    /// By cost column, whether it is subtracted from its event.
+    pub(super) is_negative: Vec<bool>,
     /// Derived events, each with the factor and event of its terms.
     pub(super) derived: Vec<(usize, Vec<(Cost, usize)>)>,
 }
@@ -47,7 +52,12 @@ pub(super) struct Header {
     pub(super) command: Option<String>,
     /// The events of all parts, by name.
     pub(super) events: Vec<String>,
-    pub(super) has_summary: bool,
+    has_summary: bool,
+    /// The last key was the first of the file, `cmd`.
+    is_after_opening_command: bool,
+    has_keys: bool,
+    /// The header is the bare one that Cachegrind writes when it simulates no caches.
+    pub(super) is_bare_cachegrind: bool,
     /// The sum of the first event's `totals:` so far.
     pub(super) stated_total: Option<i128>,
     positions: Option<Vec<String>>,
@@ -60,12 +70,23 @@ impl Header {
     /// Takes a header line. Unknown keys are allowed.
     pub(super) fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let words = || value.split_ascii_whitespace().map(str::to_owned).collect::<Vec<_>>();
+        let is_after_opening_command = self.is_after_opening_command;
+        self.is_after_opening_command = key == "cmd" && !self.has_keys;
+        self.has_keys = true;
         match key {
             "creator" => self.creator = creator(value),
             "cmd" => self.command = Some(value.to_owned()).filter(|command| !command.is_empty()),
             "desc" => self.describe(value),
             "positions" => self.positions = Some(words()),
-            "events" => self.columns = words(),
+            "events" => {
+                let is_unfinished = self.has_columns() && self.lacks_summary();
+                self.columns = words();
+                self.has_summary = false;
+                self.is_bare_cachegrind |= is_after_opening_command && value.starts_with("Ir");
+                if is_unfinished {
+                    return Err(Error::truncated("the run above this one ends before 'summary:'"));
+                }
+            }
             "event" => {
                 let (definition, long_name) = value.split_once(':').unwrap_or((value, ""));
                 let (name, formula) = definition.split_once('=').unwrap_or((definition, ""));
@@ -86,6 +107,7 @@ impl Header {
             _ => {}
         }
         let longest = self.long_names.len().max(self.formulas.len()).max(self.notes.units.len());
+        let longest = longest.max(self.notes.negatives.len());
         if longest.max(self.columns.len()) > MAX_EVENTS { Err(too_many_events()) } else { Ok(()) }
     }
 
@@ -101,6 +123,9 @@ impl Header {
                 notes.untraced = costs.map(|cost| cost.parse().unwrap_or(0).max(0)).collect();
             }
             (Creator::Pconv, "Totals") => notes.incoming_totals = Some(!text.contains("estimate")),
+            (Creator::Pconv, _) if let Some(event) = topic.strip_prefix("Negative costs of ") => {
+                notes.negatives.push((text.to_owned(), event.to_owned()));
+            }
             (Creator::Pconv, _) => {
                 let Some(event) = topic.strip_prefix("Unit of ") else { return };
                 let (unit, decimals) = text.rsplit_once(" / 10^").unwrap_or((text, "0"));
@@ -109,6 +134,12 @@ impl Header {
             }
             _ => {}
         }
+    }
+
+    /// Whether the writer ends each run with `summary:`, and has not done so for the last.
+    pub(super) fn lacks_summary(&self) -> bool {
+        let writes_one = matches!(self.creator, Creator::Cachegrind | Creator::Xdebug);
+        (writes_one || self.is_bare_cachegrind) && !self.has_summary && self.stated_total.is_none()
     }
 
     pub(super) fn has_columns(&self) -> bool {
@@ -129,7 +160,11 @@ impl Header {
             if self.columns[..column].contains(name) {
                 return Err(Error::new(format!("'events:' lists {name} twice; rename one")));
             }
-            layout.columns.push(number(&mut self.events, name));
+            let negative = self.notes.negatives.iter().find(|(column, _)| column == name);
+            layout
+                .columns
+                .push(number(&mut self.events, negative.map_or(name, |(_, event)| event)));
+            layout.is_negative.push(negative.is_some());
         }
         for (name, formula) in self.formulas.iter().filter(|(name, _)| !self.columns.contains(name))
         {
@@ -165,6 +200,7 @@ impl Header {
         });
         stated.unwrap_or_else(|| match (self.creator, &*name.to_ascii_lowercase()) {
             (Creator::Yappi, "ticks") | (Creator::Xdebug, "time") => Unit::MICROSECONDS,
+            (Creator::Stackprof, _) => Unit::Samples,
             (Creator::Xdebug, "memory") => Unit::Bytes,
             (_, name) if name.contains("time") || name == "ticks" => Unit::Other("ticks".into()),
             _ => Unit::Count,
@@ -177,6 +213,7 @@ fn creator(value: &str) -> Creator {
         ("callgrind-", Creator::Callgrind),
         ("xdebug", Creator::Xdebug),
         ("yappi", Creator::Yappi),
+        ("stackprof", Creator::Stackprof),
         ("pconv", Creator::Pconv),
     ];
     let value = value.to_ascii_lowercase();

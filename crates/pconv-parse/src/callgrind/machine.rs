@@ -7,6 +7,7 @@ use pconv_model::{
 };
 
 use super::costs::{Columns, Row};
+use super::gaps::{Call, Flows, Objects};
 use super::header::{Creator, Header};
 use super::names::{ById, FunctionNames, NameIndex, Resolved};
 use super::tokens::{Key, Kind, NO_ID, Token, Tokens};
@@ -16,6 +17,8 @@ use crate::{Context, Error, Options, Result};
 
 /// The function that pconv's writer adds above the roots.
 const SYNTHETIC_ROOT: &[u8] = b"(root)";
+/// The function to which it gives the cost that is in no other's. A note has that cost too.
+const SYNTHETIC_LEAF: &[u8] = b"(untraced)";
 
 /// The call that the next cost line belongs to.
 #[derive(Default)]
@@ -44,6 +47,8 @@ pub(super) struct Machine {
     /// `fn=` with the file and object of that moment. It is interned only once it has a cost.
     function: Option<(NameIndex, Option<StringId>, Option<StringId>)>,
     in_synthetic_root: bool,
+    /// The next cost line is of pconv's synthetic leaf, or of a call to it.
+    is_untraced: bool,
     callee: Option<NameIndex>,
     call: PendingCall,
     line: i64,
@@ -53,6 +58,10 @@ pub(super) struct Machine {
     /// By event, self costs of that location that the builder does not have yet.
     pending: Vec<Cost>,
 
+    flows: Flows,
+    callee_objects: Objects,
+    /// The last line lacks its line break, and is not one that a file can end with.
+    ends_inside_record: bool,
     has_fl: bool,
     has_costs_after_totals: bool,
     undefined_ids: usize,
@@ -97,6 +106,15 @@ impl Machine {
                 self.damaged(error, token, chunk, context)?;
             }
         }
+        if let Some(last) = tokens.lines.last() {
+            let is_unended = last.end as usize == chunk.bytes.len();
+            self.ends_inside_record = match last.kind {
+                Kind::Name(Key::Callee | Key::CalleeFile | Key::CalleeObject) => true,
+                Kind::Name(_) => is_unended,
+                Kind::Numbers => is_unended && columns.lacks_costs(last.length as usize),
+                Kind::Calls | Kind::Text => false,
+            };
+        }
         columns.remember(before);
         self.columns = columns;
         Ok(())
@@ -131,7 +149,17 @@ impl Machine {
     fn name(&mut self, key: Key, id: u64, text: &[u8]) {
         match key {
             Key::Object => self.object = self.path(true, id, text),
-            Key::CalleeObject => self.call.object = Some(self.path(true, id, text)),
+            Key::CalleeObject => {
+                self.call.object = Some(self.path(true, id, text));
+                self.callee_objects.are_stated = true;
+            }
+            Key::Function | Key::Callee
+                if id == NO_ID
+                    && text == SYNTHETIC_LEAF
+                    && self.header.creator == Creator::Pconv =>
+            {
+                self.is_untraced = true;
+            }
             Key::File | Key::InlinedFile => {
                 self.file = self.path(false, id, text);
                 self.is_at_location &= self.options.functions_only;
@@ -147,6 +175,9 @@ impl Machine {
             Key::Function => {
                 let name = self.function_name(id, text);
                 self.function = Some((name, self.function_file, self.object));
+                if self.may_omit_objects() {
+                    self.callee_objects.define(name, (self.function_file, self.object));
+                }
                 self.in_synthetic_root =
                     text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
                 (self.file, self.is_at_location) = (self.function_file, false);
@@ -154,6 +185,13 @@ impl Machine {
             Key::Callee => self.callee = Some(self.function_name(id, text)),
             Key::JumpFunction => drop(self.function_name(id, text)),
         }
+    }
+
+    #[inline(always)]
+    fn may_omit_objects(&self) -> bool {
+        self.header.creator == Creator::Other
+            && self.object.is_some()
+            && !self.callee_objects.are_stated
     }
 
     /// An object or file. Valgrind writes `???` for one that it does not know.
@@ -202,7 +240,12 @@ impl Machine {
                 && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
         if let Some(comment) = text.strip_prefix('#') {
-            if self.header.creator == Creator::Pconv {
+            if self.header.creator != Creator::Pconv {
+                return Ok(());
+            }
+            if let Some(qualifier) = comment.strip_prefix(" told apart by") {
+                self.functions.next_qualifier = Some(qualifier.to_owned());
+            } else {
                 let line = comment.strip_prefix(" defined on line ");
                 self.functions.next_line = line.and_then(|line| line.parse().ok());
             }
@@ -240,12 +283,20 @@ impl Machine {
             self.line = line;
         }
         let costs = columns.costs(row, before)?;
+        if self.is_untraced {
+            self.is_untraced = false;
+            self.call = PendingCall::default();
+            return Ok(());
+        }
         if let Some(count) = count {
             return self.add_call(count, costs);
         }
         // The line after a jump only moves the position.
-        if !costs.is_empty() {
-            self.location()?;
+        if let Some(&cost) = costs.first() {
+            let location = self.location()?;
+            if self.header.creator == Creator::Stackprof {
+                self.flows.add_line(self.builder.symbols.function_at(location), cost);
+            }
         }
         for (sum, &cost) in self.pending.iter_mut().zip(costs) {
             let Some(more) = sum.checked_add(cost) else { return Err(Overflow.into()) };
@@ -303,16 +354,36 @@ impl Machine {
         let name =
             self.callee.ok_or_else(|| Error::new("'calls=' comes before any 'cfn=' line"))?;
         let home = (call.file.unwrap_or(self.file), call.object.unwrap_or(self.object));
-        let Resolved { function, context } =
-            self.functions.resolve(name, home, self.header.creator, &mut self.builder.symbols);
-        let calls = Some(count).filter(|_| !self.header.notes.unknown_calls);
+        // stackprof's counts are samples.
+        let has_counts =
+            !self.header.notes.unknown_calls && self.header.creator != Creator::Stackprof;
+        let count = Some(count).filter(|_| has_counts);
+        // Cachegrind knows no calls.
+        self.header.is_bare_cachegrind = false;
         if let Some(exact) = self.header.notes.incoming_totals {
-            self.add_to_total(function, calls, costs, exact)?;
+            let symbols = &mut self.builder.symbols;
+            let callee = self.functions.resolve(name, home, self.header.creator, symbols);
+            self.add_to_total(callee.function, count, costs, exact)?;
             if self.in_synthetic_root {
                 return Ok(());
             }
         }
-        let from = self.location()?;
+        let call = Call { from: self.location()?, callee: name, home, count };
+        if self.may_omit_objects() {
+            self.callee_objects.postpone(call, costs);
+            return Ok(());
+        }
+        self.add_site(call, costs)
+    }
+
+    #[inline(always)]
+    fn add_site(&mut self, call: Call, costs: &[Cost]) -> Result<()> {
+        let Call { from, callee: name, home, count: calls } = call;
+        let Resolved { function, context } =
+            self.functions.resolve(name, home, self.header.creator, &mut self.builder.symbols);
+        if let (Creator::Stackprof, Some(&cost)) = (self.header.creator, costs.first()) {
+            self.flows.add_call(self.builder.symbols.function_at(from), function, cost);
+        }
         // Xdebug writes a block for every call, so the same site comes again and again.
         let site = match self.functions.last_site(name) {
             Some((ends, site)) if *ends == (from, function) => {
@@ -352,12 +423,12 @@ impl Machine {
         let missing = match self.header.creator {
             _ if self.call.count.is_some() => "the cost of its last 'calls=' line",
             Creator::Callgrind | Creator::Pconv if self.has_costs_after_totals => "'totals:'",
-            Creator::Cachegrind | Creator::Xdebug
-                if !self.header.has_summary && self.header.stated_total.is_none() =>
-            {
-                "'summary:'"
-            }
+            Creator::Stackprof if self.header.stated_total.is_none() => "'totals:'",
+            _ if self.header.lacks_summary() => "'summary:'",
             _ if !self.header.has_columns() => "any 'events:' line",
+            _ if self.ends_inside_record => "the costs of its last function or call",
+            // yappi defines every name before the first cost.
+            Creator::Yappi if self.functions.has_unused() => "the costs of its last functions",
             _ => return None,
         };
         Some(Error::truncated(format!("it ends before {missing}")))
@@ -365,6 +436,12 @@ impl Machine {
 
     pub(super) fn finish(mut self, context: &mut Context) -> Result<Profile> {
         self.flush()?;
+        for (call, costs) in std::mem::take(&mut self.callee_objects).into_calls() {
+            self.add_site(call, &costs)?;
+        }
+        if let (Creator::Stackprof, Some(total)) = (self.header.creator, self.header.stated_total) {
+            std::mem::take(&mut self.flows).fill(total, &mut self.builder)?;
+        }
         if let Some(title) = &self.title {
             context.warn(format!("skipped text above the header, starting {title}"));
         }
@@ -386,8 +463,9 @@ impl Machine {
         let profile = self.builder.finish(header, totals, &mut context.warnings)?;
 
         let sum = profile.total(0);
-        let is_checkable =
-            sum.exact && matches!(self.header.creator, Creator::Callgrind | Creator::Pconv);
+        let is_checkable = sum.exact
+            && self.header.notes.negatives.is_empty()
+            && matches!(self.header.creator, Creator::Callgrind | Creator::Pconv);
         let stated =
             self.header.stated_total.filter(|_| is_checkable && !self.has_costs_after_totals);
         if let Some(stated) = stated.filter(|&stated| stated != i128::from(sum.cost)) {

@@ -4,6 +4,7 @@
 //! turn text into tokens, which is most of the work, and one state machine takes them in order.
 
 mod costs;
+mod gaps;
 mod header;
 mod machine;
 mod names;

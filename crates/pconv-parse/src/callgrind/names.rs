@@ -6,6 +6,9 @@ use pconv_model::{Function, FunctionId, Location, LocationId, StringId, SymbolTa
 use super::header::{Creator, Header};
 use super::tokens::NO_ID;
 
+/// Far more callers than anyone asks Valgrind to put into a name.
+const MAX_CALLERS: usize = 1024;
+
 /// Values by name id. Ids mostly count up from 1, but may be any number.
 pub(super) struct ById<T> {
     dense: Vec<Option<T>>,
@@ -42,7 +45,7 @@ impl<T: Copy> ById<T> {
 pub(super) type Home = (Option<StringId>, Option<StringId>);
 
 /// A function name, as an index into [`FunctionNames`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct NameIndex(u32);
 
 /// A name in its file and object.
@@ -71,6 +74,8 @@ pub(super) struct FunctionNames {
     pub(super) by_id: ById<NameIndex>,
     /// From the comment that pconv writes before it names a function.
     pub(super) next_line: Option<u32>,
+    /// Likewise, what pconv added to that name to tell it from a namesake.
+    pub(super) next_qualifier: Option<String>,
     pub(super) drop_callers: bool,
 }
 
@@ -82,6 +87,13 @@ impl FunctionNames {
         table: &mut SymbolTable,
     ) -> NameIndex {
         let line = self.next_line.take();
+        let text = match self.next_qualifier.take().and_then(|it| text.rsplit_once(&it)) {
+            Some((name, context)) => &format!("{name}{context}"),
+            None if header.creator == Creator::Callgrind && text.starts_with('(') => {
+                &self.spelled_out(text, table)
+            }
+            None => text,
+        };
         let text = line.and_then(|line| text.strip_suffix(&format!(":{line}"))).unwrap_or(text);
         let (bare, mut context) = text.split_at(context_start(text, header).unwrap_or(text.len()));
         if self.drop_callers {
@@ -93,6 +105,21 @@ impl FunctionNames {
             self.names.push(Name { bare, context, line, cached: None, last_site: None });
             NameIndex(self.names.len() as u32 - 1)
         })
+    }
+
+    /// `f'2'main` from `(7)'2'(3)`, as `--compress-mangled=yes` writes it.
+    fn spelled_out(&self, text: &str, table: &SymbolTable) -> String {
+        let name_of = |part: &str| {
+            let id = part.strip_prefix('(')?.strip_suffix(')')?.parse().ok()?;
+            Some(table.text(self.names[self.by_id.get(id)?.0 as usize].bare))
+        };
+        let parts = text.splitn(MAX_CALLERS, '\'').map(|part| name_of(part).unwrap_or(part));
+        parts.collect::<Vec<_>>().join("'")
+    }
+
+    /// Whether a name was defined that has neither a cost nor a caller.
+    pub(super) fn has_unused(&self) -> bool {
+        self.names.iter().any(|name| name.cached.is_none())
     }
 
     #[inline(always)]

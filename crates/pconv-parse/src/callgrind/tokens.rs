@@ -198,6 +198,9 @@ impl Cursor<'_> {
             [b'c', b'a', b'l', b'l', b's', b'=', ..] => (Line::Calls, 6),
             [b'j', b'f', b'i', b'=', ..] => (Line::Name(Key::JumpFile), 4),
             [b'j', b'f', b'n', b'=', ..] => (Line::Name(Key::JumpFunction), 4),
+            // `--mangle-names=no` puts the callers and the recursion level on lines of their own.
+            [b'f', b'r', b'f', b'n', b'=', ..] => (Line::Name(Key::JumpFunction), 5),
+            [b'r', b'e', b'c', b'=', ..] => (Line::Jump, 4),
             [b'j', b'u', b'm', b'p', b'=', ..] | [b'j', b'c', b'n', b'd', b'=', ..] => {
                 (Line::Jump, 5)
             }

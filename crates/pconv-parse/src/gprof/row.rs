@@ -67,7 +67,8 @@ fn fraction(word: &str) -> Option<f64> {
     let (whole, _) = word.split_once(['.', ','])?;
     // VTune finds the callees' time by subtraction, which in a cycle can leave less than none.
     let digits = whole.strip_prefix('-').unwrap_or(whole);
-    let value: f64 = word.replace(',', ".").parse().ok().filter(|_| is_decimal(digits.as_bytes()))?;
+    let value: f64 =
+        word.replace(',', ".").parse().ok().filter(|_| is_decimal(digits.as_bytes()))?;
     Some(value.max(0.0))
 }
 

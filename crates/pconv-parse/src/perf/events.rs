@@ -109,20 +109,26 @@ impl<'a> Name<'a> {
 
     /// The name of the sum that this is a part of. One kind of core has its sum even alone, so that
     /// runs compare wherever they were scheduled.
-    fn sum_among(&self, all: &[Self], share_a_stack: impl Fn(usize, usize) -> bool) -> Option<String> {
+    fn sum_among(
+        &self,
+        all: &[Self],
+        share_a_stack: impl Fn(usize, usize) -> bool,
+    ) -> Option<String> {
         let overlap = |a: usize, b: usize| !all[a].is_apart_from(&all[b]) && share_a_stack(a, b);
         let are_apart = |parts: &[usize]| {
             let mut places = parts.iter().enumerate();
             places.all(|(at, &part)| parts[..at].iter().all(|&other| !overlap(part, other)))
         };
-        let mut parts: Vec<usize> = (0..all.len()).filter(|&it| all[it].stem == self.stem).collect();
+        let mut parts: Vec<usize> =
+            (0..all.len()).filter(|&it| all[it].stem == self.stem).collect();
         if !are_apart(&parts) {
             parts.retain(|&part| all[part].modifiers == self.modifiers);
         }
         if !are_apart(&parts) || (parts.len() == 1 && self.core.is_none()) {
             return None;
         }
-        let differs = |&part: &usize| all[part].modifiers != self.modifiers || all[part].core.is_none();
+        let differs =
+            |&part: &usize| all[part].modifiers != self.modifiers || all[part].core.is_none();
         Some(match self.modifiers {
             _ if parts.iter().any(differs) => format!("{}:*", self.stem),
             "" => self.stem.to_owned(),
@@ -147,7 +153,8 @@ mod tests {
             ("sched:sched_switch cpu/event=0x3c/", "- -"),
         ] {
             let all: Vec<_> = recorded.split(' ').map(Name::parse).collect();
-            let sums = all.iter().map(|name| name.sum_among(&all, |_, _| true).unwrap_or("-".into()));
+            let sums =
+                all.iter().map(|name| name.sum_among(&all, |_, _| true).unwrap_or("-".into()));
             assert_eq!(sums.collect::<Vec<_>>().join(" "), expected);
         }
     }
