@@ -104,3 +104,22 @@ fn what_cannot_be_annotated_is_an_error() {
     pconv().args(["annotate", NATIVE, "fob"]).exits(1).says("did you mean 'fib'");
     pconv().args(["annotate", NATIVE, "--source-root", "nowhere"]).exits(1).says("nowhere");
 }
+
+#[test]
+fn a_librarys_file_is_not_shown_as_the_projects_namesake() {
+    let scratch = Scratch::new();
+    scratch.write("utils.py", "ours = 1\n".repeat(30));
+    let stacks = "get (/venv/site-packages/requests/utils.py:10) 7\nmine (/app/utils.py:20) 3\n";
+    let annotate = |function| {
+        let run = pconv().args(["annotate", "-", function, "--source-root"]).arg(scratch.root());
+        run.stdin(stacks).succeeds().text().contains("ours = 1")
+    };
+    assert!(annotate("mine") && !annotate("get"));
+}
+
+#[test]
+fn perfs_lines_are_their_functions_own() {
+    let run = pconv().words("annotate fixtures/writers/rust-srcline.perf.txt").succeeds();
+    assert!(run.text().contains("/srv/app/m.rs") && !run.text().contains("inlined from"));
+    pconv().words("annotate fixtures/perf/parser.perf.txt").exits(1).says("+srcline");
+}

@@ -103,3 +103,14 @@ fn a_folder_gets_one_output_for_each_input_despite_a_bad_one() {
     convert("last.txt -o out/").succeeds();
     convert("x/run.folded -o x/").exits(1).says("is an input");
 }
+
+#[test]
+fn normalizing_leaves_no_home_folder_and_no_argument() {
+    let profile = "cmd: /usr/bin/python3 -X dev /home/al/app.py --token=hunter2 -p hunter3\n\
+                   events: Ticks\nfl=../../../home/al/x.c\nfn=f\n1 5\n\
+                   fl=../sysdeps/y.c\nfn=require::../../home/al/z.php\n1 5\n";
+    let run = pconv().words("--normalize -t json").stdin(profile).succeeds();
+    assert!(!run.text().contains("al/") && !run.text().contains("hunter"), "{}", run.text());
+    assert_eq!(run.json()["profile"]["command"], "python3 app.py");
+    assert!(run.text().contains("../sysdeps/y.c"));
+}

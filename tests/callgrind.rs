@@ -91,7 +91,12 @@ fn callgrind_annotate_agrees_with_pstats() {
         for function in graph.functions.iter().filter(|f| f.total > graph.total / 100.0) {
             let path = function.file.as_deref().filter(|file| !file.is_empty()).unwrap_or("???");
             let key = format!("{path}:{}", function.name);
-            let nanos = rows.get(&key).or(rows.get(&format!("{key}:{}", function.line.unwrap())));
+            let nanos = rows.get(&key).or_else(|| {
+                let line = format!(":{})", function.line.unwrap());
+                let is_its =
+                    |row: &str| row.starts_with(&format!("{key} (")) && row.ends_with(&line);
+                rows.iter().find(|(row, _)| is_its(row)).map(|(_, nanos)| nanos)
+            });
             let what = format!("{}: {key}", file.display());
             assert_close(nanos.expect(&what) / 1e9, function.total, graph.total / 100.0, &what);
         }

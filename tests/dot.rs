@@ -108,3 +108,18 @@ fn graphviz_shows_any_name_as_it_is() {
         }
     }
 }
+
+#[test]
+fn graphviz_shows_backslashes_and_odd_characters_as_text() {
+    if !crate::support::require_tool("dot") {
+        return;
+    }
+    let dot = pconv().words("fixtures/writers/backslash.folded -t dot").succeeds().stdout;
+    let odd = pconv().words("-t dot").stdin("main;a\u{fffe}b 1\n").succeeds().stdout;
+    let draw = |dot| crate::support::program("dot").arg("-Tsvg").stdin(dot).succeeds();
+    let (svg, odd) = (draw(dot), draw(odd));
+    let tooltips: String = svg.text().lines().filter(|line| line.contains("xlink:title")).collect();
+    assert!(tooltips.contains(r"C:\Python\Lib\runpy.py") && tooltips.contains(r"App\Node\Graph"));
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    roxmltree::Document::parse_with_options(odd.text(), options).unwrap();
+}

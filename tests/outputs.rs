@@ -270,3 +270,26 @@ mod linux {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_shells_own_file_is_appended_to() {
+    let scratch = Scratch::new();
+    let script = r#"{ echo start; "$0" "$1" -t collapsed -o /dev/stdout; echo end; } > "$2""#;
+    let shell =
+        crate::support::program("sh").args(["-c", script, env!("CARGO_BIN_EXE_pconv"), INPUT]);
+    shell.arg(scratch.path("log")).succeeds();
+    let stacks = pconv().args([INPUT, "-t", "collapsed"]).succeeds();
+    assert_eq!(scratch.read("log"), format!("start\n{}end\n", stacks.text()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_that_is_not_there_yet_is_written_through() {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink("new.dot", scratch.path("latest.dot")).unwrap();
+    pconv().args([INPUT, "-o"]).arg(scratch.path("latest.dot")).succeeds();
+    assert!(
+        scratch.path("latest.dot").is_symlink() && scratch.read("new.dot").starts_with("digraph")
+    );
+}

@@ -187,13 +187,18 @@ fn go_tool_pprof_agrees() {
         let functions = file.graph["functions"].as_array().unwrap();
         let is_name = |name: &str| functions.iter().any(|function| function["name"] == name);
         let bare = |mut name| {
-            while !is_name(name) {
+            while !is_name(name) && name != "(untraced)" {
                 name = str::rsplit_once(name, " (").unwrap().0;
             }
             name
         };
         let spending = functions.iter().filter(|function| function["self"] != 0.0).count();
-        assert_eq!(rows.iter().filter(|row| row.1 != 0.0).count(), spending, "{}", file.what);
+        assert_eq!(
+            rows.iter().filter(|row| row.1 != 0.0 && row.0 != "(untraced)").count(),
+            spending,
+            "{}",
+            file.what
+        );
         let costs = Costs::new(number(total), rows.iter().map(|&(name, own, _)| (bare(name), own)));
         costs.assert_equal(&Costs::of(&file.graph), &file.what);
         if !file.what.contains("callgrind") && !file.what.contains("stat") {
@@ -231,7 +236,7 @@ fn callgrind_annotate_agrees() {
         let rows: Vec<(&str, f64)> =
             rows.lines().filter_map(|line| Some((line, cost(line)?))).collect();
         let expected = Costs::of(&file.graph);
-        let sum: f64 = expected.by_name.values().sum();
+        let sum = expected.total;
         assert_close(rows.iter().map(|row| row.1).sum(), sum, sum * 1e-9, &file.what);
         let (name, &hottest) = expected.by_name.iter().max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
         let is_its = |line: &str| {

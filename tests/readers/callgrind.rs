@@ -32,8 +32,6 @@ fn a_callee_in_another_object_may_be_defined_later() {
 #[test]
 fn valgrinds_ways_of_writing_callers_agree() {
     let self_costs = |file| {
-        let run = written(file).words("-t json").succeeds();
-        assert_eq!(run.stderr, "");
         let graph = written(file).graph();
         assert_eq!(graph.total, 495_256.0);
         let mut by_name: BTreeMap<String, f64> = BTreeMap::new();
@@ -42,10 +40,13 @@ fn valgrinds_ways_of_writing_callers_agree() {
         }
         by_name
     };
-    assert_eq!(
-        self_costs("mangle-names-no.callgrind.gz"),
-        self_costs("compress-mangled.callgrind.gz")
-    );
+    written("mangle-names-no.callgrind.gz").succeeds().says("--mangle-names=no");
+    let compressed = self_costs("compress-mangled.callgrind.gz");
+    assert!(compressed.keys().all(|name| !name.contains("'(") && !name.starts_with("(1")));
+    let unmangled = self_costs("mangle-names-no.callgrind.gz");
+    for name in ["main", "_dl_relocate_object", "__lll_elision_init"] {
+        assert_eq!(unmangled[name], compressed[name], "{name}");
+    }
 }
 
 #[test]

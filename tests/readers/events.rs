@@ -57,3 +57,11 @@ fn shares_of_a_difference_are_of_its_base() {
     }
     assert_eq!(costs(&written("diff-base.pb.gz").graph(), "b"), (-20.0, -20.0));
 }
+
+#[test]
+fn an_event_with_few_samples_or_none_names_the_others() {
+    let text = samples(&[("faults", 2), ("cycles", 40)]);
+    pconv().stdin(&*text).succeeds().says("faults, has only 2 of the samples; cycles has 40");
+    assert_eq!(pconv().stdin(text).words("--event cycles").succeeds().stderr, "");
+    pconv().stdin("events: A B\nfn=f\n1 0 5\n").succeeds().says("one that has cost: B");
+}

@@ -1,10 +1,12 @@
 //! The same files through gprof2dot and inferno.
 
+use std::collections::BTreeMap;
+
 use super::{parse_stacks, samples, stacks};
 use crate::support::{assert_close, dot_labels, pconv, program, require_tool};
 
 #[test]
-fn the_hottest_self_shares_equal_gprof2dots() {
+fn self_shares_by_name_equal_gprof2dots() {
     if !require_tool("gprof2dot") {
         return;
     }
@@ -18,18 +20,33 @@ fn the_hottest_self_shares_equal_gprof2dots() {
         }
         let flag = format.trim_start_matches("gprof2dot-");
         let theirs = program("gprof2dot").args(["-n0", "-e0", "-f", flag]).arg(&file).succeeds();
-        let share = |line: &String| line.strip_prefix('(')?.strip_suffix("%)")?.parse().ok();
-        let labels = dot_labels(theirs.text());
-        let theirs = labels.iter().filter_map(|label| label.iter().find_map(share)).collect();
+        let mut expected: BTreeMap<String, f64> = BTreeMap::new();
+        for label in dot_labels(theirs.text()) {
+            // The name stands above the total, and the self share below it.
+            let share =
+                |line: &String| line.strip_prefix('(')?.strip_suffix("%)")?.parse::<f64>().ok();
+            if let Some([name, _, own]) = label.windows(3).find(|lines| share(&lines[2]).is_some())
+            {
+                // pconv makes a frame of each method in a Java agent's `outer->inlined`.
+                let name = name.rsplit_once("->L").map_or(name.clone(), |(_, it)| format!("L{it}"));
+                *expected.entry(name.replace(r"\\", r"\")).or_default() += share(own).unwrap();
+            }
+        }
 
         let event = if format == "perf" { "--event samples" } else { "" };
-        let graph = pconv().arg(&file).args(["-f", flag]).words(event).graph();
-        let ours = graph.functions.iter().map(|f| 100.0 * f.own / graph.total).collect();
-        let [ours, theirs] = [ours, theirs].map(|mut shares: Vec<f64>| {
-            shares.sort_by(|a, b| b.total_cmp(a));
-            shares
-        });
-        (0..3).for_each(|rank| assert_close(ours[rank], theirs[rank], 0.006, name));
+        let graph = pconv().arg(&file).args(["-f", flag, "--no-demangle"]).words(event).graph();
+        let mut ours: BTreeMap<&str, f64> = BTreeMap::new();
+        for function in &graph.functions {
+            *ours.entry(&function.name).or_default() += 100.0 * function.own / graph.total;
+        }
+        // gprof2dot names unknown code by its address.
+        let is_address = |name: &str| name.len() > 4 && u64::from_str_radix(name, 16).is_ok();
+        expected.retain(|name, share| *share >= 0.5 && !is_address(name));
+        assert!(!expected.is_empty() || graph.total == 0.0, "{name}");
+        for (function, share) in expected {
+            let own = ours.get(&*function).copied().unwrap_or(0.0);
+            assert_close(own, share, 0.02, &format!("{name}: {function}"));
+        }
     }
 }
 

@@ -47,11 +47,7 @@ pub(crate) fn require_browser() -> bool {
 /// A path among other projects' test files, which are kept beside the repository and not in it.
 fn require_public(path: &str) -> Option<PathBuf> {
     let folder = super::root().join("../shared/public");
-    if !folder.is_dir() {
-        skip("the folder of other projects' test files");
-        return None;
-    }
-    Some(folder.join(path))
+    is_there(folder.is_dir(), "the folder of other projects' test files").then(|| folder.join(path))
 }
 
 /// The files in a folder of [`require_public`], or none.

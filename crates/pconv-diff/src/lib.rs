@@ -29,6 +29,7 @@ pub use crate::change::{CallChange, CallFigures, Change, Figures, Sides, Status}
 pub use crate::comparison::{Comparison, Options};
 pub use crate::error::Error;
 pub use crate::gate::{Basis, Finding, Gate, Verdict};
+pub use crate::paths::installed_path;
 pub use crate::rewrite::{PathRule, normalized, with_paths_mapped};
 pub use crate::tree::{ChangeTree, FrameChange};
 pub use crate::trend::{Track, Trend};

@@ -1,13 +1,29 @@
 //! Paths without what depends on the machine: separators, and where things are installed.
 
+/// Folders that are seldom anywhere but at the root.
+const TOP_FOLDERS: [&str; 8] = ["home", "Users", "root", "usr", "opt", "mnt", "srv", "tmp"];
+
 /// A path with `/` between its parts and no `.` or `..` that can be resolved. Installed code is
 /// relative to a folder that names its kind, such as `site-packages/`; other paths keep their root.
 pub(crate) fn portable(path: &str) -> String {
+    resolve(path).0
+}
+
+/// The portable path of installed code, such as `site-packages/requests/utils.py`.
+pub fn installed_path(path: &str) -> Option<String> {
+    let (path, is_installed) = resolve(path);
+    is_installed.then_some(path)
+}
+
+/// The portable path, and whether it is of installed code.
+fn resolve(path: &str) -> (String, bool) {
     let path = match path.strip_prefix("file://") {
         // As in `file:///C:/src/app.js`.
         Some(rest) if rest.get(2..3) == Some(":") => rest.trim_start_matches('/'),
         Some(rest) => rest,
-        None if path.contains("://") || !path.contains(['/', '\\']) => return path.to_owned(),
+        None if path.contains("://") || !path.contains(['/', '\\']) => {
+            return (path.to_owned(), false);
+        }
         None => path,
     };
     let mut parts: Vec<&str> = Vec::new();
@@ -18,11 +34,17 @@ pub(crate) fn portable(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    let is_rooted = path.starts_with(['/', '\\']);
+    // A compiler may name a file from its build folder, by way of the root.
+    let ups = parts.iter().take_while(|&&part| part == "..").count();
+    let passes_root = ups > 0 && parts.get(ups).is_some_and(|folder| TOP_FOLDERS.contains(folder));
+    if passes_root {
+        parts.drain(..ups);
+    }
+    let is_rooted = passes_root || path.starts_with(['/', '\\']);
     let installed = installed(&parts).or_else(|| system(&parts).filter(|_| is_rooted));
     match installed {
-        Some((kind, start)) => format!("{kind}/{}", parts[start..].join("/")),
-        None => format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/")),
+        Some((kind, start)) => (format!("{kind}/{}", parts[start..].join("/")), true),
+        None => (format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/")), false),
     }
 }
 

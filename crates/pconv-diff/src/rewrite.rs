@@ -15,12 +15,13 @@ use crate::names::{regex, without_addresses, without_thread_ids};
 use crate::paths::{is_absolute, portable};
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
+const SCRIPT_ENDINGS: [&str; 7] = [".py", ".js", ".mjs", ".php", ".rb", ".pl", ".jar"];
 
 /// An absolute path inside a name or a command, after what stands before it.
 static INNER_PATH: LazyLock<Regex> = LazyLock::new(|| {
     let part = r#"[^ :;,()<>{}\[\]'"/\\]"#;
     regex(&format!(
-        r#"(^|[ :=@(<\[{{'"\x00]|@anonymous)((?:file://)?/?(?:[A-Za-z]:)?(?:[/\\]{part}+){{2,}})"#
+        r#"(^|[ :=@(<\[{{'"\x00]|@anonymous)((?:file://|\.\.)?/?(?:[A-Za-z]:)?(?:[/\\]{part}+){{2,}})"#
     ))
 });
 
@@ -136,9 +137,19 @@ pub fn normalized(profile: &Profile) -> Result<Profile, Error> {
         table.add_identity(Identity { name: &names[id.index()], ..placed(symbols.identity(id)) })
     };
     let mut normal = profile.renamed(rename, file_of)?;
-    let bare = |command: &str| map_inner(command, |path| base_name(path).to_owned()).into_owned();
-    normal.set_command(profile.header().command.as_deref().map(bare));
+    normal.set_command(profile.header().command.as_deref().and_then(without_arguments));
     Ok(normal)
+}
+
+/// The name of the program, and of the script that it ran. Any other argument may be a secret.
+fn without_arguments(command: &str) -> Option<String> {
+    let mut words = command.split_whitespace().filter(|word| !word.contains('=')).map(base_name);
+    let program = words.next()?;
+    let is_script = |word: &&str| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    Some(match words.find(is_script) {
+        Some(script) => format!("{program} {script}"),
+        None => program.to_owned(),
+    })
 }
 
 fn inner_paths(text: &str) -> impl Iterator<Item = &str> {

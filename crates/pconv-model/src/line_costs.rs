@@ -53,7 +53,8 @@ impl<'p> LineCosts<'p> {
         }
         lines.retain(|line| line.self_cost != 0 || line.total.cost != 0 || line.calls > Some(0));
         lines.sort_by_cached_key(|line| {
-            (line.function, line.file != symbols.identity(line.function).file, line.file, line.line)
+            let is_own = line.file.is_some() && line.file == symbols.identity(line.function).file;
+            (line.function, !is_own, line.file.is_none(), line.file, line.line)
         });
         Self { lines }
     }

@@ -447,7 +447,12 @@ impl Machine {
         }
         if self.undefined_ids > 0 {
             let count = self.undefined_ids;
-            context.warn(format!("{count} name id(s) are never defined, and show as unknown"));
+            let cause = match self.header.creator {
+                Creator::Callgrind => "; Valgrind loses some with --mangle-names=no",
+                _ => "",
+            };
+            context
+                .warn(format!("{count} name id(s) are never defined, and show as unknown{cause}"));
         }
         if self.header.events.is_empty() {
             self.header.layout()?;

@@ -24,7 +24,8 @@ impl Reportable for Annotation<'_> {
             report.heading(format!("{}: {}", function.name, self.figures(node)));
             for lines in self.lines(node).chunk_by(|a, b| a.file == b.file) {
                 let file = lines[0].file;
-                let is_own = file == function.file;
+                // perf gives a function no file, and inlined code a function of its own.
+                let is_own = file == function.file || function.file.is_none();
                 let found = self.source(file).map(|source| source.path.clone());
                 let path = found.as_deref().or(file).unwrap_or("unknown file");
                 let heading = if is_own { path.to_owned() } else { format!("inlined from {path}") };

@@ -213,7 +213,12 @@ impl<'r, 'a> Loader<'r, 'a> {
         context: &mut Context,
     ) -> Result<Option<Profile>> {
         let profile = match pconv_parse::read(source, self.options.format, context)? {
-            Input::Profile(profile) => profile,
+            Input::Profile(profile) => {
+                if let Ok(event) = profile.find_event(self.options.event.as_deref()) {
+                    context.warn_of_few_samples(&profile, event);
+                }
+                profile
+            }
             Input::Record(kind, source) => records::as_profile(kind, name, source, context)?,
             Input::Empty => return Ok(None),
         };
@@ -291,13 +296,20 @@ pub(crate) fn choose_event(
     };
     let event = profile.find_event(wanted)?;
     if !profile.has_cost(event) {
-        host.warn(format!(
-            "every cost in {} is zero, so nothing is pruned; profile a longer run or pick another \
-             --event",
-            profile.events()[event].name
-        ));
+        host.warn(no_cost(&profile, event));
     }
     Ok(Loaded { profile, event, is_event_named: wanted.is_some(), name })
+}
+
+fn no_cost(profile: &Profile, event: usize) -> String {
+    let events = profile.events();
+    let with_cost = (0..events.len()).filter(|&other| profile.has_cost(other));
+    let others: Vec<&str> = with_cost.map(|other| &*events[other].name).collect();
+    let way_out = match others[..] {
+        [] => "profile a longer run".to_owned(),
+        _ => format!("--event picks one that has cost: {}", others.join(", ")),
+    };
+    format!("every cost in {} is zero, so nothing is pruned; {way_out}", events[event].name)
 }
 
 /// Counts of calls are an event like any other, made when it is the one that is wanted.

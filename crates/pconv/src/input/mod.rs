@@ -10,4 +10,5 @@ pub(crate) mod records;
 mod resolver;
 pub(crate) mod runs;
 pub(crate) mod source_files;
+mod source_paths;
 pub(crate) mod usage_files;

@@ -3,20 +3,21 @@
 //! A profile may come from anyone and name any path, so only regular files of bounded size are
 //! read, and pages that get passed on show only files under the root that the user named.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use pconv_model::Symbols;
 use pconv_report::annotate::SourceFile;
 
+use super::source_paths;
 use crate::host::Host;
 
 /// Above the largest real sources, such as SQLite's amalgamation of 9 MB.
 const LARGEST_MIB: u64 = 32;
-/// How many of a recorded path's last parts are tried under a root.
-const DEEPEST: usize = 64;
 
 /// Why a source file is not shown.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +38,8 @@ pub(crate) struct SourceFiles {
     /// Each as it was given, and with links resolved.
     roots: Vec<(PathBuf, PathBuf)>,
     confined: bool,
+    /// By recorded path, its file under a root.
+    located: HashMap<String, PathBuf>,
 }
 
 impl SourceFiles {
@@ -52,7 +55,8 @@ impl SourceFiles {
             );
             Ok((root.clone(), real))
         };
-        Ok(Self { roots: roots.iter().map(resolve).collect::<Result<_, _>>()?, confined: false })
+        let roots = roots.iter().map(resolve).collect::<Result<_, _>>()?;
+        Ok(Self { roots, confined: false, located: HashMap::new() })
     }
 
     /// Looks under the roots only, and follows no link out of them.
@@ -79,16 +83,25 @@ impl SourceFiles {
         Ok(SourceFile { path: path.display().to_string(), lines })
     }
 
-    /// The profile was often made elsewhere, so the longest end of the path that a root has wins.
+    /// Finds the files of a profile under the roots. They are weighed together, so this comes before
+    /// any is read.
+    pub(crate) fn of(mut self, symbols: &Symbols) -> Self {
+        let own = symbols.function_ids().filter_map(|function| symbols.function(function).file);
+        let inlined = symbols.locations().iter().filter_map(|location| location.file);
+        let files: HashSet<_> = own.chain(inlined).collect();
+        let roots: Vec<PathBuf> = self.roots.iter().map(|(root, _)| root.clone()).collect();
+        let recorded = files.into_iter().map(|file| symbols.text(file));
+        self.located = source_paths::locate(recorded, &roots, |file| self.is_allowed(file));
+        self
+    }
+
     fn find(&self, recorded: &str) -> Option<PathBuf> {
-        let parts: Vec<&str> =
-            recorded.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-        let ends = (parts.len().saturating_sub(DEEPEST)..parts.len()).map(|start| &parts[start..]);
-        let mut candidates = ends.flat_map(|end| {
-            self.roots.iter().map(|(root, _)| root.join(end.iter().collect::<PathBuf>()))
-        });
-        let is_allowed = |path: &PathBuf| path.is_file() && (!self.confined || self.holds(path));
-        candidates.find(is_allowed).or_else(|| Some(PathBuf::from(recorded)).filter(is_allowed))
+        let as_recorded = || Some(PathBuf::from(recorded)).filter(|file| self.is_allowed(file));
+        self.located.get(recorded).cloned().or_else(as_recorded)
+    }
+
+    fn is_allowed(&self, file: &Path) -> bool {
+        file.is_file() && (!self.confined || self.holds(file))
     }
 
     fn holds(&self, path: &Path) -> bool {
@@ -99,6 +112,8 @@ impl SourceFiles {
 
 #[cfg(test)]
 mod tests {
+    use pconv_model::{Identity, SymbolTable};
+
     use super::*;
     use crate::host::Messages;
 
@@ -112,22 +127,58 @@ mod tests {
         folder
     }
 
+    fn naming(sources: SourceFiles, recorded: &[&str]) -> SourceFiles {
+        let mut table = SymbolTable::default();
+        for file in recorded {
+            table.add_identity(Identity { file: Some(file), ..Identity::named("f") });
+        }
+        sources.of(&table)
+    }
+
+    /// The text of each recorded file, or `-`. Each file under the root holds its own path.
+    fn found(files: &[&str], root: &str, recorded: &[&str]) -> String {
+        let folder = tree(&Vec::from_iter(files.iter().map(|file| (*file, file.as_bytes()))));
+        let sources = naming(SourceFiles::under(&[folder.path().join(root)]).unwrap(), recorded);
+        let text = |file: &&str| match sources.read(file, &Messages::default()) {
+            Ok(source) => source.lines.concat(),
+            Err(_) => "-".to_owned(),
+        };
+        recorded.iter().map(text).collect::<Vec<_>>().join(" ")
+    }
+
     #[test]
     fn the_longest_end_of_the_path_wins() {
-        let folder = tree(&[("util.c", b"top"), ("net/util.c", b"\xef\xbb\xbfnet\r\nwork\r\n")]);
-        let sources = SourceFiles::under(&[folder.path().to_owned()]).unwrap();
+        let files = ["util.c", "net/util.c"];
+        assert_eq!(found(&files, "", &[r"C:\build\net\util.c"]), "net/util.c");
         assert_eq!(
-            sources.read(r"C:\build\net\util.c", &Messages::default()).unwrap().lines,
-            ["net", "work"]
+            found(&files, "", &["/build/util.c", "./util.c", "/build/net"]),
+            "util.c util.c -"
         );
-        assert_eq!(
-            sources.read("/build/disk/util.c", &Messages::default()).unwrap().lines,
-            ["top"]
-        );
-        assert!(matches!(
-            sources.read("/build/net", &Messages::default()),
-            Err(Unavailable::NotFound)
-        ));
+    }
+
+    #[test]
+    fn a_namesake_from_elsewhere_gets_no_source() {
+        let files = ["main.py", "utils.py", "random.py"];
+        for other in [
+            "/venv/lib/python3.11/site-packages/requests/utils.py",
+            "/usr/lib/python3.11/random.py",
+            "/app/gone/utils.py",
+            "/vendor/requests/utils.py",
+            "/vendor/numbers/random.py",
+        ] {
+            let recorded = ["/app/main.py", "/app/utils.py", other];
+            assert_eq!(found(&files, "", &recorded), "main.py utils.py -", "{other}");
+        }
+        assert_eq!(found(&files, "", &["utils.py", "requests/utils.py"]), "utils.py -");
+        assert_eq!(found(&files, "", &["/a/utils.py", "/b/utils.py"]), "- -");
+    }
+
+    #[test]
+    fn installed_code_is_found_in_its_own_package_only() {
+        let recorded = ["/v/site-packages/sympy/core/a.py", "/v/site-packages/django/core/a.py"];
+        for root in ["", "sympy"] {
+            assert_eq!(found(&["sympy/core/a.py"], root, &recorded), "sympy/core/a.py -");
+        }
     }
 
     #[test]
@@ -136,28 +187,25 @@ mod tests {
         let (roots, outside) = ([folder.path().join("root")], folder.path().join("outside.c"));
         #[cfg(unix)]
         std::os::unix::fs::symlink(&outside, roots[0].join("link.c")).unwrap();
-        let confined = SourceFiles::under(&roots).unwrap();
-        for recorded in ["../outside.c", "link.c", outside.to_str().unwrap()] {
-            assert!(
-                matches!(confined.read(recorded, &Messages::default()), Err(Unavailable::NotFound)),
-                "{recorded}"
-            );
+        let recorded = ["../outside.c", "link.c", outside.to_str().unwrap()];
+        let confined = naming(SourceFiles::under(&roots).unwrap(), &recorded);
+        let host = Messages::default();
+        for file in recorded {
+            assert!(matches!(confined.read(file, &host), Err(Unavailable::NotFound)), "{file}");
         }
-        assert!(
-            SourceFiles::anywhere(&roots)
-                .unwrap()
-                .read(outside.to_str().unwrap(), &Messages::default())
-                .is_ok()
-        );
+        assert!(SourceFiles::anywhere(&roots).unwrap().read(recorded[2], &host).is_ok());
     }
 
     #[test]
-    fn huge_and_binary_files_are_refused() {
-        let folder = tree(&[("a.out", b"\x7fELF\0")]);
+    fn only_text_of_modest_size_is_read() {
+        let folder = tree(&[("a.out", b"\x7fELF\0"), ("a.c", b"\xef\xbb\xbfnet\r\nwork\r\n")]);
         let huge = File::create(folder.path().join("huge.c")).unwrap();
         huge.set_len((LARGEST_MIB << 20) + 1).unwrap();
         let sources = SourceFiles::under(&[folder.path().to_owned()]).unwrap();
-        assert!(matches!(sources.read("a.out", &Messages::default()), Err(Unavailable::Binary)));
-        assert!(matches!(sources.read("huge.c", &Messages::default()), Err(Unavailable::TooLarge)));
+        let sources = naming(sources, &["a.out", "a.c", "huge.c"]);
+        let read = |file| sources.read(file, &Messages::default());
+        assert_eq!(read("a.c").unwrap().lines, ["net", "work"]);
+        assert!(matches!(read("a.out"), Err(Unavailable::Binary)));
+        assert!(matches!(read("huge.c"), Err(Unavailable::TooLarge)));
     }
 }

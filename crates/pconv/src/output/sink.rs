@@ -13,6 +13,8 @@ use crate::error::io_failure;
 use crate::host::Host;
 
 const BUFFER_BYTES: usize = 128 << 10;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
 pub(super) struct Sink {
     name: String,
@@ -23,6 +25,7 @@ pub(super) struct Sink {
 
 enum Stream {
     Stdout(io::Stdout),
+    Stderr(io::Stderr),
     /// A device or a pipe.
     Direct(File),
     /// A temporary file beside the one that it will replace.
@@ -72,6 +75,7 @@ impl Sink {
     fn attempt<T>(&mut self, act: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         let result = match &mut self.stream {
             Stream::Stdout(stdout) => act(stdout),
+            Stream::Stderr(stderr) => act(stderr),
             Stream::Direct(file) => act(file),
             Stream::Staged(file, _) => act(file.as_file_mut()),
         };
@@ -96,11 +100,19 @@ impl Write for Sink {
 }
 
 fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
+    // Opened anew, the caller's file would have two offsets, and its next write would go over ours.
+    match path.to_str() {
+        Some("/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
+            return Ok(Stream::Stdout(io::stdout()));
+        }
+        Some("/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2") => {
+            return Ok(Stream::Stderr(io::stderr()));
+        }
+        _ => {}
+    }
     let existing = fs::metadata(path).ok();
     // These stand for a descriptor of the caller's, which a renamed file would not reach.
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-        .iter()
-        .any(|place| path.starts_with(place));
+    let is_descriptor = ["/dev/fd", "/proc"].iter().any(|place| path.starts_with(place));
     if is_descriptor || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return File::options().append(true).open(path).map(Stream::Direct);
     }
@@ -108,7 +120,7 @@ fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     // A symbolic link keeps pointing at the new file.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = through_links(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let file = host.stage(&|| {
         let create = |path: &Path| File::create_new(path);
@@ -118,6 +130,17 @@ fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
         file.as_file().set_permissions(existing.permissions())?;
     }
     Ok(Stream::Staged(file, path))
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+fn through_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 fn cannot_write(name: &str, error: io::Error) -> anyhow::Error {

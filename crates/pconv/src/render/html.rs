@@ -31,7 +31,7 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
     };
 
     let roots = &options.source_roots;
-    let files = SourceFiles::under(roots)?;
+    let files = SourceFiles::under(roots)?.of(profile.symbols());
     let has_found = std::cell::Cell::new(false);
     let read: ReadSource<'_> = &|path| {
         let file = files.read(path, view.host).ok()?;

@@ -118,6 +118,10 @@ impl Keeps {
         if needs_counts && !profile.has_calls() {
             clauses.push("has 1 for every call count, as the input has none".into());
         }
+        // Of the formats, only callgrind has counted calls and no counted functions.
+        if self.shape == Shape::CountedCalls && has_negative_costs(profile, event) {
+            clauses.push("has negative costs as an event of their own, as it allows none".into());
+        }
         let event = &profile.events()[event];
         if self.only_seconds && !matches!(event.unit, Unit::Time { .. }) {
             clauses.push(format!("holds {event} where Python's tools say seconds"));

@@ -25,7 +25,8 @@ Examples:
   pconv annotate py-spy.txt -r -1 -o lines.csv";
 
 const WHERE_LINES_ARE: &str = "callgrind and pprof have them if the program has debug \
-     information, and so do Xdebug, py-spy, Austin and Python 3.15's sampler";
+     information, and so do Xdebug, py-spy, Austin, Python 3.15's sampler and \
+     `perf script -F +srcline --full-source-path`";
 /// How many files a note names.
 const NAMED_FILES: usize = 3;
 
@@ -104,7 +105,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         }
     }
     annotation.truncate(row_limit(args.restrict));
-    read_sources(&mut annotation, &files, console);
+    read_sources(&mut annotation, &files.of(loaded.profile.symbols()), console);
     outputs.write_report(&annotation)?;
     Ok(Status::Done)
 }

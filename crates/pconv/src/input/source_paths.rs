@@ -1,0 +1,125 @@
+//! Which file under a source root each of a profile's paths stands for.
+//!
+//! The profile was often made elsewhere, so only the end of a path is looked for. Many files share
+//! such an end (`utils.py`), and no source is better than the wrong one.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use pconv_diff::installed_path;
+
+/// How many of a recorded path's last parts are tried under a root.
+const DEEPEST: usize = 64;
+
+/// A file whose path under its root is the end of a recorded path.
+struct Match<'p> {
+    recorded: &'p str,
+    file: PathBuf,
+    folder: Folder<'p>,
+    /// How many parts the two paths share.
+    length: usize,
+}
+
+/// The recorded folder that a match takes a root for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Folder<'p> {
+    root: usize,
+    is_absolute: bool,
+    parts: Vec<&'p str>,
+}
+
+/// By recorded path, its file. `is_allowed` says whether a file exists and may be shown.
+pub(super) fn locate<'p>(
+    recorded: impl Iterator<Item = &'p str>,
+    roots: &[PathBuf],
+    is_allowed: impl Fn(&Path) -> bool,
+) -> HashMap<String, PathBuf> {
+    let mut located = HashMap::new();
+    let mut guesses = Vec::new();
+    for path in recorded {
+        // A virtualenv's scripts are the project's own.
+        let installed = installed_path(path).filter(|path| !path.starts_with("bin/"));
+        let fits =
+            |file: &Path| is_allowed(file) && installed.as_ref().is_none_or(|it| is_copy(file, it));
+        match longest_match(path, roots, fits) {
+            Some(found) if installed.is_some() => drop(located.insert(path.to_owned(), found.file)),
+            found => guesses.extend(found),
+        }
+    }
+
+    let mut votes: HashMap<&Folder<'_>, usize> = HashMap::new();
+    let mut rivals: HashMap<(&Path, bool), Vec<&Match<'_>>> = HashMap::new();
+    for guess in &guesses {
+        *votes.entry(&guess.folder).or_default() += 1;
+        // A relative path and an absolute one may well be the same file.
+        rivals.entry((&guess.file, guess.folder.is_absolute)).or_default().push(guess);
+    }
+    let mut most_votes: HashMap<(usize, bool), usize> = HashMap::new();
+    for (folder, &count) in &votes {
+        let most = most_votes.entry((folder.root, folder.is_absolute)).or_default();
+        *most = count.max(*most);
+    }
+    for claims in rivals.into_values() {
+        // A path that was found whole is surely right; else the folder with more files wins.
+        let strength = |it: &Match<'_>| (it.folder.parts.is_empty(), it.length, votes[&it.folder]);
+        let best = claims.iter().map(|claim| strength(claim)).max();
+        let winners: Vec<_> = claims.into_iter().filter(|it| Some(strength(it)) == best).collect();
+        let is_contested = winners.iter().any(|it| it.folder != winners[0].folder);
+        for winner in winners {
+            let own = votes[&winner.folder];
+            let most = most_votes[&(winner.folder.root, winner.folder.is_absolute)];
+            let is_by_name_alone = winner.length == 1 && !winner.folder.parts.is_empty();
+            let is_doubtful = (is_contested && own == 1) || (is_by_name_alone && 2 * own <= most);
+            if !is_doubtful && !is_inside_another(&winner.folder, &votes) {
+                located.insert(winner.recorded.to_owned(), winner.file.clone());
+            }
+        }
+    }
+    located
+}
+
+fn longest_match<'p>(
+    recorded: &'p str,
+    roots: &[PathBuf],
+    fits: impl Fn(&Path) -> bool,
+) -> Option<Match<'p>> {
+    let is_absolute = recorded.starts_with(['/', '\\']) || recorded.get(1..2) == Some(":");
+    let parts: Vec<&str> =
+        recorded.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    for start in parts.len().saturating_sub(DEEPEST)..parts.len() {
+        let (folder, end) = parts.split_at(start);
+        for (root, path) in roots.iter().enumerate() {
+            let file = path.join(end.iter().collect::<PathBuf>());
+            if fits(&file) {
+                let folder = Folder { root, is_absolute, parts: folder.to_vec() };
+                return Some(Match { recorded, file, folder, length: end.len() });
+            }
+        }
+    }
+    None
+}
+
+/// Whether as many files take the root for a folder above this one.
+fn is_inside_another(folder: &Folder<'_>, votes: &HashMap<&Folder<'_>, usize>) -> bool {
+    let mut above = folder.clone();
+    while above.parts.pop().is_some_and(|part| part != "..") {
+        if votes.get(&above) >= Some(&votes[folder]) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether `file` is the installed file `site-packages/requests/utils.py` or the like: installed in the
+/// same way, or in a checkout of its package.
+fn is_copy(file: &Path, installed: &str) -> bool {
+    let Ok(real) = file.canonicalize() else { return false };
+    let is_installed_alike =
+        |path: &Path| installed_path(&path.to_string_lossy()).as_deref() == Some(installed);
+    let is_in_checkout = match installed.split_once('/') {
+        Some(("stdlib", below)) => real.ends_with(Path::new("Lib").join(below)),
+        Some((_, below)) => below.contains('/') && real.ends_with(below),
+        None => false,
+    };
+    is_installed_alike(file) || is_installed_alike(&real) || is_in_checkout
+}
