@@ -59,22 +59,7 @@ impl<'p> PackageColors<'p> {
                 }
             }
         }
-        let all = packages.all();
-        let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_key(|&package| (Reverse(sizes[package]), &all[package]));
-        let mut own = OWN.map(Some);
-        let mut others = OTHERS.map(Some);
-        let mut colors = vec![None; all.len()];
-        for package in order {
-            let Package { name, origin } = &all[package];
-            colors[package] = match origin {
-                Origin::Own => {
-                    take(&mut own, name).or_else(|| take(&mut others, name)).or(Some(OWN[0]))
-                }
-                _ if sizes[package] == 0 || name == Package::UNKNOWN => None,
-                _ => take(&mut others, name),
-            };
-        }
+        let colors = hand_out(packages.all(), &sizes);
         Self { profile, packages, colors }
     }
 
@@ -104,8 +89,29 @@ impl<'p> PackageColors<'p> {
     }
 }
 
-/// Takes the colour that a name prefers, or the next that is free. So a package keeps its colour
-/// from one profile to another, unless a larger one prefers the same.
+/// By package, its colour. Size decides which packages get one, and their names decide which each
+/// gets, so that two runs of a program look alike.
+fn hand_out(all: &[Package], sizes: &[u128]) -> Vec<Option<Color>> {
+    let is_own = |package: usize| all[package].origin == Origin::Own;
+    let mut by_size: Vec<usize> = (0..all.len()).collect();
+    by_size.retain(|&it| is_own(it) || (sizes[it] > 0 && all[it].name != Package::UNKNOWN));
+    by_size.sort_by_key(|&it| (Reverse(sizes[it]), &all[it]));
+    let warm: Vec<usize> =
+        by_size.iter().copied().filter(|&it| is_own(it)).take(OWN.len()).collect();
+    let cool = by_size.into_iter().filter(|it| !warm.contains(it)).take(OTHERS.len()).collect();
+
+    let mut colors: Vec<_> = (0..all.len()).map(|it| is_own(it).then_some(OWN[0])).collect();
+    for (mut chosen, palette) in [(warm, &OWN[..]), (cool, &OTHERS[..])] {
+        let mut free: Vec<Option<Color>> = palette.iter().copied().map(Some).collect();
+        chosen.sort_by_key(|&it| &all[it]);
+        for package in chosen {
+            colors[package] = take(&mut free, &all[package].name);
+        }
+    }
+    colors
+}
+
+/// Takes the colour that a name prefers, or the next that is free.
 fn take(free: &mut [Option<Color>], name: &str) -> Option<Color> {
     let preferred = (scatter(name)[0] * free.len() as f64) as usize;
     let (before, after) = free.split_at_mut(preferred);
