@@ -133,7 +133,7 @@ fn colours_follow_the_name_and_the_module() {
         channels(a).into_iter().zip(channels(b)).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
     };
     assert!(distance("f", "g") < distance("f", "h"));
-    assert!(one.heading.contains("cart.py\nstock.py"));
+    assert!(one.heading.contains("cart\nstock"));
 }
 
 #[test]
