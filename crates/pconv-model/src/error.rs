@@ -13,6 +13,13 @@ pub enum Error {
     /// A stack is deeper than [`MAX_STACK_DEPTH`](crate::MAX_STACK_DEPTH).
     #[error("a stack is deeper than the limit of {} frames", crate::MAX_STACK_DEPTH)]
     TooDeep,
+    /// A call graph unfolds into too many stacks.
+    #[error(
+        "the call graph unfolds into more than the limit of {} stacks; DOT, callgrind and tables \
+         without filters need none",
+        crate::with_separators(crate::unfold::MAX_ESTIMATED_STACKS as u64)
+    )]
+    TooManyPaths,
     /// Two profiles measure different things.
     #[error("unlike units: {first} cannot be combined with {second}; use profiles of one kind")]
     UnlikeEvents {

@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 /// A list of values for each key below some count.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lists<T> {
     /// Where each list starts, and then where the last ends.
     starts: Vec<u32>,

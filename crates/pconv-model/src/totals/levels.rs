@@ -2,7 +2,8 @@
 
 use crate::{Cost, Edges, Location, StringId, Symbols};
 
-fn is_first_level(symbols: &Symbols, context: Option<StringId>) -> bool {
+/// Whether a context is that of a function's outermost call.
+pub(crate) fn is_first_level(symbols: &Symbols, context: Option<StringId>) -> bool {
     context.is_none_or(|context| Location::split_context(symbols.text(context)).0.is_empty())
 }
 

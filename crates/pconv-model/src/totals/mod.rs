@@ -8,7 +8,7 @@ mod untraced;
 
 pub(crate) use self::derived::{derive, derive_with, from_flows};
 pub(crate) use self::flows::Flows;
-pub(crate) use self::levels::{first_level_totals, has_levels};
+pub(crate) use self::levels::{first_level_totals, has_levels, is_first_level};
 pub(crate) use self::recorded::{check_recorded, check_shared};
 
 use crate::Cost;

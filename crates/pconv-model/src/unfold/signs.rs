@@ -8,8 +8,8 @@ const SIGNS: [Cost; 2] = [1, -1];
 /// Graphs with no negative cost, each with the sign that it has in `graph`.
 ///
 /// Each call outside cycles is the difference of its two parts, so totals stay exact there.
-pub(super) fn split(graph: Graph) -> Vec<(Cost, Graph)> {
-    let own = graph.functions.iter().map(|function| function.own);
+pub(super) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
+    let own = graph.vertices.iter().map(|function| function.own);
     if own.clone().chain(graph.calls.iter().map(|call| call.cost)).all(|cost| cost >= 0) {
         return vec![(1, graph)];
     }
@@ -22,7 +22,7 @@ pub(super) fn split(graph: Graph) -> Vec<(Cost, Graph)> {
             .partition(|&call| cycles.contains(graph.calls[call].caller, group[0]));
         // A part's totals hold, for now, self cost plus calls to earlier groups.
         let [gained, lost] = parts.each_ref().map(|part| {
-            let spent = saturating_sum(group.iter().map(|&member| part.functions[member].total));
+            let spent = saturating_sum(group.iter().map(|&member| part.vertices[member].total));
             spent - saturating_sum(entering.iter().map(|&call| part.calls[call].cost))
         });
         // Gains and losses may cancel within a call, or between the callers of a function.
@@ -32,13 +32,13 @@ pub(super) fn split(graph: Graph) -> Vec<(Cost, Graph)> {
 
         let weights: Vec<Cost> = entering.iter().map(|&call| graph.calls[call].cost).collect();
         for part in &mut parts {
-            let first = &mut part.functions[group[0]];
+            let first = &mut part.vertices[group[0]];
             first.own += between_callers;
             first.total = first.total.saturating_add(between_callers);
             for (&index, extra) in entering.iter().zip(apportion(within_calls, &weights)) {
                 let call = &mut part.calls[index];
                 call.cost = call.cost.saturating_add(extra);
-                let total = &mut part.functions[call.caller].total;
+                let total = &mut part.vertices[call.caller].total;
                 *total = total.saturating_add(call.cost);
             }
             for &call in &inner {
@@ -50,15 +50,17 @@ pub(super) fn split(graph: Graph) -> Vec<(Cost, Graph)> {
 }
 
 /// The graph with only the costs of one sign, as magnitudes.
-fn part_of(graph: &Graph, sign: Cost) -> Graph {
+fn part_of<'a>(graph: &Graph<'a>, sign: Cost) -> Graph<'a> {
     let mut part = graph.clone();
-    part.has_totals = false;
-    for function in &mut part.functions {
+    for function in &mut part.vertices {
         function.own = (function.own * sign).max(0);
         function.total = function.own;
+        function.function_total = None;
     }
     for call in &mut part.calls {
         call.cost = call.cost.saturating_mul(sign).max(0);
+        call.own = 0;
+        call.is_total = false;
     }
     part
 }

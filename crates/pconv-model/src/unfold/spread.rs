@@ -4,92 +4,257 @@
 //! is dealt out in whole pieces. Either way every arc carries exactly its amount.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
+use super::MAX_ESTIMATED_STACKS;
+use super::graph::Graph;
 use super::network::{Arc, Network};
-use crate::{Cost, StackId, StacksBuilder};
+use super::pairing::FROM_OUTSIDE;
+use crate::{Cost, Error, LocationId, StackId, StacksBuilder};
 
 /// Splitting in proportion makes no part smaller than the total divided by this.
 const FINEST_SPLIT: Cost = 8192;
-/// Each time that splitting has made this many stacks more than dealing out would, the smallest
-/// part doubles. That bounds their number in a deep graph too.
-const STACKS_PER_DOUBLING: usize = 8192;
+/// Every part needs frames of its own, so where more than this many are still to come, the
+/// smallest part grows with their number.
+const USUAL_HEIGHT: f32 = 16.0;
 
-/// Cost that has reached a vertex along one path.
+/// Cost that has reached a junction along one path.
 #[derive(Clone, Copy)]
 struct Arrival {
     stack: Option<StackId>,
-    depth: u32,
+    /// The last calls on the way that others are paired with, innermost first.
+    partners: [u32; 3],
     amount: Cost,
 }
 
-/// Interns the stacks that the flow takes, and gives the self cost of each.
-pub(super) fn stacks(network: &Network, builder: &mut StacksBuilder) -> Vec<(StackId, Cost)> {
-    let mut extra_stacks = 0;
-    let mut arrivals: Vec<Vec<Arrival>> = vec![Vec::new(); network.vertices.len() - 1];
-    arrivals.push(vec![Arrival { stack: None, depth: 0, amount: network.total }]);
+/// Interns the stacks that the flow takes, and gives the self cost of each. A function's frame is
+/// the location with the function's index.
+pub(super) fn stacks(
+    graph: &Graph,
+    network: &Network,
+    builder: &mut StacksBuilder,
+) -> Result<Vec<(StackId, Cost)>, Error> {
+    let heights = heights(network);
+    let limit = builder.stack_count() + MAX_ESTIMATED_STACKS;
+    // The arrivals of each junction are a linked list, since most junctions have just one.
+    let partners = [FROM_OUTSIDE as u32; 3];
+    let mut arrivals = vec![(Arrival { stack: None, partners, amount: network.total }, None)];
+    let mut latest: Vec<Option<u32>> = vec![None; network.junction_count() - 1];
+    latest.push(Some(0));
+    let mut sharing = Sharing::default();
+    let mut here = Vec::new();
     let mut ends = Vec::new();
-    for arcs in network.vertices.iter().rev() {
-        let here = arrivals.pop().unwrap_or_default();
-        let split = FINEST_SPLIT.unbounded_shr((extra_stacks / STACKS_PER_DOUBLING) as u32);
-        let grain = network.total.checked_div(split).map_or(Cost::MAX, |grain| grain.max(1));
-        let parts = share(&here, arcs, grain);
-        extra_stacks += parts.len().saturating_sub(here.len() + arcs.len());
-        for (arrival, arc, amount) in parts {
-            let (Arrival { mut stack, mut depth, .. }, arc) = (here[arrival], arcs[arc]);
+    for junction in (0..network.junction_count()).rev() {
+        here.clear();
+        while let Some(index) = latest[junction] {
+            here.push(arrivals[index as usize].0);
+            latest[junction] = arrivals[index as usize].1;
+        }
+        let coarseness = (heights[junction] / USUAL_HEIGHT).max(1.0) as Cost;
+        let grain = (network.total / FINEST_SPLIT).max(1).saturating_mul(coarseness);
+        let arcs = network.arcs(junction);
+        for &(arrival, arc, amount) in sharing.share(graph, &here, arcs, grain) {
+            let arc = arcs[arc];
+            let mut stack = here[arrival].stack;
             if let Some(frame) = arc.frame {
-                (stack, depth) = (Some(builder.child(stack, frame)), depth + 1);
+                stack = Some(builder.child(stack, LocationId::from_index(frame.index())));
             }
             match arc.to {
-                Some(vertex) => arrivals[vertex].push(Arrival { stack, depth, amount }),
+                Some(next) => {
+                    let mut partners = here[arrival].partners;
+                    if let Some(call) = arc.call.filter(|&it| graph.calls[it as usize].is_partner) {
+                        partners = [call, partners[0], partners[1]];
+                    }
+                    let before = latest[next as usize].replace(arrivals.len() as u32);
+                    arrivals.push((Arrival { stack, partners, amount }, before));
+                }
                 None => ends.extend(stack.map(|stack| (stack, amount))),
             }
         }
+        if builder.stack_count() > limit {
+            return Err(Error::TooManyPaths);
+        }
     }
-    ends
+    Ok(ends)
 }
 
-/// How much of which arrival takes which arc. The amounts on both sides have the same sum.
-fn share(arrivals: &[Arrival], arcs: &[Arc], grain: Cost) -> Vec<(usize, usize, Cost)> {
-    if let [_] = arrivals {
-        return arcs.iter().enumerate().map(|(index, arc)| (0, index, arc.amount)).collect();
+/// By junction, how many frames its cost passes on average before it ends.
+fn heights(network: &Network) -> Vec<f32> {
+    let mut heights: Vec<f32> = Vec::with_capacity(network.junction_count());
+    for junction in 0..network.junction_count() {
+        let mut amount = f32::MIN_POSITIVE;
+        let mut frames = 0.0;
+        for arc in network.arcs(junction) {
+            let below = arc.to.map_or(0.0, |next| heights[next as usize]);
+            amount += arc.amount as f32;
+            frames += arc.amount as f32 * (below + f32::from(u8::from(arc.frame.is_some())));
+        }
+        heights.push(frames / amount);
     }
-    let sum: i128 = arcs.iter().map(|arc| i128::from(arc.amount)).sum();
-    let mut supply: Vec<Cost> = arrivals.iter().map(|arrival| arrival.amount).collect();
-    let mut demand: Vec<Cost> = arcs.iter().map(|arc| arc.amount).collect();
-    let mut largest_first: Vec<usize> = (0..arcs.len()).collect();
-    largest_first.sort_by_key(|&arc| Reverse(arcs[arc].amount));
-    // The many small arcs come last, and meet the shallow stacks, which are short to write.
-    let mut deepest_first: Vec<usize> = (0..arrivals.len()).collect();
-    deepest_first.sort_by_key(|&arrival| Reverse(arrivals[arrival].depth));
+    heights
+}
 
-    let mut parts = Vec::new();
-    for &from in &deepest_first {
-        for &to in &largest_first {
-            let product = i128::from(arrivals[from].amount) * i128::from(arcs[to].amount);
-            let amount = (product / sum) as Cost;
+/// Decides how much of which arrival takes which arc. It keeps its buffers between junctions.
+#[derive(Default)]
+struct Sharing {
+    /// By arrival, what is left of it.
+    supply: Vec<Cost>,
+    /// By arc, what it still has to carry.
+    demand: Vec<Cost>,
+    /// The indexes of the arrivals and of the arcs, largest first.
+    sources: Vec<usize>,
+    targets: Vec<usize>,
+    /// Arrival, arc and amount.
+    parts: Vec<(usize, usize, Cost)>,
+}
+
+impl Sharing {
+    /// The amounts of `arrivals` and of `arcs` have the same sum.
+    fn share(
+        &mut self,
+        graph: &Graph,
+        arrivals: &[Arrival],
+        arcs: &[Arc],
+        grain: Cost,
+    ) -> &[(usize, usize, Cost)] {
+        self.parts.clear();
+        if let [_] = arrivals {
+            self.parts.extend(arcs.iter().enumerate().map(|(index, arc)| (0, index, arc.amount)));
+            return &self.parts;
+        }
+        self.supply.clear();
+        self.supply.extend(arrivals.iter().map(|arrival| arrival.amount));
+        self.demand.clear();
+        self.demand.extend(arcs.iter().map(|arc| arc.amount));
+        self.sort();
+        self.place_known_calls(graph, arrivals, arcs, grain);
+        self.split_in_proportion(grain);
+        self.deal(arcs);
+
+        self.parts.sort_unstable();
+        self.parts.dedup_by(|part, kept| {
+            let is_same = (part.0, part.1) == (kept.0, kept.1);
+            if is_same {
+                kept.2 += part.2;
+            }
+            is_same
+        });
+        &self.parts
+    }
+
+    fn sort(&mut self) {
+        for (order, amounts) in
+            [(&mut self.sources, &self.supply), (&mut self.targets, &self.demand)]
+        {
+            order.clear();
+            order.extend((0..amounts.len()).filter(|&index| amounts[index] > 0));
+            order.sort_unstable_by_key(|&index| (Reverse(amounts[index]), index));
+        }
+    }
+
+    fn give(&mut self, arrival: usize, arc: usize, amount: Cost) {
+        if amount > 0 {
+            self.parts.push((arrival, arc, amount));
+            self.supply[arrival] -= amount;
+            self.demand[arc] -= amount;
+        }
+    }
+
+    /// A call that was made once goes whole to one arrival, and a call that is paired with a caller
+    /// goes to the arrivals from that caller.
+    fn place_known_calls(
+        &mut self,
+        graph: &Graph,
+        arrivals: &[Arrival],
+        arcs: &[Arc],
+        grain: Cost,
+    ) {
+        for place in 0..self.targets.len() {
+            let arc = self.targets[place];
+            let amount = arcs[arc].amount;
+            let Some(call) = arcs[arc].call.map(|call| &graph.calls[call as usize]) else {
+                continue;
+            };
             if amount < grain {
                 break;
             }
-            parts.push((from, to, amount));
-            supply[from] -= amount;
-            demand[to] -= amount;
+            let is_paired = |&arrival: &usize| {
+                call.made_under
+                    .is_some_and(|outer| arrivals[arrival].partners.contains(&(outer as u32)))
+            };
+            if call.is_made_once() {
+                let large = self.sources.iter().take_while(|&&it| arrivals[it].amount >= amount);
+                let fitting = large.copied().filter(|&arrival| self.supply[arrival] >= amount);
+                if let Some(arrival) = fitting.min_by_key(|it| (!is_paired(it), self.supply[*it])) {
+                    self.give(arrival, arc, amount);
+                }
+            } else if call.made_under.is_some() {
+                let paired: Vec<usize> = self.sources.iter().copied().filter(is_paired).collect();
+                let room = paired.iter().map(|&arrival| self.supply[arrival]).sum::<Cost>();
+                for arrival in paired {
+                    self.give(arrival, arc, part(self.supply[arrival], amount, room.max(amount)));
+                }
+            }
         }
     }
-    let mut open_arcs = largest_first.into_iter().peekable();
-    for from in deepest_first {
-        while let Some(&to) = open_arcs.peek().filter(|_| supply[from] > 0) {
-            let amount = supply[from].min(demand[to]);
-            parts.extend((amount > 0).then_some((from, to, amount)));
-            supply[from] -= amount;
-            demand[to] -= amount;
-            open_arcs.next_if(|_| demand[to] == 0);
+
+    fn split_in_proportion(&mut self, grain: Cost) {
+        if !self.parts.is_empty() {
+            self.sort();
+        }
+        let sum: Cost = self.supply.iter().sum();
+        let first = self.parts.len();
+        for &arrival in &self.sources {
+            for &arc in &self.targets {
+                let amount = part(self.supply[arrival], self.demand[arc], sum);
+                if amount < grain {
+                    break;
+                }
+                self.parts.push((arrival, arc, amount));
+            }
+        }
+        for &(arrival, arc, amount) in &self.parts[first..] {
+            self.supply[arrival] -= amount;
+            self.demand[arc] -= amount;
         }
     }
-    parts.sort_unstable();
-    parts.dedup_by(|part, kept| {
-        let is_same = (part.0, part.1) == (kept.0, kept.1);
-        kept.2 += if is_same { part.2 } else { 0 };
-        is_same
-    });
-    parts
+
+    /// Deals out the rest with few splits. The smallest pieces end here if they can, which keeps
+    /// them from adding up in a deep graph. The others go, largest first, where most is lacking.
+    fn deal(&mut self, arcs: &[Arc]) {
+        self.sort();
+        let mut lacking = BinaryHeap::new();
+        for place in 0..self.targets.len() {
+            let arc = self.targets[place];
+            if arcs[arc].to.is_some() || arcs[arc].frame.is_some() {
+                lacking.push((self.demand[arc], arc));
+                continue;
+            }
+            while let Some(&arrival) = self.sources.last().filter(|_| self.demand[arc] > 0) {
+                self.give(arrival, arc, self.supply[arrival].min(self.demand[arc]));
+                if self.supply[arrival] == 0 {
+                    self.sources.pop();
+                }
+            }
+        }
+        for place in 0..self.sources.len() {
+            let arrival = self.sources[place];
+            while self.supply[arrival] > 0
+                && let Some((demand, arc)) = lacking.pop()
+            {
+                self.give(arrival, arc, self.supply[arrival].min(demand));
+                if self.demand[arc] > 0 {
+                    lacking.push((self.demand[arc], arc));
+                }
+            }
+        }
+    }
+}
+
+/// `amount × share / whole`, rounded down.
+pub(super) fn part(amount: Cost, share: Cost, whole: Cost) -> Cost {
+    match amount.checked_mul(share) {
+        Some(product) => product / whole,
+        None => (i128::from(amount) * i128::from(share) / i128::from(whole)) as Cost,
+    }
 }
