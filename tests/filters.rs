@@ -40,7 +40,7 @@ fn filters_on_edges_keep_the_known_totals() {
         let focused = filtered("--focus");
         assert_close(focused.total, under, 1.0, &what);
         assert_close(focused.function(&name).total, under, 1.0, &what);
-        assert!(focused.functions.iter().all(|function| !function.exact));
+        assert_eq!(focused.function(&name).exact, before.function(&name).exact, "{what}");
 
         let ignored = filtered("--ignore");
         assert_close(ignored.total, all - under, 1.0, &what);
@@ -64,7 +64,7 @@ fn filters_on_a_tree_of_edges_are_right() {
     assert!(!focused.has("ping"));
     let archive =
         pconv().words("fixtures/cases/p01-recursion.pstats --focus down -t json").succeeds();
-    assert_eq!(pconv().words("-t json").stdin(archive.stdout).succeeds().json()["exact"], false);
+    assert_eq!(pconv().words("-t json").stdin(archive.stdout).succeeds().json()["exact"], true);
     assert_eq!(pstats("--ignore p?ng").function("main").total, 19.0);
 
     let hidden = pstats("--hide down");

@@ -72,6 +72,14 @@ pub(crate) fn add_counts(a: Option<u64>, b: Option<u64>) -> Result<Option<u64>, 
     Ok(Some(sum))
 }
 
+/// `amount × share / whole`, rounded down.
+pub(crate) fn part(amount: Cost, share: Cost, whole: Cost) -> Cost {
+    match amount.checked_mul(share) {
+        Some(product) => product / whole,
+        None => (i128::from(amount) * i128::from(share) / i128::from(whole)) as Cost,
+    }
+}
+
 /// Splits `amount` in proportion to `weights`, into parts that add up to it exactly.
 ///
 /// Weights count by magnitude. If all are zero the parts are equal.

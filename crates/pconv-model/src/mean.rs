@@ -1,5 +1,7 @@
 //! The mean of merged runs.
 
+use std::sync::Arc;
+
 use crate::{Body, Cost, Event, Profile};
 
 /// The most decimals that a mean adds to an event.
@@ -15,14 +17,31 @@ impl Profile {
         if runs < 2 {
             return self;
         }
+        let decimals = |(index, event)| match &self.body {
+            // A stack may need more decimals than its function's sum does.
+            Body::Edges(_) if let Some(stacks) = &self.carried => {
+                decimals_for(stacks.stacks().costs(index), runs as i128, event)
+            }
+            Body::Edges(edges) => decimals_for(edges.self_costs(index), runs as i128, event),
+            Body::Stacks(stacks) => decimals_for(stacks.costs(index), runs as i128, event),
+        };
+        let decimals: Vec<u8> = self.events().iter().enumerate().map(decimals).collect();
+        self.divided(runs, &decimals)
+    }
+
+    /// `decimals` says how many more each event gets.
+    fn divided(self, runs: usize, decimals: &[u8]) -> Self {
         // Remainders are carried from row to row, so the rows must be in a fixed order.
         let mut profile = self.sorted();
+        profile.carried = profile
+            .carried
+            .map(|stacks| Arc::new(Arc::unwrap_or_clone(stacks).divided(runs, decimals)));
         for (index, event) in profile.header.events.iter_mut().enumerate() {
             let own = match &mut profile.body {
                 Body::Stacks(stacks) => &mut stacks.costs[index],
                 Body::Edges(edges) => &mut edges.self_costs[index],
             };
-            let more = decimals_for(own, runs as i128, event);
+            let more = decimals[index];
             event.decimals += more;
             let divide = |cost: i128| {
                 let mean = (2 * cost * 10_i128.pow(more.into()) + runs as i128)
@@ -43,14 +62,18 @@ impl Profile {
                     .for_each(|cost| *cost = divide((*cost).into()));
             }
         }
-        if let Body::Edges(edges) = &mut profile.body {
-            let of_sites =
-                edges.sites.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
-            let own =
-                edges.summaries.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
-            for calls in of_sites.chain(own).flatten().filter(|calls| **calls > 0) {
-                *calls = (calls.saturating_add(runs as u64 / 2) / runs as u64).max(1);
+        let counts: Vec<&mut u64> = match &mut profile.body {
+            Body::Stacks(stacks) => stacks.calls.iter_mut().flatten().collect(),
+            Body::Edges(edges) => {
+                let of_sites =
+                    edges.sites.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
+                let own =
+                    edges.summaries.iter_mut().flat_map(|s| [&mut s.calls, &mut s.primitive_calls]);
+                of_sites.chain(own).flatten().collect()
             }
+        };
+        for calls in counts.into_iter().filter(|calls| **calls > 0) {
+            *calls = (calls.saturating_add(runs as u64 / 2) / runs as u64).max(1);
         }
         profile
     }

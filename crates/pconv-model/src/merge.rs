@@ -1,5 +1,7 @@
 //! Adds profiles together.
 
+use std::sync::Arc;
+
 use crate::totals::has_levels;
 use crate::{
     Body, Cost, Edges, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Traits, Unit,
@@ -88,6 +90,8 @@ pub struct Merger {
     sum: Option<Sum>,
     dropped_events: Vec<String>,
     dropped_stacks: bool,
+    /// The sum of the stacks that call graphs carry, as long as every profile has carried some.
+    carried: Option<Box<Merger>>,
 }
 
 struct Sum {
@@ -96,7 +100,7 @@ struct Sum {
 }
 
 enum SumBody {
-    Stacks(StacksBuilder),
+    Stacks { builder: StacksBuilder, has_calls: bool },
     Edges { builder: EdgesBuilder, nesting: Nesting, has_site_self: bool },
 }
 
@@ -124,7 +128,14 @@ impl Nesting {
 
 impl Merger {
     /// Adds a profile. Only the events that every profile has are kept.
-    pub fn add(&mut self, profile: Profile) -> Result<(), Error> {
+    pub fn add(&mut self, mut profile: Profile) -> Result<(), Error> {
+        let is_first = self.first.is_none() && self.sum.is_none();
+        match profile.carried.take() {
+            Some(stacks) if is_first || self.carried.is_some() => {
+                self.carried.get_or_insert_default().add(Arc::unwrap_or_clone(stacks))?;
+            }
+            _ => self.carried = None,
+        }
         let so_far = self.sum.as_ref().map(|sum| &sum.header);
         let Some(ours) = so_far.or(self.first.as_ref().map(Profile::header)).cloned() else {
             self.first = Some(profile);
@@ -189,14 +200,18 @@ impl Merger {
         if self.dropped_stacks {
             warnings.push("only some inputs have stacks, so the sum is a call graph".to_owned());
         }
-        Ok(self.sum.map(Sum::finish).transpose()?.or(self.first))
+        let mut sum = self.sum.map(Sum::finish).transpose()?.or(self.first);
+        if let (Some(sum), Some(carried)) = (&mut sum, self.carried) {
+            sum.carried = carried.finish(&mut Vec::new())?.map(Arc::new);
+        }
+        Ok(sum)
     }
 }
 
 impl Sum {
     fn new(header: Header, as_stacks: bool) -> Self {
         let body = if as_stacks {
-            SumBody::Stacks(StacksBuilder::default())
+            SumBody::Stacks { builder: StacksBuilder::default(), has_calls: true }
         } else {
             SumBody::Edges {
                 builder: EdgesBuilder::default(),
@@ -211,7 +226,8 @@ impl Sum {
     fn absorb(&mut self, profile: &Profile, columns: Vec<usize>) -> Result<bool, Error> {
         let events = profile.header.event_map_to(&self.header, columns.into_iter());
         match (&mut self.body, &profile.body) {
-            (SumBody::Stacks(builder), Body::Stacks(stacks)) => {
+            (SumBody::Stacks { builder, has_calls }, Body::Stacks(stacks)) => {
+                *has_calls &= stacks.nodes.is_empty() || stacks.calls.is_some();
                 let ids = builder.symbols.import(&profile.symbols);
                 builder.absorb(stacks, &ids.locations, &events)?;
             }
@@ -222,14 +238,21 @@ impl Sum {
                 *has_site_self &= edges.sites.is_empty() || !edges.site_self_costs.is_empty();
                 return Ok(matches!(body, Body::Stacks(_)));
             }
-            (SumBody::Stacks(_), Body::Edges(_)) => unreachable!("the sum was turned into edges"),
+            (SumBody::Stacks { .. }, Body::Edges(_)) => {
+                unreachable!("the sum was turned into edges")
+            }
         }
         Ok(false)
     }
 
     fn finish(self) -> Result<Profile, Error> {
         match self.body {
-            SumBody::Stacks(builder) => builder.finish(self.header),
+            SumBody::Stacks { mut builder, has_calls } => {
+                if !has_calls {
+                    builder.drop_calls();
+                }
+                builder.finish(self.header)
+            }
             SumBody::Edges { mut builder, nesting, has_site_self } => {
                 if !has_site_self {
                     builder.drop_site_self_costs();

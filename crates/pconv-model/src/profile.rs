@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::{
     Cost, Edges, Error, Event, Figure, FunctionId, Naming, Ownership, StackNode, Stacks, Symbols,
@@ -72,12 +73,26 @@ pub struct Profile {
     pub(crate) header: Header,
     pub(crate) symbols: Symbols,
     pub(crate) body: Body,
+    /// With edges, the stacks that go with them, if any do. See [`Self::with_stacks`].
+    pub(crate) carried: Option<Arc<Profile>>,
     pub(crate) is_sorted: bool,
 }
 
 impl Profile {
     pub(crate) fn new(header: Header, symbols: Symbols, body: Body) -> Self {
-        Self { header, symbols, body, is_sorted: false }
+        Self { header, symbols, body, carried: None, is_sorted: false }
+    }
+
+    /// The stacks of a profile that was [unfolded](Self::unfolded).
+    pub(crate) fn stacks(&self) -> &Stacks {
+        let Body::Stacks(stacks) = &self.body else { unreachable!("the profile was unfolded") };
+        stacks
+    }
+
+    /// Like [`stacks`](Self::stacks), to change their costs.
+    pub(crate) fn parts_of_stacks(&mut self) -> (&Symbols, &mut Stacks) {
+        let Body::Stacks(stacks) = &mut self.body else { unreachable!("the profile was unfolded") };
+        (&self.symbols, stacks)
     }
 
     /// What the profile says about itself.
@@ -189,7 +204,10 @@ impl Profile {
 
     /// Whether any call was counted.
     pub fn has_calls(&self) -> bool {
-        let Body::Edges(edges) = &self.body else { return false };
+        let edges = match &self.body {
+            Body::Edges(edges) => edges,
+            Body::Stacks(stacks) => return stacks.calls.iter().flatten().any(|&calls| calls > 0),
+        };
         let of_sites = edges.sites().iter().map(|site| site.calls);
         of_sites.chain(edges.summaries().iter().map(|summary| summary.calls)).any(|n| n > Some(0))
     }

@@ -27,10 +27,21 @@ impl Profile {
             table.add_location(Location { function, file, line: at.line, context })
         };
         let locations = self.symbols.locations().iter().map(&mut translate).collect();
-        self.translated(table, &Translation { functions, locations })
+        let ids = Translation { functions, locations };
+        let mut renamed = self.translated(table, &ids)?;
+        if let (Body::Edges(edges), Body::Edges(joined)) = (&self.body, &mut renamed.body)
+            && renamed.symbols.function_count() < ids.functions.len()
+        {
+            estimate_joined(&renamed.symbols, joined, edges, &ids.functions);
+        }
+        match self.carried_stacks()? {
+            Some(stacks) => renamed.with_renamed(&stacks, &ids.functions),
+            None => Ok(renamed),
+        }
     }
 
-    /// The same costs on the functions and locations of another table.
+    /// The same costs on the functions and locations of another table. On edges, the totals of
+    /// functions that become one are added up.
     pub(crate) fn translated(&self, table: SymbolTable, ids: &Translation) -> Result<Self, Error> {
         let (header, events) = (self.header.clone(), self.header.same_events());
         match &self.body {
@@ -44,13 +55,7 @@ impl Profile {
                 let mut builder = EdgesBuilder::default();
                 builder.symbols = table;
                 builder.absorb((&self.symbols, edges), ids, &events)?;
-                let mut profile = builder.finish_settled(header, edges.nested)?;
-                if profile.symbols.function_count() < ids.functions.len()
-                    && let Body::Edges(joined) = &mut profile.body
-                {
-                    estimate_joined(&profile.symbols, joined, edges, &ids.functions);
-                }
-                Ok(profile)
+                builder.finish_settled(header, edges.nested)
             }
         }
     }
@@ -59,6 +64,7 @@ impl Profile {
 /// Replaces the summed totals of joined functions, which count twice where one calls another.
 ///
 /// The estimate is the cost that enters the group, and at least the total of any one member.
+/// Renaming joins few functions, and a plain conversion must not unfold the graph for them.
 fn estimate_joined(symbols: &Symbols, joined: &mut Edges, before: &Edges, new_ids: &[FunctionId]) {
     let mut members = vec![0_u32; symbols.function_count()];
     new_ids.iter().for_each(|id| members[id.index()] += 1);

@@ -1,5 +1,7 @@
 //! The canonical order of a profile's tables.
 
+use std::sync::Arc;
+
 use crate::{
     Body, Edges, FunctionId, Lists, LocationId, Profile, StackId, Stacks, StringId, Symbols,
 };
@@ -13,6 +15,7 @@ impl Profile {
         if std::mem::replace(&mut self.is_sorted, true) {
             return self;
         }
+        self.carried = self.carried.map(|stacks| Arc::new(Arc::unwrap_or_clone(stacks).sorted()));
         let symbols = &mut self.symbols;
         // Strings are compared once, here, and from then on by rank. `None` comes first.
         let strings = sort_strings(symbols);
@@ -100,6 +103,7 @@ fn sort_stacks(stacks: &mut Stacks) {
     }
     scatter(&mut stacks.nodes, &new_of);
     stacks.costs.iter_mut().for_each(|column| scatter(column, &new_of));
+    stacks.calls.iter_mut().for_each(|column| scatter(column, &new_of));
 }
 
 /// Moves each row to its new place.

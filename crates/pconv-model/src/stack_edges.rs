@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::symbol_table::RowIndex;
-use crate::{CallSite, Edges, Figure, FunctionId, Profile, Stacks, Step, Summary};
+use crate::{CallSite, Cost, Edges, Figure, FunctionId, Profile, Stacks, Step, Summary};
 
 impl Profile {
     /// Counts each function, and each pair of caller and callee, once per sample: at its outermost
@@ -61,6 +63,22 @@ impl Profile {
             }
         }
 
+        if let Some(counts) = stacks.calls() {
+            let add =
+                |sum: &mut Option<u64>, calls| *sum = Some(sum.unwrap_or(0).saturating_add(calls));
+            for (index, (node, &calls)) in stacks.nodes.iter().zip(counts).enumerate() {
+                let (function, pair) = outermost[index];
+                let summary = &mut edges.summaries[symbols.function_at(node.location).index()];
+                add(&mut summary.calls, calls);
+                add(&mut summary.primitive_calls, if function { calls } else { 0 });
+                if node.parent.is_some() {
+                    let site = &mut edges.sites[site_of[index] as usize];
+                    add(&mut site.calls, calls);
+                    add(&mut site.primitive_calls, if pair { calls } else { 0 });
+                }
+            }
+        }
+
         for event in events {
             let mut self_costs = vec![0; symbols.locations().len()];
             let mut site_costs = vec![0; edges.sites.len()];
@@ -82,5 +100,52 @@ impl Profile {
             edges.untraced.push(0);
         }
         edges
+    }
+}
+
+/// The figures of a profile of stacks, to be looked up by event and by the indexes of functions.
+pub(crate) struct StackTotals {
+    edges: Edges,
+    self_costs: Vec<Vec<Cost>>,
+    wholes: Vec<Cost>,
+    /// By caller and callee, the cost of each event.
+    calls: HashMap<(usize, usize), Vec<Cost>>,
+}
+
+impl StackTotals {
+    pub(crate) fn new(profile: &Profile) -> Self {
+        let events = 0..profile.events().len();
+        let edges = profile.edges_of(profile.stacks(), events.clone());
+        let mut calls: HashMap<_, Vec<Cost>> = HashMap::default();
+        for (site, ends) in edges.ends(&profile.symbols).enumerate() {
+            let sums = calls.entry(ends).or_insert_with(|| vec![0; events.len()]);
+            for (event, sum) in sums.iter_mut().enumerate() {
+                *sum += edges.site_costs(event)[site];
+            }
+        }
+        let self_costs: Vec<_> =
+            events.map(|event| edges.function_self_costs(&profile.symbols, event)).collect();
+        let wholes = self_costs.iter().map(|costs| costs.iter().sum()).collect();
+        Self { edges, self_costs, wholes, calls }
+    }
+
+    pub(crate) fn whole(&self, event: usize) -> Cost {
+        self.wholes[event]
+    }
+
+    pub(crate) fn self_cost(&self, event: usize, function: usize) -> Cost {
+        self.self_costs[event][function]
+    }
+
+    pub(crate) fn of_function(&self, event: usize, function: usize) -> Cost {
+        self.edges.totals(event)[function].cost
+    }
+
+    pub(crate) fn of_call(&self, event: usize, caller: usize, callee: usize) -> Cost {
+        self.calls.get(&(caller, callee)).map_or(0, |costs| costs[event])
+    }
+
+    pub(crate) fn is_root(&self, function: usize) -> bool {
+        self.edges.summaries[function].root
     }
 }

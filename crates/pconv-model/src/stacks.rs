@@ -26,6 +26,8 @@ pub struct Stacks {
     pub(crate) nodes: Vec<StackNode>,
     /// By event, then by node.
     pub(crate) costs: Vec<Vec<Cost>>,
+    /// By node.
+    pub(crate) calls: Option<Vec<u64>>,
 }
 
 impl Stacks {
@@ -45,6 +47,18 @@ impl Stacks {
         &self.costs[event]
     }
 
+    /// By node, how often its function was called from the stack above it. Samples do not say.
+    ///
+    /// Where frames have lines, each call is counted on one of its function's nodes.
+    pub fn calls(&self) -> Option<&[u64]> {
+        self.calls.as_deref()
+    }
+
+    /// Whether the stack that ends at a node has any cost.
+    pub(crate) fn has_cost(&self, node: usize) -> bool {
+        self.costs.iter().any(|costs| costs[node] != 0)
+    }
+
     /// By node, the cost of all stacks that pass through it.
     pub fn inclusive_costs(&self, event: usize) -> Vec<Cost> {
         let mut inclusive = self.costs[event].clone();
@@ -61,7 +75,7 @@ impl Stacks {
         let (mut depths, mut frames) = (Vec::<u32>::with_capacity(self.nodes.len()), 0);
         for (index, node) in self.nodes.iter().enumerate() {
             depths.push(node.parent.map_or(1, |parent| depths[parent.index()] + 1));
-            if self.costs.iter().any(|costs| costs[index] != 0) {
+            if self.has_cost(index) {
                 frames += u64::from(depths[index]);
             }
         }

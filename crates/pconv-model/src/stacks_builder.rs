@@ -69,6 +69,20 @@ impl StacksBuilder {
         add_at(grown(&mut self.stacks.costs, event), stack.index(), cost)
     }
 
+    /// Adds calls of a stack's last function, made from the stack above it. Once any are added,
+    /// the profile has call counts, and stacks with none count as never called.
+    #[inline]
+    pub fn add_calls(&mut self, stack: StackId, calls: u64) -> Result<(), Error> {
+        let sum = grown(self.stacks.calls.get_or_insert_default(), stack.index());
+        *sum = sum.checked_add(calls).ok_or(Error::Overflow)?;
+        Ok(())
+    }
+
+    /// Forgets the call counts, where only a part of the stacks has them.
+    pub fn drop_calls(&mut self) {
+        self.stacks.calls = None;
+    }
+
     /// Adds a weight that may have a fraction, to an event with no decimals of its own.
     ///
     /// [`finish`](Self::finish) gives the event as many decimals as its weights need.
@@ -89,6 +103,22 @@ impl StacksBuilder {
     pub fn join(&mut self, other: &Self, event_of: impl Fn(usize) -> usize) -> Result<(), Error> {
         let locations = self.symbols.import(&other.symbols).locations;
         let ids = self.graft(&other.stacks, |location| Some(locations[location.index()]));
+        self.add_grafted(other, &ids, event_of)
+    }
+
+    /// Like [`join`](Self::join), for a builder whose locations and events are numbered alike.
+    pub(crate) fn join_tree(&mut self, other: &Self) -> Result<(), Error> {
+        let ids = self.graft(&other.stacks, Some);
+        self.add_grafted(other, &ids, |event| event)
+    }
+
+    fn add_grafted(
+        &mut self,
+        other: &Self,
+        ids: &[Option<StackId>],
+        event_of: impl Fn(usize) -> usize,
+    ) -> Result<(), Error> {
+        self.add_calls_of(&other.stacks, ids)?;
         let pairs = [
             (&mut self.stacks.costs, &other.stacks.costs),
             (&mut self.fractions, &other.fractions),
@@ -100,6 +130,13 @@ impl StacksBuilder {
                     add_at(column, id.index(), cost)?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn add_calls_of(&mut self, stacks: &Stacks, ids: &[Option<StackId>]) -> Result<(), Error> {
+        for (&id, &calls) in ids.iter().flatten().zip(stacks.calls.iter().flatten()) {
+            self.add_calls(id, calls)?;
         }
         Ok(())
     }
@@ -134,6 +171,7 @@ impl StacksBuilder {
         events: &EventMap,
     ) -> Result<(), Error> {
         let ids = self.graft(stacks, |location| Some(locations[location.index()]));
+        self.add_calls_of(stacks, &ids)?;
         for (event, source) in events.iter().enumerate() {
             for (&id, &cost) in ids.iter().flatten().zip(stacks.costs(source.column)) {
                 self.add(id, event, source.convert(cost)?)?;
@@ -147,6 +185,9 @@ impl StacksBuilder {
         let Self { symbols, mut stacks, mut fractions, .. } = self;
         check_depth(&stacks.nodes)?;
         stacks.costs.resize(header.events.len(), Vec::new());
+        if let Some(calls) = &mut stacks.calls {
+            calls.resize(stacks.nodes.len(), 0);
+        }
         fractions.resize(header.events.len(), Vec::new());
         let columns = stacks.costs.iter_mut().zip(fractions);
         for ((costs, mut fractions), event) in columns.zip(&mut header.events) {

@@ -138,6 +138,11 @@ impl Symbols {
         &self.locations
     }
 
+    /// Every location's id, in order.
+    pub(crate) fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {
+        (0..self.locations.len()).map(LocationId::from_index)
+    }
+
     /// A location.
     #[inline]
     pub fn location(&self, id: LocationId) -> Location {

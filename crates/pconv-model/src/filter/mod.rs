@@ -1,10 +1,14 @@
-//! `--focus`, `--ignore` and `--hide`. They are exact on stacks, and estimates on edges.
+//! `--focus`, `--ignore` and `--hide`. Each takes, by function, whether it is selected.
 //!
-//! Each takes, by function, whether it is selected.
+//! All three work on stacks. A call graph is unfolded first, and the result is a call graph again:
+//! it has the stated totals and counts wherever the filter cannot have changed them, and elsewhere
+//! what the filtered stacks say. It carries those stacks, so that nothing is estimated twice.
 
-mod hide_edges;
+mod balance;
+mod hide_calls;
+mod keep_calls;
+mod reach;
 mod stacks;
-mod under_edges;
 
 use crate::{Body, Error, FunctionId, Location, LocationId, Profile, SymbolTable, Symbols};
 
@@ -23,19 +27,34 @@ impl Profile {
     }
 
     fn keeping(&self, selected: &[bool], under: bool) -> Result<Self, Error> {
+        let unfolded = self.unfolded()?;
+        let selected = padded(selected, &unfolded);
         match &self.body {
-            Body::Stacks(body) => stacks::keep(self, body, selected, under),
-            Body::Edges(body) => under_edges::keep(self, body, selected, under),
+            Body::Edges(edges) if unfolded.header.estimated_paths => {
+                keep_calls::keep(self, edges, &unfolded, &selected, under)
+            }
+            _ => stacks::keep(&unfolded, &selected, under),
         }
     }
 
     /// The profile without the selected functions, whose self cost and calls go to their callers.
     pub fn hiding(&self, selected: &[bool]) -> Result<Self, Error> {
+        let unfolded = self.unfolded()?;
+        let selected = padded(selected, &unfolded);
         match &self.body {
-            Body::Stacks(body) => stacks::hide(self, body, selected),
-            Body::Edges(body) => hide_edges::hide(self, body, selected),
+            Body::Edges(edges) if unfolded.header.estimated_paths => {
+                hide_calls::hide(self, edges, &unfolded, &selected)
+            }
+            _ => stacks::hide(&unfolded, &selected),
         }
     }
+}
+
+/// Unfolding may add a function for untraced time, which is never selected.
+fn padded(selected: &[bool], unfolded: &Profile) -> Vec<bool> {
+    let mut selected = selected.to_vec();
+    selected.resize(unfolded.symbols.function_count(), false);
+    selected
 }
 
 /// Where the functions that a filter keeps, and their locations, are in the new table.
@@ -45,14 +64,17 @@ struct Kept {
 }
 
 impl Kept {
-    /// Valgrind's contexts are dropped: filtered costs do not follow them.
-    fn new(symbols: &Symbols, is_kept: impl Fn(usize) -> bool, table: &mut SymbolTable) -> Self {
+    fn new(profile: &Profile, is_kept: impl Fn(usize) -> bool, table: &mut SymbolTable) -> Self {
+        let symbols: &Symbols = &profile.symbols;
         let functions: Vec<Option<FunctionId>> = (symbols.function_ids())
             .map(|id| is_kept(id.index()).then(|| table.add_identity(symbols.identity(id))))
             .collect();
+        // The filtered costs of a call graph no longer follow Valgrind's contexts.
+        let keeps_contexts = matches!(profile.body, Body::Stacks(_));
         let import = |&at: &Location| {
             let function = functions[at.function.index()]?;
-            Some(table.import_location(symbols, Location { context: None, ..at }, function))
+            let context = at.context.filter(|_| keeps_contexts);
+            Some(table.import_location(symbols, Location { context, ..at }, function))
         };
         let locations = symbols.locations().iter().map(import).collect();
         Self { functions, locations }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::totals::{has_levels, is_first_level};
+use crate::totals::{has_levels, is_first_level, may_recur};
 use crate::{CallGraph, Cost, Cycles, Edges, FunctionId, Lists, Node, Profile, StringId, Symbols};
 
 /// A function or, where Valgrind tells them apart, one of its recursion levels and caller chains.
@@ -329,21 +329,6 @@ fn keep_entered_roots(vertices: &mut [Vertex], calls: &[Call]) {
     for (vertex, incoming) in vertices.iter_mut().zip(incoming) {
         vertex.root &= vertex.total > incoming;
     }
-}
-
-/// By function, false where the profile proves that it was never on the stack twice.
-pub(crate) fn may_recur(source: &CallGraph<'_>, edges: &Edges) -> Vec<bool> {
-    let mut incoming: Vec<Cost> = vec![0; source.nodes().len()];
-    for (site, &cost) in edges.sites().iter().zip(edges.site_costs(source.event_index())) {
-        let sum = &mut incoming[site.callee.index()];
-        *sum = sum.saturating_add(cost);
-    }
-    let judge = |(node, incoming): (&Node, Cost)| match node.primitive_calls {
-        Some(primitive) => node.calls != Some(primitive),
-        // Where nested calls count again, they add up to more than the total.
-        None => node.root || !edges.is_nested() || !node.total.exact || incoming > node.total.cost,
-    };
-    source.nodes().zip(incoming).map(judge).collect()
 }
 
 /// A sum that stops at the ends of the range. Only self costs are known not to overflow.

@@ -10,6 +10,7 @@ use super::MAX_ESTIMATED_STACKS;
 use super::graph::Graph;
 use super::network::{Arc, Network};
 use super::pairing::FROM_OUTSIDE;
+use crate::cost::part;
 use crate::{Cost, Error, LocationId, StackId, StacksBuilder};
 
 /// Splitting in proportion makes no part smaller than the total divided by this.
@@ -248,13 +249,5 @@ impl Sharing {
                 }
             }
         }
-    }
-}
-
-/// `amount × share / whole`, rounded down.
-pub(super) fn part(amount: Cost, share: Cost, whole: Cost) -> Cost {
-    match amount.checked_mul(share) {
-        Some(product) => product / whole,
-        None => (i128::from(amount) * i128::from(share) / i128::from(whole)) as Cost,
     }
 }
