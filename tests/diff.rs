@@ -36,7 +36,7 @@ fn the_f08_cases_give_their_stated_changes() {
     assert_eq!(diff["functions"][0]["name"], "legacy", "the largest change is first");
 
     let text = pconv().arg("diff").words(F08).succeeds();
-    assert!(text.text().contains("+30 (+75.0%)  load, led by decode"), "{}", text.text());
+    assert!(text.text().contains("+30 (+75.0%)  load\n"), "{}", text.text());
 }
 
 #[test]

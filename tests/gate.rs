@@ -53,9 +53,9 @@ fn repeated_runs_tell_a_regression_from_a_slower_machine() {
     write_runs(&scratch, "base", 1.0, 0);
     write_runs(&scratch, "loaded", 1.4, 0);
     write_runs(&scratch, "planted", 1.4, 8000);
-    let passed = gate(&scratch, "base loaded").succeeds().says("95% confidence");
-    assert!(passed.text().contains("put down to the machine"));
-    passed.says("warning: the gate passes only because a slowdown of");
+    let unsure = gate(&scratch, "base loaded").succeeds().says("warning: gate inconclusive");
+    assert!(unsure.text().contains("put down to the machine"));
+    unsure.says("a slower machine may explain it").says("--same-machine");
     assert!(!gate(&scratch, "loaded base").succeeds().stderr.contains("warning"));
     gate(&scratch, "base loaded --same-machine").exits(3).says("f1 grew");
 

@@ -47,3 +47,26 @@ fn the_library_writes_what_the_command_does() {
         pconv().arg(&file).words("-n 5 -e 1 -t json").succeeds().text()
     );
 }
+
+#[test]
+fn a_comparison_has_three_verdicts_and_names_causes() {
+    use pconv::{CompareOptions, Runs, Verdict};
+    let scratch = crate::support::Scratch::new();
+    for (run, [base, noisy]) in [[50, 60], [100, 130], [150, 190]].into_iter().enumerate() {
+        for (side, cost) in [("base", base), ("noisy", noisy), ("slow", base + 900)] {
+            scratch.write(&format!("{side}/{run}"), format!("main;work {cost}\n"));
+        }
+    }
+    let runs = |side: &str| Runs::open(scratch.path(side)).unwrap();
+    let gate = CompareOptions::new().fail_over(10.0);
+
+    let unsure = runs("base").compare(&runs("noisy"), &gate).unwrap();
+    assert_eq!(unsure.verdict(), Some(Verdict::Inconclusive));
+    assert!(unsure.passed() && unsure.more_runs().is_some());
+    assert!(!runs("base").compare(&runs("noisy"), &gate.fail_inconclusive(true)).unwrap().passed());
+
+    let slow = runs("base").compare(&runs("slow"), &gate).unwrap();
+    assert_eq!(slow.verdict(), Some(Verdict::Failed));
+    let cause = &slow.causes()[0];
+    assert_eq!((cause.function().name(), cause.change()), ("work", 900.0));
+}

@@ -35,3 +35,4 @@ mod serve;
 mod top;
 mod trend;
 mod unfolding;
+mod verdicts;

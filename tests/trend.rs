@@ -34,3 +34,20 @@ fn unlike_units_are_refused() {
     let runs = "fixtures/pstats/shop-py3.11.pstats fixtures/callgrind/plain.callgrind";
     pconv().arg("trend").words(runs).exits(1).says("unlike units");
 }
+
+#[test]
+fn errors_and_filters_reach_every_run_of_a_long_series() {
+    let scratch = Scratch::new();
+    for run in 1..=11 {
+        let late = if run == 10 { "main;late 7\n" } else { "" };
+        scratch.write(&format!("runs/{run}"), format!("main;f {run}\n{late}"));
+    }
+    scratch.write("runs/6", "");
+    let trend = |words| pconv().within(scratch.root()).words("trend runs -t json").words(words);
+    let focused = trend("--focus late").succeeds().says("6: no samples").json();
+    assert_eq!(focused["runs"].as_array().unwrap().len(), 10);
+    assert_eq!(focused["runs"][8], json!({ "name": "10", "total": 7 }));
+    trend("--focus never").exits(1).says("no function matches");
+    scratch.write("runs/9", [0, 1, 2, 255]);
+    trend("").exits(1).says("runs/9");
+}

@@ -2,40 +2,8 @@
 
 use pconv_model::{Cost, Figure, Identity};
 
+use crate::Sides;
 use crate::stats::middle;
-
-/// A value for each side of a comparison.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sides<T> {
-    /// Before.
-    pub base: T,
-    /// After.
-    pub new: T,
-}
-
-impl<T> Sides<T> {
-    /// The result of `f` on each side.
-    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Sides<U> {
-        Sides { base: f(self.base), new: f(self.new) }
-    }
-
-    /// References to both values.
-    pub fn as_ref(&self) -> Sides<&T> {
-        Sides { base: &self.base, new: &self.new }
-    }
-}
-
-impl Sides<Cost> {
-    /// New less base.
-    pub fn delta(self) -> Cost {
-        self.new.saturating_sub(self.base)
-    }
-
-    /// The change as a fraction of the base, unless that is zero.
-    pub fn relative(self) -> Option<f64> {
-        (self.base != 0).then(|| self.delta() as f64 / (self.base as f64).abs())
-    }
-}
 
 /// A function's figures on one side. With repeated runs, each is the median.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,28 +26,19 @@ pub struct CallFigures {
 }
 
 impl Figures {
-    /// The medians over runs, in which a function that did not run costs nothing.
-    pub(crate) fn median(runs: &[Option<Self>]) -> Option<Self> {
-        if let [only] = runs {
-            return *only;
+    /// The medians over `runs` runs, given those that have the function. In the others it costs
+    /// nothing. `None` if no run has it.
+    pub(crate) fn median(sightings: &[Self], runs: usize) -> Option<Self> {
+        let first = sightings.first()?;
+        if runs == 1 {
+            return Some(*first);
         }
-        let of_calls =
-            |run: &Option<Self>| run.map(|f| CallFigures { total: f.total, calls: f.calls });
-        let CallFigures { total, calls } =
-            CallFigures::median(&runs.iter().map(of_calls).collect::<Vec<_>>())?;
-        let self_cost = middle(runs.iter().map(|run| run.map_or(0, |f| f.self_cost)));
-        Some(Self { self_cost, total, calls })
-    }
-}
-
-impl CallFigures {
-    pub(crate) fn median(runs: &[Option<Self>]) -> Option<Self> {
-        runs.iter().flatten().next()?;
-        let cost = middle(runs.iter().map(|run| run.map_or(0, |f| f.total.cost)));
-        let exact = runs.iter().flatten().all(|f| f.total.exact);
-        let counts: Option<Vec<u64>> =
-            runs.iter().map(|run| run.map_or(Some(0), |f| f.calls)).collect();
-        Some(Self { total: Figure { cost, exact }, calls: counts.map(middle) })
+        let self_cost = middle(sightings.iter().map(|it| it.self_cost), runs);
+        let cost = middle(sightings.iter().map(|it| it.total.cost), runs);
+        let exact = sightings.iter().all(|it| it.total.exact);
+        let is_counted = sightings.iter().all(|it| it.calls.is_some());
+        let calls = is_counted.then(|| middle(sightings.iter().filter_map(|it| it.calls), runs));
+        Some(Self { self_cost, total: Figure { cost, exact }, calls })
     }
 }
 
@@ -164,5 +123,11 @@ impl CallChange {
     /// The total, which is zero on a side without the call.
     pub fn total(&self) -> Sides<Cost> {
         self.figures.map(|side| side.map_or(0, |figures| figures.total.cost))
+    }
+
+    /// How often the call is made, which is zero on a side without it, if both sides count that.
+    pub fn calls(&self) -> Option<Sides<u64>> {
+        let calls = self.figures.map(|side| side.map_or(Some(0), |figures| figures.calls));
+        Some(Sides { base: calls.base?, new: calls.new? })
     }
 }

@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use pconv_model::{Cost, Event, Figure, Identity, Profile};
+use pconv_model::{Cost, Event, Figure, Identity, Lists, Package};
 
-use crate::noise::{Noise, series};
-use crate::runs::{Run, align, is_exact};
+use crate::matching::{Kinship, Subject, pair};
+use crate::noise::{ByRun, Noise};
+use crate::packages::packages;
+use crate::payers::Payers;
+use crate::runs::{Runs, Side};
+use crate::side_stacks::SideStacks;
+use crate::sides::Direction;
 use crate::stats::middle;
 use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status};
 
@@ -19,8 +24,6 @@ const UNLIKELY: f64 = 0.005;
 /// How to compare.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The event to compare. The default is that of the first base run.
-    pub event: Option<String>,
     /// A difference of at most this percentage of the base total is no change. The default is 0
     /// for exact counts and 0.1 for the rest.
     pub tolerance: Option<f64>,
@@ -29,55 +32,102 @@ pub struct Options {
 }
 
 /// The functions of a base and a new version, each one or more runs, matched and compared.
+///
+/// A function is known by its index in [`changes`](Self::changes).
 pub struct Comparison<'p> {
-    /// The base runs, then the new ones. Their functions are numbered like `changes`.
-    pub(crate) runs: Vec<Run<'p>>,
-    pub(crate) base_runs: usize,
+    pub(crate) sides: Sides<&'p Side>,
     pub(crate) noise: Option<Noise>,
-    event: Event,
+    event: &'p Event,
+    warnings: &'p [String],
     total: Sides<Figure>,
     /// What 100% stands for.
     pub(crate) whole: f64,
     tolerance: f64,
     changes: Vec<Change<'p>>,
+    /// By function, its number on each side that has it.
+    numbers: Vec<Numbers>,
+    /// By number on a side, the function.
+    function_of: Sides<Vec<usize>>,
+    calls: OnceLock<Calls>,
+    stacks: OnceLock<Result<Sides<SideStacks>, Error>>,
+    packages: OnceLock<Vec<Package>>,
+    payers: OnceLock<Payers>,
+}
+
+type Numbers = Sides<Option<usize>>;
+
+struct Calls {
+    /// Sorted by caller and callee.
+    all: Vec<CallChange>,
+    /// By callee, indexes into `all`.
+    incoming: Lists<u32>,
 }
 
 impl<'p> Comparison<'p> {
     /// Compares the runs of two versions.
-    pub fn new(base: &'p [Profile], new: &'p [Profile], options: &Options) -> Result<Self, Error> {
-        let (mut runs, event, count) = align(&[base, new], options.event.as_deref())?;
-        let base_runs = base.len();
-        let changes = sorted_changes(&mut runs, base_runs, count);
-        let total = split(&runs, base_runs).map(|side| Figure {
-            cost: middle(side.iter().map(|run| run.total().cost)),
-            exact: side.iter().all(|run| run.total().exact),
+    pub fn new(runs: &'p Runs, options: &Options) -> Self {
+        let sides = runs.sides.as_ref();
+        let (changes, numbers) = sorted_changes(sides);
+        let mut function_of = sides.map(|side| vec![0; side.series.roster.len()]);
+        for (function, numbers) in numbers.iter().enumerate() {
+            if let Some(number) = numbers.base {
+                function_of.base[number] = function;
+            }
+            if let Some(number) = numbers.new {
+                function_of.new[number] = function;
+            }
+        }
+        let total = sides.map(|side| {
+            let totals = side.series.totals();
+            let cost = middle(totals.iter().map(|total| total.cost), totals.len());
+            Figure { cost, exact: totals.iter().all(|total| total.exact) }
         });
-        // Gains and losses may cancel out, and leave nothing to take percentages of.
-        let magnitudes = || changes.iter().map(|c| (c.self_cost().base as f64).abs()).sum();
-        let whole = match if total.base.cost == 0 { magnitudes() } else { total.base.cost as f64 } {
-            // A filter may leave nothing of the base.
-            0.0 => (total.new.cost as f64).abs(),
-            base => base.abs(),
+        let whole = whole(total, &changes);
+        let is_exact = sides.base.series.is_exact() && sides.new.series.is_exact();
+        let default_tolerance = if is_exact { 0.0 } else { NOISY_TOLERANCE };
+        let mut this = Self {
+            sides,
+            noise: None,
+            event: &runs.event,
+            warnings: &runs.warnings,
+            total,
+            whole,
+            tolerance: options.tolerance.unwrap_or(default_tolerance) / 100.0 * whole,
+            changes,
+            numbers,
+            function_of,
+            calls: OnceLock::new(),
+            stacks: OnceLock::new(),
+            packages: OnceLock::new(),
+            payers: OnceLock::new(),
         };
-        let noise = Noise::new((&runs, base_runs), &event, &changes, (whole, options.same_machine));
-        let default = if is_exact(&runs) { 0.0 } else { NOISY_TOLERANCE };
-        let tolerance = options.tolerance.unwrap_or(default) / 100.0 * whole;
-        let mut this = Self { runs, base_runs, noise, event, total, whole, tolerance, changes };
-        (0..count).for_each(|function| this.judge(function));
-        Ok(this)
+
+        let counts = this.run_counts();
+        if !is_exact && counts.base + counts.new > 2 {
+            let by_run = |function: usize| this.figures_by_run(function);
+            let mut noise = Noise::new(counts, whole);
+            if !options.same_machine {
+                noise.allow_for_machine(this.event, &this.changes, &by_run);
+            }
+            noise.learn_scatter(&this.changes, &by_run);
+            this.noise = Some(noise);
+        }
+        for function in 0..this.changes.len() {
+            this.changes[function] = this.judged(function);
+        }
+        this
     }
 
-    fn judge(&mut self, function: usize) {
+    fn judged(&self, function: usize) -> Change<'p> {
         let change = self.changes[function];
-        let differs = |costs: Sides<Cost>, of: fn(Figures) -> Cost| {
+        let differs = |costs: Sides<Cost>, by_run: fn(&Self, usize) -> ByRun<f64>| {
+            let direction = if costs.delta() > 0 { Direction::Growth } else { Direction::Saving };
             self.is_beyond_tolerance(costs.delta())
-                && self.noise.as_ref().is_none_or(|noise| {
-                    let growth = noise.contrast(&series(&self.runs, function, of), 0.0).chance;
-                    (if costs.delta() > 0 { growth } else { 1.0 - growth }) < UNLIKELY
-                })
+                && (self.noise.is_none()
+                    || self.is_beyond_noise(&by_run(self, function), direction, 0.0))
         };
-        let self_changed = differs(change.self_cost(), |figures| figures.self_cost);
-        let total_changed = differs(change.total(), |figures| figures.total.cost);
+        let self_changed = differs(change.self_cost(), Self::self_cost_by_run);
+        let total_changed = differs(change.total(), Self::total_by_run);
         let calls_changed = change.calls().is_some_and(|calls| calls.delta() != 0);
         let status = match change.figures {
             Sides { base: None, .. } => Status::Added,
@@ -85,27 +135,56 @@ impl<'p> Comparison<'p> {
             _ if self_changed || total_changed || calls_changed => Status::Changed,
             _ => Status::Same,
         };
-        self.changes[function] = Change { status, self_changed, total_changed, ..change };
+        Change { status, self_changed, total_changed, ..change }
+    }
+
+    /// Whether noise cannot explain that a cost changed by more than `margin`.
+    pub(crate) fn is_beyond_noise(
+        &self,
+        costs: &ByRun<f64>,
+        direction: Direction,
+        margin: f64,
+    ) -> bool {
+        let Some(noise) = &self.noise else { return true };
+        let chance_of_growth = noise.contrast(costs, direction.sign() * margin).chance();
+        match direction {
+            Direction::Growth => chance_of_growth < UNLIKELY,
+            Direction::Saving => 1.0 - chance_of_growth < UNLIKELY,
+        }
     }
 
     /// What was compared, in a unit that holds the costs of every run.
-    pub fn event(&self) -> &Event {
-        &self.event
+    pub fn event(&self) -> &'p Event {
+        self.event
+    }
+
+    /// What the user should know about the events that are compared.
+    pub fn warnings(&self) -> &'p [String] {
+        self.warnings
     }
 
     /// Whether the event is a count that the same work always gives again, as a sampled one is not.
     pub fn is_exact(&self) -> bool {
-        is_exact(&self.runs)
+        self.sides.base.series.is_exact() && self.sides.new.series.is_exact()
     }
 
     /// How many runs each side has.
     pub fn run_counts(&self) -> Sides<usize> {
-        self.sides().map(<[_]>::len)
+        self.sides.map(|side| side.series.len())
     }
 
     /// The profile totals: with repeated runs, the medians.
     pub fn total(&self) -> Sides<Figure> {
         self.total
+    }
+
+    /// The lowest and the highest profile total among each side's runs.
+    pub fn spread(&self) -> Sides<[Cost; 2]> {
+        self.sides.map(|side| {
+            let totals = side.series.totals();
+            let costs = || totals.iter().map(|total| total.cost);
+            [costs().min().unwrap_or(0), costs().max().unwrap_or(0)]
+        })
     }
 
     /// A cost as a fraction of the base total, or of the new one if the base has no cost.
@@ -123,108 +202,215 @@ impl<'p> Comparison<'p> {
         self.noise.as_ref().map(|noise| noise.machine)
     }
 
+    /// Costs as they would be if the new runs had been on the base's machine.
+    pub(crate) fn levelled(&self, costs: Sides<Cost>) -> Sides<f64> {
+        let slowdown = self.machine_slowdown().unwrap_or(1.0);
+        Sides { base: costs.base as f64, new: costs.new as f64 / slowdown }
+    }
+
     /// Every function, the largest change of self cost first, and then of total.
     pub fn changes(&self) -> &[Change<'p>] {
         &self.changes
     }
 
-    /// The short name of the function of `changes()[function]`, as in pictures.
+    /// The short name of a function, as in pictures.
     pub fn label(&self, function: usize) -> Cow<'p, str> {
-        self.runs.iter().rev().find_map(|run| run.label(function)).unwrap_or_default()
+        latest_sight(self.sides, self.numbers[function]).label()
     }
 
-    /// That function as the base has it.
+    /// A function as the base has it.
     pub fn base_identity(&self, function: usize) -> Option<Identity<'p>> {
-        self.sides().base.iter().rev().find_map(|run| run.identity(function))
+        let number = self.numbers[function].base?;
+        Some(self.sides.base.series.roster.subject(number).identity)
+    }
+
+    /// Whether a function is entered from outside the profile in some run.
+    pub(crate) fn is_root(&self, function: usize) -> bool {
+        let on_side = |(side, number): (&Side, Option<usize>)| {
+            number.is_some_and(|number| side.is_root[number])
+        };
+        let is_root = self.sides.zip(self.numbers[function]).map(on_side);
+        is_root.base || is_root.new
     }
 
     /// Every call that either side makes, by caller and callee.
-    pub fn calls(&self) -> Vec<CallChange> {
-        let mut seen: Vec<((usize, usize), usize, CallFigures)> = Vec::new();
-        for (number, run) in self.runs.iter().enumerate() {
-            seen.extend(run.graph.calls().map(|(from, to, call)| {
-                ((run.function_of[from], run.function_of[to]), number, run.call_figures(call))
-            }));
-        }
-        seen.sort_unstable_by_key(|&(ends, ..)| ends);
-        let mut by_run = vec![None; self.runs.len()];
-        let change = |sights: &[((usize, usize), usize, CallFigures)]| {
-            by_run.fill(None);
-            sights.iter().for_each(|&(_, run, figures)| by_run[run] = Some(figures));
-            let (caller, callee) = sights[0].0;
-            let figures = split(&by_run, self.base_runs).map(CallFigures::median);
-            CallChange { caller, callee, figures }
-        };
-        seen.chunk_by(|a, b| a.0 == b.0).map(change).collect()
+    pub fn calls(&self) -> &[CallChange] {
+        &self.indexed_calls().all
     }
 
-    /// The function under this one whose own cost explains most of the change in its total.
-    ///
-    /// It is found by following the call that changed most, for as long as that call changed more
-    /// than its caller's own cost.
-    pub fn cause(&self, function: usize) -> Option<usize> {
-        let direction = self.changes[function].total().delta().signum() as f64;
-        let counts = self.run_counts();
-        let mut path = vec![function];
-        let mut visited = foldhash::HashSet::from_iter([function]);
-        while let Some(&caller) = path.last() {
-            let mut growth: BTreeMap<usize, f64> = BTreeMap::new();
-            for (number, run) in self.runs.iter().enumerate() {
-                let per =
-                    if number < counts.base { -(counts.base as f64) } else { counts.new as f64 };
-                for (callee, cost) in run.callees(caller).filter(|(n, _)| !visited.contains(n)) {
-                    *growth.entry(callee).or_default() += direction * cost as f64 / per;
-                }
-            }
-            let own = direction * self.changes[caller].self_cost().delta() as f64;
-            match growth.into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((callee, most)) if most > own.max(0.0) => {
-                    visited.insert(callee);
-                    path.push(callee);
-                }
-                _ if own > 0.0 => return Some(caller).filter(|&cause| cause != function),
-                // A dead end, where the change went on through a cycle.
-                _ => drop(path.pop()),
-            }
-        }
-        None
+    /// The calls from one function to another, if either side makes any.
+    pub fn call(&self, caller: usize, callee: usize) -> Option<&CallChange> {
+        let all = self.calls();
+        let index = all.binary_search_by_key(&(caller, callee), |call| (call.caller, call.callee));
+        index.ok().map(|index| &all[index])
     }
 
-    pub(crate) fn sides(&self) -> Sides<&[Run<'p>]> {
-        split(&self.runs, self.base_runs)
+    /// The calls that a function makes to other functions.
+    pub(crate) fn callees(&self, function: usize) -> impl Iterator<Item = &CallChange> + Clone {
+        let all = self.calls();
+        let start = all.partition_point(|call| call.caller < function);
+        let ours = all[start..].iter().take_while(move |call| call.caller == function);
+        ours.filter(move |call| call.callee != function)
+    }
+
+    /// The calls that other functions make to a function.
+    pub(crate) fn callers(&self, function: usize) -> impl Iterator<Item = &CallChange> {
+        let calls = self.indexed_calls();
+        let ours = calls.incoming[function].iter().map(|&index| &calls.all[index as usize]);
+        ours.filter(move |call| call.caller != function)
+    }
+
+    fn indexed_calls(&self) -> &Calls {
+        self.calls.get_or_init(|| {
+            let mut ends = Vec::new();
+            let Sides { base, new } = self.sides.zip(self.function_of.as_ref());
+            for (side, function_of) in [base, new] {
+                for (caller, callee) in side.calls() {
+                    ends.push((function_of[caller as usize], function_of[callee as usize]));
+                }
+            }
+            ends.sort_unstable();
+            ends.dedup();
+
+            let mut sightings = Vec::new();
+            let mut all = Vec::with_capacity(ends.len());
+            for (caller, callee) in ends {
+                let figures =
+                    self.sides.zip(self.call_numbers(caller, callee)).map(|(side, ends)| {
+                        sightings.clear();
+                        sightings.extend(side.call_sightings(ends?).map(|(_, figures)| figures));
+                        let median = Figures::median(&sightings, side.series.len())?;
+                        Some(CallFigures { total: median.total, calls: median.calls })
+                    });
+                all.push(CallChange { caller, callee, figures });
+            }
+            let by_callee = all.iter().zip(0..).map(|(call, index)| (call.callee, index));
+            let incoming = Lists::new(self.changes.len(), by_callee);
+            Calls { all, incoming }
+        })
+    }
+
+    /// The stacks of each side's mean run.
+    pub(crate) fn stacks(&self) -> Result<Sides<&SideStacks>, Error> {
+        if self.stacks.get().is_none() {
+            // A thread that waits in `join` runs other jobs, which may ask for the same stacks. So
+            // the cell is not held meanwhile.
+            let (base, new) = rayon::join(
+                || SideStacks::new(self.sides.base, &self.function_of.base),
+                || SideStacks::new(self.sides.new, &self.function_of.new),
+            );
+            self.stacks.get_or_init(|| Ok(Sides { base: base?, new: new? }));
+        }
+        self.stacks.wait().as_ref().map(Sides::as_ref).map_err(Error::clone)
+    }
+
+    /// By function, its package in the last run that has it.
+    pub fn packages(&self) -> &[Package] {
+        let sides = self.sides.zip(self.function_of.as_ref());
+        self.packages.get_or_init(|| packages(sides, self.changes.len()))
+    }
+
+    /// The functions that cost is charged to.
+    pub(crate) fn payers(&self) -> &Payers {
+        self.payers.get_or_init(|| Payers::new(&self.changes, self.packages(), self.whole))
+    }
+
+    fn call_numbers(&self, caller: usize, callee: usize) -> Sides<Option<(u32, u32)>> {
+        let ends = self.numbers[caller].zip(self.numbers[callee]);
+        ends.map(|(caller, callee)| Some((caller? as u32, callee? as u32)))
+    }
+
+    fn figures_by_run(&self, function: usize) -> ByRun<Option<Figures>> {
+        self.sides.zip(self.numbers[function]).map(|(side, number)| {
+            let mut by_run = vec![None; side.series.len()];
+            for (run, figures) in number.into_iter().flat_map(|it| side.series.sightings(it)) {
+                by_run[run] = Some(figures);
+            }
+            by_run
+        })
+    }
+
+    pub(crate) fn self_cost_by_run(&self, function: usize) -> ByRun<f64> {
+        self.figures_by_run(function).costs(|figures| figures.self_cost)
+    }
+
+    pub(crate) fn total_by_run(&self, function: usize) -> ByRun<f64> {
+        self.figures_by_run(function).costs(|figures| figures.total.cost)
+    }
+
+    pub(crate) fn call_total_by_run(&self, call: &CallChange) -> ByRun<f64> {
+        self.sides.zip(self.call_numbers(call.caller, call.callee)).map(|(side, ends)| {
+            let mut by_run = vec![0.0; side.series.len()];
+            for (run, figures) in ends.into_iter().flat_map(|ends| side.call_sightings(ends)) {
+                by_run[run] = figures.total.cost as f64;
+            }
+            by_run
+        })
+    }
+
+    pub(crate) fn profile_total_by_run(&self) -> ByRun<f64> {
+        self.sides.map(|side| side.series.totals().iter().map(|total| total.cost as f64).collect())
     }
 }
 
-fn split<T>(by_run: &[T], base_runs: usize) -> Sides<&[T]> {
-    let (base, new) = by_run.split_at(base_runs);
-    Sides { base, new }
+/// What 100% stands for: the base total, unless there is nothing to take percentages of.
+fn whole(total: Sides<Figure>, changes: &[Change<'_>]) -> f64 {
+    if total.base.cost != 0 {
+        return (total.base.cost as f64).abs();
+    }
+    // Gains and losses may cancel out, or a filter may leave nothing of the base.
+    let magnitudes: f64 = changes.iter().map(|it| (it.self_cost().base as f64).abs()).sum();
+    if magnitudes > 0.0 { magnitudes } else { (total.new.cost as f64).abs() }
 }
 
-/// Every function's figures, largest change first. The runs are renumbered to that order.
-fn sorted_changes<'p>(runs: &mut [Run<'p>], base_runs: usize, count: usize) -> Vec<Change<'p>> {
-    let mut by_run = Vec::with_capacity(runs.len());
-    let change = |function: usize| {
-        by_run.clear();
-        by_run.extend(runs.iter().map(|run| run.figures(function)));
-        Change {
-            identity: runs.iter().rev().find_map(|run| run.identity(function)).unwrap_or_default(),
-            figures: split(&by_run, base_runs).map(Figures::median),
+/// A function as the new side has it, or else the base.
+fn latest_sight<'p>(sides: Sides<&'p Side>, numbers: Numbers) -> Subject<'p> {
+    match numbers {
+        Sides { new: Some(number), .. } => sides.new.series.roster.subject(number),
+        Sides { base, .. } => sides.base.series.roster.subject(base.unwrap_or_default()),
+    }
+}
+
+/// The functions of both sides, each once.
+fn matched(sides: Sides<&Side>) -> Vec<Numbers> {
+    let subjects = sides.map(|side| side.series.roster.subjects());
+    let mut all: Vec<Numbers> =
+        (0..subjects.base.len()).map(|number| Sides { base: Some(number), new: None }).collect();
+    let partners = pair(&subjects.base, &subjects.new, Kinship::Revision);
+    for (number, partner) in partners.into_iter().enumerate() {
+        match partner {
+            Some(partner) => all[partner].new = Some(number),
+            None => all.push(Sides { base: None, new: Some(number) }),
+        }
+    }
+    all
+}
+
+/// Every function's figures and numbers, largest change first.
+fn sorted_changes<'p>(sides: Sides<&'p Side>) -> (Vec<Change<'p>>, Vec<Numbers>) {
+    let all = matched(sides);
+    let mut sightings = Vec::new();
+    let mut changes = Vec::with_capacity(all.len());
+    for &numbers in &all {
+        let figures = sides.zip(numbers).map(|(side, number)| {
+            sightings.clear();
+            sightings.extend(side.series.sightings(number?).map(|(_, figures)| figures));
+            Figures::median(&sightings, side.series.len())
+        });
+        changes.push(Change {
+            identity: latest_sight(sides, numbers).identity,
+            figures,
             status: Status::Same,
             self_changed: false,
             total_changed: false,
-        }
-    };
-    let changes: Vec<Change<'p>> = (0..count).map(change).collect();
+        });
+    }
     let size = |change: &Change<'_>| {
-        let (own, total) = (change.self_cost(), change.total());
-        Reverse([own.delta(), total.delta(), total.new].map(Cost::unsigned_abs))
+        let total = change.total();
+        Reverse([change.self_cost().delta(), total.delta(), total.new].map(Cost::unsigned_abs))
     };
-    let mut order: Vec<_> = changes.iter().map(size).zip(0..count).collect();
-    order.sort_unstable_by(|a, b| {
-        a.0.cmp(&b.0).then_with(|| (changes[a.1].identity, a.1).cmp(&(changes[b.1].identity, b.1)))
-    });
-    let mut new_of = vec![0; count];
-    order.iter().enumerate().for_each(|(new, &(_, old))| new_of[old] = new);
-    runs.iter_mut().for_each(|run| run.renumber(&new_of));
-    order.iter().map(|&(_, old)| changes[old]).collect()
+    let mut order: Vec<_> = changes.iter().map(size).zip(0..).collect();
+    let by_name = |index: usize| (changes[index].identity, index);
+    order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| by_name(a.1).cmp(&by_name(b.1))));
+    order.iter().map(|&(_, index)| (changes[index], all[index])).unzip()
 }

@@ -11,8 +11,12 @@ pub enum Error {
     #[error("there is no run to compare")]
     NoRuns,
     /// Two runs measure different things.
-    #[error("unlike units: {first} cannot be compared with {second}; use profiles of one kind")]
+    #[error(
+        "unlike {what}: {first} cannot be compared with {second}; record both in the same way, or choose an event that both have with --event"
+    )]
     Unlike {
+        /// What differs: "units", or "events" where the units are alike.
+        what: &'static str,
         /// The event of one run.
         first: String,
         /// The events of another.

@@ -174,7 +174,9 @@ fn map_inner(text: &str, map: impl Fn(&str) -> String) -> Cow<'_, str> {
 
 /// By recorded path, a relative one. Installed code is relative to its kind of folder, and the rest
 /// to the deepest folder that holds all the files of its tree.
-fn relative_paths<'a>(recorded: impl Iterator<Item = &'a str>) -> HashMap<&'a str, String> {
+pub(crate) fn relative_paths<'a>(
+    recorded: impl Iterator<Item = &'a str>,
+) -> HashMap<&'a str, String> {
     let recorded: HashSet<&str> = recorded.collect();
     let mut paths: HashMap<&str, String> =
         recorded.into_iter().map(|path| (path, portable(path))).collect();

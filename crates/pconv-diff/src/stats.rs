@@ -2,14 +2,27 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-/// The median of whole numbers, rounded down. There must be at least one.
-pub(crate) fn middle<T>(values: impl IntoIterator<Item = T>) -> T
+use smallvec::SmallVec;
+
+use crate::sides::Sides;
+
+/// The median of `count` whole numbers, of which those that `values` lacks are zero. The zeros are
+/// not written out, since most of many runs may lack a function.
+pub(crate) fn middle<T>(values: impl IntoIterator<Item = T>, count: usize) -> T
 where
-    T: Copy + Ord + Into<i128> + TryFrom<i128>,
+    T: Copy + Default + Ord + Into<i128> + TryFrom<i128>,
 {
-    let mut values: Vec<T> = values.into_iter().collect();
+    let mut values: SmallVec<[T; 8]> = values.into_iter().collect();
     values.sort_unstable();
-    let (low, high) = (values[(values.len() - 1) / 2], values[values.len() / 2]);
+    let negatives = values.partition_point(|&value| value < T::default());
+    let zeros = count - values.len();
+    let at = |rank: usize| match rank {
+        _ if rank < negatives => values[rank],
+        _ if rank < negatives + zeros => T::default(),
+        _ => values[rank - zeros],
+    };
+    let low = at((count - 1) / 2);
+    let high = at(count / 2);
     T::try_from(i128::midpoint(low.into(), high.into())).unwrap_or(low)
 }
 
@@ -61,6 +74,12 @@ impl Trimmed {
     }
 }
 
+/// The variance that both samples share, and its degrees of freedom.
+pub(crate) fn pooled_variance(samples: &Sides<Trimmed>) -> (f64, usize) {
+    let freedom = samples.base.kept + samples.new.kept - 2;
+    ((samples.base.squares + samples.new.squares) / freedom as f64, freedom)
+}
+
 /// The chance that Student's t with `freedom` degrees of freedom, at least one, exceeds `t`.
 pub(crate) fn student_tail(t: f64, freedom: usize) -> f64 {
     // For whole degrees of freedom the distribution is a finite series in this angle's cosine.
@@ -93,7 +112,8 @@ mod tests {
     fn one_outlier_in_five_is_ignored() {
         let sample = Trimmed::new([1.0, 2.0, 3.0, 4.0, 900.0]);
         assert_eq!((sample.mean, sample.squares, sample.kept), (3.0, 4.0, 3));
-        assert_eq!(middle([1_i64, 900, 2, 4]), 3);
+        assert_eq!(middle([1_i64, 900, 2, 4], 4), 3);
+        assert_eq!([3, 4, 5].map(|count| middle([-5_i64, 8, 9], count)), [8, 4, 0]);
         assert_eq!(weighted_quartiles([(1.0, 1.0), (2.0, 1.0), (3.0, 6.0)]), [2.0, 3.0, 3.0]);
     }
 }

@@ -2,8 +2,10 @@
 
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Event, Figure, Header, Identity, Location, Naming, Profile,
-    Summary, Totals,
+    StacksBuilder, Summary, Totals, Unit,
 };
+
+use crate::Runs;
 
 /// A function as `file:line:name`, its self cost in nanoseconds, and its calls.
 pub(crate) type Entry<'a> = (&'a str, Cost, u64);
@@ -32,4 +34,27 @@ pub(crate) fn run(entries: &[Entry<'_>]) -> Profile {
     let mut header = Header::new("pstats", vec![Event::seconds("time")]);
     header.traits.naming = Naming::Python;
     builder.finish(header, Totals::Recorded, &mut Vec::new()).unwrap()
+}
+
+/// A sampled run from collapsed stacks that are separated by commas, as in `main;a 5, main;b 7`.
+/// Names that start with `lib_` are a library's, and the others the program's own.
+pub(crate) fn sampled(stacks: &str) -> Profile {
+    let mut builder = StacksBuilder::default();
+    for stack in stacks.split(',') {
+        let (frames, cost) = stack.trim().split_once(' ').unwrap();
+        let mut top = None;
+        for name in frames.split(';') {
+            let is_library = name.starts_with("lib_");
+            let file = if is_library { "/venv/site-packages/lib/core.py" } else { "/app/main.py" };
+            let identity = Identity { file: Some(file), ..Identity::named(name) };
+            let frame = builder.symbols.add_frame(identity, None);
+            top = Some(builder.child(top, frame));
+        }
+        builder.add(top.unwrap(), 0, cost.parse().unwrap()).unwrap();
+    }
+    builder.finish(Header::new("collapsed", vec![Event::new("samples", Unit::Samples)])).unwrap()
+}
+
+pub(crate) fn both(base: &[Profile], new: &[Profile]) -> Runs {
+    Runs::new(base.to_vec(), new.to_vec(), None).unwrap()
 }

@@ -1,10 +1,9 @@
 //! Both sides of a comparison as one profile, for pictures.
 
 use pconv_model::{
-    Body, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Identity, Location,
-    LocationId, Profile, StackId, StacksBuilder, Summary, SymbolTable, Totals,
+    CallSite, Cost, EdgesBuilder, Figure, FunctionId, Header, Identity, Location, LocationId,
+    Profile, StackId, StacksBuilder, Summary, SymbolTable, Totals, UNTRACED,
 };
-use rayon::prelude::*;
 
 use crate::{Comparison, Error, Sides};
 
@@ -34,11 +33,8 @@ impl Comparison<'_> {
         let places = self.intern_functions(&mut builder.symbols);
         for (index, change) in self.changes().iter().enumerate() {
             let function = FunctionId::from_index(index);
-            let is_root = |run: &crate::runs::Run<'_>| {
-                run.node(index).is_some_and(|node| run.graph.node(node).root)
-            };
             let calls = change.figures.new.or(change.figures.base).and_then(|side| side.calls);
-            let root = self.runs.iter().any(is_root);
+            let root = self.is_root(index);
             builder.add_summary(function, Summary { calls, primitive_calls: None, root })?;
             for (event, cost) in columns(change.self_cost()) {
                 builder.add_self(places[index], event, cost)?;
@@ -66,43 +62,42 @@ impl Comparison<'_> {
     ///
     /// Runs without stacks are unfolded, so their paths are estimates.
     pub fn union_of_stacks(&self) -> Result<Profile, Error> {
-        let unfolded: Vec<_> = (self.runs.par_iter())
-            .map(|run| run.graph.profile().unfolded_event(run.graph.event_index()))
-            .collect::<Result<_, _>>()?;
         let mut builder = StacksBuilder::default();
         let places = self.intern_functions(&mut builder.symbols);
         let mut header = self.union_header();
-        let mut sums: Vec<[i128; 2]> = Vec::new();
-        for (number, (run, (profile, event))) in self.runs.iter().zip(&unfolded).enumerate() {
-            let Body::Stacks(stacks) = profile.body() else { continue };
-            header.estimated_paths |= profile.header().estimated_paths;
-            let mut ids: Vec<StackId> = Vec::with_capacity(stacks.nodes().len());
-            for (node, &cost) in stacks.nodes().iter().zip(stacks.costs(*event)) {
-                let function = profile.symbols().function_at(node.location);
-                // Unfolding may add a function of its own, for untraced time.
-                let place = match run.function_of.get(function.index()) {
-                    Some(&shared) => places[shared],
-                    None => builder.symbols.add_frame(profile.symbols().identity(function), None),
+        let mut means: Vec<[f64; 2]> = Vec::new();
+        let Sides { base, new } = self.stacks()?;
+        for (slot, stacks) in [base, new].into_iter().enumerate() {
+            header.estimated_paths |= stacks.is_estimate;
+            let mut ids: Vec<StackId> = Vec::with_capacity(stacks.frames.len());
+            for frame in &stacks.frames {
+                let place = match frame.function {
+                    Some(function) => places[function],
+                    None => builder.symbols.add_frame(Identity::named(UNTRACED), None),
                 };
-                let id = builder.child(node.parent.map(|parent| ids[parent.index()]), place);
-                sums.resize(sums.len().max(id.index() + 1), [0; 2]);
-                sums[id.index()][usize::from(number >= self.base_runs)] +=
-                    i128::from(run.cost(cost));
+                let id = builder.child(frame.parent.map(|parent| ids[parent]), place);
+                means.resize(means.len().max(id.index() + 1), [0.0; 2]);
+                means[id.index()][slot] += frame.cost;
                 ids.push(id);
             }
         }
-        let counts = self.run_counts();
-        for (index, [base, new]) in sums.into_iter().enumerate() {
-            let means = Sides { base: base / counts.base as i128, new: new / counts.new as i128 };
-            for (event, cost) in columns(means.map(|mean| mean as Cost)) {
+        for (index, [base, new]) in means.into_iter().enumerate() {
+            for (event, cost) in columns(Sides { base, new }.map(|mean| mean.round() as Cost)) {
                 builder.add(StackId::from_index(index), event, cost)?;
             }
         }
         Ok(builder.finish(header)?)
     }
 
+    /// A profile with no costs, whose function `n` is that of `changes()[n]`.
+    pub fn functions(&self) -> Result<Profile, Error> {
+        let mut builder = StacksBuilder::default();
+        self.intern_functions(&mut builder.symbols);
+        Ok(builder.finish(self.header_with(1))?)
+    }
+
     /// Interns one function for each change, in order, and gives their locations.
-    fn intern_functions(&self, symbols: &mut SymbolTable) -> Vec<LocationId> {
+    pub(crate) fn intern_functions(&self, symbols: &mut SymbolTable) -> Vec<LocationId> {
         let mut places = Vec::with_capacity(self.changes().len());
         for change in self.changes() {
             let mut name = change.identity.name.to_owned();
@@ -120,12 +115,13 @@ impl Comparison<'_> {
     }
 
     fn union_header(&self) -> Header {
-        let latest = self.runs.last().map(|run| run.graph.profile().header());
-        let events: Vec<Event> = vec![self.event().clone(); 3];
-        let header = match latest {
-            Some(latest) => latest.derived(events),
-            None => Header::new("", events),
-        };
-        Header { default_event: UnionEvent::Larger as usize, ..header }
+        Header { default_event: UnionEvent::Larger as usize, ..self.header_with(3) }
+    }
+
+    /// A header with `count` columns of the compared event.
+    pub(crate) fn header_with(&self, count: usize) -> Header {
+        let latest = self.sides.new.sum().profile.header();
+        let ownership = latest.ownership.without_survey();
+        Header { ownership, ..latest.derived(vec![self.event().clone(); count]) }
     }
 }

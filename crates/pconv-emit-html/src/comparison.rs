@@ -49,7 +49,7 @@ pub fn comparison_page(
         graphs: graphs?,
         stacks,
         packages: packages(own_costs, Some(comparison)),
-        change: Some(differences(changes, &calls)),
+        change: Some(differences(changes, calls)),
     };
     let new_count = |call: &CallChange| call.figures.new.and_then(|new| new.calls);
     let data = Data {

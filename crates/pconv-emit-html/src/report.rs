@@ -50,6 +50,17 @@ fn write_block(block: &Block, out: &mut Formatter<'_>) -> fmt::Result {
             writeln!(out, "</dl>")
         }
         Block::Table(table) => write_table(table, out),
+        Block::List(items) => {
+            writeln!(out, "<ol>")?;
+            for item in items {
+                write!(out, "<li><strong>{}</strong>", Text(&item.headline))?;
+                for line in &item.details {
+                    write!(out, "<br>{}", Text(line))?;
+                }
+                writeln!(out, "</li>")?;
+            }
+            writeln!(out, "</ol>")
+        }
     }
 }
 

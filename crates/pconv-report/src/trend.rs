@@ -103,7 +103,7 @@ impl Reportable for TrendReport<'_> {
 
 impl<'a> TrendReport<'a> {
     /// Follows the `functions` hottest functions through the runs that `names` name.
-    pub fn new(trend: &'a Trend<'a>, names: Vec<String>, functions: usize, cost: Which) -> Self {
+    pub fn new(trend: &'a Trend, names: Vec<String>, functions: usize, cost: Which) -> Self {
         let tracks = trend.hottest(functions, |figures| cost.of(figures).cost);
         Self { event: trend.event(), names, totals: trend.totals(), tracks, cost }
     }

@@ -37,6 +37,7 @@ mod render;
 mod transform;
 
 pub use crate::api::builder::ProfileBuilder;
+pub use crate::api::cause::Cause;
 pub use crate::api::change::Change;
 pub use crate::api::comparison::{CompareOptions, Comparison, Regression, Verdict};
 pub use crate::api::frame::Frame;

@@ -94,22 +94,55 @@ fn matches(pattern: &Pattern, profile: &Profile) -> bool {
 
 /// Refuses a pattern that matches in none of the runs. One is enough, since what a filter names may
 /// be new or gone. This comes before any transform, which might remove what a later one names.
-pub(crate) fn check_patterns(transforms: &[Transform], runs: &[&Profile]) -> Result<()> {
-    let Some(latest) = runs.last() else { return Ok(()) };
-    for pattern in transforms.iter().flat_map(Transform::patterns) {
-        if !runs.iter().any(|run| matches(pattern, run)) {
-            return Err(pattern.no_match(latest).into());
-        }
-    }
-    for transform in transforms {
-        let Transform::Origins { own, library } = transform else { continue };
-        for pattern in own.iter().chain(library) {
-            if !runs.iter().any(|run| matches(pattern, run) || names_package(pattern, run)) {
-                return Err(pattern.no_match(latest).into());
+pub(crate) struct PatternCheck<'a> {
+    unmatched: Vec<Unmatched<'a>>,
+}
+
+struct Unmatched<'a> {
+    pattern: &'a Pattern,
+    may_name_package: bool,
+    /// The error for the latest run.
+    error: Option<pconv_model::Error>,
+}
+
+impl<'a> PatternCheck<'a> {
+    pub(crate) fn new(transforms: &'a [Transform]) -> Self {
+        let mut unmatched = Vec::new();
+        for transform in transforms {
+            for pattern in transform.patterns() {
+                unmatched.push(Unmatched { pattern, may_name_package: false, error: None });
+            }
+            if let Transform::Origins { own, library } = transform {
+                for pattern in own.iter().chain(library) {
+                    unmatched.push(Unmatched { pattern, may_name_package: true, error: None });
+                }
             }
         }
+        Self { unmatched }
     }
-    Ok(())
+
+    pub(crate) fn look_in(&mut self, run: &Profile) {
+        self.unmatched.retain(|it| {
+            !(matches(it.pattern, run) || (it.may_name_package && names_package(it.pattern, run)))
+        });
+        for it in &mut self.unmatched {
+            it.error = Some(it.pattern.no_match(run));
+        }
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        match self.unmatched.into_iter().find_map(|it| it.error) {
+            Some(error) => Err(error.into()),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A [`PatternCheck`] of one profile.
+pub(crate) fn check_patterns(transforms: &[Transform], profile: &Profile) -> Result<()> {
+    let mut check = PatternCheck::new(transforms);
+    check.look_in(profile);
+    check.finish()
 }
 
 fn names_package(pattern: &Pattern, profile: &Profile) -> bool {

@@ -1,9 +1,9 @@
 use fastrand::Rng;
-use pconv_model::Profile;
+use pconv_model::{Cost, Profile};
 
 use super::*;
 use crate::Options;
-use crate::testing::{Entry, run};
+use crate::testing::{Entry, both, run, sampled};
 
 const SECOND: f64 = 1e9;
 
@@ -26,13 +26,27 @@ fn runs(dice: &mut Rng, slowness: f64, more: Option<(usize, f64)>) -> Vec<Profil
     (0..5).map(|_| one()).collect()
 }
 
+fn verdict_with(base: &[Profile], new: &[Profile], options: &Options) -> (Verdict, Vec<String>) {
+    let runs = both(base, new);
+    let comparison = Comparison::new(&runs, options);
+    let name = |found: &Finding| {
+        let function = found.watched.function();
+        function.map_or("total", |n| comparison.changes()[n].identity.name).to_owned()
+    };
+    let verdict = Gate::over(10.0).apply(&comparison).unwrap();
+    let causes = comparison.causes(Some(&verdict)).unwrap();
+    assert!(verdict.passed() || !causes.is_empty(), "a failure must have a cause");
+    let names = verdict.regressions.iter().map(name).collect();
+    (verdict, names)
+}
+
+fn verdict(base: &[Profile], new: &[Profile]) -> Verdict {
+    verdict_with(base, new, &Options::default()).0
+}
+
 /// The names of what fails a gate of 10%.
 fn failures_with(base: &[Profile], new: &[Profile], options: &Options) -> Vec<String> {
-    let comparison = Comparison::new(base, new, options).unwrap();
-    let name = |found: &Finding| {
-        found.function.map_or("total", |n| comparison.changes()[n].identity.name).to_owned()
-    };
-    Gate::over(10.0).apply(&comparison).regressions.iter().map(name).collect()
+    verdict_with(base, new, options).1
 }
 
 fn failures(base: &[Profile], new: &[Profile]) -> Vec<String> {
@@ -68,7 +82,8 @@ fn a_uniform_slowdown_is_the_machine_unless_calls_grew_too() {
     let scaled = |time: Cost, calls: u64| {
         five(&["a:1:a", "a:2:b", "a:3:c", "a:4:d"].map(|name| (name, 1000 * time, calls)))
     };
-    assert!(failures(&scaled(2, 1), &scaled(3, 1)).is_empty());
+    assert_eq!(verdict(&scaled(2, 1), &scaled(3, 1)).doubt, Some(Doubt::Machine));
+    assert_eq!(verdict(&scaled(3, 1), &scaled(2, 1)).outcome(), Outcome::Passed);
     assert_eq!(failures(&scaled(2, 2), &scaled(3, 3)), ["a", "b", "c", "d", "total"]);
     let same_machine = Options { same_machine: true, ..Options::default() };
     assert_eq!(failures_with(&scaled(2, 1), &scaled(3, 1), &same_machine).len(), 5);
@@ -120,4 +135,96 @@ fn the_allowance_for_the_machine_is_bounded_by_its_evidence() {
     let lopsided = [9000, 4000, 50, 50, 50, 50, 50, 50, 50, 50];
     assert!(passes(&lopsided, 16));
     assert!(passes(&lopsided[..3], 11) && !passes(&lopsided[..3], 16));
+}
+
+/// Pairs of programs that do the same work, or less in the second.
+const REFACTORINGS: [(&str, &str, &str); 9] = [
+    ("extracted", "m;a 500, m;b 500", "m;a 200, m;a;h 300, m;b 500"),
+    ("split", "m;a 500, m;b 500", "m;a1 200, m;a2 300, m;b 500"),
+    ("split, keeping the name", "m;a 500, m;b 500", "m;a 250, m;h 250, m;b 500"),
+    ("renamed", "m;a 100, m;a;c 400, m;b 500", "m;z 100, m;z;c 400, m;b 500"),
+    ("the root renamed", "m 100, m;a 900", "n 100, n;a 900"),
+    ("moved into a callee", "m;a 400, m;a;c 100, m;b 500", "m;a 200, m;a;c 300, m;b 500"),
+    ("a call moved", "m;a 100, m;a;lib_x 400, m;b 500", "m;a 100, m;b 500, m;b;lib_x 400"),
+    (
+        "extracted with its callees",
+        "m;a 50, m;a;lib_x;lib_y 450, m;b 500",
+        "m;a 10, m;a;h 40, m;a;h;lib_x;lib_y 450, m;b 500",
+    ),
+    (
+        "a library's function used instead",
+        "m;a 500, m;b 400, m;b;lib_x;lib_y 100",
+        "m;a 200, m;a;lib_x;lib_y 300, m;b 400, m;b;lib_x;lib_y 100",
+    ),
+];
+
+fn sampled_failures(base: &str, new: &str) -> Vec<String> {
+    failures(&[sampled(base)], &[sampled(new)])
+}
+
+#[test]
+fn cost_that_only_moved_passes_in_both_directions() {
+    for (what, one, other) in REFACTORINGS {
+        assert_eq!(sampled_failures(one, other), [""; 0], "{what}");
+        assert_eq!(sampled_failures(other, one), [""; 0], "{what}, undone");
+    }
+    assert!(sampled_failures("m;search 800, m;b 200", "m;index 100, m;b 200").is_empty());
+}
+
+#[test]
+fn a_slower_function_fails_whatever_got_faster() {
+    assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 500, m;b 500"), ["a"]);
+    assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 400"), ["a"]);
+    assert_eq!(sampled_failures("m;a 100, m;b 900", "m;a 100, m;a;h 200, m;b 700"), ["h"]);
+    assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 500, m;z 700"), ["a", "total"]);
+    assert_eq!(sampled_failures("m;a;c 500, m;b 500", "m;z;c 700, m;b 500"), ["c", "total"]);
+}
+
+#[test]
+fn more_calls_into_a_library_fail_though_no_function_of_it_grows_much() {
+    let with = |each: u32, other: u32| {
+        let leaves: String = (0..20).map(|n| format!("m;a;lib_x;lib_{n} {each},")).collect();
+        format!("{leaves} m;b {other}")
+    };
+    assert_eq!(sampled_failures(&with(10, 800), &with(20, 600)), ["a"]);
+}
+
+#[test]
+fn a_collectors_pause_may_fall_on_another_function() {
+    let with = |own, first, second| {
+        let first = ("/v/site-packages/x/a.py:1:first", first, 9);
+        let second = ("/v/site-packages/x/a.py:9:second", second, 9);
+        five(&[("/app/m.py:1:main", 500, 1), ("/app/m.py:9:own", own, 1), first, second])
+    };
+    assert!(failures(&with(10, 60, 10), &with(10, 10, 60)).is_empty());
+    assert!(failures(&with(10, 60, 10), &with(60, 10, 10)).is_empty());
+    assert_eq!(failures(&with(10, 10, 10), &with(10, 10, 60)), ["second"]);
+}
+
+#[test]
+fn growth_within_the_noise_asks_for_more_runs_and_they_settle_it() {
+    let runs = |costs: &[Cost], times: usize| -> Vec<Profile> {
+        costs.repeat(times).iter().map(|&cost| run(&[("a:1:a", cost, 1)])).collect()
+    };
+    let (base, new) = ([800, 900, 1000, 1100, 1200], [1000, 1100, 1250, 1400, 1500]);
+    let Some(Doubt::Noise { more_runs: Some(more) }) =
+        verdict(&runs(&base, 1), &runs(&new, 1)).doubt
+    else {
+        panic!("five runs cannot tell");
+    };
+    assert!((2..20).contains(&more), "{more}");
+    let times = 1 + more.div_ceil(5);
+    assert_eq!(verdict(&runs(&base, times), &runs(&new, times)).outcome(), Outcome::Failed);
+}
+
+#[test]
+fn the_machine_is_not_blamed_when_much_of_the_cost_kept_its_speed() {
+    let names: Vec<String> = (1..=41).map(|n| format!("a:{n}:f{n}")).collect();
+    for kept in [2000, 4000, 8000] {
+        let with = |each: Cost| {
+            let cost = |n: usize| if n == 0 { kept } else { each };
+            five(&names.iter().enumerate().map(|(n, it)| (&**it, cost(n), 1)).collect::<Vec<_>>())
+        };
+        assert_eq!(failures(&with(100), &with(150)), ["total"], "{kept}");
+    }
 }

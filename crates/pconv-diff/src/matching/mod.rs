@@ -77,10 +77,10 @@ fn sorted_rows(earlier: &[Subject<'_>], later: &[Subject<'_>]) -> Vec<Row> {
     let mut names = Vec::with_capacity(earlier.len() + later.len());
     for subject in all() {
         let next = ids.len() as u32;
-        names.push(*ids.entry(&subject.name).or_insert(next));
+        names.push(*ids.entry(subject.name).or_insert(next));
     }
     let classes = |place: for<'a> fn(&Subject<'a>) -> Option<&'a str>| {
-        places::classes(all().map(|subject| (place(subject), &*subject.name)), earlier.len())
+        places::classes(all().map(|subject| (place(subject), subject.name)), earlier.len())
     };
     let files = classes(|subject| subject.identity.file);
     let objects = classes(|subject| subject.identity.object);
@@ -103,7 +103,7 @@ fn is_certain(old: &Subject<'_>, new: &Subject<'_>, kinship: Kinship) -> bool {
     old.line == new.line
         || old.line.is_none()
         || new.line.is_none()
-        || (kinship == Kinship::Revision && !is_anonymous(&old.name))
+        || (kinship == Kinship::Revision && !is_anonymous(old.name))
 }
 
 /// Pairs a function that left one place with its namesake that came to another, if they are the
@@ -128,8 +128,8 @@ fn pair_moved(
         };
         let (from, to) = (&earlier[old], &later[new]);
         let lacks_place = from.identity.file.is_none() != to.identity.file.is_none();
-        let is_generic = is_anonymous(&from.name) || from.name == "<module>";
-        let shares_neighbour = || from.traits().shared_neighbours(&to.traits()) > 0.0;
+        let is_generic = is_anonymous(from.name) || from.name == "<module>";
+        let shares_neighbour = || from.behaviour().shared_neighbours(&to.behaviour()) > 0.0;
         if lacks_place || (!is_generic && shares_neighbour()) {
             partners[new] = Some(old);
         }

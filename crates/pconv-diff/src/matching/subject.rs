@@ -2,44 +2,52 @@
 
 use std::borrow::Cow;
 
-use pconv_model::{CallGraph, Cost, Identity};
+use pconv_model::{Cost, Identity};
 
-use crate::names::{stable_builtin, stable_name};
+use crate::snapshot::{Behaviour, Remembered, Snapshot};
 
 /// A function of one run.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
-    graph: &'a CallGraph<'a>,
-    node: usize,
-    pub(super) identity: Identity<'a>,
+    source: Source<'a>,
+    pub(crate) identity: Identity<'a>,
     /// The name without what differs between runs.
-    pub(super) name: Cow<'a, str>,
+    pub(crate) name: &'a str,
     /// The line of definition, which some formats put in the name.
     pub(super) line: Option<u32>,
 }
 
-/// How a function behaves, which tells it from its namesakes where its place does not.
-pub(super) struct Traits<'a> {
-    calls: Option<u64>,
-    /// Its self cost and total, in seconds if they are times.
-    costs: [f64; 2],
-    /// The stable names of its callers and callees, sorted, each with whether it is a caller.
-    neighbours: Vec<(bool, Cow<'a, str>)>,
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Run(&'a Snapshot, usize),
+    Memory(&'a Remembered),
 }
 
 impl<'a> Subject<'a> {
-    /// Every function of a graph, in the order of its nodes.
-    pub(crate) fn all_of(graph: &'a CallGraph<'a>) -> Vec<Self> {
-        (0..graph.nodes().len()).map(|node| Self::new(graph, node)).collect()
+    pub(crate) fn in_run(run: &'a Snapshot, node: usize) -> Self {
+        Self {
+            source: Source::Run(run, node),
+            identity: run.identity(node),
+            name: run.stable_name(node),
+            line: run.stable_line(node),
+        }
     }
 
-    fn new(graph: &'a CallGraph<'a>, node: usize) -> Self {
-        let identity = graph.identity(node);
-        let (mut name, line) = stable_name(identity.name);
-        if identity.file == Some("~") {
-            name = stable_builtin(&name).into();
+    pub(crate) fn remembered(function: &'a Remembered) -> Self {
+        Self {
+            source: Source::Memory(function),
+            identity: function.identity(),
+            name: &function.stable_name,
+            line: function.stable_line,
         }
-        Self { graph, node, identity, name, line: identity.line.filter(|&line| line > 0).or(line) }
+    }
+
+    /// Its short name in pictures.
+    pub(crate) fn label(&self) -> Cow<'a, str> {
+        match self.source {
+            Source::Run(run, node) => run.label(node),
+            Source::Memory(function) => Cow::Borrowed(&function.label),
+        }
     }
 
     /// The `N` of a name that ends in ` #N`.
@@ -49,27 +57,21 @@ impl<'a> Subject<'a> {
 
     /// Its total and self cost.
     pub(super) fn costs(&self) -> (Cost, Cost) {
-        let node = self.graph.node(self.node);
-        (node.total.cost, node.self_cost)
+        match self.source {
+            Source::Run(run, node) => run.costs(node),
+            Source::Memory(function) => function.costs,
+        }
     }
 
-    pub(super) fn traits(&self) -> Traits<'a> {
-        let graph = self.graph;
-        let callers = graph.callers(self.node).map(|(node, _)| (true, node));
-        let callees = graph.callees(self.node).map(|(node, _)| (false, node));
-        let mut neighbours: Vec<_> = (callers.chain(callees))
-            .map(|(is_caller, node)| (is_caller, Self::new(graph, node).name))
-            .collect();
-        neighbours.sort_unstable();
-        neighbours.dedup();
-        let node = graph.node(self.node);
-        let amount = |cost| graph.event().in_seconds(cost).unwrap_or(graph.event().value(cost));
-        let costs = [node.self_cost, node.total.cost].map(|cost| amount(cost).abs());
-        Traits { calls: node.calls, costs, neighbours }
+    pub(super) fn behaviour(&self) -> Behaviour<'a> {
+        match self.source {
+            Source::Run(run, node) => run.behaviour(node),
+            Source::Memory(function) => function.behaviour.clone(),
+        }
     }
 }
 
-impl Traits<'_> {
+impl Behaviour<'_> {
     /// The fraction of their neighbours that two functions share.
     pub(super) fn shared_neighbours(&self, other: &Self) -> f64 {
         let (ours, theirs) = (&self.neighbours, &other.neighbours);

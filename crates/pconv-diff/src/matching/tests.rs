@@ -1,11 +1,12 @@
 use pconv_model::{Identity, Profile};
 
-use crate::testing::{Entry, run};
+use crate::testing::{Entry, both, run};
 use crate::{Comparison, Options};
 
 /// Every function as `base -> new`, with `-` for a side that lacks it.
 fn pairs_of_runs(base: &[Profile], new: &[Profile]) -> Vec<String> {
-    let comparison = Comparison::new(base, new, &Options::default()).unwrap();
+    let runs = both(base, new);
+    let comparison = Comparison::new(&runs, &Options::default());
     let text = |side: Option<Identity<'_>>| {
         side.map_or("-".into(), |f| format!("{}:{}:{}", f.file.unwrap(), f.line.unwrap(), f.name))
     };

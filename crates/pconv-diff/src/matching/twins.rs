@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Kinship;
-use super::subject::{Subject, Traits};
+use super::subject::Subject;
+use crate::snapshot::Behaviour;
 
 /// More pairs than this are not weighed, and twins are then taken in order.
 const MAX_PAIRS: usize = 250_000;
@@ -52,7 +53,7 @@ struct Twin<'a> {
     line: i64,
     /// The lines of the landmarks at or above it, and below it.
     around: [Option<[u32; 2]>; 2],
-    traits: Traits<'a>,
+    behaviour: Behaviour<'a>,
 }
 
 /// Pairs of indexes into `olds` and `news`.
@@ -95,7 +96,7 @@ pub(super) fn pair(
         [(0, olds, &old_order), (1, news, &new_order)].map(|(side, subjects, order)| {
             let twin = |&index: &usize| {
                 let (line, around) = describe(side, subjects, index);
-                Twin { index, line, around, traits: subjects[index].traits() }
+                Twin { index, line, around, behaviour: subjects[index].behaviour() }
             };
             order.iter().map(twin).collect::<Vec<_>>()
         });
@@ -156,7 +157,7 @@ fn score(old: &Twin<'_>, new: &Twin<'_>, has_company: bool, kinship: Kinship) ->
         }
         _ => SAME_DISTANCE * kept as f64,
     };
-    place + old.traits.likeness(&new.traits)
+    place + old.behaviour.likeness(&new.behaviour)
 }
 
 /// The pairs with the best sum of scores that keep both orders.

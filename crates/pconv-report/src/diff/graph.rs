@@ -1,15 +1,14 @@
 //! A comparison as a call graph. A box has the colour of its function's own change and an arrow
 //! that of all under it, so that the arrows lead to the cause.
 
-use std::collections::HashMap;
-
 use pconv_diff::{CALLS, CallChange, Change, Comparison, Sides, Status};
 use pconv_model::{CallGraph, Cost, Pruned, Pruning};
 use pconv_style::{
-    Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, palette, percent, printable,
+    Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, palette, percent,
 };
 
 use super::outcome::Outcome;
+use super::paint::{arrow, edge_color, legend};
 use super::words;
 use crate::words::count;
 
@@ -17,8 +16,6 @@ use crate::words::count;
 const CALLER_TINT: f64 = 0.06;
 /// The colour of a call that did not change.
 const QUIET_EDGE: Color = Color(0x9a, 0x9a, 0x9a);
-/// Changed calls are at least this far along the colour scale, since thin lines look pale.
-const LEAST_EDGE_AMOUNT: f64 = 0.4;
 
 /// Which changes a call graph shows, and how.
 #[derive(Clone, Copy, Debug)]
@@ -64,18 +61,18 @@ impl Outcome<'_> {
         Ok((styled, pruned))
     }
 
-    /// The lines under the picture of such a graph.
-    pub fn graph_caption(&self, pruned: Pruned, marking: Marking) -> Vec<String> {
-        let (name, total) = words::total(&self.comparison);
-        let mut lines = vec![self.title(), format!("{name}: {total}")];
-        lines.push(match marking.by_cost {
-            true => "▲ grew, ▼ shrank".to_owned(),
-            false => "▲ orange grew, ▼ blue shrank, gray is unchanged".to_owned(),
-        });
+    /// Gives such a graph the lines that say what it shows.
+    pub fn add_caption(&self, graph: &mut StyledGraph, pruned: Pruned, marking: Marking) {
+        let mut lines = self.opening();
+        if marking.by_cost {
+            lines.push("▲ grew, ▼ shrank".to_owned());
+        } else {
+            graph.legend = legend();
+        }
         if pruned.nodes > 0 {
             lines.push(format!("Left out: {}", count(pruned.nodes, "function")));
         }
-        lines.iter().map(|line| printable(line).into_owned()).collect()
+        graph.caption = lines;
     }
 }
 
@@ -89,12 +86,10 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn repaint(&self, styled: &mut StyledGraph) {
         let comparison = self.comparison;
-        let calls: HashMap<(usize, usize), CallChange> =
-            comparison.calls().into_iter().map(|call| ((call.caller, call.callee), call)).collect();
         for edge in &mut styled.edges {
             if let [Some(caller), Some(callee)] =
                 [edge.from, edge.to].map(|n| styled.nodes[n].function)
-                && let Some(call) = calls.get(&(caller.index(), callee.index()))
+                && let Some(call) = comparison.call(caller.index(), callee.index())
             {
                 self.edge(edge, call);
             }
@@ -193,20 +188,10 @@ impl Painter<'_> {
         let calls = counts.map(Option::flatten);
         edge.lines.extend(calls_line(calls, is_marked).filter(|_| event.name != CALLS));
         if !self.marking.by_cost {
-            let amount = (delta as f64 / self.scale).abs().max(LEAST_EDGE_AMOUNT);
-            edge.color = if is_marked {
-                palette::of_change(amount.copysign(delta as f64))
-            } else {
-                QUIET_EDGE
-            };
+            edge.color = if is_marked { edge_color(delta as f64 / self.scale) } else { QUIET_EDGE };
             edge.text_color = edge.color.readable_on_white();
         }
     }
-}
-
-/// The sign of a change, for those who cannot tell the colours apart.
-fn arrow(delta: Cost) -> char {
-    if delta > 0 { '▲' } else { '▼' }
 }
 
 fn calls_line(calls: Sides<Option<u64>>, is_marked: bool) -> Option<String> {

@@ -1,6 +1,6 @@
 //! A comparison as JSON.
 
-use pconv_diff::{Basis, Comparison, Finding, Sides, Verdict};
+use pconv_diff::{Basis, Cause, Comparison, Doubt, Finding, Sides, Verdict, Watched};
 use serde::Serialize;
 use serde_json::Number;
 
@@ -12,8 +12,10 @@ pub(super) struct Document<'a> {
     event: EventName<'a>,
     runs: Pair<usize>,
     total: Pair<Option<Number>>,
+    spread: Pair<[Option<Number>; 2]>,
     machine_slowdown: Option<f64>,
     gate: Option<GateResult<'a>>,
+    causes: Vec<Explanation<'a>>,
     functions: Vec<Function<'a>>,
 }
 
@@ -37,7 +39,10 @@ struct Function<'a> {
 
 #[derive(Serialize)]
 struct GateResult<'a> {
+    verdict: &'static str,
     passed: bool,
+    doubt: Option<&'static str>,
+    more_runs: Option<usize>,
     fail_over: f64,
     min_change: f64,
     basis: &'static str,
@@ -49,9 +54,29 @@ struct GateResult<'a> {
 #[derive(Serialize)]
 struct Growth<'a> {
     function: Option<Name<'a>>,
+    cost: &'static str,
     #[serde(flatten)]
     costs: Pair<Option<Number>>,
     confidence: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    change: Option<Number>,
+    exact: bool,
+    #[serde(flatten)]
+    costs: Pair<Option<Number>>,
+    path: Vec<Name<'a>>,
+    calls: Option<Jump<'a>>,
+}
+
+#[derive(Serialize)]
+struct Jump<'a> {
+    function: Name<'a>,
+    #[serde(flatten)]
+    calls: Pair<u64>,
 }
 
 impl<T> From<Sides<T>> for Pair<T> {
@@ -63,6 +88,7 @@ impl<T> From<Sides<T>> for Pair<T> {
 pub(super) fn document<'a>(
     comparison: &'a Comparison<'a>,
     verdict: Option<&Verdict>,
+    causes: &[Cause],
 ) -> Document<'a> {
     let event = comparison.event();
     let functions = comparison.changes().iter().enumerate().map(|(index, change)| {
@@ -76,25 +102,49 @@ pub(super) fn document<'a>(
         event: event.into(),
         runs: comparison.run_counts().into(),
         total: comparison.total().map(|total| amount(event, total.cost)).into(),
+        spread: comparison.spread().map(|ends| ends.map(|cost| amount(event, cost))).into(),
         machine_slowdown: comparison.machine_slowdown().map(rounded),
         gate: verdict.map(|verdict| gate_result(comparison, verdict)),
+        causes: causes.iter().map(|cause| explanation(comparison, cause)).collect(),
         functions: functions.collect(),
+    }
+}
+
+fn explanation<'a>(comparison: &Comparison<'a>, cause: &Cause) -> Explanation<'a> {
+    let event = comparison.event();
+    let name = |function: usize| Name::from(comparison.changes()[function].identity);
+    Explanation {
+        name: name(cause.function),
+        change: amount(event, cause.change.cost),
+        exact: cause.change.exact,
+        costs: cause.costs.map(|cost| amount(event, cost)).into(),
+        path: cause.path.iter().copied().map(name).collect(),
+        calls: cause.jump.map(|it| Jump { function: name(it.function), calls: it.calls.into() }),
     }
 }
 
 fn gate_result<'a>(comparison: &Comparison<'a>, verdict: &Verdict) -> GateResult<'a> {
     let growth = |finding: &Finding| Growth {
-        function: finding.function.map(|index| comparison.changes()[index].identity.into()),
+        function: finding.watched.function().map(|it| comparison.changes()[it].identity.into()),
+        cost: if matches!(finding.watched, Watched::SelfCost(_)) { "self" } else { "total" },
         costs: finding.costs.map(|cost| amount(comparison.event(), cost)).into(),
         confidence: finding.confidence.map(|confidence| rounded(confidence * 100.0)),
     };
     let (basis, confidence) = match verdict.basis {
         Basis::Exact => ("exact", None),
         Basis::SingleRun => ("single_run", None),
-        Basis::Repeated { .. } => ("repeated_runs", Some(verdict.gate.confidence)),
+        Basis::Repeated => ("repeated_runs", Some(verdict.gate.confidence)),
+    };
+    let (doubt, more_runs) = match verdict.doubt {
+        Some(Doubt::Noise { more_runs }) => (Some("noise"), more_runs),
+        Some(Doubt::Machine) => (Some("machine"), None),
+        None => (None, None),
     };
     GateResult {
+        verdict: verdict.outcome().name(),
         passed: verdict.passed(),
+        doubt,
+        more_runs,
         fail_over: verdict.gate.fail_over,
         min_change: verdict.gate.min_change,
         basis,

@@ -1,11 +1,17 @@
 //! The report of `pconv diff`, and its pictures.
 
+mod causes;
 mod flame;
 mod graph;
 mod json;
 mod outcome;
+mod overview;
+mod paint;
 mod report;
+mod tables;
+mod verdict;
 pub(crate) mod words;
 
 pub use self::graph::Marking;
 pub use self::outcome::Outcome;
+pub use self::overview::OverviewError;

@@ -1,8 +1,10 @@
-//! A comparison with its verdict.
+//! A comparison with its verdict and its causes.
 
-use pconv_diff::{Basis, Comparison, Sides, Verdict};
+use pconv_diff::{Basis, Cause, Comparison, Error, Gate, Sides, Verdict};
+use pconv_style::printable;
 
-use super::words;
+use super::{causes, verdict, words};
+use crate::document::Item;
 
 /// The most regressions that standard error names. The outputs have them all.
 const NAMED_REGRESSIONS: usize = 5;
@@ -13,47 +15,83 @@ pub struct Outcome<'a> {
     pub comparison: Comparison<'a>,
     /// `None` if there is no gate.
     pub verdict: Option<Verdict>,
+    /// Up to three functions that are behind the change, largest first.
+    pub causes: Vec<Cause>,
     /// What the sides are called.
     pub names: Sides<String>,
+    /// The causes in words.
+    pub(super) explanations: Vec<Item>,
 }
 
-impl Outcome<'_> {
+impl<'a> Outcome<'a> {
+    /// Applies the gate, if there is one, and finds the causes.
+    pub fn new(
+        comparison: Comparison<'a>,
+        gate: Option<Gate>,
+        names: Sides<String>,
+    ) -> Result<Self, Error> {
+        let verdict = gate.map(|gate| gate.apply(&comparison)).transpose()?;
+        let causes = comparison.causes(verdict.as_ref())?;
+        let explanations = causes::describe(&comparison, &causes)?;
+        Ok(Self { comparison, verdict, causes, names, explanations })
+    }
+
     /// `base → new`.
     pub fn title(&self) -> String {
         format!("{} → {}", self.names.base, self.names.new)
     }
 
-    /// Reasons to doubt the verdict.
+    /// The verdict in one line, if there is a gate.
+    pub(super) fn headline(&self) -> Option<String> {
+        Some(format!("Gate {}", verdict::headline(&self.comparison, self.verdict.as_ref()?)))
+    }
+
+    /// For an inconclusive verdict, each side's spread, and what would settle it.
+    pub(super) fn doubt(&self) -> Vec<String> {
+        let doubt = self.verdict.as_ref().and_then(|it| verdict::doubt(&self.comparison, it));
+        doubt.map(Vec::from).unwrap_or_default()
+    }
+
+    /// `Total time: 1.20 s → 1.50 s, +300 ms (+25.0%)`.
+    pub(super) fn total(&self) -> String {
+        let (name, total) = words::total(&self.comparison);
+        format!("{name}: {total}")
+    }
+
+    /// What a picture's caption starts with: the verdict, the total and the first cause.
+    pub(super) fn opening(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.headline());
+        lines.extend(self.doubt());
+        lines.push(format!("{}. {}", self.title(), self.total()));
+        lines.extend(self.explanations.first().map(|it| format!("First cause: {}", it.headline)));
+        lines.iter().map(|line| printable(line).into_owned()).collect()
+    }
+
+    /// Reasons to doubt the comparison or its verdict.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let Some(verdict) = &self.verdict else { return warnings };
-        if verdict.basis == Basis::SingleRun {
+        let mut warnings = self.comparison.warnings().to_vec();
+        if self.verdict.as_ref().is_some_and(|verdict| verdict.basis == Basis::SingleRun) {
             warnings.push(
                 "with one run a side the noise is unknown; compare folders of five runs each, or \
                  exact counts such as --event calls"
                     .to_owned(),
             );
         }
-        if verdict.is_excused
-            && let Some(allowance) = words::machine(&self.comparison, true)
-        {
-            warnings.push(format!(
-                "the gate passes only because {allowance}; if the machine was as fast, use \
-                 --same-machine"
-            ));
-        }
         warnings
     }
 
-    /// How the gate went: one sentence if it passed, and else one for each regression.
+    /// How the gate went: a sentence for each regression, or else one for the verdict.
     pub fn announcements(&self) -> Vec<String> {
         let Some(verdict) = &self.verdict else { return Vec::new() };
-        if verdict.passed() {
-            return vec![format!("gate passed: {}", words::outcome(verdict))];
+        if verdict.regressions.is_empty() {
+            let mut sentences =
+                vec![format!("gate {}", verdict::headline(&self.comparison, verdict))];
+            sentences.extend(Some(self.doubt().join(" ")).filter(|doubt| !doubt.is_empty()));
+            return vec![sentences.join(". ")];
         }
         let mut sentences = Vec::new();
         for finding in verdict.regressions.iter().take(NAMED_REGRESSIONS) {
-            sentences.push(format!("gate failed: {}", words::finding(&self.comparison, finding)));
+            sentences.push(format!("gate failed: {}", verdict::finding(&self.comparison, finding)));
         }
         let more = verdict.regressions.len() - sentences.len();
         if more > 0 {

@@ -1,10 +1,9 @@
-//! How changes and verdicts are put into words, the same in every output.
+//! How changes are put into words, the same in every output.
 
-use pconv_diff::{Basis, Comparison, Finding, Sides, Verdict};
+use pconv_diff::{Comparison, Sides};
 use pconv_model::{Cost, Event, with_separators};
-use pconv_style::shorten;
 
-use crate::words::{count, function_name};
+use crate::words::function_name;
 
 /// The most characters of a function's name in a sentence or in Markdown.
 pub(crate) const NAME_LENGTH: usize = 100;
@@ -58,61 +57,17 @@ pub(super) fn function(comparison: &Comparison<'_>, function: usize) -> String {
     function_name(&comparison.label(function), comparison.changes()[function].identity)
 }
 
-/// What was put down to the machine, if that is notable or decided the gate.
-pub(super) fn machine(comparison: &Comparison<'_>, is_decisive: bool) -> Option<String> {
+/// The lowest and the highest total of each side's runs: `3.15 s to 15.2 s`.
+pub(super) fn spread(comparison: &Comparison<'_>) -> Sides<String> {
+    let show = |cost| comparison.event().show_short(cost);
+    comparison.spread().map(|[low, high]| format!("{} to {}", show(low), show(high)))
+}
+
+/// What was put down to the machine, if that is notable.
+pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
     let change = comparison.machine_slowdown()? - 1.0;
     let way = if change > 0.0 { "slowdown" } else { "speedup" };
-    (is_decisive || change.abs() >= NOTABLE_SLOWDOWN).then(|| {
-        format!(
-            "a {way} of {:.0}% in the new runs is put down to the machine",
-            change.abs() * 100.0
-        )
-    })
-}
-
-/// A confidence, rounded down.
-pub(super) fn confidence(confidence: f64) -> String {
-    match (confidence * 1000.0).floor() / 10.0 {
-        99.9.. => "99.9%".to_owned(),
-        percent => format!("{percent:.1}%"),
-    }
-}
-
-/// What grew, by how much, and how surely.
-pub(super) fn finding(comparison: &Comparison<'_>, finding: &Finding) -> String {
-    let (event, costs) = (comparison.event(), finding.costs);
-    let what = match finding.function {
-        Some(index) => shorten(&function(comparison, index), NAME_LENGTH).into_owned(),
-        None => "the total".to_owned(),
-    };
-    let is_added = |index: usize| comparison.changes()[index].figures.base.is_none();
-    let share = comparison.share(costs.delta()) * 100.0;
-    let mut text = match finding.function {
-        Some(index) if is_added(index) => {
-            format!("{what} is new and costs {}", event.show(costs.new))
-        }
-        _ => {
-            let growth = event.show(costs.delta());
-            format!("{what} grew by {growth} ({}, {})", relative(costs), from_to(event, costs))
-        }
-    };
-    if finding.function.is_some() && comparison.total().base.cost != 0 {
-        text += &format!(", {share:.1}% of the base total");
-    }
-    text + &finding
-        .confidence
-        .map(|c| format!("; confidence {}", confidence(c)))
-        .unwrap_or_default()
-}
-
-/// How a gate went, in a few words.
-pub(super) fn outcome(verdict: &Verdict) -> String {
-    let limit = verdict.gate.fail_over;
-    match (verdict.regressions.len(), verdict.basis) {
-        (0, Basis::Repeated { .. }) => {
-            format!("no regression over {limit}% at {}% confidence", verdict.gate.confidence)
-        }
-        (0, _) => format!("no regression over {limit}%"),
-        (number, _) => format!("{} over {limit}%", count(number, "regression")),
-    }
+    let percent = change.abs() * 100.0;
+    (change.abs() >= NOTABLE_SLOWDOWN)
+        .then(|| format!("a {way} of {percent:.0}% in the new runs is put down to the machine"))
 }

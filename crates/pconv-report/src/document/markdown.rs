@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use pconv_style::printable;
 
-use super::{Align, Block, Report, Table};
+use super::{Align, Block, Item, Report, Table};
 
 /// Forges find mentions, issue numbers, emoji and addresses after Markdown's escapes are
 /// resolved, so only a character inside them (a word joiner, which is invisible) stops that.
@@ -16,9 +16,13 @@ pub fn write_markdown(report: &Report, mut out: impl Write) -> io::Result<()> {
     if has_title {
         writeln!(out, "## {}", escape(report.title()))?;
     }
+    let fold = report.folded().filter(|&(start, _)| start < report.blocks().len());
     for (index, block) in report.blocks().iter().enumerate() {
         if has_title || index > 0 {
             writeln!(out)?;
+        }
+        if let Some((_, summary)) = fold.filter(|&(start, _)| start == index) {
+            writeln!(out, "<details>\n<summary>{}</summary>\n", escape(summary))?;
         }
         match block {
             Block::Heading(text) => writeln!(out, "### {}", escape(text))?,
@@ -28,6 +32,20 @@ pub fn write_markdown(report: &Report, mut out: impl Write) -> io::Result<()> {
                 writeln!(out, "- {}: {}", escape_line(name), escape(value))
             })?,
             Block::Table(table) => write_table(table, &mut out)?,
+            Block::List(items) => write_list(items, &mut out)?,
+        }
+    }
+    if fold.is_some() {
+        writeln!(out, "\n</details>")?;
+    }
+    Ok(())
+}
+
+fn write_list(items: &[Item], out: &mut impl Write) -> io::Result<()> {
+    for (number, item) in (1..).zip(items) {
+        writeln!(out, "{number}. **{}**", escape(item.headline.trim()))?;
+        for line in &item.details {
+            writeln!(out, "   - {}", escape_line(line))?;
         }
     }
     Ok(())

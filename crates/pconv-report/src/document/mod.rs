@@ -25,6 +25,6 @@ mod text;
 
 pub use self::csv::write_csv;
 pub use self::markdown::write_markdown;
-pub use self::report::{Block, Report};
+pub use self::report::{Block, Item, Report};
 pub use self::table::{Align, Cell, Column, Number, Shorten, Table};
 pub use self::text::{shorten, write_text};

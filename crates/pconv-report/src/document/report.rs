@@ -7,6 +7,7 @@ use super::Table;
 pub struct Report {
     title: String,
     blocks: Vec<Block>,
+    fold: Option<(usize, String)>,
 }
 
 /// One part of a [`Report`].
@@ -22,12 +23,23 @@ pub enum Block {
     Facts(Vec<(String, String)>),
     /// A table.
     Table(Table),
+    /// A numbered list.
+    List(Vec<Item>),
+}
+
+/// An entry of a [`Block::List`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// Its first line, which stands out.
+    pub headline: String,
+    /// The lines under it.
+    pub details: Vec<String>,
 }
 
 impl Report {
     /// Starts a report. An empty title is not written.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), blocks: Vec::new() }
+        Self { title: title.into(), ..Self::default() }
     }
 
     /// Adds a heading.
@@ -57,6 +69,17 @@ impl Report {
     /// Adds a table.
     pub fn table(&mut self, table: Table) -> &mut Self {
         self.push(Block::Table(table))
+    }
+
+    /// Marks the blocks that follow as details, which Markdown folds away under `summary`.
+    pub fn fold(&mut self, summary: impl Into<String>) -> &mut Self {
+        self.fold = Some((self.blocks.len(), summary.into()));
+        self
+    }
+
+    /// The index of the first block of the details, and their summary.
+    pub fn folded(&self) -> Option<(usize, &str)> {
+        self.fold.as_ref().map(|(start, summary)| (*start, summary.as_str()))
     }
 
     /// Adds any block.

@@ -7,7 +7,7 @@ use std::iter;
 use pconv_style::printable;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Align, Block, Cell, Report, Shorten, Table};
+use super::{Align, Block, Cell, Item, Report, Shorten, Table};
 
 const GAP: &str = "  ";
 const ELLIPSIS: &str = "…";
@@ -34,6 +34,7 @@ pub fn write_text(report: &Report, width: Option<usize>, mut out: impl Write) ->
                 lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?
             }
             Block::Facts(facts) => write_facts(facts, &mut out)?,
+            Block::List(items) => write_list(items, &mut out)?,
             Block::Table(table) => write_table(table, width, &mut out)?,
         }
         blank_line_due = !matches!(block, Block::Heading(_));
@@ -54,6 +55,16 @@ fn write_paragraph(text: &str, width: Option<usize>, out: &mut impl Write) -> io
         used += word.width();
     }
     writeln!(out)
+}
+
+fn write_list(items: &[Item], out: &mut impl Write) -> io::Result<()> {
+    for (number, item) in (1..).zip(items) {
+        writeln!(out, "{number}. {}", printable(&item.headline))?;
+        for line in &item.details {
+            writeln!(out, "   {}", printable(line))?;
+        }
+    }
+    Ok(())
 }
 
 fn write_facts(facts: &[(String, String)], out: &mut impl Write) -> io::Result<()> {

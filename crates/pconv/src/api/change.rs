@@ -1,7 +1,6 @@
 //! One function in two profiles.
 
 use pconv_diff::{Comparison, Figures, Status};
-use pconv_model::Package;
 
 use super::function::Function;
 
@@ -17,11 +16,11 @@ impl Change {
     pub(super) fn all_of(comparison: &Comparison<'_>) -> Vec<Self> {
         let changes = comparison.changes().iter().enumerate();
         let changed = changes.filter(|(_, change)| change.status != Status::Same);
-        let packages = comparison.packages();
-        changed.map(|(index, _)| Self::of(comparison, index, &packages[index])).collect()
+        changed.map(|(index, _)| Self::of(comparison, index)).collect()
     }
 
-    pub(super) fn of(comparison: &Comparison<'_>, index: usize, package: &Package) -> Self {
+    pub(super) fn of(comparison: &Comparison<'_>, index: usize) -> Self {
+        let package = &comparison.packages()[index];
         let change = &comparison.changes()[index];
         let side = |identity, figures: Option<Figures>| {
             figures.map(|f| {

@@ -2,20 +2,22 @@
 
 use std::fmt;
 
-use pconv_diff::{Finding, Gate};
+use pconv_diff::{Doubt, Finding, Gate, Options, Runs, Sides};
 use pconv_report::diff::Outcome;
 
+use super::cause::Cause;
 use super::change::Change;
 use crate::error::{Error, Result, wrong_usage};
 
 /// How to compare. The default is that of `pconv diff` with no flags, which has no gate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CompareOptions {
-    pub(super) fail_over: Option<f64>,
-    pub(super) min_change: f64,
-    pub(super) confidence: f64,
-    pub(super) tolerance: Option<f64>,
-    pub(super) same_machine: bool,
+    fail_over: Option<f64>,
+    min_change: f64,
+    confidence: f64,
+    tolerance: Option<f64>,
+    same_machine: bool,
+    fail_inconclusive: bool,
 }
 
 impl Default for CompareOptions {
@@ -26,6 +28,7 @@ impl Default for CompareOptions {
             confidence: Gate::CONFIDENCE,
             tolerance: None,
             same_machine: false,
+            fail_inconclusive: false,
         }
     }
 }
@@ -39,6 +42,12 @@ impl CompareOptions {
     /// Adds a gate, which fails if the total or a function's cost grows by more than this.
     pub fn fail_over(mut self, percent: f64) -> Self {
         self.fail_over = Some(percent);
+        self
+    }
+
+    /// Makes [`Comparison::passed`] false for an inconclusive verdict too.
+    pub fn fail_inconclusive(mut self, yes: bool) -> Self {
+        self.fail_inconclusive = yes;
         self
     }
 
@@ -66,7 +75,7 @@ impl CompareOptions {
         self
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let mut percentages =
             [self.fail_over, self.tolerance, Some(self.min_change)].into_iter().flatten();
         if !percentages.all(|percent| percent.is_finite() && percent >= 0.0) {
@@ -80,9 +89,16 @@ impl CompareOptions {
 }
 
 /// What changed between two sets of [`Runs`](crate::Runs). Figures are the medians of each side.
-pub struct Comparison<'a> {
-    pub(super) outcome: Outcome<'a>,
-}
+pub struct Comparison(Owned);
+
+self_cell::self_cell!(
+    /// An outcome, with the runs whose names it borrows.
+    struct Owned {
+        owner: Runs,
+        #[covariant]
+        dependent: Outcome,
+    }
+);
 
 /// How a gate went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +108,8 @@ pub enum Verdict {
     Passed,
     /// Something did. See [`Comparison::regressions`].
     Failed,
+    /// Something did, but noise or a slower machine might explain it.
+    Inconclusive,
 }
 
 /// A cost that grew by more than the gate allows.
@@ -102,54 +120,95 @@ pub struct Regression {
     after: f64,
 }
 
-impl Comparison<'_> {
+impl Comparison {
+    pub(super) fn new(runs: Runs, names: Sides<String>, options: &CompareOptions) -> Result<Self> {
+        options.check()?;
+        let CompareOptions { min_change, confidence, fail_inconclusive, .. } = *options;
+        let gate = |fail_over| Gate { fail_over, min_change, confidence, fail_inconclusive };
+        let how = Options { tolerance: options.tolerance, same_machine: options.same_machine };
+        let owned = Owned::try_new(runs, |runs| {
+            Outcome::new(
+                pconv_diff::Comparison::new(runs, &how),
+                options.fail_over.map(gate),
+                names,
+            )
+        });
+        owned.map(Self).map_err(Error::new)
+    }
+
+    pub(super) fn outcome(&self) -> &Outcome<'_> {
+        self.0.borrow_dependent()
+    }
+
     /// The unit of every figure, such as `seconds`.
     pub fn unit(&self) -> String {
-        self.outcome.comparison.event().unit.to_string()
+        self.outcome().comparison.event().unit.to_string()
     }
 
     /// The total of the base.
     pub fn total_before(&self) -> f64 {
-        let comparison = &self.outcome.comparison;
+        let comparison = &self.outcome().comparison;
         comparison.event().value(comparison.total().base.cost)
     }
 
     /// The total of the new version.
     pub fn total_after(&self) -> f64 {
-        let comparison = &self.outcome.comparison;
+        let comparison = &self.outcome().comparison;
         comparison.event().value(comparison.total().new.cost)
     }
 
     /// The functions that were added, removed or changed, the largest change of self cost first.
     pub fn changes(&self) -> Vec<Change> {
-        Change::all_of(&self.outcome.comparison)
+        Change::all_of(&self.outcome().comparison)
     }
 
     /// `None` unless [`CompareOptions::fail_over`] set a gate.
     pub fn verdict(&self) -> Option<Verdict> {
-        let verdict = self.outcome.verdict.as_ref()?;
-        Some(if verdict.passed() { Verdict::Passed } else { Verdict::Failed })
+        let verdict = self.outcome().verdict.as_ref()?;
+        Some(match verdict.outcome() {
+            pconv_diff::Outcome::Passed => Verdict::Passed,
+            pconv_diff::Outcome::Failed => Verdict::Failed,
+            pconv_diff::Outcome::Inconclusive => Verdict::Inconclusive,
+        })
+    }
+
+    /// Whether the command would exit with 0. That is so if there is no gate.
+    pub fn passed(&self) -> bool {
+        self.outcome().verdict.as_ref().is_none_or(|verdict| verdict.passed())
+    }
+
+    /// If noise makes the verdict inconclusive, about how many more runs a side would settle it.
+    pub fn more_runs(&self) -> Option<usize> {
+        match self.outcome().verdict.as_ref()?.doubt? {
+            Doubt::Noise { more_runs } => more_runs,
+            Doubt::Machine => None,
+        }
+    }
+
+    /// Up to three functions that are behind the change, largest first.
+    pub fn causes(&self) -> Vec<Cause> {
+        let Outcome { comparison, causes, .. } = self.outcome();
+        causes.iter().map(|cause| Cause::of(comparison, cause)).collect()
     }
 
     /// What fails the gate: the functions, largest growth first, and then the total.
     pub fn regressions(&self) -> Vec<Regression> {
-        let comparison = &self.outcome.comparison;
-        let packages = comparison.packages();
+        let comparison = &self.outcome().comparison;
         let regression = |finding: &Finding| Regression {
-            function: finding.function.map(|index| Change::of(comparison, index, &packages[index])),
+            function: finding.watched.function().map(|index| Change::of(comparison, index)),
             before: comparison.event().value(finding.costs.base),
             after: comparison.event().value(finding.costs.new),
         };
-        self.outcome.verdict.iter().flat_map(|it| &it.regressions).map(regression).collect()
+        self.outcome().verdict.iter().flat_map(|it| &it.regressions).map(regression).collect()
     }
 
     /// Reasons to doubt the verdict, as the command warns of them.
     pub fn warnings(&self) -> Vec<String> {
-        self.outcome.warnings()
+        self.outcome().warnings()
     }
 }
 
-impl fmt::Debug for Comparison<'_> {
+impl fmt::Debug for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Comparison").field("verdict", &self.verdict()).finish_non_exhaustive()
     }

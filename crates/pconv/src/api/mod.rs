@@ -1,6 +1,7 @@
 //! The library's public face. It shows no type of another crate, so those are free to change.
 
 pub(crate) mod builder;
+pub(crate) mod cause;
 pub(crate) mod change;
 pub(crate) mod comparison;
 pub(crate) mod frame;

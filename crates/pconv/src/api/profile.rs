@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use pconv_diff::Comparison;
+use pconv_diff::{Comparison, Options, Runs};
 use pconv_model::{CallGraph, LineCosts, Packages, Pattern};
 
 use super::change::Change;
@@ -243,7 +243,7 @@ impl Profile {
 
     fn transformed(&self, transform: Transform) -> Result<Self> {
         let steps = [transform];
-        transform::check_patterns(&steps, &[&self.recorded]).map_err(Error::new)?;
+        transform::check_patterns(&steps, &self.recorded).map_err(Error::new)?;
         let profile = transform::apply(&steps, (*self.recorded).clone(), &Messages::default());
         let event = self.loaded.is_event_named.then(|| self.event());
         self.with(Arc::new(profile.map_err(Error::new)?.sorted()), event)
@@ -253,10 +253,9 @@ impl Profile {
     ///
     /// Functions are matched as by `pconv diff`: across shifted lines, checkouts and addresses.
     pub fn compare(&self, new: &Self) -> Result<Vec<Change>> {
-        let options =
-            pconv_diff::Options { event: Some(self.event().to_owned()), ..Default::default() };
-        let [base, new] = [self, new].map(|side| std::slice::from_ref(&*side.loaded.profile));
-        Ok(Change::all_of(&Comparison::new(base, new, &options).map_err(Error::new)?))
+        let [before, after] = [self, new].map(|side| [(*side.loaded.profile).clone()]);
+        let runs = Runs::new(before, after, Some(self.event())).map_err(Error::new)?;
+        Ok(Change::all_of(&Comparison::new(&runs, &Options::default())))
     }
 }
 

@@ -136,9 +136,11 @@ impl ReadOptions {
         let messages = Messages::default();
         let opener = Opener::new(&messages);
         let loader = Loader::new(self, Detail::Functions, &opener);
-        let runs = files_of(path, &opener).and_then(|files| loader.load_runs(&files));
+        let files = files_of(path, &opener).map_err(Error::new)?;
+        let profiles =
+            loader.stream_runs(&files, &[&|_| true], |runs| Ok(runs.map(|(_, run)| run).collect()));
         Ok(Runs {
-            profiles: runs.and_then(|runs| loader.with_samples(runs)).map_err(Error::new)?,
+            profiles: profiles.map_err(Error::new)?,
             event: self.event.clone(),
             name: name_of_sum(&[path.components().collect()]),
             warnings: messages.texts(),

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use pconv_diff::{Gate, Options, Sides};
-use pconv_report::diff::Outcome;
+use pconv_diff::Sides;
 
 use super::comparison::{CompareOptions, Comparison};
 use super::profile::Profile;
@@ -38,20 +37,11 @@ impl Runs {
     }
 
     /// Compares these runs, as the base, with those of a new version, as `pconv diff` does.
-    pub fn compare<'a>(
-        &'a self,
-        new: &'a Self,
-        options: &CompareOptions,
-    ) -> Result<Comparison<'a>> {
-        options.check()?;
-        let CompareOptions { tolerance, same_machine, min_change, confidence, .. } = *options;
-        let how = Options { event: self.event.clone(), tolerance, same_machine };
-        let comparison =
-            pconv_diff::Comparison::new(&self.profiles, &new.profiles, &how).map_err(Error::new)?;
-        let gate = options.fail_over.map(|fail_over| Gate { fail_over, min_change, confidence });
-        let verdict = gate.map(|gate| gate.apply(&comparison));
+    pub fn compare(&self, new: &Self, options: &CompareOptions) -> Result<Comparison> {
+        let [before, after] = [self, new].map(|side| side.profiles.iter().cloned());
+        let runs = pconv_diff::Runs::new(before, after, self.event.as_deref());
         let names = Sides { base: self.name.clone(), new: new.name.clone() };
-        Ok(Comparison { outcome: Outcome { comparison, verdict, names } })
+        Comparison::new(runs.map_err(Error::new)?, names, options)
     }
 }
 

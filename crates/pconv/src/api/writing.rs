@@ -13,7 +13,7 @@ use crate::host::Messages;
 use crate::output::plan::{OutputOptions, check_format};
 use crate::render::comparison::{ComparisonView, FORMATS};
 use crate::render::formats::{OutputFormat, all_formats, write_profile};
-use crate::render::options::RenderOptions;
+use crate::render::options::{RenderOptions, WhenOverview};
 use crate::render::target::Target;
 use crate::render::view::View;
 
@@ -43,7 +43,7 @@ impl Profile {
     }
 }
 
-impl Comparison<'_> {
+impl Comparison {
     /// Writes what `pconv diff` does: a table, JSON, a call graph, a flame graph or a page.
     pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
         check_format(format, FORMATS).map_err(Error::new)?;
@@ -56,8 +56,9 @@ impl Comparison<'_> {
     }
 
     fn render_to(&self, target: &Target<'_>, out: &mut dyn Write) -> anyhow::Result<()> {
-        let options = &RenderOptions::default();
-        ComparisonView { outcome: &self.outcome, options, marking: Marking::default() }
+        let mut options = RenderOptions::default();
+        options.graph.overview = WhenOverview::IfLarge;
+        ComparisonView { outcome: self.outcome(), options: &options, marking: Marking::default() }
             .write(target, out)
     }
 }

@@ -16,7 +16,10 @@ use super::records;
 use super::resolver::FileResolver;
 use crate::error::{ErrorKind, failure};
 use crate::host::{Host, Messages, Reading};
-use crate::transform;
+use crate::transform::{self, PatternCheck};
+
+/// How many runs of a comparison or a trend are read at once, and so are in memory whole.
+const RUNS_AT_ONCE: usize = 4;
 
 const NO_SAMPLES: &str = "no samples; profile a longer run, or check the command that wrote it";
 
@@ -30,13 +33,6 @@ pub(crate) struct Loaded {
     pub(crate) is_event_named: bool,
     /// The inputs' name in captions, with no folder.
     pub(crate) name: String,
-}
-
-/// One input of a comparison or a trend.
-pub(crate) struct Run {
-    pub(crate) path: PathBuf,
-    /// `None` if it has no samples.
-    pub(crate) profile: Option<Profile>,
 }
 
 pub(crate) struct Loader<'r, 'a> {
@@ -80,48 +76,81 @@ impl<'r, 'a> Loader<'r, 'a> {
         self.transform_whole(profile.ok_or_else(|| failure(ErrorKind::NoSamples, NO_SAMPLES))?)
     }
 
-    /// Reads and transforms each input by itself.
-    pub(crate) fn load_runs(&self, paths: &[PathBuf]) -> Result<Vec<Run>> {
+    /// Reads and transforms each input by itself, and hands those with samples to `consume`, each
+    /// with its index. They are read a few at a time, as `consume` asks for them.
+    ///
+    /// Each of `groups`, a test of the index, must have a run with samples.
+    pub(crate) fn stream_runs<T>(
+        &self,
+        paths: &[PathBuf],
+        groups: &[&dyn Fn(usize) -> bool],
+        consume: impl FnOnce(&mut dyn Iterator<Item = (usize, Profile)>) -> Result<T>,
+    ) -> Result<T> {
         let reading = Reading::start(paths, self.host);
+        let mut patterns = PatternCheck::new(&self.options.transforms);
+        let mut warnings = Vec::new();
+        let mut has_samples = Vec::with_capacity(paths.len());
+        let mut failure = None;
+        let batches = paths.chunks(RUNS_AT_ONCE).map_while(|batch| {
+            let runs = self.load_batch(batch, &mut patterns, &mut warnings);
+            let runs = runs.map_err(|error| failure = Some(error)).ok()?;
+            has_samples.extend(runs.iter().map(Option::is_some));
+            Some(runs)
+        });
+        let mut runs = batches.flatten().enumerate().filter_map(|(index, run)| Some((index, run?)));
+        let result = consume(&mut runs);
+        drop(reading);
+        self.warn_all(warnings);
+        if let Some(error) = failure {
+            return Err(error);
+        }
+        if has_samples.len() < paths.len() {
+            return result;
+        }
+
+        patterns.finish()?;
+        for is_member in groups {
+            let members: Vec<usize> = (0..paths.len()).filter(|&it| is_member(it)).collect();
+            let has_any = members.iter().any(|&index| has_samples[index]);
+            for index in members.into_iter().filter(|&index| !has_samples[index]) {
+                if !has_any {
+                    return Err(no_samples(&paths[index]));
+                }
+                self.host.warn(left_out(&paths[index]));
+            }
+        }
+        result
+    }
+
+    /// By input, its run, or `None` if it has no samples.
+    fn load_batch(
+        &self,
+        paths: &[PathBuf],
+        patterns: &mut PatternCheck<'_>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Option<Profile>>> {
         let read = |path: &PathBuf| {
             let mut warnings = Vec::new();
             let Some(run) = self.read(path, &mut warnings)? else { return Ok((None, warnings)) };
             Ok((Some(self.demangle(run).with_context(|| name_of(path))?), warnings))
         };
         let results: Vec<Result<_>> = paths.par_iter().map(read).collect();
-        drop(reading);
         let mut runs = Vec::new();
         for result in results {
-            let (run, warnings) = result?;
-            self.warn_all(warnings);
+            let (run, of_run) = result?;
+            warnings.extend(of_run);
+            if let Some(run) = &run {
+                patterns.look_in(run);
+            }
             runs.push(run);
         }
 
-        transform::check_patterns(
-            &self.options.transforms,
-            &Vec::from_iter(runs.iter().flatten()),
-        )?;
         let finish = |(run, path): (Option<Profile>, &PathBuf)| {
-            let profile = run.map(|run| self.transform_run(run)).transpose();
-            Ok(Run { path: path.clone(), profile: profile.with_context(|| name_of(path))? })
+            run.map(|run| self.transform_run(run)).transpose().with_context(|| name_of(path))
         };
         // Collected first, so that the error is that of the first input and not the quickest.
-        let results: Vec<Result<Run>> = runs.into_par_iter().zip(paths).map(finish).collect();
+        let results: Vec<Result<_>> = runs.into_par_iter().zip(paths).map(finish).collect();
         results.into_iter().collect()
-    }
-
-    /// The runs that have samples, of which there must be one. The others get a warning.
-    pub(crate) fn with_samples(&self, runs: Vec<Run>) -> Result<Vec<Profile>> {
-        let has_any = runs.iter().any(|run| run.profile.is_some());
-        let mut profiles = Vec::new();
-        for Run { path, profile } in runs {
-            match profile {
-                Some(profile) => profiles.push(profile),
-                None if has_any => self.host.warn(left_out(&path)),
-                None => return Err(no_samples(&path)),
-            }
-        }
-        Ok(profiles)
     }
 
     /// The sum of the inputs. It is an error if none has samples.
@@ -246,7 +275,7 @@ impl<'r, 'a> Loader<'r, 'a> {
 
     fn transform_whole(&self, sum: Profile) -> Result<Profile> {
         let sum = self.demangle(sum)?;
-        transform::check_patterns(&self.options.transforms, &[&sum])?;
+        transform::check_patterns(&self.options.transforms, &sum)?;
         self.transform(sum)
     }
 

@@ -16,7 +16,7 @@ use super::view::View;
 pub(super) const NODE_LIMIT: usize = 500;
 
 /// A usual graph with more boxes gives way to the overview.
-const READABLE_BOXES: usize = 60;
+pub(super) const READABLE_BOXES: usize = 60;
 
 pub(super) fn dot(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     if view.options.graph.overview == WhenOverview::Always {

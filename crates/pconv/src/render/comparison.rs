@@ -7,10 +7,12 @@ use pconv_diff::UnionEvent;
 use pconv_emit_html::{Page, comparison_page};
 use pconv_model::{CallGraph, Pruning};
 use pconv_report::diff::{Marking, Outcome};
+use pconv_report::words::count;
+use pconv_style::StyledGraph;
 
-use super::call_graph::{NODE_LIMIT, draw};
+use super::call_graph::{NODE_LIMIT, READABLE_BOXES, draw};
 use super::html::thresholds;
-use super::options::RenderOptions;
+use super::options::{RenderOptions, WhenOverview};
 use super::target::Target;
 use crate::format::Format;
 use crate::input::options::Detail;
@@ -69,6 +71,14 @@ impl ComparisonView<'_> {
     fn write_graph(&self, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
         let graph = &self.options.graph;
         let is_dot = target.format == Format::Dot;
+        let mut write = |styled: &StyledGraph| match is_dot {
+            true => Ok(pconv_emit_dot::write_dot(styled, out)?),
+            false => draw(styled, target, out),
+        };
+        if graph.overview == WhenOverview::Always {
+            return write(&self.outcome.overview()?);
+        }
+
         let mut pruning = graph.pruning();
         if !is_dot {
             pruning.max_nodes.get_or_insert(NODE_LIMIT);
@@ -77,14 +87,25 @@ impl ComparisonView<'_> {
         let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
         let (mut styled, pruned) =
             self.outcome.styled_graph(&whole, pruning, &graph.style, self.marking)?;
+        let boxes = styled.nodes.len() + pruned.over_limit;
+        // gprof2dot's flags ask for marks and colours that only the usual graph has.
+        let may_give_way =
+            graph.overview == WhenOverview::IfLarge && !is_dot && !self.marking.by_cost;
+        if may_give_way && boxes > READABLE_BOXES {
+            target.host.note(format!(
+                "this is the overview of what changed; -n 0.5 draws the usual graph, of {}",
+                count(boxes, "function")
+            ));
+            return write(&self.outcome.overview()?);
+        }
         if styled.nodes.is_empty() {
             target.host.warn("every function is pruned; lower --node-thres or loosen --path");
         }
-        if is_dot {
-            return Ok(pconv_emit_dot::write_dot(&styled, out)?);
+        // DOT stays as gprof2dot writes it, unless there is a verdict to show.
+        if !is_dot || self.outcome.verdict.is_some() {
+            self.outcome.add_caption(&mut styled, pruned, self.marking);
         }
-        styled.caption = self.outcome.graph_caption(pruned, self.marking);
-        draw(&styled, target, out)
+        write(&styled)
     }
 
     fn write_flame(&self, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {

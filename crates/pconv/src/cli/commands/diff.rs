@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use pconv_diff::{Comparison, Gate, Options, Sides};
-use pconv_model::Profile;
+use pconv_diff::{Comparison, Gate, Options, Runs, Sides, Version};
 use pconv_report::diff::{Marking, Outcome};
 use pconv_report::words::short_names;
 
@@ -45,10 +44,14 @@ pub(crate) struct Args {
     base: PathBuf,
     /// The profile after it, or a folder of repeated runs
     new: PathBuf,
-    /// Exit with 3 if the total, or a function's self cost, grows by more than this. With --event
+    /// Exit with 3 if the total, or a function's cost, grows by more than this. With --event
     /// calls, call counts are compared
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = GATE)]
     fail_over: Option<f64>,
+    /// Also exit with 3 if the verdict is inconclusive: over the limit, but maybe by noise or a
+    /// slower machine
+    #[arg(long, requires = "fail_over", help_heading = GATE)]
+    fail_inconclusive: bool,
     /// A function fails the gate only if it grows by at least this share of the base total
     #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value_t = Gate::MIN_CHANGE)]
     #[arg(requires = "fail_over", help_heading = GATE)]
@@ -86,13 +89,18 @@ fn confidence(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    let Args { min_change, confidence, tolerance, same_machine, .. } = *args;
+    let Args { min_change, confidence, fail_inconclusive, tolerance, same_machine, .. } = *args;
     let job = Job {
         sides: Sides { base: &args.base, new: &args.new },
         read: &args.input.options(),
         render: &args.render.options(),
-        options: Options { event: None, tolerance, same_machine },
-        gate: args.fail_over.map(|fail_over| Gate { fail_over, min_change, confidence }),
+        options: Options { tolerance, same_machine },
+        gate: args.fail_over.map(|fail_over| Gate {
+            fail_over,
+            min_change,
+            confidence,
+            fail_inconclusive,
+        }),
         rows: args.restrict.map(row_limit),
         marking: Marking::default(),
     };
@@ -127,13 +135,13 @@ impl Job<'_> {
         let outputs = output.plan_with_rows(self.rows, &formats, &inputs, console)?;
 
         let detail = outputs.formats().map(detail_for).max().unwrap_or(Detail::Totals);
-        let profiles = self.load(&files, detail, &opener)?;
-        let outcome = self.compare(&profiles)?;
+        let runs = self.load(&files, detail, &opener)?;
+        let outcome = self.compare(&runs)?;
         outputs.write(|target, out| self.view(&outcome).write(target, out))?;
         let status = announce(&outcome, console);
         // Freeing large profiles takes time, and the process is about to end.
         std::mem::forget(outcome);
-        std::mem::forget(profiles);
+        std::mem::forget(runs);
         Ok(status)
     }
 
@@ -157,22 +165,36 @@ impl Job<'_> {
         files: &Sides<Vec<PathBuf>>,
         detail: Detail,
         opener: &Opener<'_>,
-    ) -> Result<Sides<Vec<Profile>>> {
-        let loader = Loader::new(self.read, detail, opener);
-        let mut runs = loader.load_runs(&[&files.base[..], &files.new].concat())?;
-        let new = loader.with_samples(runs.split_off(files.base.len()))?;
-        Ok(Sides { base: loader.with_samples(runs)?, new })
+    ) -> Result<Runs> {
+        // The sides take turns, since the first few runs decide which event is compared.
+        let mut paths = Vec::new();
+        let mut versions = Vec::new();
+        for turn in 0..files.base.len().max(files.new.len()) {
+            for (version, side) in [(Version::Base, &files.base), (Version::New, &files.new)] {
+                if let Some(path) = side.get(turn) {
+                    paths.push(path.clone());
+                    versions.push(version);
+                }
+            }
+        }
+        let is_base = |index: usize| versions[index] == Version::Base;
+        let is_new = |index: usize| versions[index] == Version::New;
+        let names = self.names();
+        Loader::new(self.read, detail, opener).stream_runs(&paths, &[&is_base, &is_new], |runs| {
+            let runs = runs.map(|(index, run)| (versions[index], run));
+            Runs::of_stream(runs, self.read.event.as_deref())
+                .with_context(|| format!("{} against {}", names.base, names.new))
+        })
     }
 
-    pub(super) fn compare<'p>(&self, profiles: &'p Sides<Vec<Profile>>) -> Result<Outcome<'p>> {
+    fn names(&self) -> Sides<String> {
         let mut names =
             short_names(&[name_of(self.sides.base), name_of(self.sides.new)]).into_iter();
-        let names = self.sides.map(|_| names.next().unwrap_or_default());
-        let options = Options { event: self.read.event.clone(), ..self.options.clone() };
-        let comparison = Comparison::new(&profiles.base, &profiles.new, &options)
-            .with_context(|| format!("{} against {}", names.base, names.new))?;
-        let verdict = self.gate.map(|gate| gate.apply(&comparison));
-        Ok(Outcome { comparison, verdict, names })
+        self.sides.map(|_| names.next().unwrap_or_default())
+    }
+
+    pub(super) fn compare<'p>(&self, runs: &'p Runs) -> Result<Outcome<'p>> {
+        Ok(Outcome::new(Comparison::new(runs, &self.options), self.gate, self.names())?)
     }
 
     pub(super) fn view<'v>(&'v self, outcome: &'v Outcome<'v>) -> ComparisonView<'v> {
@@ -188,8 +210,13 @@ fn announce(outcome: &Outcome<'_>, console: &Console) -> Status {
     if outcome.verdict.as_ref().is_some_and(|verdict| !verdict.passed()) {
         return Status::of_gate(&outcome.announcements(), console);
     }
-    for note in outcome.announcements() {
-        console.note(note);
+    let is_inconclusive = outcome.verdict.as_ref().is_some_and(|verdict| verdict.doubt.is_some());
+    for sentence in outcome.announcements() {
+        if is_inconclusive {
+            console.warn(sentence);
+        } else {
+            console.note(sentence);
+        }
     }
     Status::Done
 }

@@ -64,12 +64,19 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
 
     let read = args.input.options();
     let loader = Loader::new(&read, Detail::Totals, &opener);
-    let runs = loader.load_runs(&files)?;
-    let kept = runs.iter().filter(|run| run.profile.is_some());
-    let names = short_names(&Vec::from_iter(kept.map(|run| name_of(&run.path))));
-    let profiles = loader.with_samples(runs)?;
+    let mut names = Vec::new();
+    let trend = loader.stream_runs(&files, &[&|_| true], |runs| {
+        let runs = runs.map(|(index, run)| {
+            names.push(name_of(&files[index]));
+            run
+        });
+        Ok(Trend::new(runs, read.event.as_deref())?)
+    })?;
+    for warning in trend.warnings() {
+        console.warn(warning);
+    }
 
-    let trend = Trend::new(&profiles, read.event.as_deref())?;
+    let names = short_names(&names);
     let cost = match args.cost {
         CostArg::Own => Which::Own,
         CostArg::Total => Which::Total,

@@ -72,8 +72,8 @@ impl View {
                 marking: Marking::default(),
             };
             job.warn_of_unused_flags(console);
-            let profiles = job.load(&job.files(&opener)?, Detail::Functions, &opener)?;
-            let outcome = job.compare(&profiles)?;
+            let runs = job.load(&job.files(&opener)?, Detail::Functions, &opener)?;
+            let outcome = job.compare(&runs)?;
             target.write_report(&outcome, &mut json)?;
             job.view(&outcome).page()?
         } else if let Some(kind) = served.record_to_report(&opener) {

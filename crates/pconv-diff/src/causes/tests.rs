@@ -1,0 +1,69 @@
+use pconv_model::Cost;
+
+use crate::testing::{both, sampled};
+use crate::{Comparison, Options};
+
+/// Each cause as its path from the function down, with its change.
+fn causes(base: &str, new: &str) -> Vec<(String, Cost)> {
+    let runs = both(&[sampled(base)], &[sampled(new)]);
+    let comparison = Comparison::new(&runs, &Options::default());
+    let name = |&function: &usize| comparison.changes()[function].identity.name;
+    let describe = |cause: super::Cause| {
+        let names: Vec<&str> = [cause.function].iter().chain(&cause.path).map(name).collect();
+        (names.join(";"), cause.change.cost)
+    };
+    comparison.causes(None).unwrap().into_iter().map(describe).collect()
+}
+
+#[track_caller]
+fn assert_causes(base: &str, new: &str, expected: &[(&str, Cost)]) {
+    let with_sign = |sign: Cost| -> Vec<(String, Cost)> {
+        expected.iter().map(|&(path, change)| (path.to_owned(), sign * change)).collect()
+    };
+    assert_eq!(causes(base, new), with_sign(1));
+    assert_eq!(causes(new, base), with_sign(-1), "savings follow the same rule");
+}
+
+#[test]
+fn the_own_function_that_pays_is_named_with_the_way_down() {
+    assert_causes(
+        "m 100, m;lib_page 100, m;lib_page;label 10",
+        "m 100, m;lib_page 100, m;lib_page;label 10, m;lib_page;label;lib_get;lib_sql 300, \
+         m;lib_page;label;lib_get 50",
+        &[("label;lib_get;lib_sql", 350)],
+    );
+}
+
+#[test]
+fn there_are_at_most_three_and_the_largest_is_first() {
+    assert_causes(
+        "m;a 100, m;b 100, m;c 100, m;d 100",
+        "m;a 130, m;b 140, m;c 120, m;d 135",
+        &[("b", 40), ("d", 35), ("a", 30)],
+    );
+}
+
+#[test]
+fn without_other_code_it_is_the_deepest_function_that_holds_most() {
+    let with = |each: u32| {
+        let leaves: String = (0..10).map(|n| format!("m;load;parse;f{n} {each},")).collect();
+        format!("{leaves} m;draw 900")
+    };
+    assert_causes(&with(10), &with(30), &[("parse", 200)]);
+}
+
+#[test]
+fn cost_that_only_moved_is_no_cause() {
+    assert_causes("m;a 500, m;b 500", "m;z 500, m;b 600", &[("b", 100)]);
+    assert_causes("m;a 500, m;b 500", "m;z 700, m;b 500", &[("z", 200)]);
+    assert_causes("m;a 500", "m;a 200, m;a;h 300", &[]);
+}
+
+#[test]
+fn a_path_never_leads_through_a_shared_function_to_anothers_callee() {
+    assert_causes(
+        "m;a;lib_load;lib_x 10, m;b;lib_load;lib_y 10",
+        "m;a;lib_load;lib_x 510, m;b;lib_load;lib_y 110",
+        &[("a;lib_load;lib_x", 500), ("b;lib_load", 100)],
+    );
+}

@@ -1,0 +1,61 @@
+//! What is kept of many runs: their figures, with functions numbered alike and costs in one unit.
+
+mod events;
+mod history;
+pub(crate) mod intake;
+mod roster;
+mod series;
+mod side;
+
+use pconv_model::{Event, Profile};
+
+pub(crate) use self::series::{Series, joined};
+pub(crate) use self::side::Side;
+use crate::{Error, Sides};
+
+/// The runs of a base and a new version, ready to be compared.
+pub struct Runs {
+    pub(crate) sides: Sides<Side>,
+    pub(crate) event: Event,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Which side a run belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// Before the change.
+    Base,
+    /// After it.
+    New,
+}
+
+impl Runs {
+    /// Keeps the event of that name, or the first base run's default.
+    pub fn new(
+        base: impl IntoIterator<Item = Profile>,
+        new: impl IntoIterator<Item = Profile>,
+        event: Option<&str>,
+    ) -> Result<Self, Error> {
+        let mut base = base.into_iter().map(|run| (Version::Base, run));
+        let mut new = new.into_iter().map(|run| (Version::New, run));
+        let firsts = base.next().into_iter().chain(new.next());
+        Self::of_stream(firsts.chain(base).chain(new), event)
+    }
+
+    /// Like [`new`](Self::new), for runs that are read as they are asked for. Only a few are held
+    /// at a time. The first few decide the event, so both sides should be among them.
+    pub fn of_stream(
+        runs: impl Iterator<Item = (Version, Profile)>,
+        event: Option<&str>,
+    ) -> Result<Self, Error> {
+        let mut sides = Sides::<Side>::default();
+        let warnings = intake::take(runs, event, |version, run| match version {
+            Version::Base => sides.base.add(run),
+            Version::New => sides.new.add(run),
+        })?;
+        let event = joined(sides.base.series.events().chain(sides.new.series.events()))?;
+        sides.base.finish(&event)?;
+        sides.new.finish(&event)?;
+        Ok(Self { sides, event, warnings })
+    }
+}
