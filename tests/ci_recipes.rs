@@ -1,88 +1,227 @@
-//! Runs the shell steps of the recipes in `docs/ci.md` on a small repository.
+//! Runs the shell steps of `action.yml` and of the recipes in `docs/ci.md` on a small repository.
 #![cfg(unix)]
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use crate::support::{Run, Scratch, pconv, program, require_python, require_tool, root};
+use crate::support::{Run, Runner, Scratch, program, require_python, require_tool, root};
 
 const QUICK: &str = "def work():\n    return sum(range(1000))\nwork()\n";
-const AUDIT: &str = "def audit():\n    return -1 in iter(range(2_000_000))\naudit()\n";
+const SLOW: &str = "def work():\n    return sum(range(1000))\nwork()\n\
+                    def audit():\n    return -1 in iter(range(2_000_000))\naudit()\n";
+const NOTHING: &str = "pass\n";
 
-/// The block scalars of the YAML block under a heading, which are its shell steps.
-fn steps(heading: &str) -> Vec<String> {
-    let page = std::fs::read_to_string(root().join("docs/ci.md")).unwrap();
+fn read(path: &str) -> String {
+    std::fs::read_to_string(root().join(path)).unwrap()
+}
+
+/// The YAML block under a heading of the guide.
+fn recipe(heading: &str) -> String {
+    let page = read("docs/ci.md");
     let section = page.split_once(&format!("## {heading}\n")).unwrap().1;
-    let yaml = section.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;
+    section.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0.to_owned()
+}
+
+/// The blocks that follow the lines with this ending, each without its indentation.
+fn blocks(yaml: &str, ending: &str) -> Vec<String> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let lines: Vec<&str> = yaml.lines().collect();
-    let body = |start: usize| {
-        let inside = lines[start..].iter().take_while(|line| indent(line) >= indent(lines[start]));
-        inside.copied().collect::<Vec<_>>().join("\n")
+    let block = |start: usize| {
+        let depth = indent(lines[start]);
+        let inside = lines[start..].iter().take_while(|it| it.is_empty() || indent(it) >= depth);
+        inside.map(|line| line.get(depth..).unwrap_or("")).collect::<Vec<_>>().join("\n")
     };
-    (1..lines.len()).filter(|&at| lines[at - 1].ends_with(" |")).map(body).collect()
+    (1..lines.len()).filter(|&at| lines[at - 1].ends_with(ending)).map(block).collect()
 }
 
-/// Commits two versions of `bench.py`, and runs the steps on the second until one fails.
-fn run_job(heading: &str, versions: [&str; 2]) -> (Scratch, Run) {
-    let scratch = Scratch::new();
-    let git = |words: &str| {
+fn pairs(block: &str) -> impl Iterator<Item = (&str, &str)> {
+    block.lines().filter_map(|line| line.split_once(": "))
+}
+
+/// A repository at the merge of a pull request.
+struct Project {
+    scratch: Scratch,
+    /// Where the branch left its target.
+    fork: String,
+}
+
+impl Project {
+    /// `bench.py` is `at_fork` where the branch starts. Each of the two sides may then change it.
+    fn new(at_fork: &str, on_target: Option<&str>, on_branch: Option<&str>) -> Self {
+        let mut project = Self { scratch: Scratch::new(), fork: String::new() };
+        project.scratch.write("project/bench.py", at_fork);
+        project.git("init -q -b target");
+        project.commit(None);
+        project.fork = project.git("rev-parse HEAD").text().trim().to_owned();
+        project.git("checkout -q -b change");
+        project.commit(on_branch);
+        project.git("checkout -q target");
+        project.git("commit -q --allow-empty -m other");
+        project.commit(on_target);
+        project.git("merge -q --no-ff -m merge change");
+        project
+    }
+
+    fn git(&self, words: &str) -> Run {
         let settings =
             "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
-        program("git").within(&scratch.path("project")).words(settings).words(words).succeeds()
-    };
-    for version in versions {
-        scratch.write("project/bench.py", version);
-        ["init -q", "add bench.py", "commit -qm version"]
-            .into_iter()
-            .for_each(|words| drop(git(words)));
+        program("git").within(&self.scratch.path("project")).words(settings).words(words).succeeds()
     }
-    let base = git("rev-parse HEAD~").text().trim().to_owned();
-    let ours = Path::new(env!("CARGO_BIN_EXE_pconv")).parent().unwrap();
-    let path = format!("{}:{}", ours.display(), std::env::var("PATH").unwrap());
-    let run_step = |step: &String| {
-        (program("bash").args(["-e", "-c", step]).within(&scratch.path("project")))
-            .env("PATH", &path)
-            .env("TMPDIR", scratch.root())
-            .env("BASE_SHA", &base)
-            .env("GITHUB_SHA", "new")
-            .env("GITHUB_STEP_SUMMARY", scratch.path("summary.md"))
-            .env("CI_MERGE_REQUEST_DIFF_BASE_SHA", &base)
-            .env("CI_COMMIT_SHA", "new")
+
+    fn commit(&self, script: Option<&str>) {
+        if let Some(script) = script {
+            self.scratch.write("project/bench.py", script);
+        }
+        self.git("add bench.py");
+        self.git("commit -q --allow-empty -m version");
+    }
+
+    fn shell(&self, step: &str) -> Runner {
+        let ours = Path::new(env!("CARGO_BIN_EXE_pconv")).parent().unwrap();
+        (program("bash").args(["-eo", "pipefail", "-c", step]))
+            .within(&self.scratch.path("project"))
+            .env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()))
+            .env("TMPDIR", self.scratch.root())
+    }
+
+    /// Runs the action with the inputs of the guide's workflow and `more`, until a step fails.
+    fn run_action(&self, more: &[(&str, &str)]) -> Run {
+        let action = read("action.yml");
+        let declared = &blocks(&action, "inputs:")[0];
+        let mut values: HashMap<String, String> = HashMap::new();
+        for name in declared.lines().filter_map(|line| line.strip_suffix(':')) {
+            let fields = &blocks(declared, &format!("{name}:"))[0];
+            let default = pairs(fields).find(|&(key, _)| key == "default").unwrap_or_default().1;
+            values.insert(format!("inputs.{name}"), default.trim_matches('"').to_owned());
+        }
+        let given = &blocks(&recipe("GitHub Actions"), "with:")[1];
+        for (name, value) in pairs(given).chain(more.iter().copied()) {
+            *values.get_mut(&format!("inputs.{name}")).unwrap() = value.to_owned();
+        }
+
+        self.scratch.write("outputs", "");
+        let mut last = None;
+        for step in action.split("    - name: ").skip(1) {
+            let outputs = self.scratch.read("outputs");
+            for (name, value) in outputs.lines().filter_map(|line| line.split_once('=')) {
+                values.insert(format!("steps.profile.outputs.{name}"), value.to_owned());
+            }
+            let mut shell = (self.shell(&blocks(step, "run: |")[0]))
+                .env("RUNNER_TEMP", self.scratch.root())
+                .env("GITHUB_OUTPUT", self.scratch.path("outputs"))
+                .env("GITHUB_STEP_SUMMARY", self.scratch.path("summary.md"));
+            for (name, expression) in pairs(&blocks(step, "env:").concat()) {
+                shell = shell.env(name, &values[expression.trim_matches(['$', '{', '}', ' '])]);
+            }
+            if last.insert(shell.run()).code != Some(0) {
+                break;
+            }
+        }
+        last.unwrap()
+    }
+
+    fn run_gitlab(&self, event_type: &str) -> Run {
+        let steps = blocks(&recipe("GitLab CI"), "- |");
+        assert_eq!(steps.len(), 3, "install, profile and compare");
+        (self.shell(&steps.join("\n")))
+            .env("CI_MERGE_REQUEST_EVENT_TYPE", event_type)
+            .env("CI_MERGE_REQUEST_DIFF_BASE_SHA", &self.fork)
             .run()
-    };
-    let steps = steps(heading);
-    assert_eq!(steps.len(), 4, "install, profile, archive and compare");
-    let failure = steps[..3].iter().map(run_step).find(|run| run.code != Some(0));
-    let last = failure.unwrap_or_else(|| run_step(&steps[3]));
-    (scratch, last)
+    }
 }
 
-fn check_recipe(heading: &str, summary: &str) {
-    if !(require_tool("git") && require_tool("bash") && require_python("cProfile")) {
-        return;
-    }
-    let slow = format!("{AUDIT}{QUICK}");
-    let (scratch, run) = run_job(heading, [QUICK, &slow]);
-    assert_eq!(run.code, Some(3), "{}", run.stderr);
-    let text = scratch.read(summary);
-    assert!(text.starts_with("## Gate failed") && text.contains("audit"), "{text}");
-    let archive = pconv().arg(scratch.path("project/profiles/new.json.gz")).graph();
-    assert_eq!(archive.function("bench.py:audit").calls, Some(1));
+fn has_tools() -> bool {
+    require_tool("git") && require_tool("bash") && require_python("cProfile")
+}
 
-    let (scratch, run) = run_job(heading, [&slow, "pass\n"]);
-    assert_eq!(run.code, Some(0), "{}", run.stderr);
-    assert!(scratch.read(summary).starts_with("## Gate passed"));
-
-    let (_, run) = run_job(heading, [QUICK, "raise SystemExit(7)\n"]);
-    assert_eq!(run.code, Some(7), "a failing script must fail the job: {}", run.stderr);
+#[track_caller]
+fn assert_exit(run: &Run, code: i32) {
+    assert_eq!(run.code, Some(code), "{}{}", run.text(), run.stderr);
 }
 
 #[test]
-fn github_actions() {
-    check_recipe("GitHub Actions", "summary.md");
+fn the_action_fails_a_slower_change_and_writes_the_summary() {
+    if !has_tools() {
+        return;
+    }
+    let project = Project::new(QUICK, None, Some(SLOW));
+    assert_exit(&project.run_action(&[]), 3);
+    let summary = project.scratch.read("summary.md");
+    assert!(summary.starts_with("## Gate failed") && summary.contains("bench.py:4"), "{summary}");
+    assert!(project.scratch.read("outputs").ends_with("verdict=failed\n"));
+    assert_eq!(project.git("worktree list").text().lines().count(), 1);
+
+    let project = Project::new(SLOW, None, Some(NOTHING));
+    assert_exit(&project.run_action(&[("runs", "2"), ("fail-inconclusive", "true")]), 0);
+    assert!(project.scratch.read("outputs").ends_with("verdict=passed\n"));
+}
+
+#[test]
+fn the_author_is_not_blamed_for_what_the_target_gained_meanwhile() {
+    if !has_tools() {
+        return;
+    }
+    // Counts of calls leave noise no say in this.
+    let calls = [("runs", "1"), ("flags", "--event calls")];
+    let project = Project::new(QUICK, Some(SLOW), None);
+    assert_exit(&project.run_action(&calls), 0);
+    assert_exit(&project.run_action(&[calls[0], calls[1], ("base", &project.fork)]), 3);
+}
+
+#[test]
+fn the_action_stops_on_a_failing_script_or_a_missing_base() {
+    if !has_tools() {
+        return;
+    }
+    let project = Project::new(QUICK, None, Some("raise SystemExit(7)\n"));
+    assert_exit(&project.run_action(&[]), 7);
+    let run = project.run_action(&[("base", "HEAD~9")]);
+    assert_exit(&run, 1);
+    assert!(run.text().contains("fetch-depth"));
 }
 
 #[test]
 fn gitlab_ci() {
-    check_recipe("GitLab CI", "project/profiles/diff.md");
+    if !has_tools() {
+        return;
+    }
+    let project = Project::new(QUICK, None, Some(SLOW));
+    project.git("checkout -q change");
+    let run = project.run_gitlab("detached");
+    assert_exit(&run, 3);
+    assert!(run.text().contains("Gate failed") && run.text().contains("audit"));
+    assert!(project.scratch.path("project/profiles/diff.html").is_file());
+
+    // Against the commit where the branch began, this would fail.
+    let project = Project::new(NOTHING, Some(SLOW), None);
+    project.scratch.write("project/bench.py", SLOW.replace("2_000_000", "200_000"));
+    assert_exit(&project.run_gitlab("merged_result"), 0);
+
+    let project = Project::new(QUICK, None, Some("raise SystemExit(7)\n"));
+    assert_exit(&project.run_gitlab("merged_result"), 7);
+}
+
+#[test]
+fn actionlint_accepts_the_workflow_and_the_action() {
+    if !(require_tool("actionlint") && require_tool("git")) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let action = read("action.yml");
+    scratch.write("action.yml", &action);
+    // With a local action, its metadata and the inputs and outputs that are used are checked too.
+    let workflow = recipe("GitHub Actions").replace("OWNER/pconv@main", "./");
+    scratch.write(".github/workflows/guide.yml", workflow);
+
+    // actionlint does not read the steps of an action, so they are put into a workflow.
+    let mut steps = "on:\n  workflow_call:\n    inputs:\n".to_owned();
+    for name in blocks(&action, "inputs:")[0].lines().filter(|line| line.ends_with(':')) {
+        steps += &format!("      {name} {{ type: string }}\n");
+    }
+    steps += "jobs:\n  gate:\n    runs-on: ubuntu-latest\n    steps:\n";
+    steps += action.split_once("  steps:\n").unwrap().1;
+    scratch.write(".github/workflows/steps.yml", steps);
+
+    program("git").within(scratch.root()).words("init -q").succeeds();
+    assert_exit(&program("actionlint").within(scratch.root()).run(), 0);
 }
