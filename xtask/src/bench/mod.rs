@@ -10,6 +10,7 @@ mod overview;
 mod perf;
 mod records;
 mod report;
+mod runs;
 mod scale;
 mod setup;
 
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("overview", overview::run),
     ("perf", perf::run),
     ("records", records::run),
+    ("runs", runs::run),
     ("scale", scale::run),
 ];
 
