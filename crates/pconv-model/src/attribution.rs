@@ -40,9 +40,32 @@ pub struct PackageCost {
 impl<'p> Attribution<'p> {
     /// Unfolds the event if the profile has no stacks. Idle time is set aside, unless it is all.
     pub fn new(profile: &'p Profile, event: usize) -> Result<Self, Error> {
-        let source = (profile, event);
-        let (unfolded, event) = profile.unfolded_event(event)?;
+        let (unfolded, unfolded_event) = profile.unfolded_event(event)?;
         let packages = Packages::of(&unfolded);
+        Ok(Self::of_stacks((profile, event), unfolded, unfolded_event, packages))
+    }
+
+    /// The same with each recursion going round only once.
+    pub fn without_recursion(&self) -> Result<Self, Error> {
+        Ok(self.with_stacks(self.unfolded.without_recursion()?))
+    }
+
+    /// The same without the library frames that lead from one own function to another, but for the
+    /// first. Those right above a function that is `spared` stay.
+    pub fn with_own_paths(&self, spared: &[bool]) -> Result<Self, Error> {
+        Ok(self.with_stacks(self.unfolded.own_paths(&self.packages, spared)?))
+    }
+
+    fn with_stacks(&self, stacks: Profile) -> Self {
+        Self::of_stacks(self.source, Cow::Owned(stacks), self.event, self.packages.clone())
+    }
+
+    fn of_stacks(
+        source: (&'p Profile, usize),
+        unfolded: Cow<'p, Profile>,
+        event: usize,
+        packages: Packages,
+    ) -> Self {
         let mut attribution =
             Self { source, unfolded, event, packages, costs: Vec::new(), idle: 0 };
         let mut costs = attribution.stacks().costs(event).to_vec();
@@ -63,7 +86,7 @@ impl<'p> Attribution<'p> {
             attribution.costs = costs;
             attribution.idle = idle;
         }
-        Ok(attribution)
+        attribution
     }
 
     /// The profile and the event that it was made from.

@@ -85,8 +85,14 @@ impl FrameTree {
     /// The tree of a profile that has stacks; see [`Profile::unfolded`]. Edges give an empty tree.
     pub fn new(profile: &Profile, event: usize, shape: TreeShape) -> Self {
         let Body::Stacks(stacks) = profile.body() else { return Self::default() };
-        let source = Source::new(profile.symbols(), stacks, event, shape.from_leaves);
-        let width: Cost = stacks.costs(event).iter().map(|cost| cost.abs()).sum();
+        Self::of_costs(profile, stacks.costs(event), shape)
+    }
+
+    /// The same for other costs by stack node.
+    pub(crate) fn of_costs(profile: &Profile, costs: &[Cost], shape: TreeShape) -> Self {
+        let Body::Stacks(stacks) = profile.body() else { return Self::default() };
+        let source = Source::new(profile.symbols(), stacks, costs, shape.from_leaves);
+        let width: Cost = costs.iter().map(|cost| cost.abs()).sum();
         let narrowest = ((width as f64 * shape.min_share).ceil() as Cost).max(1);
         let mut tree = Self { width, from_leaves: shape.from_leaves, ..Self::default() };
 
@@ -197,13 +203,12 @@ struct Subtree {
 }
 
 impl<'a> Source<'a> {
-    fn new(symbols: &Symbols, stacks: &'a Stacks, event: usize, from_leaves: bool) -> Self {
+    fn new(symbols: &Symbols, stacks: &'a Stacks, costs: &'a [Cost], from_leaves: bool) -> Self {
         let mut order: Vec<FunctionId> = symbols.function_ids().collect();
         order.sort_by_cached_key(|&function| symbols.identity(function));
         let mut rank_of = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(function, rank)| rank_of[function.index()] = rank);
         let ranks = symbols.locations().iter().map(|at| rank_of[at.function.index()]).collect();
-        let costs = stacks.costs(event);
         Self { stacks, costs, ranks, subtrees: (!from_leaves).then(|| subtrees(stacks, costs)) }
     }
 

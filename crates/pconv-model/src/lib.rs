@@ -7,6 +7,7 @@
 mod attribution;
 mod call_graph;
 mod call_ratios;
+mod call_tree;
 mod cost;
 mod cycles;
 mod demangle;
@@ -24,6 +25,7 @@ mod mean;
 mod merge;
 mod names;
 mod overview;
+mod own_paths;
 mod packages;
 mod pattern;
 mod profile;
@@ -45,6 +47,7 @@ mod unfold;
 
 pub use crate::attribution::{Attribution, IDLE, PackageCost};
 pub use crate::call_graph::{Call, CallGraph, Node};
+pub use crate::call_tree::{CallTree, MAX_TREE_NODES, TreeNode};
 pub use crate::cost::{Cost, Figure, apportion};
 pub use crate::cycles::Cycles;
 pub use crate::demangle::demangled_without_parameters;

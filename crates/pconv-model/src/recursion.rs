@@ -75,6 +75,9 @@ impl Profile {
             for event in 0..self.events().len() {
                 builder.add(path[depth - 1].stack, event, stacks.costs(event)[node.index()])?;
             }
+            if let Some(calls) = stacks.calls() {
+                builder.add_calls(path[depth - 1].stack, calls[node.index()])?;
+            }
         }
         builder.finish(unfolded.header().clone())
     }

@@ -15,7 +15,7 @@ use crate::host::{Host, Level, Messages};
 /// Where everything that is not data goes.
 pub(crate) struct Console {
     is_quiet: bool,
-    /// The long names of the flags on the command line.
+    /// The flags on the command line, as `name` or `name=value`.
     given_flags: Vec<String>,
     messages: Messages,
     progress: Progress,
@@ -52,7 +52,16 @@ impl Console {
 
     /// The flags on the command line, by their long names.
     pub(crate) fn given_flags(&self) -> impl Iterator<Item = &str> {
-        self.given_flags.iter().map(String::as_str)
+        self.given_flags.iter().map(|flag| flag.split_once('=').map_or(&**flag, |(name, _)| name))
+    }
+
+    /// The flags on the command line with their values, as arguments of another command.
+    pub(crate) fn given_arguments_but(&self, left_out: &[&str]) -> Vec<String> {
+        let flags = self.given_flags().zip(&self.given_flags);
+        flags
+            .filter(|(name, _)| !left_out.contains(name))
+            .map(|(_, it)| format!("--{it}"))
+            .collect()
     }
 
     /// Warns of those of `flags` that were given, since `job` accepts them and has no use for them.

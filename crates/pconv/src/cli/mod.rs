@@ -17,7 +17,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::commands::*;
 use self::console::Console;
-use self::flags::output::{CHART_FORMATS, TABLE_FORMATS, format_parser};
+use self::flags::output::{CHART_FORMATS, SUMMARY_FORMATS, TABLE_FORMATS, format_parser};
 use self::status::Status;
 use crate::error::is_wrong_usage;
 use crate::format::Format;
@@ -28,6 +28,7 @@ const ABOUT: &str = "\
 Converts, draws and compares performance profiles.
 
 Examples:
+  pconv summary stats.pstats
   pconv stats.pstats -o graph.svg -o cpu.flame.svg -o report.html
   pconv stats.pstats --node-thres 5 | dot -Tpng -o graph.png
   perf script | pconv -o cpu.speedscope.json
@@ -52,6 +53,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Summary(Box<summary::Args>),
+    Tree(Box<tree::Args>),
     Top(Box<top::Args>),
     Annotate(Box<annotate::Args>),
     Diff(Box<diff::Args>),
@@ -80,7 +83,8 @@ pub fn command() -> clap::Command {
 /// What a subcommand's `-t` offers.
 fn formats_of(subcommand: &str) -> Vec<Format> {
     match subcommand {
-        "top" | "annotate" | "check" | "formats" => TABLE_FORMATS.to_vec(),
+        "summary" => SUMMARY_FORMATS.to_vec(),
+        "tree" | "top" | "annotate" | "check" | "formats" => TABLE_FORMATS.to_vec(),
         "diff" => comparison::FORMATS.to_vec(),
         "trend" | "durations" | "timings" | "monitor" | "usage" => CHART_FORMATS.to_vec(),
         "completions" => vec![Format::Text],
@@ -107,18 +111,26 @@ pub fn main() -> ExitCode {
     status.into()
 }
 
-/// The long names of the flags on the command line, in the order of the help.
+/// The flags on the command line, as `name` or `name=value`, in the order of the help.
 fn given_flags(definition: &clap::Command, matches: &ArgMatches) -> Vec<String> {
     if let Some((name, matches)) = matches.subcommand()
         && let Some(subcommand) = definition.find_subcommand(name)
     {
         return given_flags(subcommand, matches);
     }
-    let is_given = |flag: &&clap::Arg| {
-        matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
-    };
-    let given = definition.get_arguments().filter(is_given);
-    given.filter_map(clap::Arg::get_long).map(str::to_owned).collect()
+    let mut given = Vec::new();
+    for flag in definition.get_arguments() {
+        let id = flag.get_id().as_str();
+        let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
+        let Some(name) = flag.get_long().filter(|_| is_given) else { continue };
+        if flag.get_action().takes_values() {
+            let values = matches.get_raw(id).into_iter().flatten();
+            given.extend(values.map(|value| format!("{name}={}", value.display())));
+        } else {
+            given.push(name.to_owned());
+        }
+    }
+    given
 }
 
 /// Lets `pconv -q top …` work, although any other flag before `top` makes it a file name.
@@ -135,6 +147,8 @@ fn quiet_after_subcommand(mut arguments: Vec<OsString>, cli: &clap::Command) -> 
 fn run(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     match cli.command {
         None => convert::run(&cli.convert, command, console),
+        Some(Command::Summary(args)) => summary::run(&args, console),
+        Some(Command::Tree(args)) => tree::run(&args, console),
         Some(Command::Top(args)) => top::run(&args, console),
         Some(Command::Annotate(args)) => annotate::run(&args, console),
         Some(Command::Diff(args)) => diff::run(&args, console),

@@ -136,6 +136,10 @@ impl Conversion<'_> {
         let loaded = Loader::new(&self.read, detail, opener).load(inputs)?;
         let view = View::new(&loaded, &self.render, console);
         outputs.write(|target, out| write_profile(&view, target, out))?;
+        let options = output.options();
+        if options.terminal.is_some() && options.paths.is_empty() && options.format.is_none() {
+            console.note("this is DOT, for Graphviz; try `pconv summary FILE`, or -o overview.png");
+        }
         drop(view);
         dispose(loaded);
         Ok(())

@@ -17,6 +17,8 @@ use crate::render::target::{DEFAULT_SCALE, Target};
 
 /// The formats of a report that has only tables, the default first.
 pub(crate) const TABLE_FORMATS: &[Format] = &[Text, Markdown, Csv, Json];
+/// The formats of the summary, which has no one table for CSV.
+pub(crate) const SUMMARY_FORMATS: &[Format] = &[Text, Markdown, Json];
 /// The formats of a report that has charts too.
 pub(crate) const CHART_FORMATS: &[Format] = &[Text, Markdown, Csv, Json, Html, Svg, Png];
 

@@ -1,0 +1,55 @@
+//! The figures of a summary.
+
+use pconv_model::{Attribution, CallGraph, Error, Figure, FunctionId, Names, PackageCost};
+
+use super::hot_path::HotPath;
+use super::hottest::{Hot, hottest};
+
+/// Functions in the list by self cost.
+const HOTTEST: usize = 5;
+
+/// Where the cost of a profile goes.
+pub struct Summary<'a> {
+    pub(super) attribution: &'a Attribution<'a>,
+    pub(super) graph: CallGraph<'a>,
+    pub(super) names: Names<'a>,
+    pub(super) title: &'a str,
+    pub(super) packages: Vec<PackageCost>,
+    /// Each with its charged cost, most charged first.
+    pub(super) own: Vec<(FunctionId, Figure)>,
+    pub(super) hot_path: HotPath,
+    pub(super) hottest: Vec<Hot>,
+    /// What names the same profile on a command line.
+    pub(super) arguments: Option<Vec<String>>,
+}
+
+impl<'a> Summary<'a> {
+    /// Works out the summary. `title` is the inputs' name.
+    pub fn new(attribution: &'a Attribution<'a>, title: &'a str) -> Result<Self, Error> {
+        let (profile, event) = attribution.source();
+        let graph = CallGraph::new(profile, event);
+        Ok(Self {
+            attribution,
+            names: Names::new(attribution.unfolded().0),
+            title,
+            packages: attribution.package_costs(),
+            own: attribution.own_functions(),
+            hot_path: HotPath::new(attribution, &graph)?,
+            hottest: hottest(attribution, HOTTEST),
+            graph,
+            arguments: None,
+        })
+    }
+
+    /// Ends the report with commands that look closer. `arguments` are the inputs and the flags that
+    /// give this profile, not yet quoted.
+    pub fn with_commands(self, arguments: Vec<String>) -> Self {
+        Self { arguments: Some(arguments), ..self }
+    }
+
+    /// A function's total and calls, as the input states them. Unfolding adds a function of its own
+    /// for untraced time, which has none.
+    pub(super) fn stated(&self, function: FunctionId) -> Option<&pconv_model::Node> {
+        (function.index() < self.graph.nodes().len()).then(|| self.graph.node(function.index()))
+    }
+}

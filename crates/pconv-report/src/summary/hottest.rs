@@ -1,0 +1,80 @@
+//! The functions with the most self cost, and on whose behalf they run.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use pconv_model::{Attribution, Cost, FunctionId};
+
+/// A function with much self cost.
+pub(super) struct Hot {
+    pub(super) function: FunctionId,
+    pub(super) self_cost: Cost,
+    /// The caller under which most of that is spent, with its share of it.
+    pub(super) caller: Option<(FunctionId, f64)>,
+    /// The own function that is charged with most of it.
+    pub(super) owner: Option<(FunctionId, f64)>,
+}
+
+pub(super) fn hottest(attribution: &Attribution<'_>, count: usize) -> Vec<Hot> {
+    let symbols = attribution.unfolded().0.symbols();
+    let nodes = attribution.stacks().nodes();
+    let function_of = |node: usize| symbols.function_at(nodes[node].location);
+    let mut self_costs: Vec<Cost> = vec![0; symbols.function_count()];
+    for (node, cost) in attribution.costs().iter().enumerate() {
+        self_costs[function_of(node).index()] += cost;
+    }
+    let mut functions: Vec<FunctionId> = symbols.function_ids().collect();
+    functions.retain(|function| self_costs[function.index()] != 0);
+    functions.sort_by_key(|&it| (Reverse(self_costs[it.index()].abs()), symbols.identity(it)));
+    functions.truncate(count);
+
+    // By node, the nearest frames above it that are another function's, and an own function's.
+    let mut callers: Vec<Option<FunctionId>> = Vec::with_capacity(nodes.len());
+    let mut owners: Vec<Option<FunctionId>> = Vec::with_capacity(nodes.len());
+    let mut by_caller = vec![Shares::default(); functions.len()];
+    let mut by_owner = by_caller.clone();
+    for (node, &cost) in attribution.costs().iter().enumerate() {
+        let function = function_of(node);
+        let parent = nodes[node].parent.map(|parent| parent.index());
+        callers.push(match parent {
+            Some(parent) if function_of(parent) == function => callers[parent],
+            parent => parent.map(function_of),
+        });
+        let is_own = attribution.packages().is_own(function);
+        owners.push(if is_own { Some(function) } else { parent.and_then(|parent| owners[parent]) });
+        if let Some(rank) = functions.iter().position(|&hot| hot == function) {
+            by_caller[rank].add(callers[node], cost);
+            by_owner[rank].add(owners[node], cost);
+        }
+    }
+
+    let hot = |(rank, &function): (usize, &FunctionId)| Hot {
+        function,
+        self_cost: self_costs[function.index()],
+        caller: by_caller[rank].largest(),
+        owner: by_owner[rank].largest(),
+    };
+    functions.iter().enumerate().map(hot).collect()
+}
+
+/// Magnitudes of cost by function.
+#[derive(Clone, Default)]
+struct Shares {
+    by_function: BTreeMap<FunctionId, f64>,
+    whole: f64,
+}
+
+impl Shares {
+    fn add(&mut self, function: Option<FunctionId>, cost: Cost) {
+        let size = cost.abs() as f64;
+        self.whole += size;
+        if let Some(function) = function.filter(|_| cost != 0) {
+            *self.by_function.entry(function).or_default() += size;
+        }
+    }
+
+    fn largest(&self) -> Option<(FunctionId, f64)> {
+        let (&function, size) = self.by_function.iter().max_by(|a, b| a.1.total_cmp(b.1))?;
+        Some((function, size / self.whole))
+    }
+}

@@ -1,0 +1,112 @@
+//! A summary as JSON. Its lists of packages and own functions are whole.
+
+use pconv_model::{Cost, FunctionId};
+use pconv_schemas::archive::number;
+use serde::Serialize;
+use serde_json::Number;
+
+use super::figures::Summary;
+use crate::json::{EventName, Name, SCHEMA};
+
+#[derive(Serialize)]
+pub(super) struct Document<'a> {
+    schema: u32,
+    event: EventName<'a>,
+    total: Number,
+    /// The part of `total` that is set aside, and is in none of the lists.
+    idle: Number,
+    packages: Vec<Package<'a>>,
+    own: Vec<Own<'a>>,
+    hot_path: Vec<Step<'a>>,
+    hottest: Vec<Hot<'a>>,
+}
+
+#[derive(Serialize)]
+struct Package<'a> {
+    name: &'a str,
+    origin: &'static str,
+    #[serde(rename = "self")]
+    self_cost: Number,
+    total: Number,
+    exact: bool,
+}
+
+#[derive(Serialize)]
+struct Own<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    charged: Number,
+    total: Number,
+    exact: bool,
+    calls: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    total: Number,
+    exact: bool,
+    skips_frames: bool,
+}
+
+#[derive(Serialize)]
+struct Hot<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    #[serde(rename = "self")]
+    self_cost: Number,
+    calls: Option<u64>,
+    caller: Option<Name<'a>>,
+}
+
+pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
+    let attribution = summary.attribution;
+    let event = summary.graph.event();
+    let amount = |cost: Cost| number(event, cost);
+    let name = |function: FunctionId| attribution.unfolded().0.symbols().identity(function).into();
+
+    let packages = summary.packages.iter().map(|cost| {
+        let package = &attribution.packages().all()[cost.package];
+        Package {
+            name: &package.name,
+            origin: package.origin.name(),
+            self_cost: amount(cost.self_cost.cost),
+            total: amount(cost.total.cost),
+            exact: cost.total.exact,
+        }
+    });
+    let own = summary.own.iter().map(|&(function, charged)| {
+        let stated = summary.stated(function);
+        let total = stated.map_or(charged, |node| node.total);
+        Own {
+            name: name(function),
+            charged: amount(charged.cost),
+            total: amount(total.cost),
+            exact: charged.exact && total.exact,
+            calls: stated.and_then(|node| node.calls),
+        }
+    });
+    let hot_path = summary.hot_path.steps(usize::MAX).into_iter().map(|step| Step {
+        name: name(step.node.function),
+        total: amount(step.node.total.cost),
+        exact: step.node.total.exact,
+        skips_frames: step.skips,
+    });
+    let hottest = summary.hottest.iter().map(|hot| Hot {
+        name: name(hot.function),
+        self_cost: amount(hot.self_cost),
+        calls: summary.stated(hot.function).and_then(|node| node.calls),
+        caller: hot.caller.map(|(caller, _)| name(caller)),
+    });
+    Document {
+        schema: SCHEMA,
+        event: event.into(),
+        total: amount(summary.graph.total().cost),
+        idle: amount(attribution.idle()),
+        packages: packages.collect(),
+        own: own.collect(),
+        hot_path: hot_path.collect(),
+        hottest: hottest.collect(),
+    }
+}

@@ -1,0 +1,10 @@
+//! Where the cost goes, on one screen, for `pconv summary` and the explorer.
+
+mod figures;
+mod hot_path;
+mod hottest;
+mod json;
+mod next_steps;
+mod report;
+
+pub use self::figures::Summary;

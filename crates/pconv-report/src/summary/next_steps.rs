@@ -1,0 +1,82 @@
+//! The commands that look closer at what a summary found.
+
+use pconv_model::{FunctionId, Profile, base_name};
+use pconv_style::is_unprintable;
+use unicode_width::UnicodeWidthStr;
+
+/// What stands for inputs that cannot be named, or not in one line.
+const PLACEHOLDER: &str = "FILE";
+/// The most columns of a pattern. A longer name is given by its start.
+const LONGEST_PATTERN: usize = 44;
+
+/// Commands about `function` that fit in `width` columns, each with a comment if there is room.
+pub(super) fn commands(
+    arguments: &[String],
+    profile: &Profile,
+    function: FunctionId,
+    width: usize,
+) -> Vec<String> {
+    let pattern = pattern(profile, function);
+    // clap takes a value that starts with a dash for a flag.
+    let with = |flag: &str| {
+        format!("{flag}{}{}", if pattern.starts_with('-') { "=" } else { " " }, quoted(&pattern))
+    };
+    let mut steps = vec![
+        ("pconv", "-o overview.png".to_owned(), "the picture"),
+        ("pconv tree", with("--callers"), "who calls it"),
+        ("pconv tree", with("--focus"), "what it calls"),
+    ];
+    if profile.has_lines() {
+        steps[2] = ("pconv annotate", format!("-- {}", quoted(&pattern)), "its lines");
+    }
+
+    let quoted_arguments: Vec<String> = arguments.iter().map(|it| quoted(it)).collect();
+    let mut inputs = quoted_arguments.join(" ");
+    let longest = steps.iter().map(|(command, flags, _)| command.len() + flags.width() + 2).max();
+    let is_too_long = inputs.width() + longest.unwrap_or(0) > width;
+    if inputs.is_empty() || inputs.contains(is_unprintable) || is_too_long {
+        inputs = PLACEHOLDER.to_owned();
+    }
+    let lines: Vec<String> =
+        steps.iter().map(|(command, flags, _)| format!("{command} {inputs} {flags}")).collect();
+    let widest = lines.iter().map(|line| line.width()).max().unwrap_or(0);
+    let has_room = steps.iter().all(|(.., comment)| widest + "  # ".len() + comment.len() <= width);
+    let with_comment = |(line, (.., comment)): (String, &(&str, String, &str))| {
+        let padding = " ".repeat(widest - line.width());
+        if has_room { format!("{line}{padding}  # {comment}") } else { line }
+    };
+    lines.into_iter().zip(&steps).map(with_comment).collect()
+}
+
+/// A pattern that matches the function and, where that can be said briefly, none of its namesakes.
+fn pattern(profile: &Profile, function: FunctionId) -> String {
+    let symbols = profile.symbols();
+    let identity = symbols.identity(function);
+    let namesakes =
+        || symbols.function_ids().filter(|&it| symbols.identity(it).name == identity.name);
+    let mut choices = Vec::new();
+    if namesakes().count() > 1 {
+        let label = profile.label(function);
+        if label != identity.name {
+            choices.push(label.into_owned());
+        }
+        choices.extend(identity.file.map(|file| format!("{}:{}", base_name(file), identity.name)));
+    }
+    choices.push(identity.name.to_owned());
+    let fits =
+        |text: &String| quoted(text).width() <= LONGEST_PATTERN && !text.contains(is_unprintable);
+    choices.into_iter().find(fits).unwrap_or_else(|| {
+        let is_plain = |it: char| it.is_ascii_graphic() && !r"*?[]{}\'".contains(it) || it == ' ';
+        let start = identity.name.chars().take(LONGEST_PATTERN - 3);
+        start.map(|it| if is_plain(it) { it } else { '*' }).chain(['*']).collect::<String>()
+    })
+}
+
+/// A word as a POSIX shell needs it.
+fn quoted(word: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "_-./:=@+,".contains(it);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

@@ -1,0 +1,261 @@
+//! A summary for people: at most 50 lines of 120 columns.
+
+use std::io::{self, Write};
+
+use pconv_model::{Figure, FunctionId, with_separators};
+use pconv_style::printable;
+
+use super::figures::Summary;
+use super::{json, next_steps};
+use crate::cells::{count_cell, optional_cell};
+use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten, write_text};
+use crate::json::write_json;
+use crate::words::count;
+use crate::{Reportable, Request};
+
+const LINES: usize = 50;
+const COLUMNS: usize = 120;
+/// The columns that the value of a fact may take, beside the longest name of one.
+const FACT_COLUMNS: usize = COLUMNS - 12;
+/// A blank line, a heading and the headings of the columns.
+const LINES_ABOVE_TABLE: usize = 3;
+const OWN_ROWS: usize = 6;
+const PACKAGE_ROWS: usize = 6;
+/// After the first few, rows under this share of the total are not worth a line.
+const LEAST_SHARE: f64 = 0.005;
+const ALWAYS_LISTED: usize = 3;
+
+impl Reportable for Summary<'_> {
+    fn report(&self, _: Request) -> Report {
+        let facts = self.facts();
+        let commands = self.commands();
+        let mut tables = Vec::new();
+        if self.attribution.shows_own_code() {
+            tables
+                .push(("Own code, charged with the library code that it calls", self.own_table()));
+        }
+        tables.push(("Cost by package", self.package_table(PACKAGE_ROWS)));
+        tables.push(("Hottest functions by self cost", self.hottest_table()));
+
+        // The hot path gets the lines that are left.
+        let head = 2 + facts.len();
+        let tail = if commands.is_empty() { 0 } else { 2 + commands.len() };
+        let used: usize = tables.iter().map(|(_, it)| LINES_ABOVE_TABLE + it.rows().len()).sum();
+        let room = LINES.saturating_sub(head + used + tail + LINES_ABOVE_TABLE);
+        tables.insert(tables.len() - 1, ("Hot path, without wrappers", self.path_table(room)));
+
+        let mut report = Report::new(fitted(self.title, COLUMNS));
+        report.push(Block::Facts(facts));
+        for (heading, table) in tables {
+            if !table.rows().is_empty() {
+                report.heading(heading).table(table);
+            }
+        }
+        if !commands.is_empty() {
+            report.heading("Look closer").preformatted(commands);
+        }
+        report
+    }
+
+    fn table(&self, _: Request) -> Table {
+        self.package_table(usize::MAX)
+    }
+
+    fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {
+        write_json(&json::document(self), out)
+    }
+
+    fn write_text(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
+        let width = request.width.map_or(COLUMNS, |width| width.min(COLUMNS));
+        write_text(&self.report(request), Some(width), out)
+    }
+}
+
+impl Summary<'_> {
+    fn facts(&self) -> Vec<(String, String)> {
+        let attribution = self.attribution;
+        let (event, busy) = (self.graph.event(), attribution.busy());
+        let amount = event.show(busy.cost);
+        let of_event = if amount.ends_with(&event.name) {
+            String::new()
+        } else {
+            format!(" of {}", event.name)
+        };
+        let functions = count(self.graph.nodes().len(), "function");
+        let mut facts =
+            vec![("Total", format!("{}{amount}{of_event} in {functions}", busy.mark()))];
+        if attribution.idle() != 0 {
+            facts.push((
+                "Idle",
+                format!("{} more, which is set aside", event.show(attribution.idle())),
+            ));
+        }
+        if !attribution.shows_own_code() {
+            let why = "the stacks show little or none, so packages and functions are listed; --own GLOB names it";
+            facts.push(("Own code", why.to_owned()));
+        }
+        if !attribution.figure(0).exact {
+            facts.push((
+                "Paths",
+                "estimated (~), since the input has calls but no stacks".to_owned(),
+            ));
+        }
+        facts
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), fitted(&value, FACT_COLUMNS)))
+            .collect()
+    }
+
+    fn commands(&self) -> Vec<String> {
+        let Some(arguments) = &self.arguments else { return Vec::new() };
+        let most_charged = self.own.first().filter(|_| self.attribution.shows_own_code());
+        let mut candidates = most_charged
+            .map(|it| it.0)
+            .into_iter()
+            .chain(self.hottest.iter().map(|it| it.function));
+        match candidates.find(|&function| self.stated(function).is_some()) {
+            Some(function) => {
+                next_steps::commands(arguments, self.graph.profile(), function, COLUMNS)
+            }
+            None => Vec::new(),
+        }
+    }
+
+    /// A cost's share of the total without idle time.
+    fn share(&self, figure: Figure) -> f64 {
+        let idle_share = self.graph.share(self.attribution.idle());
+        self.graph.share(figure.cost) / (1.0 - idle_share).max(f64::MIN_POSITIVE)
+    }
+
+    fn percent_cell(&self, figure: Figure) -> Cell {
+        let percent = 100.0 * self.share(figure);
+        Cell::number(format!("{}{percent:.1}%", figure.mark()), percent)
+    }
+
+    fn cost_cell(&self, figure: Figure) -> Cell {
+        let event = self.graph.event();
+        Cell::number(
+            format!("{}{}", figure.mark(), event.show_short(figure.cost)),
+            event.value(figure.cost),
+        )
+    }
+
+    /// How many of some falling costs to list.
+    fn worth_listing(&self, costs: impl Iterator<Item = Figure>, most: usize) -> usize {
+        let large = costs.take_while(|&cost| self.share(cost).abs() >= LEAST_SHARE).count();
+        large.max(ALWAYS_LISTED).min(most)
+    }
+
+    /// A table whose rows have figures, the calls if any were counted, and then the given texts.
+    fn function_table(&self, figures: &[&str], texts: Vec<Column>) -> Table {
+        let calls = self.graph.profile().has_calls().then_some("Calls");
+        Table::new(figures.iter().copied().chain(calls).map(Column::number).chain(texts))
+    }
+
+    fn calls_cell(&self, function: FunctionId) -> Option<Cell> {
+        let calls = self.stated(function).and_then(|node| node.calls);
+        self.graph.profile().has_calls().then(|| count_cell(calls))
+    }
+
+    fn own_table(&self) -> Table {
+        let mut table = self.function_table(&["Charged", "%", "Total"], name_and_place());
+        let rows = self.worth_listing(self.own.iter().map(|it| it.1), OWN_ROWS);
+        for &(function, charged) in self.own.iter().take(rows) {
+            let total = self.stated(function).map_or(charged, |node| node.total);
+            let mut cells =
+                vec![self.cost_cell(charged), self.percent_cell(charged), self.percent_cell(total)];
+            cells.extend(self.calls_cell(function));
+            cells.extend([
+                Cell::text(self.names.short(function)),
+                optional_cell(self.names.place(function)),
+            ]);
+            table.push(cells);
+        }
+        table
+    }
+
+    fn package_table(&self, most: usize) -> Table {
+        let figures = ["Self", "%", "Total"].map(Column::number);
+        let mut table =
+            Table::new(figures.into_iter().chain(["Package", "Origin"].map(Column::text)));
+        let mut rows = self.worth_listing(self.packages.iter().map(|it| it.self_cost), most);
+        if self.packages.len() <= (rows + 1).min(most) {
+            rows = self.packages.len();
+        } else if rows == most {
+            rows -= 1;
+        }
+        let (listed, others) = self.packages.split_at(rows);
+        for cost in listed {
+            let package = &self.attribution.packages().all()[cost.package];
+            table.push([
+                self.cost_cell(cost.self_cost),
+                self.percent_cell(cost.self_cost),
+                self.percent_cell(cost.total),
+                Cell::text(&*package.name),
+                Cell::text(package.origin.name()),
+            ]);
+        }
+        if !others.is_empty() {
+            let sum = self.attribution.figure(others.iter().map(|it| it.self_cost.cost).sum());
+            let name = format!("({} more)", with_separators(others.len() as u64));
+            table.push([
+                self.cost_cell(sum),
+                self.percent_cell(sum),
+                Cell::Empty,
+                Cell::text(name),
+            ]);
+        }
+        table
+    }
+
+    fn path_table(&self, most: usize) -> Table {
+        let mut columns = vec![Column::number("Total"), Column::number("%")];
+        columns.extend(name_and_place());
+        columns.push(Column::text("Package"));
+        let mut table = Table::new(columns);
+        for step in self.hot_path.steps(most) {
+            let function = step.node.function;
+            let gap = if step.skips { "… " } else { "" };
+            table.push([
+                self.cost_cell(step.node.total),
+                self.percent_cell(step.node.total),
+                Cell::text(format!("{gap}{}", self.names.short(function))),
+                optional_cell(self.names.place(function)),
+                Cell::text(&*self.attribution.packages().package(function).name),
+            ]);
+        }
+        table
+    }
+
+    fn hottest_table(&self) -> Table {
+        let texts = vec![Column::text("Function"), Column::text("Mostly called by")];
+        let mut table = self.function_table(&["Self", "%"], texts);
+        let mark = self.attribution.figure(0).mark();
+        let with_share = |(function, share): (FunctionId, f64)| {
+            format!("{} ({mark}{:.0}%)", self.names.distinct(function), 100.0 * share)
+        };
+        for hot in &self.hottest {
+            let self_cost = Figure { cost: hot.self_cost, ..self.attribution.busy() };
+            let mut callers = hot.caller.map(with_share).unwrap_or_default();
+            let is_new = |&(owner, _): &(FunctionId, f64)| {
+                owner != hot.function && hot.caller.is_some_and(|(caller, _)| caller != owner)
+            };
+            if let Some(owner) = hot.owner.filter(is_new) {
+                callers += &format!(", for {}", with_share(owner));
+            }
+            let mut cells = vec![self.cost_cell(self_cost), self.percent_cell(self_cost)];
+            cells.extend(self.calls_cell(hot.function));
+            cells.extend([Cell::text(self.names.distinct(hot.function)), Cell::text(callers)]);
+            table.push(cells);
+        }
+        table
+    }
+}
+
+fn name_and_place() -> Vec<Column> {
+    vec![Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]
+}
+
+fn fitted(text: &str, columns: usize) -> String {
+    shorten(printable(text), columns, Shorten::End).into_owned()
+}

@@ -1,0 +1,275 @@
+//! A call tree as a report, a table and JSON.
+
+use std::io::{self, Write};
+
+use pconv_model::{
+    Attribution, CallGraph, CallTree, Error, Figure, MAX_TREE_NODES, Names, TreeNode,
+    with_separators,
+};
+use pconv_schemas::archive::number;
+use serde::Serialize;
+use serde_json::Number;
+
+use super::folding::{Row, rows};
+use crate::cells::{cost_cells, exact_cell, optional_cell, raw_cell};
+use crate::document::{Cell, Column, Report, Shorten, Table};
+use crate::json::{EventName, Name, SCHEMA, write_json};
+use crate::{Reportable, Request};
+
+/// The percentage under which people see no node, unless they choose another.
+const USUAL_THRESHOLD: f64 = 2.0;
+/// Deeper rows are indented no further, and show their depth.
+const DEEPEST_INDENT: usize = 32;
+
+/// Which tree to show.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// By function, whether to show its callers. With `None`, the tree starts at the roots.
+    pub callers_of: Option<Vec<bool>>,
+    /// In percent. With `None`, CSV and JSON are whole, and reports have a usual threshold.
+    pub threshold: Option<f64>,
+    /// Show every frame of a library, and of an estimated recursion.
+    pub unfold: bool,
+}
+
+/// The call tree of a profile.
+pub struct Tree<'a> {
+    attribution: &'a Attribution<'a>,
+    /// The stacks that people see, unless they asked for every frame.
+    folded: Option<Attribution<'a>>,
+    graph: CallGraph<'a>,
+    title: &'a str,
+    options: Options,
+}
+
+impl<'a> Tree<'a> {
+    /// The tree that `options` ask for.
+    pub fn new(
+        attribution: &'a Attribution<'a>,
+        title: &'a str,
+        options: Options,
+    ) -> Result<Self, Error> {
+        let mut folded = None;
+        if !options.unfold {
+            let mut stacks =
+                attribution.with_own_paths(options.callers_of.as_deref().unwrap_or(&[]))?;
+            // A call graph does not say how deep a recursion went, so its estimated stacks spread
+            // over many depths, and the tree would have a branch for each.
+            if !attribution.figure(0).exact {
+                stacks = stacks.without_recursion()?;
+            }
+            folded = Some(stacks);
+        }
+        let (profile, event) = attribution.source();
+        Ok(Self { attribution, folded, graph: CallGraph::new(profile, event), title, options })
+    }
+
+    fn pruned(&self, stacks: &Attribution<'_>, threshold: f64) -> CallTree {
+        let min_share = threshold / 100.0;
+        match &self.options.callers_of {
+            Some(selected) => CallTree::of_callers(stacks, selected, &self.graph, min_share),
+            None => {
+                let costs = stacks.stacks().costs(stacks.unfolded().1);
+                CallTree::from_roots(stacks, costs, &self.graph, min_share)
+            }
+        }
+    }
+
+    fn for_programs(&self) -> CallTree {
+        self.pruned(self.attribution, self.options.threshold.unwrap_or(0.0))
+    }
+
+    fn is_of_callers(&self) -> bool {
+        self.options.callers_of.is_some()
+    }
+
+    fn rows_table(&self, tree: &CallTree, rows: &[Row], request: Request) -> Table {
+        let has_calls = tree.nodes.iter().any(|node| node.calls.is_some());
+        let mut columns = vec![Column::number("Total"), Column::number("%")];
+        if !self.is_of_callers() {
+            columns.push(Column::number("Self"));
+        }
+        if has_calls {
+            columns.push(Column::number("Calls"));
+        }
+        columns.extend([Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]);
+
+        let mut table = Table::new(columns);
+        let names = Names::new(self.attribution.unfolded().0);
+        let mut guides = Guides { open: Vec::new(), is_drawn: !request.is_markdown };
+        for row in rows {
+            let node = &tree.nodes[row.node];
+            let mut cells = cost_cells(&self.graph, node.total).to_vec();
+            if !self.is_of_callers() {
+                let [self_cost, _] = cost_cells(&self.graph, node.self_cost);
+                cells.push(if node.self_cost.cost == 0 { Cell::Empty } else { self_cost });
+            }
+            if has_calls {
+                cells.push(node.calls.map(calls_cell).unwrap_or_default());
+            }
+            let skipped = if row.skips { "… " } else { "" };
+            let star = if self.attribution.packages().is_own(node.function) { " *" } else { "" };
+            let name = names.short(node.function);
+            cells.push(Cell::text(format!("{}{skipped}{name}{star}", guides.before(row))));
+            cells.push(optional_cell(names.place(node.function)));
+            table.push(cells);
+        }
+        table
+    }
+
+    /// How to read the table.
+    fn key(&self, tree: &CallTree, rows: &[Row], threshold: f64) -> String {
+        let mut sentences = Vec::new();
+        if self.is_of_callers() {
+            sentences.push("Each row calls the one that it hangs from.".to_owned());
+            if tree.nodes.iter().any(|node| node.calls.is_some()) {
+                sentences.push("Its count is of all such calls, on any path.".to_owned());
+            }
+        }
+        if tree.nodes.iter().any(|node| self.attribution.packages().is_own(node.function)) {
+            sentences.push("* marks own code.".to_owned());
+        }
+        if tree.nodes.iter().any(|node| !node.total.exact) {
+            sentences.push("~ marks an estimate.".to_owned());
+        }
+        if threshold > 0.0 {
+            let whole = if self.is_of_callers() { "the top rows' cost" } else { "the total" };
+            sentences.push(format!(
+                "Paths under {threshold}% of {whole} are left out; -n changes that."
+            ));
+        }
+        if rows.iter().any(|row| row.skips) {
+            sentences.push("… stands for library frames, which --unfold shows.".to_owned());
+        }
+        if tree.is_cut {
+            let most = with_separators(MAX_TREE_NODES as u64);
+            sentences.push(format!("Only the {most} largest rows are shown."));
+        }
+        sentences.join(" ")
+    }
+}
+
+fn calls_cell(calls: Figure) -> Cell {
+    Cell::number(format!("{}{}", calls.mark(), with_separators(calls.cost)), calls.cost)
+}
+
+/// The lines that lead from a row up to the row that it hangs from.
+struct Guides {
+    /// By depth, whether a later row hangs from the same row.
+    open: Vec<bool>,
+    /// Markdown's letters differ in width, so it gets plain indentation.
+    is_drawn: bool,
+}
+
+impl Guides {
+    fn before(&mut self, row: &Row) -> String {
+        self.open.truncate(row.depth);
+        self.open.push(row.has_next_sibling);
+        let indent = row.depth.min(DEEPEST_INDENT);
+        let mut text = String::new();
+        for depth in 1..=indent {
+            text += match (depth == indent, self.open[depth]) {
+                _ if !self.is_drawn => "  ",
+                (true, true) => "├ ",
+                (true, false) => "└ ",
+                (false, true) => "│ ",
+                (false, false) => "  ",
+            };
+        }
+        if row.depth > indent {
+            text += &format!("[{}] ", row.depth);
+        }
+        text
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    schema: u32,
+    event: EventName<'a>,
+    total: Number,
+    /// Whether the limit on nodes left the narrowest out.
+    cut: bool,
+    nodes: Vec<NodeJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct NodeJson<'a> {
+    id: usize,
+    parent: Option<usize>,
+    #[serde(flatten)]
+    name: Name<'a>,
+    #[serde(rename = "self")]
+    self_cost: Number,
+    total: Number,
+    exact: bool,
+    calls: Option<i64>,
+    calls_exact: Option<bool>,
+}
+
+impl Reportable for Tree<'_> {
+    fn report(&self, request: Request) -> Report {
+        let threshold = self.options.threshold.unwrap_or(USUAL_THRESHOLD);
+        let tree = self.pruned(self.folded.as_ref().unwrap_or(self.attribution), threshold);
+        let rows = rows(&tree, (!self.options.unfold).then(|| self.attribution.packages()));
+        let (event, total) = (self.graph.event(), self.graph.total());
+
+        let mut report = Report::new(self.title);
+        let total = format!("{}{}", total.mark(), event.show(total.cost));
+        report.facts([("Event", event.to_string()), ("Total", total)]);
+        if !rows.is_empty() {
+            report.table(self.rows_table(&tree, &rows, request));
+        }
+        let key = self.key(&tree, &rows, threshold);
+        if !key.is_empty() {
+            report.paragraph(key);
+        }
+        report
+    }
+
+    fn table(&self, _: Request) -> Table {
+        let headings = "id,parent,name,file,line,object,self,total,exact,calls,unit";
+        let mut table = Table::new(headings.split(',').map(Column::text));
+        let event = self.graph.event();
+        for (id, node) in self.for_programs().nodes.iter().enumerate() {
+            let function = self.attribution.unfolded().0.symbols().identity(node.function);
+            table.push([
+                Cell::plain(id),
+                node.parent.map_or(Cell::Empty, Cell::plain),
+                Cell::text(function.name),
+                optional_cell(function.file),
+                function.line.map_or(Cell::Empty, Cell::plain),
+                optional_cell(function.object),
+                raw_cell(event, node.self_cost.cost),
+                raw_cell(event, node.total.cost),
+                exact_cell(node.total),
+                node.calls.map_or(Cell::Empty, |calls| Cell::plain(calls.cost)),
+                Cell::text(event.unit.to_string()),
+            ]);
+        }
+        table
+    }
+
+    fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {
+        let event = self.graph.event();
+        let tree = self.for_programs();
+        let node = |(id, node): (usize, &TreeNode)| NodeJson {
+            id,
+            parent: node.parent,
+            name: self.attribution.unfolded().0.symbols().identity(node.function).into(),
+            self_cost: number(event, node.self_cost.cost),
+            total: number(event, node.total.cost),
+            exact: node.total.exact,
+            calls: node.calls.map(|calls| calls.cost),
+            calls_exact: node.calls.map(|calls| calls.exact),
+        };
+        let document = Document {
+            schema: SCHEMA,
+            event: event.into(),
+            total: number(event, self.graph.total().cost),
+            cut: tree.is_cut,
+            nodes: tree.nodes.iter().enumerate().map(node).collect(),
+        };
+        write_json(&document, out)
+    }
+}

@@ -1,0 +1,165 @@
+//! `pconv summary` and `pconv tree`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_close, fixture, fixtures_in, pconv, program, require_tool};
+
+const ORDERS: &str = "truth/orders.pstats.gz";
+
+/// A program with 100 samples, whose `label` pays for 60 samples of library code.
+fn shop() -> String {
+    let own = |name: &str| format!("{name} (/srv/shop/views.py:1)");
+    let lib = |name: &str| format!("{name} (/venv/lib/python3.11/site-packages/orm/core.py:1)");
+    let (main, label) = (own("main"), own("label"));
+    let query = [lib("get"), lib("wrap_a"), lib("wrap_b"), lib("execute")].join(";");
+    format!("{main} 5\n{main};{label} 10\n{main};{label};{query} 60\n{main};{query} 25\n")
+}
+
+fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a Value> {
+    rows.as_array().unwrap().iter().map(|row| &row[field]).collect()
+}
+
+#[test]
+fn the_summary_of_stacks_is_exact() {
+    let summary = pconv().words("summary -t json").stdin(shop()).succeeds().json();
+    assert_eq!(summary["total"], 100);
+    let table = |list: &str, fields: &[&str]| -> Value {
+        json!(fields.iter().map(|field| column(&summary[list], field)).collect::<Vec<_>>())
+    };
+    assert_eq!(
+        table("own", &["name", "charged", "total"]),
+        json!([["label", "main"], [70, 30], [70, 100]])
+    );
+    assert_eq!(
+        table("packages", &["origin", "self", "total"]),
+        json!([["library", "own"], [85, 15], [85, 100]])
+    );
+    assert_eq!(
+        table("hot_path", &["name", "total", "skips_frames"]),
+        json!([
+            ["main", "label", "get", "execute"],
+            [100, 70, 60, 60],
+            [false, false, false, true]
+        ])
+    );
+    assert_eq!(summary["hottest"][0]["caller"]["name"], "wrap_b");
+}
+
+#[test]
+fn a_query_in_a_loop_is_first_among_own_code() {
+    let summary = pconv().arg("summary").arg(fixture(ORDERS)).words("-t json").succeeds().json();
+    assert_eq!(
+        (&summary["own"][0]["name"], &summary["own"][0]["calls"]),
+        (&json!("label"), &json!(1200))
+    );
+    assert!(column(&summary["hot_path"], "name").contains(&&json!("label")));
+}
+
+#[test]
+fn every_summary_fits_one_screen() {
+    let scratch = Scratch::new();
+    let long =
+        |number: usize| format!("{}{number} (/srv/{}.py:1)", "関数".repeat(90), "a/".repeat(90));
+    let deep: Vec<String> = (0..200).map(long).collect();
+    let stacks: String =
+        (1..=200).map(|depth| format!("{} 1\n", deep[..depth].join(";"))).collect();
+    let mut files = fixtures_in("slow-spots");
+    files.extend([fixture(ORDERS), scratch.write(&"long name".repeat(20), stacks)]);
+    for file in files {
+        let run = pconv().arg("summary").arg(&file).succeeds();
+        let width = |line: &str| line.chars().count() + line.matches(['関', '数']).count();
+        assert!(run.text().lines().count() <= 50, "{}", run.text());
+        assert!(run.text().lines().all(|line| width(line) <= 120), "{}", run.text());
+    }
+}
+
+#[test]
+fn the_suggested_commands_run() {
+    if !require_tool("sh") {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("it's $(x).folded", "main;-odd <name> 'x' [1] 9\nmain;other 1\n");
+    let summary = pconv().args(["summary", "it's $(x).folded", "--ignore", "oth*"]);
+    let run = summary.within(scratch.root()).succeeds();
+    let commands: Vec<&str> =
+        run.text().lines().filter_map(|it| it.strip_prefix("pconv ")).collect();
+    assert_eq!(commands.len(), 3, "{}", run.text());
+    for command in commands {
+        assert!(command.contains("--ignore=oth*"), "{command}");
+        let script = format!("\"$0\" {command}");
+        program("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_pconv")])
+            .within(scratch.root())
+            .succeeds();
+    }
+}
+
+#[test]
+fn idle_time_is_set_aside() {
+    let stacks = "(idle) 90\nmain;work 10\n";
+    let run = pconv().arg("summary").stdin(stacks).succeeds();
+    assert!(run.text().contains("90 samples more, which is set aside"), "{}", run.text());
+    assert!(run.text().lines().any(|line| line.contains("100.0%") && line.contains("work")));
+}
+
+#[test]
+fn a_tree_folds_library_chains_unless_asked() {
+    let folded = pconv().arg("tree").stdin(shop()).succeeds();
+    assert!(folded.text().contains("… execute") && !folded.text().contains("wrap_a"));
+    assert_eq!(
+        pconv().words("tree --unfold").stdin(shop()).succeeds().text().matches("wrap_a").count(),
+        2
+    );
+
+    let nodes = &pconv().words("tree -n 30 -t json").stdin(shop()).succeeds().json()["nodes"];
+    assert_eq!(json!(column(nodes, "total")), json!([100, 70, 60, 60, 60, 60]));
+    assert_eq!(json!(column(nodes, "self")), json!([5, 10, 0, 0, 0, 60]));
+    assert_eq!(json!(column(nodes, "parent")), json!([null, 0, 1, 2, 3, 4]));
+}
+
+#[test]
+fn a_callback_is_one_row_however_a_framework_reaches_it() {
+    let lib = |name: &str| format!("{name} (/venv/lib/python3.11/site-packages/web/core.py:1)");
+    let path =
+        |via| format!("view (/srv/a.py:1);{};{};label (/srv/a.py:2) 5\n", lib("render"), lib(via));
+    let run = pconv().arg("tree").stdin(path("loop") + &path("branch")).succeeds();
+    let rows: Vec<&str> = run.text().lines().filter(|line| line.contains("label")).collect();
+    assert!(
+        rows.len() == 1 && rows[0].contains("100.00%") && rows[0].contains("… label"),
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn callers_lead_up_from_the_outermost_call() {
+    let stacks = "main;a;walk;walk;leaf 6\nmain;b;walk 3\nmain 1\n";
+    let nodes =
+        &pconv().words("tree --callers walk -t json").stdin(stacks).succeeds().json()["nodes"];
+    assert_eq!(json!(column(nodes, "name")), json!(["walk", "a", "main", "b", "main"]));
+    assert_eq!(json!(column(nodes, "total")), json!([9, 6, 6, 3, 3]));
+
+    let collapsed =
+        pconv().words("tree --collapse-recursion -t json").stdin(stacks).succeeds().json();
+    assert_eq!(
+        json!(column(&collapsed["nodes"], "name")),
+        json!(["main", "a", "walk", "leaf", "b", "walk"])
+    );
+}
+
+#[test]
+fn callers_have_their_counts_even_where_the_calls_cost_nothing() {
+    let profile = "events: Ir\nfn=main\n1 10\ncfn=loop\ncalls=2 1\n1 50\ncfn=tiny\ncalls=3 1\n1 9\n\
+                   fn=loop\n1 50\ncfn=tiny\ncalls=40000 1\n1 0\nfn=tiny\n1 9\n";
+    let nodes = &pconv().words("tree --callers tiny -n 2 -t json").stdin(profile).succeeds().json()
+        ["nodes"];
+    assert_eq!(json!(column(nodes, "name")), json!(["tiny", "main", "loop"]));
+    assert_eq!(json!(column(nodes, "calls")), json!([40_003, 3, 40_000]));
+}
+
+#[test]
+fn the_tree_of_a_call_graph_conserves_its_total() {
+    let tree = pconv().arg("tree").arg(fixture(ORDERS)).words("-t json").succeeds().json();
+    let sum: f64 = column(&tree["nodes"], "self").iter().map(|cost| cost.as_f64().unwrap()).sum();
+    assert_close(sum, tree["total"].as_f64().unwrap(), 1e-6, "the self costs");
+}
