@@ -1,6 +1,6 @@
 //! Words that several reports and messages share.
 
-use pconv_model::{Identity, base_name, with_separators};
+use pconv_model::{Identity, base_name, plain_name, with_separators};
 
 /// `3 runs`, `1 run`, `2 processes`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -35,11 +35,13 @@ pub fn short_names(paths: &[String]) -> Vec<String> {
 
 /// A function's label, with its file or object where the label has neither.
 pub(crate) fn function_name(label: &str, identity: Identity<'_>) -> String {
-    let is_known = |place: &&str| !matches!(*place, "~" | "???" | "") && label == identity.name;
+    if identity.file == Some("~") {
+        return plain_name(identity.name).into_owned();
+    }
+    let is_known = |place: &&str| !matches!(*place, "???" | "") && label == identity.name;
     match identity.file.filter(is_known).or(identity.object.filter(is_known)).map(base_name) {
         Some(place) if place != label => format!("{label} ({place})"),
-        // cProfile's builtins have no place.
-        _ => label.trim_start_matches("~:0:").to_owned(),
+        _ => label.to_owned(),
     }
 }
 

@@ -61,7 +61,7 @@ impl<'g> Listing<'g> {
         let columns = FUNCTION_HEADINGS.map(Column::number);
         let mut functions = Table::new(columns.into_iter().chain([Column::text(NAME_HEADING)]));
         for row in &self.rows {
-            let texts = self.function_figures(row).into_iter().chain([row.standard_name()]);
+            let texts = self.function_figures(row).into_iter().chain([row.readable_name()]);
             functions.push(texts.map(Cell::Text));
         }
         report.table(functions);
@@ -70,7 +70,7 @@ impl<'g> Listing<'g> {
             let mut calls = Table::new(names.into_iter().chain(CALL_HEADINGS.map(Column::number)));
             for row in &self.rows {
                 for end in self.neighbours_by_place(row, side) {
-                    let names = [row.standard_name(), end.standard_name()];
+                    let names = [row.readable_name(), end.readable_name()];
                     calls.push(names.into_iter().chain(self.call_figures(&end)).map(Cell::Text));
                 }
             }

@@ -1,6 +1,6 @@
 //! A listing for people, in the event's own unit and with percentages.
 
-use pconv_model::{Figure, Identity, base_name};
+use pconv_model::{Figure, Identity, base_name, plain_name};
 
 use super::listing::{Listing, Side};
 use super::row::Row;
@@ -48,7 +48,7 @@ impl Listing<'_> {
     fn cells(&self, row: &Row<'_>, indent: &str) -> Vec<Cell> {
         let mut cells = Vec::from(cost_cells(self.graph, row.total));
         cells.extend(self.has_calls.then(|| count_cell(row.calls)));
-        cells.push(Cell::text(format!("{indent}{}", row.function.name)));
+        cells.push(Cell::text(format!("{indent}{}", plain_name(row.function.name))));
         cells.extend(self.has_places.then(|| optional_cell(place(row.function))));
         cells
     }

@@ -1,6 +1,6 @@
 //! One line of a listing.
 
-use pconv_model::{Cost, Figure, Identity};
+use pconv_model::{Cost, Figure, Identity, plain_name};
 
 /// A function with its figures, or one end of a call with the figures of that call.
 #[derive(Clone, Copy)]
@@ -23,6 +23,14 @@ impl Row<'_> {
             ("~", 0) => (name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')))
                 .map_or_else(|| name.to_owned(), |inner| format!("{{{inner}}}")),
             (file, line) => format!("{file}:{line}({name})"),
+        }
+    }
+
+    /// The same for people rather than scripts, with a built-in as Python names it.
+    pub(crate) fn readable_name(&self) -> String {
+        match self.function.file {
+            Some("~") => plain_name(self.function.name).into_owned(),
+            _ => self.standard_name(),
         }
     }
 }
