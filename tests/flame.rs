@@ -114,6 +114,32 @@ fn executing_lines_share_a_frame_and_files_do_not() {
 }
 
 #[test]
+fn recursion_collapses_on_request() {
+    let picture =
+        Picture::of("main;even;odd;even;odd;leaf 3\nmain;even;odd 1\n", "--collapse-recursion");
+    assert_eq!(picture.outline(), "main 1 0+100, even 2 0+100, odd 3 0+100, leaf 4 0+75");
+}
+
+#[test]
+fn a_png_leaves_out_a_tall_thin_spike() {
+    let spike: Vec<String> = (0..100).map(|depth| format!("f{depth}")).collect();
+    let stacks = format!("main;work 99\nmain;{} 1\n", spike.join(";"));
+    let scratch = Scratch::new();
+    let height = |flags: &str| {
+        let path = scratch.path("a.flame.png");
+        pconv()
+            .words(flags)
+            .words("--scale 1 --width 300 -o")
+            .arg(&path)
+            .stdin(&*stacks)
+            .succeeds();
+        // The height is the second number of the header chunk.
+        u32::from_be_bytes(std::fs::read(path).unwrap()[20..24].try_into().unwrap())
+    };
+    assert!(3 * height("") < height("--min-width 1"));
+}
+
+#[test]
 fn negative_costs_are_drawn_by_magnitude() {
     let picture = Picture::of("main;take 30\nmain;free -10\n", "");
     assert_eq!(picture.outline(), "main 1 0+100, free 2 0+25, take 2 25+75");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use roxmltree::Document;
 
-use crate::support::{Graph, Scratch, pconv};
+use crate::support::{Graph, Scratch, assert_close, pconv};
 
 const STACKS: &str = "\
 main (shop/cli.py:1) 1
@@ -37,6 +37,16 @@ fn packages_count_once_a_stack() {
 }
 
 #[test]
+fn frames_are_placed_by_what_their_text_holds() {
+    let stacks =
+        "JS:*show /app/a.js:1:2;JS:~parse /app/node_modules/marked/b.js:3:4;vfs_read_[k] 1\n";
+    let run = pconv().words("--group-by package -t collapsed").stdin(stacks).succeeds();
+    assert_eq!(run.text(), "app;marked;kernel 1\n");
+    let run = pconv().words("--group-by package").stdin(stacks).succeeds();
+    assert!(run.text().contains("kernel"));
+}
+
+#[test]
 fn patterns_overrule_origins() {
     let expected = ["get own 8 8", "main own 17 31", "render own 6 14"];
     assert_eq!(rows(&of_stacks("--mine --own django --library */models.py")), expected);
@@ -56,6 +66,30 @@ fn every_command_that_filters_takes_the_flags() {
         let mine = run("--mine --own render");
         assert!(mine.contains("render") && !mine.contains("dumps"), "{command}: {mine}");
         assert!(run("--group-by package").contains(r#""json""#), "{command}");
+    }
+}
+
+/// Each run was recorded both by cProfile and as whole stacks.
+#[test]
+fn estimates_from_pstats_are_near_the_true_stacks() {
+    for run in ["orders", "manual"] {
+        let both = |flags| {
+            let graph =
+                |kind| pconv().arg(format!("fixtures/truth/{run}.{kind}.gz")).words(flags).graph();
+            (graph("pstats"), graph("truth.json"))
+        };
+        let (estimate, truth) = both("--group-by package");
+        let point = truth.total / 100.0;
+        for package in truth.functions.iter().filter(|it| it.total > point) {
+            let total = estimate.function(&package.name).total;
+            assert_close(total, package.total, 5.0 * point, &format!("{run}: {}", package.name));
+        }
+        let (estimate, truth) = both("--mine");
+        for function in truth.functions.iter().filter(|it| it.own > point) {
+            let name = format!("{}:{}", function.file.as_ref().unwrap(), function.name);
+            assert_eq!(function.file.as_ref().unwrap().get(..9), Some("/srv/app/"));
+            assert_close(estimate.function(&name).own, function.own, 3.0 * point, &name);
+        }
     }
 }
 

@@ -63,7 +63,7 @@ pub use crate::lists::Lists;
 pub use crate::merge::Merger;
 pub use crate::names::{Names, plain_name, strip_signature};
 pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
-pub use crate::packages::{Origin, Ownership, Package, Packages};
+pub use crate::packages::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::pattern::Pattern;
 pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use pconv_model::{
-    Function, FunctionId, Header, Identity, Location, LocationId, Profile, StacksBuilder,
-    SymbolTable,
+    Function, FunctionId, Header, Identity, KERNEL_MARK, Location, LocationId, Profile,
+    StacksBuilder, SymbolTable,
 };
 use pconv_schemas::frame::Frame;
 use percent_encoding::percent_decode_str;
@@ -36,6 +36,9 @@ pub(crate) fn intern(frame: Frame<'_>, symbols: &mut SymbolTable, options: Optio
     if !options.functions_only {
         location.line = frame.line;
         location.context = (!frame.mark.is_empty()).then(|| symbols.string(frame.mark));
+    } else if frame.mark.ends_with(KERNEL_MARK) {
+        // Nothing else says that the function is the kernel's.
+        location.context = Some(symbols.string(KERNEL_MARK));
     }
     symbols.add_location(location)
 }

@@ -9,7 +9,7 @@ use super::paths::{extension, folder, stem};
 use super::python::PathStyle;
 use super::survey::{Survey, with_embedded_place};
 use super::{go, managed, native, python, rust, scripts};
-use crate::{Identity, base_name};
+use crate::{IDLE, Identity, UNTRACED, base_name};
 
 pub(super) struct Classifier<'a> {
     survey: &'a Survey,
@@ -27,6 +27,9 @@ impl<'a> Classifier<'a> {
         let survey = self.survey;
         if let Some(&origin) = survey.groups.get(identity.name) {
             return Home::new(identity.name, origin);
+        }
+        if identity.object.is_none() && survey.in_kernel.contains(identity.name) {
+            return native::KERNEL;
         }
         let identity = with_embedded_place(identity);
         if let Some(home) = of_marked_name(identity.name).or_else(|| python::of_builtin(identity)) {
@@ -51,10 +54,9 @@ impl<'a> Classifier<'a> {
 /// The home of a frame that a profiler names in a way of its own.
 fn of_marked_name(name: &str) -> Option<Home<'static>> {
     match name {
-        "(garbage collector)" | "(program)" | "(idle)" | "(root)" => Some(Home::runtime("v8")),
-        "(untraced)" | "CPU_TIME" | "UNMANAGED_CODE_TIME" => Some(Home::BUILT_IN),
+        "(garbage collector)" | "(program)" | IDLE | "(root)" => Some(Home::runtime("v8")),
+        UNTRACED => Some(Home::BUILT_IN),
         _ if name.starts_with("php::") || name.contains("[c function]") => Some(Home::BUILT_IN),
-        _ if name.ends_with("_[k]") => Some(native::KERNEL),
         _ => None,
     }
 }

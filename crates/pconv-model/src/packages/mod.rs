@@ -22,6 +22,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 
 use self::classify::Classifier;
+pub use self::native::KERNEL_MARK;
 pub use self::package::{Origin, Package};
 use self::survey::Survey;
 use crate::{FunctionId, Pattern, Profile};

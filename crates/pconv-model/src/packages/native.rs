@@ -6,6 +6,9 @@ use super::paths::{after_folder, is_absolute, parts, stem, without_version};
 use super::{python, scripts};
 use crate::base_name;
 
+/// How collapsed stacks end a frame that ran in the kernel. Readers keep it as the context.
+pub const KERNEL_MARK: &str = "_[k]";
+
 pub(super) const KERNEL: Home<'static> =
     Home { name: "kernel", origin: super::Origin::Runtime, follows_caller: false };
 

@@ -28,6 +28,8 @@ pub(super) struct Survey {
     pub(super) own_families: BTreeSet<String>,
     /// The outermost frames that name a process, as perf writes them.
     pub(super) processes: BTreeSet<String>,
+    /// The names of the functions that are marked as the kernel's.
+    pub(super) in_kernel: BTreeSet<String>,
     /// After `--group-by package`, the origin of each group.
     pub(super) groups: BTreeMap<String, Origin>,
 }
@@ -46,6 +48,11 @@ impl Survey {
         survey.note_files(&files);
         survey.entry_script = entry_script(profile, survey.python_paths).map(str::to_owned);
         survey.note_processes(profile);
+        for location in symbols.locations() {
+            if location.context.is_some_and(|it| symbols.text(it).ends_with(native::KERNEL_MARK)) {
+                survey.in_kernel.insert(symbols.identity(location.function).name.to_owned());
+            }
+        }
         if survey.has_rust {
             identities().for_each(|identity| survey.note_crate(identity));
         }
@@ -206,7 +213,8 @@ pub(super) fn with_embedded_place(identity: Identity<'_>) -> Identity<'_> {
         file = file.filter(|file| !file.is_empty());
     }
     if file.is_none() {
-        file = embedded_file(name);
+        // Python names its functions for perf as `py::name:file`.
+        file = name.strip_prefix("py::").and_then(|it| it.split_once(':')).map(|(_, file)| file);
     }
     if object.is_none() {
         if let Some((module, function)) = name.split_once('`').filter(|it| !it.0.contains(' ')) {
@@ -219,16 +227,4 @@ pub(super) fn with_embedded_place(identity: Identity<'_>) -> Identity<'_> {
         }
     }
     Identity { name, file, line: identity.line, object }
-}
-
-/// The path in `JS:*run /app/a.js:3:9` and `py::run:/app/a.py` from perf, and in rbspy's
-/// `run - /app/a.rb:3`.
-fn embedded_file(name: &str) -> Option<&str> {
-    if let Some(rest) = name.strip_prefix("py::") {
-        return rest.split_once(':').map(|(_, file)| file);
-    }
-    let (_, place) = name.rsplit_once(" - ").or_else(|| name.rsplit_once(' '))?;
-    let place = place.trim_end_matches("_[j]");
-    let file = place.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':');
-    (scripts::is_source(file) || python::is_source(file)).then_some(file)
 }
