@@ -94,6 +94,26 @@ fn estimates_from_pstats_are_near_the_true_stacks() {
 }
 
 #[test]
+fn markdown_tells_namesakes_apart_and_names_built_ins_plainly() {
+    let scratch = Scratch::new();
+    let run = |name, cost: u32| {
+        let frames = [
+            "get (db/base.py@7)",
+            "get (template/base.py@7)",
+            "<built-in method builtins.sum> (~@0)",
+        ];
+        scratch.write(name, frames.map(|frame| format!("{frame} {cost}\n")).concat())
+    };
+    let runs = [run("base.folded", 1000), run("new.folded", 3000)];
+    for command in ["diff", "trend", "top"] {
+        let run = pconv().arg(command).args(&runs).words("-t markdown").succeeds();
+        let text = run.text();
+        assert!(text.contains("db/base") && text.contains("template/base"), "{text}");
+        assert!(text.contains("builtins.sum") && !text.contains("built-in method"), "{text}");
+    }
+}
+
+#[test]
 fn the_largest_packages_have_colours_of_their_own() {
     let packages = ["shop", "sympy", "ctypes", "django", "numpy", "re", "yaml", "jinja2"];
     let stacks: String = packages.iter().map(|name| format!("f ({name}/a.py:1) 1\n")).collect();

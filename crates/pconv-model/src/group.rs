@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::names::short_names;
+use crate::names::distinct_endings;
 use crate::stack_edges::StackTotals;
 use crate::symbol_table::Translation;
 use crate::{
@@ -36,7 +36,7 @@ impl Profile {
         group: impl Fn(&'a str, Option<&'a str>) -> Identity<'a>,
     ) -> Result<Self, Error> {
         let path_of = |id| path_of(self.symbols.identity(id)).filter(|path| !path.is_empty());
-        let names = short_names(self.symbols.function_ids().filter_map(path_of).collect());
+        let names = distinct_endings(self.symbols.function_ids().filter_map(path_of).collect());
         self.grouped(|id| group(path_of(id).map_or(unknown, |path| names[path]), path_of(id)))
     }
 

@@ -61,7 +61,7 @@ pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::line_costs::{LineCost, LineCosts};
 pub use crate::lists::Lists;
 pub use crate::merge::Merger;
-pub use crate::names::{Names, plain_name, strip_signature};
+pub use crate::names::{Names, distinct_endings, plain_name, strip_signature};
 pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
 pub use crate::packages::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::pattern::Pattern;

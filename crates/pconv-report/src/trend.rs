@@ -12,7 +12,7 @@ use serde_json::Number;
 use crate::diff::words;
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::{EventName, Name, SCHEMA, Side, amount, write_json};
-use crate::words::{count, function_name};
+use crate::words::{FunctionNames, count};
 use crate::{Reportable, Request};
 
 /// The most characters of a name in a legend.
@@ -38,10 +38,6 @@ impl Which {
     }
 }
 
-fn label(track: &Track<'_>) -> String {
-    function_name(&track.label, track.identity)
-}
-
 /// A series of runs.
 pub struct TrendReport<'a> {
     event: &'a Event,
@@ -49,6 +45,7 @@ pub struct TrendReport<'a> {
     names: Vec<String>,
     totals: Vec<Figure>,
     tracks: Vec<Track<'a>>,
+    function_names: FunctionNames<'a>,
     cost: Which,
 }
 
@@ -105,7 +102,12 @@ impl<'a> TrendReport<'a> {
     /// Follows the `functions` hottest functions through the runs that `names` name.
     pub fn new(trend: &'a Trend, names: Vec<String>, functions: usize, cost: Which) -> Self {
         let tracks = trend.hottest(functions, |figures| cost.of(figures).cost);
-        Self { event: trend.event(), names, totals: trend.totals(), tracks, cost }
+        let function_names = FunctionNames::new(tracks.iter().map(|track| track.identity));
+        Self { event: trend.event(), names, totals: trend.totals(), tracks, function_names, cost }
+    }
+
+    fn label(&self, track: &Track<'_>) -> String {
+        self.function_names.name(&track.label, track.identity)
     }
 
     fn figures(&self, track: &Track<'_>) -> Vec<Option<Figure>> {
@@ -130,8 +132,10 @@ impl<'a> TrendReport<'a> {
 
     /// A row for each run, with a column for each of `tracks`.
     fn by_run(&self, tracks: &[Track<'_>]) -> Table {
-        let figures =
-            ["Total", "Change"].map(String::from).into_iter().chain(tracks.iter().map(label));
+        let figures = ["Total", "Change"]
+            .map(String::from)
+            .into_iter()
+            .chain(tracks.iter().map(|track| self.label(track)));
         let names = [Column::number("#"), Column::text("Run")];
         let mut table = Table::new(names.into_iter().chain(figures.map(Column::number)));
         for (run, (name, &total)) in self.names.iter().zip(&self.totals).enumerate() {
@@ -154,7 +158,7 @@ impl<'a> TrendReport<'a> {
             Table::new(runs.chain([Column::number("First to last"), Column::text("Function")]));
         for track in &self.tracks {
             let figures = self.figures(track);
-            let end = [self.change(figures[0], figures[count - 1]), Cell::text(label(track))];
+            let end = [self.change(figures[0], figures[count - 1]), Cell::text(self.label(track))];
             table.push(shown.iter().map(|&run| self.cell(figures[run])).chain(end));
         }
         table
@@ -178,7 +182,7 @@ impl<'a> TrendReport<'a> {
         let totals = line("total", self.totals.iter().copied().map(Some).collect());
         let total = empty(format!("Total {}", event.name)).series(totals).draw();
         let functions = self.tracks.iter().fold(empty(self.title()), |chart, track| {
-            chart.series(line(&shorten(&label(track), LEGEND_LENGTH), self.figures(track)))
+            chart.series(line(&shorten(&self.label(track), LEGEND_LENGTH), self.figures(track)))
         });
         Chart::stack([total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw())))
     }

@@ -1,6 +1,8 @@
 //! Words that several reports and messages share.
 
-use pconv_model::{Identity, base_name, plain_name, with_separators};
+use std::collections::HashMap;
+
+use pconv_model::{Identity, base_name, distinct_endings, plain_name, with_separators};
 
 /// `3 runs`, `1 run`, `2 processes`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -42,6 +44,29 @@ pub(crate) fn function_name(label: &str, identity: Identity<'_>) -> String {
     match identity.file.filter(is_known).or(identity.object.filter(is_known)).map(base_name) {
         Some(place) if place != label => format!("{label} ({place})"),
         _ => label.to_owned(),
+    }
+}
+
+/// Names the functions of one table, with the folders that tell their files apart.
+pub(crate) struct FunctionNames<'a> {
+    endings: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> FunctionNames<'a> {
+    pub(crate) fn new(identities: impl Iterator<Item = Identity<'a>>) -> Self {
+        Self {
+            endings: distinct_endings(identities.filter_map(|identity| identity.file).collect()),
+        }
+    }
+
+    /// As [`function_name`], but `template/base:720:resolve` where there is another `base.py`.
+    pub(crate) fn name(&self, label: &str, identity: Identity<'_>) -> String {
+        let ending = identity.file.and_then(|file| self.endings.get(file));
+        match ending.and_then(|ending| Some((ending, ending.strip_suffix(base_name(ending))?))) {
+            None | Some((_, "")) => function_name(label, identity),
+            Some((ending, _)) if label == identity.name => format!("{label} ({ending})"),
+            Some((_, folders)) => format!("{folders}{label}"),
+        }
     }
 }
 

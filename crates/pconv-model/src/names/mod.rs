@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-pub(crate) use self::paths::short_names;
+pub use self::paths::distinct_endings;
 pub use self::signature::strip_signature;
 use crate::{FunctionId, Identity, Profile, Symbols, base_name};
 
@@ -29,7 +29,7 @@ impl<'p> Names<'p> {
     pub fn new(profile: &'p Profile) -> Self {
         let symbols = profile.symbols();
         let identities = || symbols.function_ids().map(|id| symbols.identity(id));
-        let files = short_names(identities().filter_map(real_file).collect());
+        let files = distinct_endings(identities().filter_map(real_file).collect());
         let short: Vec<_> = identities().map(|identity| short_name(identity.name)).collect();
         let mut namesakes = HashMap::<_, Vec<_>, _>::default();
         for (function, name) in symbols.function_ids().zip(&short) {

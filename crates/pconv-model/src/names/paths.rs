@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 /// For each path, the shortest ending of whole parts that no other path has.
-pub(crate) fn short_names(paths: BTreeSet<&str>) -> HashMap<&str, &str> {
+pub fn distinct_endings(paths: BTreeSet<&str>) -> HashMap<&str, &str> {
     const MAX_PARTS: usize = 16;
     let mut names = HashMap::new();
     let mut unnamed: Vec<&str> = paths.into_iter().collect();

@@ -7,6 +7,7 @@ use pconv_style::shorten;
 use super::words::{self, NAME_LENGTH};
 use crate::Request;
 use crate::document::{Cell, Column, Report, Table};
+use crate::words::FunctionNames;
 
 const TEXT_ROWS: usize = 20;
 const MARKDOWN_ROWS: usize = 10;
@@ -15,6 +16,7 @@ const CALLER_ROWS_DIVISOR: usize = 2;
 
 pub(super) struct Tables<'a> {
     comparison: &'a Comparison<'a>,
+    names: FunctionNames<'a>,
     rows: usize,
     is_markdown: bool,
     /// The event is calls, so that self cost and calls are one figure.
@@ -25,7 +27,14 @@ impl<'a> Tables<'a> {
     pub(super) fn new(comparison: &'a Comparison<'a>, request: Request) -> Self {
         let is_markdown = request.is_markdown;
         let rows = request.rows.unwrap_or(if is_markdown { MARKDOWN_ROWS } else { TEXT_ROWS });
-        Self { comparison, rows, is_markdown, counts_calls: comparison.event().name == CALLS }
+        let names = FunctionNames::new(comparison.changes().iter().map(|change| change.identity));
+        Self {
+            comparison,
+            names,
+            rows,
+            is_markdown,
+            counts_calls: comparison.event().name == CALLS,
+        }
     }
 
     /// A table of figures about functions. Names stand first in Markdown, and in text last, where
@@ -43,7 +52,9 @@ impl<'a> Tables<'a> {
     }
 
     fn name(&self, function: usize) -> String {
-        let name = words::function(self.comparison, function);
+        let name = self
+            .names
+            .name(&self.comparison.label(function), self.comparison.changes()[function].identity);
         if self.is_markdown { shorten(&name, NAME_LENGTH).into_owned() } else { name }
     }
 
