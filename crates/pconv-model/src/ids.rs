@@ -41,3 +41,11 @@ id! {
     /// A node of the prefix tree, and so the stack that ends in it.
     StackId
 }
+id! {
+    /// A thread.
+    ThreadId
+}
+id! {
+    /// A set of labels.
+    LabelsId
+}

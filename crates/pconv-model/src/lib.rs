@@ -32,6 +32,7 @@ mod profile;
 mod prune;
 mod recursion;
 mod rename;
+mod samples;
 mod separate;
 mod sort;
 mod stack_edges;
@@ -67,6 +68,10 @@ pub use crate::packages::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::pattern::Pattern;
 pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};
+pub use crate::samples::{
+    Keep, Label, LabelPattern, LabelsId, Row, Rows, Sample, SampleOptions, SampleSink, Samples,
+    Selection, Tags, Thread, ThreadId, TimeRange, When,
+};
 pub use crate::stacks::{StackNode, Stacks, Step};
 pub use crate::stacks_builder::{MAX_STACK_DEPTH, NO_STACK, StacksBuilder};
 pub use crate::symbol_table::SymbolTable;

@@ -48,7 +48,8 @@ impl Profile {
             Body::Stacks(stacks) => {
                 let mut builder = StacksBuilder::default();
                 builder.symbols = table;
-                builder.absorb(stacks, &ids.locations, &events)?;
+                let new_stacks = builder.absorb(stacks, &ids.locations, &events)?;
+                builder.carry_samples(stacks, |node| new_stacks[node])?;
                 builder.finish(header)
             }
             Body::Edges(edges) => {

@@ -104,6 +104,12 @@ fn sort_stacks(stacks: &mut Stacks) {
     scatter(&mut stacks.nodes, &new_of);
     stacks.costs.iter_mut().for_each(|column| scatter(column, &new_of));
     stacks.calls.iter_mut().for_each(|column| scatter(column, &new_of));
+    if let Some(rows) = stacks.samples.as_mut().and_then(|samples| samples.rows.as_mut()) {
+        for row in &mut rows.rows {
+            row.stack = StackId::from_index(new_of[row.stack.index()] as usize);
+        }
+        rows.sort();
+    }
 }
 
 /// Moves each row to its new place.

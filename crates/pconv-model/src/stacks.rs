@@ -1,6 +1,6 @@
 //! Stacks as a prefix tree.
 
-use crate::{Cost, LocationId, StackId};
+use crate::{Cost, LocationId, Samples, StackId};
 
 /// The last frame of a stack, and the stack above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,7 @@ pub struct Stacks {
     pub(crate) costs: Vec<Vec<Cost>>,
     /// By node.
     pub(crate) calls: Option<Vec<u64>>,
+    pub(crate) samples: Option<Box<Samples>>,
 }
 
 impl Stacks {

@@ -23,13 +23,13 @@ const BILLION: i128 = 1_000_000_000;
 pub struct StacksBuilder {
     /// Where frames are interned.
     pub symbols: SymbolTable,
-    stacks: Stacks,
+    pub(crate) stacks: Stacks,
     /// By node. Most nodes have no other child, and finding one this way misses no cache.
     first_children: Vec<Option<StackId>>,
     /// The roots and the later children.
     index: RowIndex,
     /// By event and node, billionths of a cost. Empty unless the input has fractions.
-    fractions: Vec<Vec<Cost>>,
+    pub(crate) fractions: Vec<Vec<Cost>>,
 }
 
 impl StacksBuilder {
@@ -87,23 +87,27 @@ impl StacksBuilder {
     ///
     /// [`finish`](Self::finish) gives the event as many decimals as its weights need.
     pub fn add_weight(&mut self, stack: StackId, event: usize, weight: f64) -> Result<(), Error> {
-        if weight.is_nan() || weight.abs() >= Cost::MAX as f64 {
-            return Err(Error::Overflow);
-        }
-        self.add(stack, event, weight as Cost)?;
-        match (weight.fract() * BILLION as f64).round() as Cost {
+        let (whole, fraction) = split_weight(weight)?;
+        self.add(stack, event, whole)?;
+        match fraction {
             0 => Ok(()),
             fraction => add_at(grown(&mut self.fractions, event), stack.index(), fraction),
         }
     }
 
-    /// Adds the work of another builder, whose event `n` is `event_of(n)` here.
+    /// Adds the work of another builder, whose event `n` is `event_of(n)` here, and gives the new
+    /// stack of each of its nodes.
     ///
     /// If workers share out chunks as they come, call [`Profile::sorted`] at the end.
-    pub fn join(&mut self, other: &Self, event_of: impl Fn(usize) -> usize) -> Result<(), Error> {
+    pub fn join(
+        &mut self,
+        other: &Self,
+        event_of: impl Fn(usize) -> usize,
+    ) -> Result<Vec<Option<StackId>>, Error> {
         let locations = self.symbols.import(&other.symbols).locations;
         let ids = self.graft(&other.stacks, |location| Some(locations[location.index()]));
-        self.add_grafted(other, &ids, event_of)
+        self.add_grafted(other, &ids, event_of)?;
+        Ok(ids)
     }
 
     /// Like [`join`](Self::join), for a builder whose locations and events are numbered alike.
@@ -145,7 +149,9 @@ impl StacksBuilder {
     pub fn join_all(builders: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
         let mut builders = builders.into_iter();
         let mut sum = builders.next().unwrap_or_default();
-        builders.try_for_each(|other| sum.join(&other, |event| event))?;
+        for other in builders {
+            sum.join(&other, |event| event)?;
+        }
         Ok(sum)
     }
 
@@ -163,13 +169,13 @@ impl StacksBuilder {
         ids
     }
 
-    /// Adds finished stacks whose locations are `locations` here.
+    /// Adds finished stacks whose locations are `locations` here, and gives each node's new stack.
     pub(crate) fn absorb(
         &mut self,
         stacks: &Stacks,
         locations: &[LocationId],
         events: &EventMap,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Option<StackId>>, Error> {
         let ids = self.graft(stacks, |location| Some(locations[location.index()]));
         self.add_calls_of(stacks, &ids)?;
         for (event, source) in events.iter().enumerate() {
@@ -177,7 +183,7 @@ impl StacksBuilder {
                 self.add(id, event, source.convert(cost)?)?;
             }
         }
-        Ok(())
+        Ok(ids)
     }
 
     /// Makes the profile.
@@ -203,6 +209,14 @@ impl StacksBuilder {
     }
 }
 
+/// A weight as whole units and billionths.
+pub(crate) fn split_weight(weight: f64) -> Result<(Cost, Cost), Error> {
+    if weight.is_nan() || weight.abs() >= Cost::MAX as f64 {
+        return Err(Error::Overflow);
+    }
+    Ok((weight as Cost, (weight.fract() * BILLION as f64).round() as Cost))
+}
+
 fn check_depth(nodes: &[StackNode]) -> Result<(), Error> {
     if nodes.len() <= MAX_STACK_DEPTH as usize {
         return Ok(());
@@ -216,7 +230,7 @@ fn check_depth(nodes: &[StackNode]) -> Result<(), Error> {
 
 /// Joins whole costs and billionths with the fewest decimals that lose nothing, or the most that
 /// leave room to merge a thousand such profiles.
-fn to_fixed_point(costs: &mut [Cost], fractions: &[Cost]) -> u8 {
+pub(crate) fn to_fixed_point(costs: &mut [Cost], fractions: &[Cost]) -> u8 {
     let billionths = |cost: Cost, fraction: Cost| i128::from(cost) * BILLION + i128::from(fraction);
     let sum: i128 = costs.iter().zip(fractions).map(|(&c, &f)| billionths(c, f).abs()).sum();
     let step = |decimals: u8| 10_i128.pow((Event::MAX_DECIMALS - decimals).into());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pconv_model::{Profile, with_separators};
+use pconv_model::{Keep, Profile, SampleOptions, SampleSink, Selection, with_separators};
 
 use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
 use crate::{Error, Place, Result};
@@ -28,6 +28,10 @@ pub struct Options {
 pub struct Context {
     /// How to read.
     pub options: Options,
+    /// Which samples count.
+    pub selection: Selection,
+    /// What the outputs use of the samples.
+    pub keep: Keep,
     /// What the user should know. Each is said once, after the file's name.
     pub warnings: Vec<String>,
     /// Finds what lies outside the input. Without one, addresses get no names.
@@ -44,6 +48,15 @@ impl Context {
     /// A context with no warnings yet.
     pub fn new(options: Options) -> Self {
         Self { options, ..Self::default() }
+    }
+
+    /// Where a reader of stacks puts its samples.
+    pub fn sample_sink(&self) -> SampleSink {
+        SampleSink::new(SampleOptions {
+            selection: self.selection.clone(),
+            keep: self.keep,
+            thread_frames: self.options.keep_threads,
+        })
     }
 
     /// Adds a warning.
