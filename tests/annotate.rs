@@ -120,6 +120,7 @@ fn a_librarys_file_is_not_shown_as_the_projects_namesake() {
 #[test]
 fn perfs_lines_are_their_functions_own() {
     let run = pconv().words("annotate fixtures/writers/rust-srcline.perf.txt").succeeds();
-    assert!(run.text().contains("/srv/app/m.rs") && !run.text().contains("inlined from"));
+    let first = run.text().lines().find(|line| line.contains("Total %")).unwrap();
+    assert!(first.ends_with("  /srv/app/m.rs") && !run.text().contains("inlined from"));
     pconv().words("annotate fixtures/perf/parser.perf.txt").exits(1).says("+srcline");
 }

@@ -16,6 +16,7 @@ fn the_gate_sees_both_kinds_of_core() {
         ["hybrid.perf.txt", "hybrid-slower.perf.txt"].map(|it| format!("fixtures/writers/{it}"));
     let total = |file: &String| pconv().arg(file).graph().total;
     assert!(total(&sides[1]) > 2.9 * total(&sides[0]));
+    pconv().arg("diff").args(&sides).words("--fail-over 10").exits(3);
     assert!(written("hybrid.perf.txt").succeeds().stderr.is_empty());
 }
 

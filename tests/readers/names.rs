@@ -102,3 +102,14 @@ fn namesakes_come_back_from_pprof_as_they_were() {
     assert!(copied.iter().filter(|it| it.0 == "<module>").count() > 1);
     assert!(copied.iter().all(|function| original.contains(function)));
 }
+
+#[test]
+fn a_recording_of_node_has_one_function_for_all_tiers() {
+    let text = fs::read_to_string(fixture("writers/node-20.perf.txt")).unwrap();
+    let graph = written("node-20.perf.txt").words("--event samples").graph();
+    for (name, line) in [("price", 1), ("get size", 2)] {
+        let samples = text.split("\n\n").filter(|sample| sample.contains(name)).count();
+        let function = graph.function(&format!("/srv/shop/a.js:{name}"));
+        assert_eq!((function.total, function.line), (samples as f64, Some(line)));
+    }
+}

@@ -62,6 +62,7 @@ pub(super) struct Machine {
     callee_objects: Objects,
     /// The last line lacks its line break, and is not one that a file can end with.
     ends_inside_record: bool,
+    has_caller_lines: bool,
     has_fl: bool,
     has_costs_after_totals: bool,
     undefined_ids: usize,
@@ -183,7 +184,10 @@ impl Machine {
                 (self.file, self.is_at_location) = (self.function_file, false);
             }
             Key::Callee => self.callee = Some(self.function_name(id, text)),
-            Key::JumpFunction => drop(self.function_name(id, text)),
+            Key::JumpFunction | Key::Caller => {
+                self.has_caller_lines |= key == Key::Caller;
+                self.function_name(id, text);
+            }
         }
     }
 
@@ -447,9 +451,9 @@ impl Machine {
         }
         if self.undefined_ids > 0 {
             let count = self.undefined_ids;
-            let cause = match self.header.creator {
-                Creator::Callgrind => "; Valgrind loses some with --mangle-names=no",
-                _ => "",
+            let cause = match self.has_caller_lines {
+                true => "; Valgrind loses some with --mangle-names=no",
+                false => "",
             };
             context
                 .warn(format!("{count} name id(s) are never defined, and show as unknown{cause}"));

@@ -24,6 +24,8 @@ pub(super) enum Key {
     /// A jump's target. It matters only in that it may define an id.
     JumpFile,
     JumpFunction,
+    /// A caller of the next function. Likewise.
+    Caller,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,7 +201,7 @@ impl Cursor<'_> {
             [b'j', b'f', b'i', b'=', ..] => (Line::Name(Key::JumpFile), 4),
             [b'j', b'f', b'n', b'=', ..] => (Line::Name(Key::JumpFunction), 4),
             // `--mangle-names=no` puts the callers and the recursion level on lines of their own.
-            [b'f', b'r', b'f', b'n', b'=', ..] => (Line::Name(Key::JumpFunction), 5),
+            [b'f', b'r', b'f', b'n', b'=', ..] => (Line::Name(Key::Caller), 5),
             [b'r', b'e', b'c', b'=', ..] => (Line::Jump, 4),
             [b'j', b'u', b'm', b'p', b'=', ..] | [b'j', b'c', b'n', b'd', b'=', ..] => {
                 (Line::Jump, 5)

@@ -29,7 +29,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let is_off_cpu =
-        source.head_lines().take(20).any(|line| line.starts_with(b"Tracing off-CPU time (us)"));
+        source.head_lines().take(20).any(|line| memchr::memmem::find(line, b"off-CPU").is_some());
     let mut listing = Listing::new(context.options, bpf_frame);
     let end = for_each_line(source, |line, place| {
         let text = line.trim_start();

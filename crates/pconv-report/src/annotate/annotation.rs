@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use pconv_model::{CallGraph, LineCost, LineCosts, Profile};
+use pconv_model::{CallGraph, LineCost, LineCosts, Packages, Profile};
 
 /// The text of a source file.
 #[derive(Debug)]
@@ -19,8 +19,9 @@ pub struct Annotation<'p> {
     pub(super) graph: CallGraph<'p>,
     costs: LineCosts<'p>,
     pub(super) title: &'p str,
-    /// Hottest first.
     pub(super) nodes: Vec<usize>,
+    /// Completes "functions, by …".
+    pub(super) order: &'static str,
     /// The number of functions before the list was cut.
     pub(super) candidates: usize,
     /// Lines to show before and after each line with a cost.
@@ -41,7 +42,16 @@ impl<'p> Annotation<'p> {
             Reverse((node.self_cost.unsigned_abs(), node.total.cost.unsigned_abs()))
         });
         let candidates = nodes.len();
-        Self { graph, costs, title, nodes, candidates, context, sources: BTreeMap::new() }
+        Self {
+            graph,
+            costs,
+            title,
+            nodes,
+            order: "self cost",
+            candidates,
+            context,
+            sources: BTreeMap::new(),
+        }
     }
 
     /// Whether there is no function to show.
@@ -55,7 +65,17 @@ impl<'p> Annotation<'p> {
         self.candidates = self.nodes.len();
     }
 
-    /// Keeps the hottest functions.
+    /// Moves the program's own functions, whose source the reader has, before all others.
+    pub fn put_own_code_first(&mut self) {
+        let packages = Packages::of(self.graph.profile());
+        let is_foreign = |&node: &usize| !packages.is_own(self.graph.node(node).function);
+        if !self.nodes.is_sorted_by_key(is_foreign) {
+            self.nodes.sort_by_key(is_foreign);
+            self.order = "self cost, own code first";
+        }
+    }
+
+    /// Keeps the first functions.
     pub fn truncate(&mut self, limit: usize) {
         self.nodes.truncate(limit);
     }

@@ -17,7 +17,7 @@ const TAB_STOP: usize = 4;
 impl Reportable for Annotation<'_> {
     fn report(&self, _: Request) -> Report {
         let mut report = Report::new(self.title);
-        report.facts(headline(&self.graph, self.nodes.len(), self.candidates, Some("self cost")));
+        report.facts(headline(&self.graph, self.nodes.len(), self.candidates, Some(self.order)));
         let has_calls = self.graph.profile().has_calls();
         for &node in &self.nodes {
             let function = self.graph.identity(node);

@@ -12,6 +12,7 @@ use crate::cli::flags::input::{InputArgs, or_stdin};
 use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
 use crate::cli::flags::values::row_limit;
 use crate::cli::status::Status;
+use crate::format::Format;
 use crate::input::load::Loader;
 use crate::input::opener::Opener;
 use crate::input::options::Detail;
@@ -103,6 +104,10 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         if annotation.is_empty() {
             bail!("no matching function has costs by line; build it with debug information (-g)");
         }
+    }
+    // Scripts rely on the order of the data formats.
+    if outputs.formats().all(|format| matches!(format, Format::Text | Format::Markdown)) {
+        annotation.put_own_code_first();
     }
     annotation.truncate(row_limit(args.restrict));
     read_sources(&mut annotation, &files.of(loaded.profile.symbols()), console);
