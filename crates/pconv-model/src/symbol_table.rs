@@ -43,7 +43,9 @@ impl RowIndex {
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTable {
     symbols: Symbols,
-    strings: RowIndex,
+    /// Half of each string's hash, and its row, so that growing the table reads no string again.
+    strings: HashTable<(u32, u32)>,
+    hasher: RandomState,
     functions: RowIndex,
     locations: RowIndex,
     /// By function, its location with no line: most formats have no other, and it needs no hash.
@@ -59,25 +61,31 @@ pub(crate) struct Translation {
 impl SymbolTable {
     /// A table with room for about this many functions.
     pub fn with_capacity(functions: usize) -> Self {
-        let index = || RowIndex::with_capacity(functions);
         let symbols = Symbols {
             ends: Vec::with_capacity(functions),
             functions: Vec::with_capacity(functions),
             locations: Vec::with_capacity(functions),
             ..Symbols::default()
         };
-        Self { symbols, strings: index(), functions: index(), ..Self::default() }
+        let strings = HashTable::with_capacity(functions);
+        Self { symbols, strings, functions: RowIndex::with_capacity(functions), ..Self::default() }
     }
 
     /// Interns a string.
     #[inline]
     pub fn string(&mut self, string: &str) -> StringId {
-        let (symbols, next) = (&self.symbols, self.symbols.ends.len());
-        let row = self.strings.find_or_claim(string.as_bytes(), next, |row| symbols.bytes(row));
-        if row == next {
-            self.symbols.text.push_str(string);
-            self.symbols.ends.push(self.symbols.text.len());
+        let half = self.hasher.hash_one(string) as u32;
+        let whole = |half: u32| u64::from(half) << 32 | u64::from(half);
+        let is_it = |&(its_half, row): &(u32, u32)| {
+            its_half == half && is_same(self.symbols.bytes(row as usize), string.as_bytes())
+        };
+        if let Some(&(_, row)) = self.strings.find(whole(half), is_it) {
+            return StringId::from_index(row as usize);
         }
+        let row = self.symbols.ends.len();
+        self.symbols.text.push_str(string);
+        self.symbols.ends.push(self.symbols.text.len());
+        self.strings.insert_unique(whole(half), (half, row as u32), |&(half, _)| whole(half));
         StringId::from_index(row)
     }
 
@@ -160,6 +168,17 @@ impl SymbolTable {
 
     pub(crate) fn into_symbols(self) -> Symbols {
         self.symbols
+    }
+}
+
+/// Many strings are short, and for those a call to `memcmp` costs more than the comparison.
+#[inline]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        8..=16 if a.len() == b.len() => {
+            a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk()
+        }
+        _ => a == b,
     }
 }
 
