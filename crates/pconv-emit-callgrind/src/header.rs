@@ -146,9 +146,16 @@ impl<'a> Columns<'a> {
                 shares.is_some_and(|shares| !shares.exact),
                 "Totals: the sum of the calls to a function, estimated",
             ),
+            (profile.header().estimated_total, "Profile total: estimated"),
+            (shares.is_some_and(|shares| !shares.has_exact_calls), "Costs of calls: estimated"),
         ];
         for (_, note) in notes.iter().filter(|(holds, _)| *holds) {
             writeln!(out, "desc: {note}")?;
+        }
+        let estimated = self.columns.iter().filter(|column| column.event.has_estimated_totals);
+        let names: Vec<&str> = estimated.map(|column| &*column.written.name).collect();
+        if !names.is_empty() {
+            writeln!(out, "desc: Estimated totals: {}", names.join(" "))?;
         }
         if self.columns.iter().any(|column| edges.untraced(column.index) != 0) {
             let mut line = b"desc: Untraced:".to_vec();

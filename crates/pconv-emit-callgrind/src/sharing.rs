@@ -14,6 +14,8 @@ pub(crate) struct Shares {
     pub(crate) root_costs: Vec<Vec<Cost>>,
     /// Every total is exact.
     pub(crate) exact: bool,
+    /// So is every call outside cycles.
+    pub(crate) has_exact_calls: bool,
 }
 
 impl Shares {
@@ -49,7 +51,9 @@ pub(crate) fn share_totals(profile: &Profile, edges: &Edges) -> Shares {
     let exact = events.clone().all(|event| edges.totals(event).iter().all(|total| total.exact));
     let (site_costs, root_costs) =
         events.map(|event| share_event(profile, edges, event, &incoming)).unzip();
-    Shares { site_costs, root_costs, exact }
+    let mut calls = edges.sites().iter().zip(edges.ends(symbols));
+    let has_exact_calls = calls.all(|(site, (from, to))| site.exact || cycles.contains(from, to));
+    Shares { site_costs, root_costs, exact, has_exact_calls }
 }
 
 fn share_event(

@@ -113,6 +113,10 @@ impl<'p> CallGraph<'p> {
         if !is_signed {
             clamp_calls(&mut built.graph, keeps_recorded);
         }
+        if profile.events()[event].has_estimated_totals {
+            built.graph.node_weights_mut().for_each(|node| node.total.exact = false);
+            built.graph.edge_weights_mut().for_each(|call| call.total.exact = false);
+        }
         built
     }
 

@@ -5,7 +5,7 @@ use crate::merge::EventMap;
 use crate::symbol_table::{RowIndex, Translation};
 use crate::{
     Body, CallSite, Cost, Edges, Error, Figure, FunctionId, Header, LocationId, Profile, Summary,
-    SymbolTable, Symbols, totals,
+    SymbolTable, Symbols, Unit, totals,
 };
 
 /// Where the functions' totals come from.
@@ -35,6 +35,8 @@ pub struct EdgesBuilder {
     pub symbols: SymbolTable,
     /// The profiler may have left time out of every self cost, as yappi does without builtins.
     pub may_have_untraced: bool,
+    /// The profiler may have written freed memory as zero, as Xdebug does.
+    pub may_lack_freed_bytes: bool,
     edges: Edges,
     index: RowIndex,
     summarised: Vec<bool>,
@@ -179,7 +181,7 @@ impl EdgesBuilder {
     /// Makes the profile, and settles its totals. `warnings` gets what the user should know.
     pub fn finish(
         mut self,
-        header: Header,
+        mut header: Header,
         totals: Totals,
         warnings: &mut Vec<String>,
     ) -> Result<Profile, Error> {
@@ -199,6 +201,11 @@ impl EdgesBuilder {
         edges.recorded_order.extend(unlisted);
         edges.self_costs.iter().try_for_each(|column| check_sum(column))?;
 
+        for (index, event) in header.events.iter_mut().enumerate() {
+            if self.may_lack_freed_bytes && event.unit == Unit::Bytes {
+                event.has_estimated_totals |= totals::balance_calls(&symbols, &mut edges, index);
+            }
+        }
         let untraced = self.may_have_untraced;
         match totals {
             Totals::Recorded => totals::check_recorded(&symbols, &mut edges, untraced, warnings),

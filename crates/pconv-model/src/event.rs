@@ -98,6 +98,9 @@ pub struct Event {
     /// Where the costs are differences, the total of the profile that was subtracted. It is the 100%
     /// of their shares.
     pub base: Option<Cost>,
+    /// Every total of this event is an estimate, since the costs that it sums are incomplete or
+    /// rounded.
+    pub has_estimated_totals: bool,
 }
 
 impl Event {
@@ -106,7 +109,14 @@ impl Event {
 
     /// An event whose costs are whole units.
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
-        Self { name: name.into(), description: None, unit, decimals: 0, base: None }
+        Self {
+            name: name.into(),
+            description: None,
+            unit,
+            decimals: 0,
+            base: None,
+            has_estimated_totals: false,
+        }
     }
 
     /// An event in seconds, whose costs are nanoseconds.

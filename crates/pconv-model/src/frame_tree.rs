@@ -1,6 +1,6 @@
 //! The tree of frames that a flame graph draws.
 
-use std::cmp::Reverse;
+mod widest;
 
 use foldhash::HashMap;
 
@@ -30,7 +30,7 @@ pub struct TreeShape {
     pub min_share: f64,
     /// Frames that have this many below them are left out.
     pub max_depth: Option<usize>,
-    /// Only this many of the widest frames are kept.
+    /// Only this many of the widest frames are kept. The others take no time or memory.
     pub max_frames: Option<usize>,
 }
 
@@ -67,6 +67,8 @@ pub struct FrameTree {
     pub width: Cost,
     /// Whether [`TreeShape::max_depth`] left frames out.
     pub is_cut: bool,
+    /// Whether [`TreeShape::max_frames`] did.
+    pub is_thinned: bool,
     /// Whether a frame's children are its callers.
     pub from_leaves: bool,
 }
@@ -117,15 +119,16 @@ impl FrameTree {
                 tree.is_cut = true;
                 continue;
             }
+            if shape.max_frames == Some(tree.frames.len()) {
+                tree.keep_widest(profile, &source, shape, narrowest, tree.frames.len());
+                break;
+            }
             let total = group.iter().map(|cursor| cursor.total).sum();
             let self_cost = group.iter().map(|&cursor| source.advance(cursor, &mut cursors)).sum();
             cursors[first..].sort_unstable_by_key(|cursor| !cursor.rank);
             open.push((Some(tree.frames.len()), first));
             let function = profile.symbols().function_at(stacks.node(last.node).location);
             tree.frames.push(Frame { parent, function, total, self_cost, width });
-        }
-        if let Some(count) = shape.max_frames {
-            tree.frames = widest(tree.frames, count);
         }
         tree
     }
@@ -167,22 +170,6 @@ impl FrameTree {
         }
         weights
     }
-}
-
-/// The `count` widest frames, in their order. A frame is never wider than its parent, nor before it.
-fn widest(frames: Vec<Frame>, count: usize) -> Vec<Frame> {
-    if frames.len() <= count {
-        return frames;
-    }
-    let rank = |index: usize| (Reverse(frames[index].width), index);
-    let mut ranks: Vec<_> = (0..frames.len()).map(rank).collect();
-    let first_dropped = *ranks.select_nth_unstable(count).1;
-    let kept: Vec<usize> = (0..frames.len()).filter(|&index| rank(index) < first_dropped).collect();
-    let renumbered = |&index: &usize| {
-        let parent = frames[index].parent.and_then(|parent| kept.binary_search(&parent).ok());
-        Frame { parent, ..frames[index] }
-    };
-    kept.iter().map(renumbered).collect()
 }
 
 struct Source<'a> {

@@ -12,7 +12,8 @@ const LARGE: u128 = 1_000_000;
 impl Profile {
     /// The mean of the `runs` runs that this profile is the sum of.
     ///
-    /// Small costs get decimals. Calls are rounded, and what was called at all keeps one.
+    /// Small costs get decimals, and a small total that is rounded all the same is an estimate.
+    /// Calls are rounded, and what was called at all keeps one.
     pub fn mean(self, runs: usize) -> Self {
         if runs < 2 {
             return self;
@@ -49,12 +50,20 @@ impl Profile {
                 mean.clamp(Cost::MIN.into(), Cost::MAX.into()) as Cost
             };
             event.base = event.base.map(|base| divide(base.into()));
+            let is_rounded =
+                |cost: Cost| i128::from(cost) * 10_i128.pow(more.into()) % runs as i128 != 0;
+            let shows_rounding =
+                !is_large(own, runs as i128, more) && own.iter().any(|&it| is_rounded(it));
             let (mut sum, mut given) = (0, 0);
             for cost in own {
                 sum += i128::from(*cost);
                 *cost = divide(sum) - std::mem::replace(&mut given, divide(sum));
             }
+            event.has_estimated_totals |= shows_rounding && matches!(profile.body, Body::Stacks(_));
             if let Body::Edges(edges) = &mut profile.body {
+                for total in edges.totals[index].iter_mut().filter(|_| shows_rounding) {
+                    total.exact &= !is_rounded(total.cost);
+                }
                 let totals = edges.totals[index].iter_mut().map(|total| &mut total.cost);
                 (totals.chain(&mut edges.site_costs[index]))
                     .chain(edges.site_self_costs.get_mut(index).into_iter().flatten())
@@ -81,12 +90,17 @@ impl Profile {
 
 /// The fewest further decimals that make the means exact, within what is of use.
 fn decimals_for(costs: &[Cost], runs: i128, event: &Event) -> u8 {
-    let magnitude: u128 = costs.iter().map(|cost| u128::from(cost.unsigned_abs())).sum();
     let is_enough = |&more: &u8| {
         let scale = 10_i128.pow(more.into());
-        magnitude * scale as u128 / runs as u128 >= LARGE
+        is_large(costs, runs, more)
             || costs.iter().all(|&cost| i128::from(cost) * scale % runs == 0)
     };
     let most = MORE_DECIMALS.min(Event::MAX_DECIMALS - event.decimals);
     (0..most).find(is_enough).unwrap_or(most)
+}
+
+/// Whether the mean of all costs, with `more` decimals, is [`LARGE`].
+fn is_large(costs: &[Cost], runs: i128, more: u8) -> bool {
+    let magnitude: u128 = costs.iter().map(|cost| u128::from(cost.unsigned_abs())).sum();
+    magnitude * 10_u128.pow(more.into()) / runs as u128 >= LARGE
 }

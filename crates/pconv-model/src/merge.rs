@@ -78,7 +78,8 @@ impl Event {
         };
         let base_of = |event: &Self| event.convert(event.base?, &joined).ok();
         let base = base_of(self).zip(base_of(other)).map(|(a, b)| a.saturating_add(b));
-        Self { base, ..joined }
+        let has_estimated_totals = self.has_estimated_totals || other.has_estimated_totals;
+        Self { base, has_estimated_totals, ..joined }
     }
 }
 

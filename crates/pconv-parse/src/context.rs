@@ -17,8 +17,10 @@ pub struct Options {
     pub lenient: bool,
     /// Keep the frames that name a process or thread.
     pub keep_threads: bool,
-    /// No output needs executing lines or Valgrind's callers, so a reader may save that work.
+    /// No output needs executing lines, so a reader may save that work.
     pub functions_only: bool,
+    /// No output needs stacks, so a reader of call graphs may save the work of finding them.
+    pub without_stacks: bool,
     /// Give the symbols that a resolver finds as the linker has them.
     pub keep_mangled: bool,
 }

@@ -52,6 +52,11 @@ impl Transform {
         matches!(self, Self::GroupBy(GroupBy::Line))
     }
 
+    /// Whether it works on stacks.
+    pub(crate) fn needs_stacks(&self) -> bool {
+        !matches!(self, Self::Origins { .. } | Self::GroupBy(GroupBy::Line))
+    }
+
     fn patterns(&self) -> &[Pattern] {
         match self {
             Self::Filter(_, patterns) => patterns,
@@ -165,10 +170,10 @@ pub(crate) fn apply(
         return Ok(profile);
     }
     let changes_costs = steps.iter().any(|step| !matches!(step, Transform::Origins { .. }));
-    if changes_costs && matches!(profile.body(), Body::Edges(_)) {
+    if changes_costs && matches!(profile.body(), Body::Edges(_)) && profile.has_estimated_paths() {
         host.note("this input has calls but no stacks, so filters and groups give estimates (~)");
     }
-    // Estimates add up floats, which must meet in the same order however the input was read.
+    // Remainders are shared out row by row, so the order must not depend on how the input was read.
     let mut profile = profile.sorted();
     // A filter may remove the entry point, by which own code is known.
     profile.set_origins(&[], &[]);

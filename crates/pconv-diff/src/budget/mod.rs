@@ -243,13 +243,7 @@ impl<'a> Limit<'a> {
             (Measure::Total, _) => {
                 let mut selected = vec![false; graph.nodes().len()];
                 nodes.iter().for_each(|&node| selected[node] = true);
-                let under = graph.profile().focused(&selected)?.total(graph.event_index()).cost;
-                let totals = each.map(|node| node.total.cost);
-                let most = totals.clone().fold(0, Cost::saturating_add);
-                match graph.profile().body() {
-                    pconv_model::Body::Stacks(_) => Figure::exact(under),
-                    _ => Figure::estimate(under.min(most).max(totals.max().unwrap_or(0))),
-                }
+                graph.profile().focused(&selected)?.total(graph.event_index())
             }
         })
     }

@@ -89,6 +89,9 @@ impl<'p> Note<'p> {
         if self.marks.bytes().any(|digit| digit != b'0') {
             lines.push(format!("marks: {}", self.marks));
         }
+        if self.profile.header().estimated_total {
+            lines.push("profile total: estimated".to_owned());
+        }
         if !self.line_costs.is_empty() {
             lines.push(format!("line costs: {}", self.line_costs.join(" ")));
         }

@@ -6,6 +6,7 @@ use pconv_model::{Cost, TreeShape};
 use pconv_style::palette::{self, BETTER, UNCHANGED, WORSE};
 
 use super::Flame;
+use super::of_tree::omissions;
 
 impl Flame {
     /// The picture of a comparison, with no title. `total` is the first sentence of its caption,
@@ -38,6 +39,7 @@ impl Flame {
         if is_estimate {
             flame.caption.push("Paths are estimated (~) from a call graph.".to_owned());
         }
+        flame.caption.extend(omissions(&tree));
         let legend = [
             (WORSE, "added, or many times more"),
             (palette::of_change(0.5), "doubled"),

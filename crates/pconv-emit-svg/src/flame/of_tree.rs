@@ -3,11 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape};
+use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape, with_separators};
 use pconv_style::palette::{self, PackageColors};
 use pconv_style::{Color, Label, percent};
 
 use super::{Block, Flame, Look, MAX_ROWS};
+
+/// The most frames in a picture, which then takes some 15 MB. A browser is slow with more.
+const MAX_FRAMES: usize = 60_000;
+/// The same when no frame is too narrow.
+const MAX_FRAMES_IF_ASKED: usize = 1_000_000;
 
 impl Look {
     /// The frames that a picture with this look has room for.
@@ -16,7 +21,7 @@ impl Look {
             from_leaves,
             min_share: self.min_share(),
             max_depth: Some(MAX_ROWS - 1),
-            max_frames: None,
+            max_frames: Some(if self.min_width > 0.0 { MAX_FRAMES } else { MAX_FRAMES_IF_ASKED }),
         }
     }
 }
@@ -28,7 +33,8 @@ impl Flame {
         let symbols = profile.symbols();
         let colors = PackageColors::new(profile, event);
         let (total, event) = (profile.total(event).cost, &profile.events()[event]);
-        let mark = if profile.header().estimated_paths { "~" } else { "" };
+        let mark =
+            if profile.header().estimated_paths || event.has_estimated_totals { "~" } else { "" };
         let figure = |mark: &str, cost: Cost| {
             let share = percent(cost as f64 / tree.width.max(1) as f64);
             format!("{mark}{} ({mark}{share})", event.show(cost))
@@ -68,12 +74,12 @@ impl Flame {
 
         let sentences = [
             (from_leaves, "Merged from the leaves: each frame leads to its callers."),
-            (!mark.is_empty(), "Paths are estimated (~) from a call graph."),
+            (profile.header().estimated_paths, "Paths are estimated (~) from a call graph."),
             (total != tree.width, "Negative costs are drawn by their magnitude."),
-            (tree.is_cut, "The deepest stacks are cut off."),
         ];
         flame.caption.push(format!("Total {}: {}.", event.name, event.show_short(total)));
         flame.caption.extend(sentences.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+        flame.caption.extend(omissions(tree));
         flame.legend = legend(&colors, tree);
         flame
     }
@@ -90,4 +96,17 @@ fn legend(colors: &PackageColors<'_>, tree: &FrameTree) -> Vec<(Color, String)> 
     order.sort_by_key(|&package| (Reverse(areas[package]), &packages.all()[package]));
     let entry = |package| Some((colors.of_package(package)?, packages.all()[package].name.clone()));
     order.into_iter().filter_map(entry).collect()
+}
+
+/// What a caption says of the frames that a tree has no room for.
+pub(super) fn omissions(tree: &FrameTree) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if tree.is_cut {
+        sentences.push("The deepest stacks are cut off.".to_owned());
+    }
+    if tree.is_thinned {
+        let count = with_separators(tree.frames.len() as u64);
+        sentences.push(format!("All but the {count} widest frames are left out."));
+    }
+    sentences
 }

@@ -1,5 +1,6 @@
 //! Settles the totals and roots of one input's edges, before any merging.
 
+mod clamped;
 mod derived;
 mod flows;
 mod levels;
@@ -7,6 +8,7 @@ mod recorded;
 mod recursion;
 mod untraced;
 
+pub(crate) use self::clamped::balance_calls;
 pub(crate) use self::derived::{derive, derive_with, from_flows};
 pub(crate) use self::flows::Flows;
 pub(crate) use self::levels::{first_level_totals, has_levels, is_first_level};

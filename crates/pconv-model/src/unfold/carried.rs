@@ -10,7 +10,7 @@ use crate::{Body, Error, FunctionId, Profile, SymbolTable};
 impl Profile {
     /// This call graph, together with `stacks`: the same costs, with the same events.
     pub fn with_stacks(self, stacks: Self) -> Self {
-        debug_assert!(matches!(stacks.body, Body::Stacks(_)) && stacks.events() == self.events());
+        debug_assert!(matches!(stacks.body, Body::Stacks(_)));
         Self { carried: Some(Arc::new(stacks)), ..self }
     }
 

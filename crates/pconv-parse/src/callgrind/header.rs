@@ -27,6 +27,12 @@ pub(super) struct Notes {
     pub(super) untraced: Vec<i64>,
     /// A function's total is the sum of the calls to it. The flag says whether that is exact.
     pub(super) incoming_totals: Option<bool>,
+    /// A filter estimated the profile total.
+    pub(super) estimated_total: bool,
+    /// The costs of calls are estimates, also outside cycles.
+    pub(super) estimated_calls: bool,
+    /// The events whose totals are all estimates.
+    pub(super) estimated_events: Vec<String>,
     units: Vec<(String, Unit, u8)>,
     /// Columns that hold the negative costs of an event, each with that event.
     pub(super) negatives: Vec<(String, String)>,
@@ -117,6 +123,12 @@ impl Header {
         match (self.creator, topic) {
             (Creator::Other, "I1 cache") => self.creator = Creator::Cachegrind,
             (Creator::Pconv, "Call counts") => notes.unknown_calls = true,
+            (Creator::Pconv, "Profile total") => notes.estimated_total = true,
+            (Creator::Pconv, "Costs of calls") => notes.estimated_calls = true,
+            (Creator::Pconv, "Estimated totals") => {
+                notes.estimated_events =
+                    text.split(' ').take(MAX_EVENTS).map(str::to_owned).collect();
+            }
             (Creator::Pconv, "Names") => notes.contexts = true,
             (Creator::Pconv, "Untraced") => {
                 let costs = text.split(' ').take(MAX_EVENTS);

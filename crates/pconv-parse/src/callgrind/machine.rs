@@ -11,6 +11,7 @@ use super::gaps::{Call, Flows, Objects};
 use super::header::{Creator, Header};
 use super::names::{ById, FunctionNames, NameIndex, Resolved};
 use super::tokens::{Key, Kind, NO_ID, Token, Tokens};
+use super::xdebug::CallLog;
 use crate::chunks::Chunk;
 use crate::error::excerpt;
 use crate::{Context, Error, Options, Result};
@@ -58,6 +59,8 @@ pub(super) struct Machine {
     /// By event, self costs of that location that the builder does not have yet.
     pending: Vec<Cost>,
 
+    /// Only for Xdebug's files, and only if stacks are wanted.
+    call_log: Option<CallLog>,
     flows: Flows,
     callee_objects: Objects,
     /// The last line lacks its line break, and is not one that a file can end with.
@@ -73,7 +76,7 @@ impl Machine {
     pub(super) fn new(options: Options) -> Self {
         let mut machine =
             Self { options, has_new_header: true, has_costs_after_totals: true, ..Self::default() };
-        machine.functions.drop_callers = options.functions_only;
+        machine.functions.drop_callers = options.functions_only && options.without_stacks;
         machine
     }
 
@@ -176,6 +179,9 @@ impl Machine {
             Key::Function => {
                 let name = self.function_name(id, text);
                 self.function = Some((name, self.function_file, self.object));
+                if let Some(log) = &mut self.call_log {
+                    log.begin_block();
+                }
                 if self.may_omit_objects() {
                     self.callee_objects.define(name, (self.function_file, self.object));
                 }
@@ -258,6 +264,11 @@ impl Machine {
             self.has_new_header = true;
             self.has_costs_after_totals &= key != "totals";
             self.header.set(&key, value.trim())?;
+            let is_at_start = self.function.is_none();
+            if self.header.creator == Creator::Xdebug && is_at_start && !self.options.without_stacks
+            {
+                self.call_log.get_or_insert_default();
+            }
         } else if text.starts_with("====") {
             // Xdebug's line between runs that share a file.
         } else if self.function.is_none() && !self.header.has_columns() {
@@ -298,6 +309,9 @@ impl Machine {
         // The line after a jump only moves the position.
         if let Some(&cost) = costs.first() {
             let location = self.location()?;
+            if let Some(log) = &mut self.call_log {
+                log.add_self(location, costs);
+            }
             if self.header.creator == Creator::Stackprof {
                 self.flows.add_line(self.builder.symbols.function_at(location), cost);
             }
@@ -388,13 +402,17 @@ impl Machine {
         if let (Creator::Stackprof, Some(&cost)) = (self.header.creator, costs.first()) {
             self.flows.add_call(self.builder.symbols.function_at(from), function, cost);
         }
+        if let Some(log) = &mut self.call_log {
+            log.add_call(from, self.builder.symbols.function(function).name, calls);
+        }
         // Xdebug writes a block for every call, so the same site comes again and again.
         let site = match self.functions.last_site(name) {
             Some((ends, site)) if *ends == (from, function) => {
                 self.builder.add_calls(*site, calls).map(|()| *site)?
             }
             last => {
-                let site = CallSite { context, ..CallSite::new(from, function, calls) };
+                let exact = !self.header.notes.estimated_calls;
+                let site = CallSite { context, exact, ..CallSite::new(from, function, calls) };
                 last.insert(((from, function), self.builder.add_site(site)?)).1
             }
         };
@@ -464,12 +482,24 @@ impl Machine {
         let mut header = pconv_model::Header::new("callgrind", self.header.described_events());
         header.command = self.header.command.take();
         let notes = &self.header.notes;
+        header.estimated_total = notes.estimated_total;
+        for event in &mut header.events {
+            event.has_estimated_totals = notes.incoming_totals == Some(false)
+                || notes.estimated_events.contains(&event.name);
+        }
+        self.builder.may_lack_freed_bytes = self.header.creator == Creator::Xdebug;
         self.builder.may_have_untraced = self.header.creator == Creator::Yappi;
         for (event, &cost) in notes.untraced.iter().enumerate() {
             self.builder.add_untraced(event, cost)?;
         }
         let totals = if notes.incoming_totals.is_some() { Totals::Shared } else { Totals::Derived };
-        let profile = self.builder.finish(header, totals, &mut context.warnings)?;
+        let log = self.call_log.map(|log| (log, self.builder.symbols.clone()));
+        let mut profile = self.builder.finish(header, totals, &mut context.warnings)?;
+        if let Some((log, symbols)) = log
+            && let Some(stacks) = log.into_stacks(symbols, profile.header().clone())
+        {
+            profile = profile.with_stacks(stacks);
+        }
 
         let sum = profile.total(0);
         let is_checkable = sum.exact

@@ -9,6 +9,7 @@ mod header;
 mod machine;
 mod names;
 mod tokens;
+mod xdebug;
 
 use pconv_model::Profile;
 

@@ -24,6 +24,8 @@ pub(super) struct Note {
     pub(super) event: Event,
     /// The time that is in no function's self cost.
     pub(super) untraced: Option<f64>,
+    /// A filter estimated the profile total.
+    pub(super) estimated_total: bool,
     /// False if the 0 in every key only fills the place of a line.
     pub(super) has_definition_lines: bool,
     /// A hexadecimal digit for each function and each of its callers, in the table's order.
@@ -38,6 +40,7 @@ impl Default for Note {
         Self {
             event: Event::seconds("time"),
             untraced: None,
+            estimated_total: false,
             has_definition_lines: true,
             marks: IntoIter::default(),
             line_costs: IntoIter::default(),
@@ -69,6 +72,7 @@ impl Note {
                     note.event.decimals = value.parse().unwrap_or(0).min(Event::MAX_DECIMALS)
                 }
                 "untraced" => note.untraced = value.parse().ok().filter(|&time| time >= 0.0),
+                "profile total" => note.estimated_total = value == "estimated",
                 "definition lines" => note.has_definition_lines = value == "yes",
                 "line costs" => {
                     note.line_costs =

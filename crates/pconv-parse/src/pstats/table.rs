@@ -174,7 +174,8 @@ impl Table {
         } else {
             Totals::Recorded
         };
-        let header = Header::new("pstats", vec![self.note.event]);
+        let mut header = Header::new("pstats", vec![self.note.event]);
+        header.estimated_total = self.note.estimated_total;
         // Totals above what is left of a damaged file need no other explanation.
         let mut unsaid = Vec::new();
         Ok(self.builder.finish(

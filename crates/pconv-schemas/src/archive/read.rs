@@ -143,12 +143,13 @@ fn read_whole(
     mut table: SymbolTable,
     functions: &Functions,
 ) -> Result<Profile> {
-    for StoredEvent { name, description, unit, decimals, base } in &whole.events {
+    for StoredEvent { name, description, unit, decimals, base, estimated_totals } in &whole.events {
         let (description, decimals) = (description.clone(), *decimals);
         header.events.push(Event {
             description,
             decimals,
             base: *base,
+            has_estimated_totals: *estimated_totals,
             ..Event::new(name, Unit::named(unit))
         });
     }
@@ -173,6 +174,8 @@ fn read_whole(
     match (&whole.stacks, &whole.edges) {
         (Some(stacks), None) => read_stacks(stacks, header, table, &locations),
         (None, Some(edges)) => {
+            let read = |stacks| read_stacks(stacks, header.clone(), table.clone(), &locations);
+            let stacks = edges.stacks.as_ref().map(read).transpose()?;
             let mut builder = EdgesBuilder::default();
             builder.symbols = table;
             let events = header.events.len();
@@ -184,7 +187,12 @@ fn read_whole(
             }
             add_functions(&mut builder, &edges.functions, events, &functions.rows)?;
             add_sites(&mut builder, &edges.sites, events, functions, &locations, &strings)?;
-            Ok(builder.finish(header, Totals::Settled { nested: edges.nested }, &mut Vec::new())?)
+            let totals = Totals::Settled { nested: edges.nested };
+            let profile = builder.finish(header, totals, &mut Vec::new())?;
+            Ok(match stacks {
+                Some(stacks) => profile.with_stacks(stacks),
+                None => profile,
+            })
         }
         _ => Err(Error::Damaged("the choice of stacks or edges")),
     }
@@ -206,6 +214,11 @@ fn read_stacks(
     for_each_cost(&stacks.costs, header.events.len(), &ids, |id, e, cost| {
         builder.add(id, e, cost)
     })?;
+    if let Some(calls) = &stacks.calls {
+        for (row, &id) in ids.iter().enumerate() {
+            builder.add_calls(id, at(calls, row)?)?;
+        }
+    }
     Ok(builder.finish(Header { estimated_paths: stacks.estimated, ..header })?)
 }
 

@@ -105,6 +105,8 @@ pub(crate) struct StoredEvent {
     pub(crate) description: Option<String>,
     pub(crate) unit: String,
     pub(crate) decimals: u8,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) estimated_totals: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) base: Option<Cost>,
 }
@@ -126,6 +128,8 @@ pub(crate) struct StoredStacks<'a> {
     pub(crate) parent: Vec<Option<usize>>,
     pub(crate) location: Vec<usize>,
     pub(crate) costs: Costs<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) calls: Option<Cow<'a, [u64]>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -137,6 +141,9 @@ pub(crate) struct StoredEdges<'a> {
     pub(crate) own: Costs<'a>,
     pub(crate) functions: StoredFunctions<'a>,
     pub(crate) sites: StoredSites<'a>,
+    /// The true stacks, where the input holds them too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stacks: Option<StoredStacks<'a>>,
 }
 
 /// Rows are in the order of the view's functions.

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pconv_model::{Body, CallGraph, Cost, Edges, Event, Packages, Profile, StringId, Symbols};
+use pconv_model::{
+    Body, CallGraph, Cost, Edges, Event, Identity, Location, LocationId, Packages, Profile,
+    StringId, Symbols,
+};
 use serde::Serialize;
 use serde_json::Number;
 
@@ -116,21 +119,18 @@ fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
     let events = 0..profile.events().len();
     let (mut stacks, mut edges) = (None, None);
     match profile.body() {
-        Body::Stacks(body) => {
-            stacks = Some(StoredStacks {
-                estimated: profile.header().estimated_paths,
-                parent: body.nodes().iter().map(|node| node.parent.map(|id| id.index())).collect(),
-                location: body.nodes().iter().map(|node| node.location.index()).collect(),
-                costs: events.map(|event| body.costs(event).into()).collect(),
-            });
+        Body::Stacks(_) => stacks = stored_stacks(profile, |at| Some(at.index())),
+        Body::Edges(body) => {
+            let stacks = true_stacks(profile);
+            edges = Some(StoredEdges { stacks, ..stored_edges(body, events, &mut strings) });
         }
-        Body::Edges(body) => edges = Some(stored_edges(body, events, &mut strings)),
     }
     let stored_event = |event: &Event| StoredEvent {
         name: event.name.clone(),
         description: event.description.clone(),
         unit: event.unit.to_string(),
         decimals: event.decimals,
+        estimated_totals: event.has_estimated_totals,
         base: event.base,
     };
     Whole {
@@ -142,6 +142,33 @@ fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
         stacks,
         edges,
     }
+}
+
+/// `None` if the profile has no stacks, or `row_of` lacks one of their locations.
+fn stored_stacks(
+    profile: &Profile,
+    row_of: impl Fn(LocationId) -> Option<usize>,
+) -> Option<StoredStacks<'_>> {
+    let Body::Stacks(body) = profile.body() else { return None };
+    Some(StoredStacks {
+        estimated: profile.header().estimated_paths,
+        parent: body.nodes().iter().map(|node| node.parent.map(|id| id.index())).collect(),
+        location: body.nodes().iter().map(|node| row_of(node.location)).collect::<Option<_>>()?,
+        costs: (0..profile.events().len()).map(|event| body.costs(event).into()).collect(),
+        calls: body.calls().map(Cow::from),
+    })
+}
+
+/// The true stacks that a call graph carries, on its own locations.
+fn true_stacks(profile: &Profile) -> Option<StoredStacks<'_>> {
+    let stacks = profile.true_stacks()?;
+    fn place(symbols: &Symbols, at: Location) -> (Identity<'_>, Option<u32>) {
+        (symbols.identity(at.function), at.line)
+    }
+    let ours = profile.symbols().locations().iter().map(|&at| place(profile.symbols(), at));
+    let rows: HashMap<_, usize> = ours.zip(0..).collect();
+    let symbols = stacks.symbols();
+    stored_stacks(stacks, |at| rows.get(&place(symbols, symbols.location(at))).copied())
 }
 
 fn stored_edges<'a>(
@@ -175,5 +202,6 @@ fn stored_edges<'a>(
             callee_self: events.filter_map(|e| edges.site_self_costs(e).map(Cow::from)).collect(),
             estimates: rows_where(sites, |site| !site.exact),
         },
+        stacks: None,
     }
 }

@@ -38,6 +38,7 @@ pub(crate) struct Loaded {
 pub(crate) struct Loader<'r, 'a> {
     options: &'r ReadOptions,
     detail: Detail,
+    needs_stacks: bool,
     opener: &'r Opener<'a>,
     host: &'a dyn Host,
 }
@@ -53,7 +54,13 @@ struct Part {
 
 impl<'r, 'a> Loader<'r, 'a> {
     pub(crate) fn new(options: &'r ReadOptions, detail: Detail, opener: &'r Opener<'a>) -> Self {
-        Self { options, detail, opener, host: opener.host }
+        Self { options, detail, needs_stacks: true, opener, host: opener.host }
+    }
+
+    /// Says whether any output needs stacks. If none does, and no transform, readers of call graphs
+    /// skip what would make their stacks exact or better: Xdebug's order and Valgrind's callers.
+    pub(crate) fn needing_stacks(self, needs_stacks: bool) -> Self {
+        Self { needs_stacks, ..self }
     }
 
     /// Reads, adds up and transforms the inputs.
@@ -69,7 +76,7 @@ impl<'r, 'a> Loader<'r, 'a> {
 
     /// Like [`transformed_sum`](Self::transformed_sum), for bytes that have no path.
     pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Profile> {
-        let mut context = Context::new(self.options.for_reader(self.detail));
+        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
         context.resolver = Some(Box::new(FileResolver::new(None)));
         let profile = self.parse("the input", source, &mut context)?;
         self.warn_all(context.into_warnings());
@@ -207,7 +214,7 @@ impl<'r, 'a> Loader<'r, 'a> {
     /// Reads one file or folder. `None` if it has no samples. Errors and warnings name it.
     fn read(&self, path: &Path, warnings: &mut Vec<String>) -> Result<Option<Profile>> {
         let name = name_of(path);
-        let mut context = Context::new(self.options.for_reader(self.detail));
+        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
         context.resolver = Some(Box::new(FileResolver::new((!is_stdin(path)).then_some(path))));
         let profile = if path.is_dir() {
             self.read_folder(path, &mut context).map(Some)

@@ -37,7 +37,7 @@ pub(crate) enum Detail {
     Totals,
     /// Also a [sorted](pconv_model::Profile::sorted) profile.
     Functions,
-    /// Also executing lines and Valgrind's callers.
+    /// Also executing lines.
     Everything,
 }
 
@@ -53,13 +53,14 @@ impl ReadOptions {
     }
 
     /// What a reader is asked for.
-    pub(crate) fn for_reader(&self, detail: Detail) -> pconv_parse::Options {
+    pub(crate) fn for_reader(&self, detail: Detail, needs_stacks: bool) -> pconv_parse::Options {
         let needs_lines = self.transforms.iter().any(Transform::needs_lines);
         pconv_parse::Options {
             lenient: self.lenient,
             keep_threads: self.keep_threads,
             keep_mangled: self.keep_mangled,
             functions_only: detail < Detail::Everything && !needs_lines && !self.separate_callers,
+            without_stacks: !needs_stacks && !self.transforms.iter().any(Transform::needs_stacks),
         }
     }
 }

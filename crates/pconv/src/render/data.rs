@@ -13,6 +13,8 @@ use super::view::View;
 
 /// Formats that spell out each stack grow with the square of a chain's length. This is gigabytes.
 const MAX_FRAMES_WRITTEN: u64 = 250_000_000;
+/// Estimated stacks may come from a small file, where nobody expects gigabytes.
+const MAX_ESTIMATED_FRAMES_WRITTEN: u64 = 20_000_000;
 
 pub(super) fn callgrind(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     Ok(pconv_emit_callgrind::write_callgrind(view.data()?, out)?)
@@ -54,12 +56,14 @@ pub(super) fn json(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Resu
 fn stacks(unfolded: &Profile) -> Result<&Stacks> {
     let Body::Stacks(stacks) = unfolded.body() else { bail!("the profile has no stacks") };
     let frames = stacks.frames_written_out();
+    let is_estimate = unfolded.header().estimated_paths;
+    let limit = if is_estimate { MAX_ESTIMATED_FRAMES_WRITTEN } else { MAX_FRAMES_WRITTEN };
     ensure!(
-        frames <= MAX_FRAMES_WRITTEN,
+        frames <= limit,
         "this format spells out every stack, which takes {} frames, over the limit of {}; write \
          json or callgrind, or leave functions out with --hide or --max-nodes",
         with_separators(frames),
-        with_separators(MAX_FRAMES_WRITTEN)
+        with_separators(limit)
     );
     Ok(stacks)
 }

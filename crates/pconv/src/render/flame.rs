@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS};
-use pconv_model::FrameTree;
+use pconv_model::{FrameTree, with_separators};
 
 use super::options::FlameOptions;
 use super::target::Target;
@@ -44,6 +44,12 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         view.host.note(format!(
             "the flame graph is cut off at {MAX_ROWS} rows; --reverse shows the other end of the \
              stacks, and --hide takes a function out of them"
+        ));
+    }
+    if tree.is_thinned {
+        view.host.note(format!(
+            "the flame graph has only its {} widest frames; --focus shows a part in full",
+            with_separators(tree.frames.len() as u64)
         ));
     }
     let title = options.title.as_deref().unwrap_or(view.name).to_owned();

@@ -8,6 +8,7 @@ use pconv_emit_data::{collapsed_keeps_lines, pstats_keeps_lines, speedscope_keep
 use pconv_model::Profile;
 
 use super::losses::{Keeps, Shape};
+use super::options::{RenderOptions, WhenOverview};
 use super::target::Target;
 use super::view::View;
 use super::{call_graph, data, flame, html, table};
@@ -212,6 +213,20 @@ impl OutputFormat {
         }
         let is_valgrinds = name.starts_with("callgrind.out") || name.starts_with("cachegrind.out");
         is_valgrinds.then(|| Self::of(Format::Callgrind))
+    }
+
+    /// Whether writing it may take the profile's stacks.
+    pub(crate) fn needs_stacks(&self, options: &RenderOptions) -> bool {
+        let graph = &options.graph;
+        match self.format {
+            Format::Dot => graph.overview == WhenOverview::Always,
+            Format::Svg | Format::Png => graph.overview != WhenOverview::Never,
+            // A pruned function's cost goes to its callers.
+            Format::Callgrind | Format::Pstats | Format::Csv | Format::Text | Format::Markdown => {
+                graph.data_pruning().is_some()
+            }
+            _ => true,
+        }
     }
 
     /// The note on what this format loses of the profile, if it loses anything.

@@ -79,7 +79,8 @@ impl Keeps {
             Body::Stacks(stacks) => (true, stacks.nodes().iter().any(|node| node.parent.is_some())),
             Body::Edges(edges) => (false, !edges.sites().is_empty()),
         };
-        let is_unfolded = self.shape == Shape::Stacks && !has_stacks;
+        let is_unfolded =
+            self.shape == Shape::Stacks && !has_stacks && profile.has_estimated_paths();
         let is_table = self.shape == Shape::Functions;
         let symbols = profile.symbols();
         let has_objects = || symbols.function_ids().any(|id| symbols.function(id).object.is_some());

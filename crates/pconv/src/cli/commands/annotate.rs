@@ -93,7 +93,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let outputs = args.output.plan(TABLE_FORMATS, &inputs, console)?;
     let files = SourceFiles::anywhere(&args.source_root)?;
     let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console)).load(&inputs)?;
+    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console))
+        .needing_stacks(false)
+        .load(&inputs)?;
 
     let mut annotation = Annotation::new(&loaded.profile, loaded.event, &loaded.name, args.context);
     if annotation.is_empty() {

@@ -133,7 +133,10 @@ impl Conversion<'_> {
         }
         let details = outputs.formats().map(|format| OutputFormat::of(format).detail);
         let detail = details.max().unwrap_or(Detail::Totals);
-        let loaded = Loader::new(&self.read, detail, opener).load(inputs)?;
+        let needs_stacks =
+            outputs.formats().any(|format| OutputFormat::of(format).needs_stacks(&self.render));
+        let loaded =
+            Loader::new(&self.read, detail, opener).needing_stacks(needs_stacks).load(inputs)?;
         let view = View::new(&loaded, &self.render, console);
         outputs.write(|target, out| write_profile(&view, target, out))?;
         let options = output.options();
@@ -172,7 +175,8 @@ impl Conversion<'_> {
         opener: &Opener<'_>,
     ) -> Result<()> {
         let outputs = output.plan(&[Format::Text], inputs, self.console)?;
-        let loaded = Loader::new(&self.read, Detail::Totals, opener).load(inputs)?;
+        let loaded =
+            Loader::new(&self.read, Detail::Totals, opener).needing_stacks(false).load(inputs)?;
         let with_figures = selector.starts_with('%');
         let glob = selector.strip_prefix('%').unwrap_or(selector);
         let pattern = Pattern::new(if matches!(glob, "+" | "") { "*" } else { glob })?;

@@ -62,7 +62,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
     let outputs = args.output.plan(TABLE_FORMATS, &inputs, console)?;
     let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console)).load(&inputs)?;
+    let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console))
+        .needing_stacks(false)
+        .load(&inputs)?;
     if args.sort.needs_calls() && !loaded.profile.has_calls() {
         console.note("this profile has no call counts to sort by");
     }

@@ -63,7 +63,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let outputs = args.output.plan(CHART_FORMATS, &files, console)?;
 
     let read = args.input.options();
-    let loader = Loader::new(&read, Detail::Totals, &opener);
+    let loader = Loader::new(&read, Detail::Totals, &opener).needing_stacks(false);
     let mut names = Vec::new();
     let trend = loader.stream_runs(&files, &[&|_| true], |runs| {
         let runs = runs.map(|(index, run)| {
