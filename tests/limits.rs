@@ -90,8 +90,21 @@ fn a_cycle_of_100_000_calls_passes_through_every_output() {
 #[test]
 fn stacks_too_long_to_spell_out_are_refused() {
     for format in ["collapsed", "pprof", "speedscope"] {
-        // 1 + 2 + … + 23,000 frames.
-        assert_refused(chain(23_000, 1), &format!("-t {format}"), "264,511,500 frames, over");
+        // 1 + 2 + … + 7,000 frames.
+        assert_refused(chain(7_000, 1), &format!("-t {format}"), "24,503,500 frames, over");
+    }
+}
+
+#[test]
+fn pictures_and_pages_keep_to_a_budget_of_frames() {
+    // From the leaves, this chain has 50 million frames.
+    let scratch = Scratch::new();
+    scratch.write("input", chain(10_000, 1));
+    let run = capped(&scratch, 500, "pconv input --reverse -o a.flame.svg -o a.html").succeeds();
+    run.says("only its 60,000 widest frames");
+    assert!(scratch.read("a.flame.svg").contains("All but the 60,000 widest frames are left out"));
+    for name in ["a.flame.svg", "a.html"] {
+        assert!(scratch.path(name).metadata().unwrap().len() < 25_000_000, "{name}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod convert;
 mod drawing;
+mod estimates;
 mod explorer;
 mod flame;
 mod gate;
@@ -13,6 +14,7 @@ mod report;
 mod runs;
 mod scale;
 mod setup;
+mod shapes;
 
 use std::path::PathBuf;
 
@@ -27,6 +29,7 @@ type Suite = fn(&Bench, &mut Report) -> Result<()>;
 const SUITES: &[(&str, Suite)] = &[
     ("convert", convert::run),
     ("drawing", drawing::run),
+    ("estimates", estimates::run),
     ("explorer", explorer::run),
     ("flame", flame::run),
     ("gate", gate::run),
@@ -35,6 +38,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("records", records::run),
     ("runs", runs::run),
     ("scale", scale::run),
+    ("shapes", shapes::run),
 ];
 
 #[derive(clap::Args)]
