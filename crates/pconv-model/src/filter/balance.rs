@@ -1,6 +1,6 @@
 //! Corrects estimated self costs, so that they agree with the totals that are known.
 
-use crate::{Cost, FunctionId, Lists, Location, Profile, StackNode, apportion};
+use crate::{Cost, Lists, Profile, StackNode, apportion};
 
 /// Adds `amount` to `costs`, in proportion to `room` and to none more than its room. A negative
 /// amount takes away. Gives what is left of it.
@@ -41,6 +41,10 @@ pub(super) fn set_self_costs(
     let (symbols, stacks) = profile.parts_of_stacks();
     let functions = stacks.nodes.iter().map(|node| symbols.function_at(node.location).index());
     let nodes_of = Lists::new(wanted.len(), functions.zip(0_u32..));
+    let mut location_of = vec![None; wanted.len()];
+    for location in symbols.location_ids() {
+        location_of[symbols.function_at(location).index()].get_or_insert(location);
+    }
     for function in (0..wanted.len()).filter(|&function| wanted[function] != present[function]) {
         let nodes = nodes_of[function].iter().map(|&node| node as usize);
         if present[function] != 0 {
@@ -51,11 +55,7 @@ pub(super) fn set_self_costs(
         } else if let Some(node) = nodes.clone().find(|&node| may_gain(node)) {
             stacks.costs[event][node] = wanted[function];
         } else {
-            let whole = Location::within(FunctionId::from_index(function));
-            let Some(location) = symbols.location_ids().find(|&it| symbols.location(it) == whole)
-            else {
-                continue;
-            };
+            let Some(location) = location_of[function] else { continue };
             stacks.nodes.push(StackNode { parent: None, location });
             for (column, costs) in stacks.costs.iter_mut().enumerate() {
                 costs.push(if column == event { wanted[function] } else { 0 });

@@ -24,9 +24,16 @@ const TELLING_ANCHOR: f32 = 16.0;
 const ROUNDS: usize = 12;
 const OFFERS: usize = 3;
 /// The fit is done when no total is off by more than this.
-const GOOD_ENOUGH: f32 = 14.0;
-/// Anchors are released if an error above this stops shrinking.
-const TOO_FAR_OFF: f32 = 22.0;
+const GOOD_ENOUGH: f32 = 18.0;
+/// The same once anchors are released. Routes are then long, and each round takes more time.
+const GOOD_ENOUGH_IF_RELEASED: f32 = 24.0;
+/// When the worst error hardly shrinks, the fit ends if it is within this, and else anchors are
+/// released.
+const BEARABLE: f32 = 30.0;
+/// When it does not shrink at all after that, the fit ends if it is within this.
+const BEARABLE_IF_RELEASED: f32 = 40.0;
+/// Anchors that exceed no total by more than this are not placed anew.
+const SMALL_EXCESS: f32 = 14.0 / 3.0;
 /// A parcel whose forks have less urgency than this gets only some of its turns.
 const CALM: f32 = 20.0;
 /// How much harm a change may do and still be kept, on average.
@@ -51,14 +58,20 @@ pub(super) fn fit(cycle: &Cycle<'_>, twigs: &Twigs) -> Vec<Parcel> {
     fitter.place_all();
 
     let mut before = f32::INFINITY;
+    let mut is_released = false;
     for round in 0..ROUNDS {
         let worst = fitter.misfit.worst_error();
-        if round >= 2 && worst < GOOD_ENOUGH {
+        let good_enough = if is_released { GOOD_ENOUGH_IF_RELEASED } else { GOOD_ENOUGH };
+        let is_stuck = round >= 2 && worst > 0.85 * before;
+        if (round >= 2 && worst < good_enough)
+            || (is_stuck && worst <= BEARABLE)
+            || (is_released && worst >= before && worst <= BEARABLE_IF_RELEASED)
+        {
             break;
         }
-        let is_stuck = round >= 2 && worst > 0.85 * before;
-        if is_stuck && worst > TOO_FAR_OFF && fitter.anchors > 0 {
+        if is_stuck && fitter.anchors > 0 {
             fitter.release_anchors();
+            is_released = true;
         }
         before = worst;
         fitter.walker.callers.steer(&fitter.misfit);
@@ -87,7 +100,7 @@ impl Fitter<'_> {
                 best = self.parcels[..telling].iter().map(|it| it.route.clone()).collect();
             }
             self.misfit.clone_from(&empty);
-            if excess < GOOD_ENOUGH / 3.0 {
+            if excess < SMALL_EXCESS {
                 break;
             }
         }
