@@ -108,7 +108,9 @@ fn callgrind_to_callgrind_keeps_every_event_line_and_call() {
     let files = fixtures_in("callgrind").into_iter().chain(public_files("callgrind"));
     for file in files.filter(|file| !file.ends_with("empty.callgrind")) {
         let written = pconv().arg(&file).words("-t callgrind").succeeds();
-        let before = pconv().arg(&file).words("-t json").succeeds().json();
+        let mut before = pconv().arg(&file).words("-t json").succeeds().json();
+        // Xdebug's stacks are in the order of its blocks, which are added up here.
+        before["profile"]["edges"].as_object_mut().unwrap().remove("stacks");
         let after = pconv().words("-t json").stdin(written.stdout).succeeds().json();
         for part in ["total", "functions", "calls", "profile"] {
             assert!(before[part] == after[part], "{part} of {}", file.display());

@@ -201,5 +201,5 @@ fn a_small_total_that_a_mean_rounds_is_an_estimate() {
         let written = pconv().args(&runs).args(["--mean", "-t", format]).succeeds();
         assert!(!pconv().stdin(written.stdout).graph().function("odd").exact, "{format}");
     }
-    assert!(pconv().args(&runs).arg("--mean").graph().function("even").exact);
+    assert!(pconv().args(&runs[..2]).arg("--mean").graph().function("odd").exact);
 }

@@ -82,7 +82,9 @@ fn every_call_graph_keeps_its_functions_self_costs_and_total() {
         };
         assert_eq!(self_costs(&unfolded, 1.0), self_costs(&recorded, scale), "{}", path.display());
         assert_close(unfolded.total, recorded.total * scale, 0.5, &path.display().to_string());
-        assert!(unfolded.functions.iter().all(|function| !function.exact));
+        let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+        let may_have_true_stacks = text.contains("creator: xdebug");
+        assert!(may_have_true_stacks || unfolded.functions.iter().all(|function| !function.exact));
     }
 }
 

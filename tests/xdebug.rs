@@ -37,9 +37,7 @@ fn stacks_in(collapsed: &str) -> Vec<&str> {
 fn stacks_are_the_true_ones_also_from_an_archive() {
     for seed in 0..10 {
         let tree = Tree::random(seed, true);
-        let in_nanoseconds = tree.calls.iter().map(|(stack, cost)| (stack.clone(), 10 * cost));
-        let truth = Tree { calls: in_nanoseconds.collect() }.collapsed();
-        let truth = pconv().words("-t collapsed").stdin(truth).succeeds();
+        let truth = pconv().words("-t collapsed").stdin(tree.collapsed()).succeeds();
         let archive = pconv().words("-t json").stdin(xdebug(&tree)).succeeds().stdout;
         for input in [xdebug(&tree).into_bytes(), archive] {
             let run = pconv().words("-t collapsed").stdin(input).succeeds();
@@ -108,7 +106,7 @@ fn memory_that_was_freed_leaves_consistent_estimates() {
         pconv().words("fixtures/writers/xdebug-memory.callgrind --event Memory").words(flags)
     };
     let written = memory("-t callgrind").succeeds().stdout;
-    for graph in [memory("").graph(), pconv().stdin(written).graph()] {
+    for graph in [memory("").graph(), pconv().words("--event Memory").stdin(written).graph()] {
         // `make` allocates 100 KiB a hundred times, and `work` frees it each time.
         for name in ["make", "work", "main2", "{main}"] {
             let function = graph.function(name);

@@ -12,7 +12,7 @@ const LARGE: u128 = 1_000_000;
 impl Profile {
     /// The mean of the `runs` runs that this profile is the sum of.
     ///
-    /// Small costs get decimals, and a small total that is rounded all the same is an estimate.
+    /// Small costs get decimals, and if they are rounded all the same, totals become estimates.
     /// Calls are rounded, and what was called at all keeps one.
     pub fn mean(self, runs: usize) -> Self {
         if runs < 2 {
@@ -59,11 +59,8 @@ impl Profile {
                 sum += i128::from(*cost);
                 *cost = divide(sum) - std::mem::replace(&mut given, divide(sum));
             }
-            event.has_estimated_totals |= shows_rounding && matches!(profile.body, Body::Stacks(_));
+            event.has_estimated_totals |= shows_rounding;
             if let Body::Edges(edges) = &mut profile.body {
-                for total in edges.totals[index].iter_mut().filter(|_| shows_rounding) {
-                    total.exact &= !is_rounded(total.cost);
-                }
                 let totals = edges.totals[index].iter_mut().map(|total| &mut total.cost);
                 (totals.chain(&mut edges.site_costs[index]))
                     .chain(edges.site_self_costs.get_mut(index).into_iter().flatten())

@@ -100,7 +100,15 @@ fn correct(under: &mut [Cost], own: &[Cost], reach: &Reach, graph: &CallGraph<'_
         (true, true) => own[it] - cost,
         (true, false) => cost,
     };
-    balance::shift(under, lacking, any) == 0 && is_stated
+    let lacking = balance::shift(under, lacking, any);
+    // The stacks may have missed a small call altogether.
+    let is_called = |it: usize| {
+        it < graph.nodes().len() && graph.callers(it).any(|(from, _)| reach.is_always_under[from])
+    };
+    let callees = |it: usize, cost: Cost| {
+        if lacking > 0 && is_open[it] && is_called(it) { own[it] - cost } else { 0 }
+    };
+    balance::shift(under, lacking, callees) == 0 && is_stated
 }
 
 impl Keeping<'_> {

@@ -5,12 +5,12 @@
 
 use std::mem::swap;
 
-use super::Cycle;
 use super::callers::Callers;
 use super::misfit::Misfit;
 use super::parcels::{Content, Parcel, Parcels, Route};
 use super::twigs::Twigs;
 use super::walk::{Strictness, Walker};
+use super::{Cycle, PARCELS};
 
 /// A parcel of this size gets the best of `WALKS_IF_LARGE` first routes. A smaller one gets the
 /// first of `WALKS_IF_SMALL` that exceeds no total.
@@ -57,10 +57,14 @@ pub(super) fn fit(cycle: &Cycle<'_>, twigs: &Twigs) -> Vec<Parcel> {
     let mut fitter = Fitter { cycle, parcels, anchors, misfit, walker, offer: Route::default() };
     fitter.place_all();
 
+    // A cycle with few parcels, as in a profile of a few hundred samples, has to fit more closely.
+    let entering = cycle.links.iter().filter(|link| link.caller.is_none());
+    let parcels: f32 = entering.map(|link| fitter.misfit.in_parcels(link.cost)).sum();
+    let strictness = (PARCELS as f32 / 2.0 / parcels.max(1.0)).max(1.0);
     let mut before = f32::INFINITY;
     let mut is_released = false;
     for round in 0..ROUNDS {
-        let worst = fitter.misfit.worst_error();
+        let worst = strictness * fitter.misfit.worst_error();
         let good_enough = if is_released { GOOD_ENOUGH_IF_RELEASED } else { GOOD_ENOUGH };
         let is_stuck = round >= 2 && worst > 0.85 * before;
         if (round >= 2 && worst < good_enough)
