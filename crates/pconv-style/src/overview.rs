@@ -189,7 +189,7 @@ impl<'a> OverviewStyle<'a> {
             (Part::Function(function), None) => self.package_color(function).unwrap_or(PLAIN),
             (Part::All | Part::Imports, None) => PLAIN,
         };
-        color.mixed(Color::WHITE, 0.62 - 0.32 * heat(it.here))
+        color.mixed(Color::WHITE, 0.55 - 0.25 * heat(it.here))
     }
 
     fn package_color(&self, function: FunctionId) -> Option<Color> {

@@ -8,6 +8,7 @@ use crate::Color;
 
 const OWN: [Color; 3] = [Color(0xff, 0xa9, 0x4d), Color(0xff, 0xe0, 0x5e), Color(0xff, 0x8f, 0x7d)];
 
+/// The first [`CLEAREST`] are the easiest to tell apart, and go to the largest packages.
 const OTHERS: [Color; 9] = [
     Color(0x8e, 0xbf, 0xf5),
     Color(0x98, 0xd6, 0x84),
@@ -19,6 +20,8 @@ const OTHERS: [Color; 9] = [
     Color(0xdc, 0xf0, 0xa8),
     Color(0xdd, 0xd3, 0xff),
 ];
+
+const CLEAREST: usize = 5;
 
 /// For built-ins and for the packages that are too small to get a colour.
 const MINOR: Color = Color(0xc4, 0xc9, 0xcf);
@@ -98,10 +101,13 @@ fn hand_out(all: &[Package], sizes: &[u128]) -> Vec<Option<Color>> {
     by_size.sort_by_key(|&it| (Reverse(sizes[it]), &all[it]));
     let warm: Vec<usize> =
         by_size.iter().copied().filter(|&it| is_own(it)).take(OWN.len()).collect();
-    let cool = by_size.into_iter().filter(|it| !warm.contains(it)).take(OTHERS.len()).collect();
+    let mut rest = by_size.into_iter().filter(|it| !warm.contains(it)).take(OTHERS.len());
+    let large = rest.by_ref().take(CLEAREST).collect();
+    let smaller = rest.collect();
+    let (clearest, duller) = OTHERS.split_at(CLEAREST);
 
     let mut colors: Vec<_> = (0..all.len()).map(|it| is_own(it).then_some(OWN[0])).collect();
-    for (mut chosen, palette) in [(warm, &OWN[..]), (cool, &OTHERS[..])] {
+    for (mut chosen, palette) in [(warm, &OWN[..]), (large, clearest), (smaller, duller)] {
         let mut free: Vec<Option<Color>> = palette.iter().copied().map(Some).collect();
         chosen.sort_by_key(|&it| &all[it]);
         for package in chosen {

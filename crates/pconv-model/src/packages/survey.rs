@@ -22,6 +22,8 @@ pub(super) struct Survey {
     pub(super) installed: BTreeSet<String>,
     /// The folders that hold source files which are not installed.
     source_folders: BTreeSet<String>,
+    /// Those of them that hold an `__init__.py`.
+    package_folders: BTreeSet<String>,
     /// The crates and Go modules whose origin shows in a path, or in having `main`.
     pub(super) origins: BTreeMap<String, Origin>,
     /// The [families](rust::family) of the crate with `main` and of the executable.
@@ -91,6 +93,9 @@ impl Survey {
                 }
             } else if scripts::installed(file).is_none() && !folder(file).is_empty() {
                 self.source_folders.insert(folder(file).to_owned());
+                if base_name(file) == "__init__.py" {
+                    self.package_folders.insert(folder(file).to_owned());
+                }
             }
         }
         let has_folder = |file: &&str| python::is_source(file) && file.contains(SEPARATORS);
@@ -156,6 +161,11 @@ impl Survey {
             return Home::own(python::top_module(file));
         }
         let mut folders = file.match_indices(SEPARATORS).map(|(at, _)| &file[..at]);
+        if is_python
+            && let Some(package) = folders.clone().find(|&it| self.package_folders.contains(it))
+        {
+            return Home::own(base_name(package));
+        }
         let Some(top) = folders.find(|&folder| self.source_folders.contains(folder)) else {
             return Home::own(stem(file));
         };

@@ -37,6 +37,16 @@ fn python_with_whole_paths() {
 }
 
 #[test]
+fn python_run_by_a_relative_path() {
+    check(&[
+        "<module>|main.py => main own",
+        "f|/srv/app/helpers.py => app own",
+        "<module>|/srv/app/shop/__init__.py => shop own",
+        "f|/srv/app/shop/db/models.py => shop own",
+    ]);
+}
+
+#[test]
 fn python_on_windows() {
     check(&[
         r"<module>|C:\work\app\main.py => main own",
