@@ -66,10 +66,9 @@ fn stacks_that_resemble_other_formats_are_collapsed() {
 #[test]
 fn files_that_need_another_step_name_it() {
     for (start, advice) in [
-        (&b"PERFILE2h\0\0\0"[..], "perf script"),
-        (b"gmon\x01\0\0\0", "gprof PROGRAM"),
+        (&b"gmon\x01\0\0\0"[..], "gprof PROGRAM"),
         (b"heap profile: 1: 8 [1: 8] @ heap/1048576\n", "pprof -proto"),
-        (b"# Total Lost Samples: 0\n 9.5% a a [.] main\n", "perf script"),
+        (b"# Total Lost Samples: 0\n 9.5% a a [.] main\n", "perf.data itself"),
         (b"a 1 1.5: 3 cycles:\r\t4011d8 f (/a)\r\r", "carriage return"),
         (b"{\"traceEvents\": []}", "Chrome trace"),
         (b"{\n \"width\": 5,\n \"height\": 7\n}\n", "unknown format"),

@@ -5,14 +5,17 @@ mod callgrind;
 mod damage;
 mod detection;
 mod events;
+mod jfr;
 mod json;
 mod listings;
 mod names;
 mod peers;
 mod perf;
+mod perf_data;
 mod pprof;
 mod reports;
 mod threads;
+mod valgrind;
 mod ystat;
 
 use std::collections::BTreeMap;
@@ -34,6 +37,8 @@ const FORMATS: &[(&str, &str, Option<&str>)] = &[
     ("bcc", "bcc", None),
     ("dtrace", "dtrace", Some("dtrace")),
     ("sleepy", "sleepy", Some("sleepy")),
+    ("massif", "massif", None),
+    ("dhat", "dhat", None),
 ];
 
 /// Every sample, with the name of its format.

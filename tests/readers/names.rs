@@ -82,7 +82,7 @@ fn functions_that_perf_gives_no_object_are_pointed_out() {
 
 #[test]
 fn text_that_is_no_profile_is_refused_unless_named() {
-    written("jfr-print.txt").exits(1).says("jfrconv");
+    written("jfr-print.txt").exits(1).says("pass the .jfr");
     pconv().stdin("exit status 1\n").exits(1).says("unknown format");
     pconv().stdin("exit status 1\n").words("-f collapsed").succeeds();
     pconv().words("diff fixtures/collapsed/shop-py-spy.txt -").stdin("exit status 1\n").exits(1);

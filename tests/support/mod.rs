@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::graph::{Function, Graph, dot_labels};
 pub(crate) use self::run::{Run, Runner, pconv, program};
 pub(crate) use self::tools::{
-    public_files, require_browser, require_node_package, require_python, require_tool,
+    public_files, require_browser, require_node_package, require_perf, require_python, require_tool,
 };
 pub(crate) use self::trees::Tree;
 

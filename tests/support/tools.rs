@@ -33,6 +33,14 @@ pub(crate) fn require_python(module: &str) -> bool {
     is_there(import.status().is_ok_and(|status| status.success()), &format!("Python's {module}"))
 }
 
+/// Whether perf is there and may record.
+pub(crate) fn require_perf() -> bool {
+    let mut record = Command::new("perf");
+    record.args(["record", "-q", "-N", "-e", "cpu-clock", "-o", "-", "true"]);
+    let status = record.stdout(Stdio::null()).stderr(Stdio::null()).status();
+    is_there(status.is_ok_and(|status| status.success()), "a perf that may record")
+}
+
 /// Whether a package of `package.json` is installed.
 pub(crate) fn require_node_package(name: &str) -> bool {
     let folder = super::root().join("node_modules").join(name);

@@ -109,20 +109,67 @@ pub fn demangled_without_parameters(name: &str) -> Option<String> {
     }
     let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
     let mut text = Bounded(String::new());
-    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
+    // A compiler's copy of a function, such as `.cold` or `.isra.0`, has the function's name. Only
+    // Rust's older symbols have dots of their own.
+    let original = symbol.split('.').next()?;
+    let rust = rustc_demangle::try_demangle(original).or(rustc_demangle::try_demangle(symbol));
+    let name = if let Ok(rust) = rust {
         write!(text, "{rust:#}").ok()?;
+        text.0
     } else {
-        // A compiler's copy of a function, such as `.cold` or `.isra.0`, has the function's name.
-        let symbol = cpp_demangle::Symbol::new(symbol.split('.').next()?).ok()?;
         let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-        symbol.structured_demangle(&mut text, &options).ok()?;
+        cpp_demangle::Symbol::new(original).ok()?.structured_demangle(&mut text, &options).ok()?;
+        in_gnu_spelling(&text.0)
+    };
+    Some(if suffix == "@plt" { name + suffix } else { name })
+}
+
+/// A C++ name with no parameters, spelled as GNU's demangler spells it.
+fn in_gnu_spelling(mut name: &str) -> String {
+    const LITERALS: [(&str, &str); 5] = [
+        ("(unsigned int)", "u"),
+        ("(long)", "l"),
+        ("(unsigned long)", "ul"),
+        ("(long long)", "ll"),
+        ("(unsigned long long)", "ull"),
+    ];
+    // The qualifiers of a method go with its parameters.
+    for qualifier in [" &&", " &", " volatile", " const"] {
+        name = name.strip_suffix(qualifier).unwrap_or(name);
     }
-    Some(if suffix == "@plt" { text.0 + suffix } else { text.0 })
+    // An empty pack of template arguments leaves its comma behind.
+    let mut name = name.replace(", >", ">");
+    for (cast, ending) in LITERALS {
+        let mut pieces = name.split(cast);
+        let mut respelled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+            match &piece[..piece.len() - rest.len()] {
+                "" => respelled.extend([cast, rest]),
+                number => respelled.extend([number, ending, rest]),
+            }
+        }
+        name = respelled;
+    }
+    name
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_with_no_parameters_are_those_of_cxxfilt_p() {
+        for (symbol, name) in [
+            ("_ZNK1a1bILj2EJEE1cEv.cold", "a::b<2u>::c"),
+            ("_Z1fILln3EEvi@plt", "f<-3l>@plt"),
+            ("_ZZ1fjENKUlvE_clEv", "f(unsigned int)::{lambda()#1}::operator()"),
+            ("_RNvC1a1f.llvm.12.warm", "a::f"),
+            ("_ZN4a..b1f17h0123456789abcdefE", "a::b::f"),
+        ] {
+            assert_eq!(demangled_without_parameters(symbol).as_deref(), Some(name));
+        }
+    }
 
     #[test]
     fn names_are_those_that_cxxfilt_and_rustfilt_print() {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use pconv_model::{
-    Function, FunctionId, Header, Identity, KERNEL_MARK, Location, LocationId, Profile,
-    StacksBuilder, SymbolTable,
+    Function, FunctionId, Header, Identity, KERNEL_MARK, Location, LocationId, Profile, SampleSink,
+    SymbolTable,
 };
 use pconv_schemas::frame::Frame;
 use percent_encoding::percent_decode_str;
@@ -44,8 +44,8 @@ pub(crate) fn intern(frame: Frame<'_>, symbols: &mut SymbolTable, options: Optio
 }
 
 /// Makes the sorted profile. A column stays in a name only where it tells namesakes apart.
-pub(crate) fn finish(builder: StacksBuilder, header: Header) -> Result<Profile> {
-    let profile = builder.finish(header)?;
+pub(crate) fn finish(sink: impl Into<SampleSink>, header: Header) -> Result<Profile> {
+    let profile = sink.into().finish(header)?;
     let symbols = profile.symbols();
     let split = |function: FunctionId| {
         let identity = symbols.identity(function);

@@ -14,6 +14,7 @@ mod frames;
 mod gprof;
 mod gprof2dot_json;
 mod input;
+mod jfr;
 mod json;
 mod json_keys;
 mod listings;
@@ -31,6 +32,7 @@ mod sleepy;
 mod source;
 mod speedscope;
 mod threads;
+mod valgrind;
 mod ystat;
 
 pub use crate::context::{Context, Options};

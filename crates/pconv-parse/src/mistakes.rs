@@ -12,14 +12,8 @@ const AUSTIN_BINARY: &str = "this is Austin's binary format; run `mojo2austin FI
 
 /// Magic numbers of files that are no profile, or not yet one.
 const MAGIC: &[(&[u8], &str)] = &[
-    (
-        b"PERFILE2",
-        "this is a raw perf.data; run `perf script -i perf.data | pconv` on the machine that \
-         recorded it",
-    ),
     (b"gmon\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
     (b"gmon\0\0\0\x01", "this is a raw gmon.out; run `gprof PROGRAM gmon.out | pconv`"),
-    (b"2ELIFREP", "this is a raw perf.data; run `perf script -i perf.data | pconv`"),
     (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", LEGACY_PPROF),
     (b"heap profile: ", LEGACY_PPROF),
     (b"heap_v2/", "this is a jemalloc profile; run `jeprof --collapsed PROGRAM FILE | pconv`"),
@@ -31,7 +25,6 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- Thread ", LEGACY_PPROF),
     (b"--- contention", LEGACY_PPROF),
     (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
-    (b"FLR\0", "this is a Java flight recording; run `jfrconv -o collapsed FILE out.folded`"),
     (b"MOJ\x01", AUSTIN_BINARY),
     (b"MOJ\x02", AUSTIN_BINARY),
     (b"MOJ\x03", AUSTIN_BINARY),
@@ -58,13 +51,11 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         line.starts_with(b"# Event count (approx.)") || line.starts_with(b"# Total Lost Samples")
     };
     if source.head_lines().take(100).any(is_perf_report) {
-        return Some("this is the output of `perf report`; run `perf script | pconv` instead");
+        return Some("this is the output of `perf report`; pass perf.data itself");
     }
     let is_flight_event = |line: &[u8]| line.starts_with(b"jdk.") && line.ends_with(b" {");
     if source.head_lines().take(3).any(is_flight_event) {
-        return Some(
-            "this is the output of `jfr print`; run `jfrconv -o collapsed FILE.jfr out.folded`",
-        );
+        return Some("this is the output of `jfr print`; pass the .jfr file itself");
     }
     let is_report_heading = |at: usize| {
         let line_start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);

@@ -4,8 +4,9 @@ use pconv_model::{Naming, Profile, Traits};
 
 use crate::listings::{bcc, bpftrace, dtrace};
 use crate::records::{RecordKind, csp, radical, usage};
+use crate::valgrind::{dhat, massif};
 use crate::{
-    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, gprof, gprof2dot_json,
+    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, gprof, gprof2dot_json, jfr,
     perf, pprof, pstats, sleepy, speedscope, ystat,
 };
 
@@ -75,6 +76,23 @@ static FORMATS: &[Format] = &[
         written_by: "pconv",
         means_any_json: true,
         ..profile("json", archive::sniff, archive::parse)
+    },
+    Format {
+        aliases: &["perf.data"],
+        written_by: "perf record",
+        traits: Traits { naming: Naming::Symbol, ..Traits::NONE },
+        ..profile("perf-data", perf::data::sniff, perf::data::parse)
+    },
+    Format {
+        written_by: "Java Flight Recorder, async-profiler",
+        traits: Traits { naming: Naming::Symbol, ..Traits::NONE },
+        ..profile("jfr", jfr::sniff, jfr::parse)
+    },
+    Format { written_by: "Valgrind's massif", ..profile("massif", massif::sniff, massif::parse) },
+    Format {
+        written_by: "Valgrind's DHAT, Rust's dhat crate",
+        traits: Traits { exact_counts: true, ..Traits::NONE },
+        ..profile("dhat", dhat::sniff, dhat::parse)
     },
     Format { written_by: "Very Sleepy", ..profile("sleepy", sleepy::sniff, sleepy::parse) },
     Format {

@@ -111,6 +111,16 @@ impl<'a> Source<'a> {
         as_text(Cursor::new(self.head).chain(self.rest))
     }
 
+    /// The size of the file before decompression, or 0 if that is unknown.
+    pub(crate) fn size_hint(&self) -> u64 {
+        self.size_hint
+    }
+
+    /// A stream of the bytes.
+    pub(crate) fn into_bytes(self) -> impl Read + Send + 'a {
+        Cursor::new(self.head).chain(self.rest)
+    }
+
     /// All bytes, up to [`MAX_WHOLE_BYTES`].
     pub fn read_bytes(self, context: &mut Context) -> Result<Vec<u8>> {
         read_whole(Cursor::new(self.head).chain(self.rest), self.size_hint, context)

@@ -9,6 +9,7 @@ mod gate;
 mod measure;
 mod overview;
 mod perf;
+mod recordings;
 mod records;
 mod report;
 mod runs;
@@ -35,6 +36,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("gate", gate::run),
     ("overview", overview::run),
     ("perf", perf::run),
+    ("recordings", recordings::run),
     ("records", records::run),
     ("runs", runs::run),
     ("scale", scale::run),

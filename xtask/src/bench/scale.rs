@@ -11,9 +11,9 @@ use super::report::Report;
 use super::setup::Bench;
 use crate::project::{self, root};
 
-const MOST_GROWTH: f64 = 12.0;
+pub(super) const MOST_GROWTH: f64 = 12.0;
 /// For the same functions and stacks, allowing for the allocator and for how threads share chunks.
-const MOST_GROWTH_OF_FLAT_MEMORY: f64 = 1.5;
+pub(super) const MOST_GROWTH_OF_FLAT_MEMORY: f64 = 1.5;
 
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     // Dropping the folder frees its 2 GB, also after an error.
@@ -58,7 +58,7 @@ fn convert<'a>(bench: &Bench, inputs: impl IntoIterator<Item = &'a Path>) -> Com
     pconv
 }
 
-fn compare(
+pub(super) fn compare(
     report: &mut Report,
     job: &str,
     [mut once, mut tenfold]: [Command; 2],

@@ -10,12 +10,13 @@ use anyhow::{Result, ensure};
 use crate::project::{self, cargo, run};
 
 /// Programs that only the system can supply, each with its Debian packages.
-const SYSTEM_TOOLS: [(&str, &str); 6] = [
+const SYSTEM_TOOLS: [(&str, &str); 7] = [
     ("chromium", "chromium"),
     ("time", "time"),
     ("dot", "graphviz"),
     ("valgrind", "valgrind"),
     ("perf", "linux-perf"),
+    ("jfr", "default-jdk-headless"),
     ("php", "php-cli php-xdebug"),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use pconv_model::{Body, Event, Header, StacksBuilder, Unit};
+use pconv_model::{Body, Event, Header, SampleSink, Unit};
 
 use super::samples::Recorded;
 use crate::Result;
@@ -15,9 +15,9 @@ pub(super) struct Events {
     pub(super) samples: Vec<u64>,
 }
 
-/// Names the builder's columns: the count of samples, then `recorded`. Adds a column for each event
+/// Names the sink's columns: the count of samples, then `recorded`. Adds a column for each event
 /// that was recorded in parts, and makes it the default in place of its part.
-pub(super) fn settle(builder: &mut StacksBuilder, recorded: &[Recorded]) -> Result<Events> {
+pub(super) fn settle(sink: &mut SampleSink, recorded: &[Recorded]) -> Result<Events> {
     let names: Vec<_> = recorded.iter().map(|it| String::from_utf8_lossy(&it.name)).collect();
     let parts: Vec<Name<'_>> = names.iter().map(|name| Name::parse(name)).collect();
     let mut header = Header::new("perf", vec![Event::new("samples", Unit::Samples)]);
@@ -29,7 +29,7 @@ pub(super) fn settle(builder: &mut StacksBuilder, recorded: &[Recorded]) -> Resu
     header.default_event = recorded.len().min(1);
 
     // Modifiers that could overlap, as in `cycles` and `cycles:u`, seldom need this look.
-    let counted = LazyCell::new(|| builder.clone().finish(header.clone()));
+    let counted = LazyCell::new(|| sink.clone().finish(header.clone()));
     let share_a_stack = |a: usize, b: usize| match counted.as_ref().map(|it| it.body()) {
         Ok(Body::Stacks(stacks)) => {
             stacks.costs(a + 1).iter().zip(stacks.costs(b + 1)).any(|(&a, &b)| a != 0 && b != 0)
@@ -50,11 +50,12 @@ pub(super) fn settle(builder: &mut StacksBuilder, recorded: &[Recorded]) -> Resu
         samples[sum] += samples[column];
         sum_of[column] = Some(sum);
     }
-    if sum_of.iter().any(Option::is_some) {
-        // The other events go to a column past the last, which is dropped.
-        builder.join(&builder.clone(), |own| sum_of[own].unwrap_or(header.events.len()))?;
-        header.default_event = sum_of[header.default_event].unwrap_or(header.default_event);
+    for (column, sum) in sum_of.iter().enumerate() {
+        if let Some(sum) = *sum {
+            sink.add_event_to(column, sum)?;
+        }
     }
+    header.default_event = sum_of[header.default_event].unwrap_or(header.default_event);
     Ok(Events { header, samples })
 }
 

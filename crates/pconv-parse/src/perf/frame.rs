@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use pconv_model::base_name;
-use pconv_schemas::frame::without_offset;
+use pconv_model::{Function, SymbolTable, base_name};
+use pconv_schemas::frame::{Frame as Parts, without_offset};
 
 use super::heading::Heading;
+use crate::frames;
 use crate::native::{UNKNOWN, is_decimal, is_hex, unnamed_in};
 
 /// What perf writes in place of an inlined function's object.
@@ -34,6 +35,12 @@ impl<'a> Frame<'a> {
         Some(Self { address, symbol: without_offset(symbol.trim_ascii()), origin })
     }
 
+    /// The frame that `perf script` would print for a symbol in an object.
+    pub(super) fn resolved(symbol: Option<&'a str>, object: Option<&'a str>) -> Self {
+        let symbol = symbol.unwrap_or(UNKNOWN);
+        Self { address: 0, symbol, origin: Some(object.unwrap_or(UNKNOWN)) }
+    }
+
     /// Whether a line starts as a frame does. Far quicker than parsing it.
     pub(super) fn has_address(line: &[u8]) -> bool {
         let word = line.trim_ascii_start().split(u8::is_ascii_whitespace).next();
@@ -56,7 +63,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The executable or library. Compiled-on-the-fly code has none, as its file's name holds a pid.
-    pub(super) fn object(&self) -> Option<&'a str> {
+    fn object(&self) -> Option<&'a str> {
         let origin = self.origin.filter(|&origin| !matches!(origin, INLINED | UNKNOWN | "unknown"));
         origin.filter(|_| !self.is_jitted()).map(|path| path.trim_end_matches(" (deleted)"))
     }
@@ -69,8 +76,16 @@ impl<'a> Frame<'a> {
         (has_pid("perf-") && name.ends_with(".map")) || has_pid("jitted-")
     }
 
+    /// The functions of [`names`](Self::names), with their strings interned.
+    pub(super) fn functions(&self, symbols: &mut SymbolTable) -> Vec<Function> {
+        let intern = |name: &Cow<'_, str>| {
+            frames::function(Parts { object: self.object(), ..Parts::of_symbol(name) }, symbols)
+        };
+        self.names().iter().map(intern).collect()
+    }
+
     /// The functions, innermost first. There are several where a Java agent wrote `outer->inlined`.
-    pub(super) fn names(&self) -> Vec<Cow<'a, str>> {
+    fn names(&self) -> Vec<Cow<'a, str>> {
         let is_method = |part: &str| part.contains("::") && !part.contains(' ');
         match self.symbol {
             "" if self.origin.is_none() => vec![format!("{:#x}", self.address).into()],

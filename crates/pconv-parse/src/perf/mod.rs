@@ -3,6 +3,7 @@
 //! A sample is a heading and, with `-g`, its call chain: one frame a line, innermost first, each
 //! after a tab, and then an empty line. Workers sum whole chunks into trees of their own.
 
+pub(crate) mod data;
 mod events;
 mod frame;
 mod heading;
@@ -10,7 +11,7 @@ mod samples;
 mod worker;
 
 use memchr::memmem;
-use pconv_model::{Header, Profile, StacksBuilder};
+use pconv_model::{Header, Profile, SampleSink, StacksBuilder};
 
 use self::frame::Frame;
 use self::heading::Heading;
@@ -141,7 +142,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     }
     let samples: u64 = parts.iter().map(|part| part.count).sum();
     let homeless: u64 = parts.iter().map(|part| part.homeless).sum();
-    let mut builder = join(parts, &events)?;
+    let builder = join(parts, &events)?;
     if let Some(first) = skipped.first().filter(|_| builder.symbols.function_count() == 0) {
         return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));
     }
@@ -152,9 +153,10 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
              no object; for figures by object, use `perf script --no-inline`"
         ));
     }
-    let events::Events { header, samples } = events::settle(&mut builder, &events)?;
+    let mut sink = SampleSink::from(builder);
+    let events::Events { header, samples } = events::settle(&mut sink, &events)?;
     context.samples_by_event = samples;
-    frames::finish(builder, Header { command, ..header })
+    frames::finish(sink, Header { command, ..header })
 }
 
 /// Joins the workers' trees, with a column for the samples and then one for each of `events`.

@@ -7,15 +7,14 @@ use pconv_model::{
     Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, StackId,
     StacksBuilder, StringId,
 };
-use pconv_schemas::frame::Frame as Parts;
 
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Options, Result, frames};
+use crate::{Options, Result};
 
 /// The column that counts samples. Those of the recorded events follow it.
-const SAMPLES: usize = 0;
+pub(super) const SAMPLES: usize = 0;
 /// Addresses differ from process to process, so the lines that are remembered need a bound.
 const MAX_KNOWN_BYTES: usize = 8 << 20;
 /// About what remembering a line costs beside its text.
@@ -122,12 +121,10 @@ impl Samples {
     fn learn(&mut self, line: &[u8]) -> Option<Range<u32>> {
         let text = String::from_utf8_lossy(line);
         let frame = Frame::parse(&text)?;
-        let symbols = &mut self.builder.symbols;
         let start = self.frames.len() as u32;
-        for name in frame.names() {
-            let parts = Parts { object: frame.object(), ..Parts::of_symbol(&name) };
+        for function in frame.functions(&mut self.builder.symbols) {
             self.frames.push(Known {
-                function: frames::function(parts, symbols),
+                function,
                 address: frame.address,
                 is_inlined: frame.is_inlined(),
                 location: None,

@@ -130,6 +130,7 @@ fn add_table<'a, E: FileHeader, R: ReadRef<'a>>(
             continue;
         }
         let binding = match symbol.st_bind() {
+            _ if symbol.st_type() == elf::STT_NOTYPE => Binding::Label,
             elf::STB_WEAK => Binding::Weak,
             elf::STB_GLOBAL => Binding::Global,
             _ => Binding::Local,

@@ -39,10 +39,13 @@ impl<T: Clone> Ranges<T> {
     }
 
     #[inline]
-    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) fn get(&self, address: u64) -> Option<&T> {
         let (_, (end, value)) = self.by_start.range(..=address).next_back()?;
         (address < *end).then_some(value)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.by_start.len()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Range<u64>, &T)> {

@@ -15,6 +15,8 @@ const MAX_INNER_SYMBOLS: usize = 16;
 /// Who can see a symbol, from the least preferred name of a function to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Binding {
+    /// A bare label, which any function at its address outranks.
+    Label,
     Weak,
     Local,
     Global,
@@ -109,7 +111,7 @@ impl SymbolMap {
     }
 
     /// The address of the symbol with this name.
-    pub fn address_of(&self, name: &str) -> Option<u64> {
+    pub(crate) fn address_of(&self, name: &str) -> Option<u64> {
         let is_it = |symbol: &&Symbol| self.names[symbol.name.clone()] == *name.as_bytes();
         self.symbols.iter().find(is_it).map(|symbol| symbol.start)
     }
