@@ -170,3 +170,42 @@ fn an_added_column_keeps_the_parents() {
     let read = |log: &str| durations(log, "--parent stage.0 -t json").succeeds().json();
     assert_eq!(read(&LOG.replace('\n', ",checked\n")), read(LOG));
 }
+
+/// Task `n` starts after `n` seconds and takes one, but task 1777 takes 50 and task 1500 hangs.
+fn workflow_of_2000_tasks() -> String {
+    let mut log =
+        String::from("#time,event,comp,thread,uid,state,msg\n0,advance,c,t,stage.0,RUNNING,\n");
+    for task in 0..2000 {
+        log += &format!("{task},advance,c,t,task.{task},RUNNING,stage.0\n");
+        if task != 1500 {
+            let end = task + if task == 1777 { 50 } else { 1 };
+            log += &format!("{end},advance,c,t,task.{task},DONE,stage.0\n");
+        }
+    }
+    log + "2000,advance,c,t,stage.0,DONE,\n"
+}
+
+#[test]
+fn a_table_that_is_cut_names_the_slowest_and_the_hung() {
+    for flags in ["", "--uid task.*", "--uid task.* --start RUNNING --end DONE"] {
+        let run = durations(workflow_of_2000_tasks(), flags).succeeds();
+        let rows = run.text().lines().filter(|line| line.trim_start().starts_with("task."));
+        let rows: Vec<String> =
+            rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        assert_eq!(rows.len(), 100, "{flags}");
+        assert!(
+            rows[0].starts_with("task.1500 1500.0000 at least 500.0000"),
+            "{flags}: {}",
+            rows[0]
+        );
+        assert!(
+            rows[1].starts_with("task.1777 1777.0000 1827.0000 50.0000"),
+            "{flags}: {}",
+            rows[1]
+        );
+        assert!(run.text().contains("the longest first"), "{flags}");
+    }
+    let page = durations(workflow_of_2000_tasks(), "-t html").succeeds();
+    assert!(page.text().contains(r#"data-value="500">at least 500.0000<"#));
+    assert!(page.text().contains("In a state that it never left"));
+}

@@ -4,7 +4,7 @@ use std::process::{Child, Stdio};
 use serde_json::Value;
 
 use super::{column, number};
-use crate::support::{Runner, Scratch, assert_close, pconv, program, require_python};
+use crate::support::{Runner, Scratch, assert_close, pconv, program, require_python, require_tool};
 
 /// Python that goes on until the process has used so many CPU seconds.
 const BURN: &str =
@@ -139,4 +139,52 @@ fn the_summary_advises_no_flag_that_the_monitor_lacks() {
     let script = ["sh", "-c", "for i in $(seq 12); do sleep 0.6 & done; wait"];
     let run = monitor(&Scratch::new(), "--interval 50").args(script).succeeds();
     assert!(!run.says("Listed: 10 of").stderr.contains("lists all"));
+}
+
+#[test]
+fn workers_that_hold_memory_are_seen_until_they_end() {
+    // They all end at the same moment, however long their memory took to fill.
+    let script = "r, w = os.pipe()\nfor _ in range(6):\n    if not os.fork():\n        \
+                  held = b'x' * (150 << 20); os.write(w, b'.'); signal.pause()\n\
+                  for _ in range(6): os.read(r, 1)\ntime.sleep(3)\n\
+                  for pid in open(f'/proc/self/task/{os.getpid()}/children').read().split(): os.kill(int(pid), 9)\n\
+                  for _ in range(6): os.wait()\ntime.sleep(1)";
+    let Some(json) = record_python(script) else { return };
+    assert_close(number(&json["max_mem_mb"]), 915.0, 30.0, "memory");
+    for worker in &json["processes"].as_array().unwrap()[2..] {
+        assert_close(
+            number(&json["wall_s"]) - number(&worker["end_s"]),
+            1.3,
+            0.8,
+            "time after its end",
+        );
+    }
+}
+
+#[test]
+fn a_process_whose_main_thread_has_ended_keeps_its_memory() {
+    if require_tool("cc") {
+        let scratch = Scratch::new();
+        program("cc")
+            .words("-pthread fixtures/programs/main-thread-exits.c -o")
+            .arg(scratch.path("app"))
+            .succeeds();
+        monitor(&scratch, "").words("./app exit").succeeds();
+        assert_close(number(&recorded(&scratch)["max_mem_mb"]), 200.0, 10.0, "memory");
+    }
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_arguments() {
+    let scratch = Scratch::new();
+    monitor(&scratch, "--interval 20").args(["sh", "-c", "sleep 0.7 & sleep 0.8; wait"]).succeeds();
+    let json = recorded(&scratch);
+    assert_eq!(column(&json["processes"], "name")[1..], ["sleep", "sleep"]);
+    assert_eq!(column(&json["processes"], "arguments")[1..], ["0.7", "0.8"]);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_found_before_the_run() {
+    let refused = monitor(&Scratch::new(), "-o missing/usage.svg").args(["echo", "ran"]).exits(1);
+    assert_eq!(refused.says("missing/usage.svg").text(), "");
 }

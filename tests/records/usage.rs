@@ -149,3 +149,35 @@ fn charts_have_titles_units_and_legends() {
     assert_shows(&run, &shown);
     assert_shows(&run, &["Total", "Mean 84.7 MB", "Peak 169 MB", "Peak 2.02 s"]);
 }
+
+#[test]
+fn the_page_has_the_verdict_and_the_peak() {
+    // The third row, 0.309 s after the first, has 0.315 and 55.596 MB.
+    let run = pconv().words("usage fixtures/monitor/v1 --max-mem 10 -t html").exits(3);
+    for words in [
+        "<h1>Gate failed: max mem is 55.91 MB, above --max-mem 10</h1>",
+        "Memory peaked at 55.91 MB after 0.31 s.",
+        "At peak (MB)",
+    ] {
+        assert!(run.text().contains(words), "{words}");
+    }
+    let json = pconv().words("usage fixtures/monitor/v1 -t json").succeeds().json();
+    assert_eq!(
+        column(&json["processes"], "mem_at_peak_mb"),
+        [&json!(0.315), &json!(55.596), &json!(null)]
+    );
+}
+
+#[test]
+fn a_long_gap_between_samples_is_not_drawn_as_measured() {
+    let scratch = Scratch::new();
+    let header = "#command line: app\n#about\n# #\n";
+    scratch.write("pid_evolution_7.txt", format!("{header}7\n7\n7\n7\n"));
+    scratch.write("mem_evolution_7.txt", format!("{header}900\n900\n1\n0\n"));
+    scratch.write("cpu_evolution_7.txt", format!("{header}0\n0\n1\n1\n"));
+    scratch.write("process_names_7.txt", "#pconv process names 1: pid, parent, name\n7 0 app\n");
+    for (times, has_gap) in [("0\n100\n4100\n4200\n", true), ("0\n100\n200\n300\n", false)] {
+        scratch.write("time_evolution_7.txt", times);
+        assert_eq!(usage_in(&scratch, "-t svg").succeeds().text().contains("No samples"), has_gap);
+    }
+}

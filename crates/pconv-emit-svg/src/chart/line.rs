@@ -6,6 +6,9 @@ use super::{Axis, Chart, Colour, thin};
 
 /// With more points than this, markers would hide their line.
 const MOST_MARKERS: usize = 120;
+/// The pixels that a sample keeps beside a stretch with none.
+const SAMPLE_WIDTH: f64 = 2.0;
+const UNMEASURED: &str = "No samples";
 
 /// One line of a [`LineChart`].
 #[derive(Clone, Debug)]
@@ -67,6 +70,7 @@ pub struct LineChart {
     layers: Vec<Layer>,
     series: Vec<Series>,
     rules: Vec<Rule>,
+    unmeasured: Vec<(f64, f64)>,
 }
 
 impl LineChart {
@@ -83,6 +87,7 @@ impl LineChart {
             layers: Vec::new(),
             series: Vec::new(),
             rules: Vec::new(),
+            unmeasured: Vec::new(),
         }
     }
 
@@ -114,6 +119,11 @@ impl LineChart {
         self
     }
 
+    /// Greys out these stretches of x, in which nothing was measured.
+    pub fn unmeasured(self, unmeasured: Vec<(f64, f64)>) -> Self {
+        Self { unmeasured, ..self }
+    }
+
     /// Draws the chart.
     pub fn draw(&self) -> Chart {
         let stack_top: Vec<f64> = (0..self.stack_x.len())
@@ -138,6 +148,23 @@ impl LineChart {
             let colour = series.colour.unwrap_or(Colour::series(index));
             self.draw_series(&mut canvas, &frame, series, colour);
             legend.push((series.name.clone(), Ink::Solid(colour)));
+        }
+        if !self.unmeasured.is_empty() {
+            let mut blanks = String::new();
+            for &(from, to) in &self.unmeasured {
+                // The samples at both ends stay in sight.
+                let left = plot.x(&frame.x, from) + SAMPLE_WIDTH;
+                let right = (plot.x(&frame.x, to) - SAMPLE_WIDTH).max(left);
+                let corners = [
+                    (left, plot.top),
+                    (right, plot.top),
+                    (right, plot.bottom),
+                    (left, plot.bottom),
+                ];
+                blanks += &(path_through(corners) + "Z");
+            }
+            canvas.path(&blanks, Ink::Fill(Colour::GRID), "", UNMEASURED);
+            legend.push((UNMEASURED.to_owned(), Ink::Fill(Colour::GRID)));
         }
         for rule in &self.rules {
             let (y, ink) = (plot.y(&frame.y, rule.value), Ink::Dashed(rule.colour));

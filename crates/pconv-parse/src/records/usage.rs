@@ -152,7 +152,10 @@ pub fn read_process_names(record: &mut Record, source: Source<'_>) -> Result<()>
         let mut words = text.splitn(3, ' ');
         let mut number = || words.next()?.parse::<u32>().ok();
         if let (Some(process), parent) = (number().and_then(|pid| by_pid.get_mut(&pid)), number()) {
-            (process.parent, process.name) = (parent, words.next().map(str::to_owned));
+            let mut parts = words.next().into_iter().flat_map(|rest| rest.splitn(2, '\t'));
+            process.parent = parent;
+            process.name = parts.next().map(str::to_owned);
+            process.arguments = parts.next().map(str::to_owned);
         }
     }
     Ok(())

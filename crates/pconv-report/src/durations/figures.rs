@@ -50,6 +50,33 @@ pub(super) fn seconds_cell(time: f64) -> Cell {
     Cell::number(seconds(time), rounded(time))
 }
 
+/// An entity's interval. One that is open has no end in the logs, and is taken to theirs.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch<'a> {
+    pub(super) entity: Entity<'a>,
+    pub(super) interval: Interval,
+    pub(super) is_open: bool,
+}
+
+impl Stretch<'_> {
+    /// Its start, end and duration.
+    pub(super) fn cells(&self) -> [Cell; 3] {
+        let Interval { start, end } = self.interval;
+        let length = self.interval.length();
+        if !self.is_open {
+            return [start, end, length].map(seconds_cell);
+        }
+        let duration = Cell::number(format!("at least {}", seconds(length)), rounded(length));
+        [seconds_cell(start), Cell::Empty, duration]
+    }
+}
+
+/// Keeps the `limit` longest stretches, longest first.
+pub(super) fn keep_longest(stretches: &mut Vec<Stretch<'_>>, limit: usize) {
+    stretches.sort_by(|a, b| b.interval.length().total_cmp(&a.interval.length()));
+    stretches.truncate(limit);
+}
+
 /// Drops the digits past nanoseconds, which are only the noise of sums and differences.
 pub(super) fn rounded(time: f64) -> f64 {
     (time * 1e9).round() / 1e9

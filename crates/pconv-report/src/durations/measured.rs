@@ -8,7 +8,9 @@ use pconv_runs::radical::{
 };
 use serde_json::json;
 
-use super::figures::{count_by_kind, rounded, seconds, seconds_cell, time_axis, timeline};
+use super::figures::{
+    Stretch, count_by_kind, keep_longest, rounded, seconds, seconds_cell, time_axis, timeline,
+};
 use super::gantt::{StateColours, cover};
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::write_json;
@@ -44,11 +46,20 @@ impl Reportable for Measured<'_> {
                 closer.uid()
             ));
         }
-        if !intervals.is_empty() {
-            report.table(self.interval_table(limit));
+        let mut stretches = self.stretches();
+        let all = stretches.len();
+        if all > limit {
+            keep_longest(&mut stretches, limit);
         }
-        if intervals.len() > limit {
-            report.paragraph(note_on_limit(limit, intervals.len(), "intervals"));
+        let mut table = self.interval_table(0);
+        for stretch in stretches {
+            table.push([Cell::text(stretch.entity.uid())].into_iter().chain(stretch.cells()));
+        }
+        if all > 0 {
+            report.table(table);
+        }
+        if all > limit {
+            report.paragraph(note_on_limit(limit, all, "intervals, the longest first"));
         }
         if !unfinished.is_empty() {
             let uids = listed(unfinished.iter().map(|(entity, _)| entity.uid()), limit);
@@ -120,6 +131,24 @@ impl<'a> Measured<'a> {
             table.push([Cell::text(entity.uid())].into_iter().chain(times));
         }
         table
+    }
+
+    /// The intervals, and then those that were still open when the logs or the window ended.
+    fn stretches(&self) -> Vec<Stretch<'a>> {
+        let mut stretches = Vec::new();
+        for &(entity, interval) in &self.found.intervals {
+            stretches.push(Stretch { entity, interval, is_open: false });
+        }
+        let session = self.session.span();
+        for &(entity, start) in &self.found.unfinished {
+            // One that ended in another way, such as FAILED, went on no longer than that.
+            let life =
+                entity.lifetime().filter(|life| !entity.is_unfinished() && life.end >= start);
+            let interval = Interval { start, end: life.unwrap_or(session).end };
+            let interval = interval.clipped(self.query.window.unwrap_or(interval));
+            stretches.extend(interval.map(|interval| Stretch { entity, interval, is_open: true }));
+        }
+        stretches
     }
 
     /// Each entity that has an interval, once.

@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::{Axis, Chart, Gantt, GanttRow, LineChart, Series};
+use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series, Span};
 use pconv_runs::radical::{
     Entity, Interval, Session, StateTime, concurrency, state_times, tree, union,
 };
 use serde_json::{Value, json};
 
-use super::figures::{count_by_kind, rounded, seconds, seconds_cell, time_axis, timeline};
+use super::figures::{
+    Stretch, count_by_kind, keep_longest, rounded, seconds, seconds_cell, time_axis, timeline,
+};
 use super::gantt::StateColours;
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::write_json;
@@ -25,8 +27,12 @@ const DEEPEST_INDENT: usize = 16;
 /// The entities that have states, each with its depth in the tree and its lifetime.
 pub struct Overview<'a> {
     session: &'a Session,
-    rows: Vec<(usize, Entity<'a>, Interval)>,
+    rows: Vec<Row<'a>>,
+    /// When the logs end.
+    end: f64,
 }
+
+type Row<'a> = (usize, Entity<'a>, Interval);
 
 impl<'a> Reportable for Overview<'a> {
     fn report(&self, request: Request) -> Report {
@@ -37,21 +43,7 @@ impl<'a> Reportable for Overview<'a> {
             ("Entities with states", count_by_kind(self.entities())),
         ]);
         if !self.rows.is_empty() {
-            // Where not all fit, the top of the tree says more than its first branch.
-            let fits =
-                |&depth: &usize| self.rows.iter().filter(|row| row.0 <= depth).count() <= limit;
-            let depth = (0..=DEEPEST_INDENT).take_while(fits).last().unwrap_or(0);
-            let depth = if self.rows.len() <= limit { usize::MAX } else { depth };
-            let table = self.tree_table(depth, limit);
-            let shown = table.rows().len();
-            report.table(table);
-            if shown < self.rows.len() {
-                report.paragraph(note_on_limit(
-                    shown,
-                    self.rows.len(),
-                    "entities, from the top of the tree",
-                ));
-            }
+            self.add_entities(&mut report, limit);
             report.heading("Time in each state").table(self.state_table());
         }
         let unfinished =
@@ -73,9 +65,8 @@ impl<'a> Reportable for Overview<'a> {
             Table::new(["Entity", "Parent"].map(Column::text).into_iter().chain(life_columns()));
         for &(_, entity, lifetime) in self.rows.iter().take(limit) {
             let parent = entity.parent().map_or(Cell::Empty, |parent| Cell::text(parent.uid()));
-            table.push(
-                [Cell::text(entity.uid()), parent].into_iter().chain(life_cells(entity, lifetime)),
-            );
+            let life = life_cells(Stretch { entity, interval: lifetime, is_open: false });
+            table.push([Cell::text(entity.uid()), parent].into_iter().chain(life));
         }
         table
     }
@@ -122,16 +113,21 @@ impl<'a> Reportable for Overview<'a> {
 
         let colours = StateColours::new(self.entities());
         let gantt = |title: String, members: Vec<(Entity<'a>, Interval)>| {
-            let row = |(entity, _): (Entity<'a>, Interval)| GanttRow {
-                label: entity.uid().to_owned(),
-                spans: colours.spans(entity),
-            };
-            Gantt::new(
-                title,
-                time_axis(),
-                colours.categories.clone(),
-                members.into_iter().map(row).collect(),
-            )
+            let mut categories = colours.categories.clone();
+            let never_left = categories.len();
+            if members.iter().any(|(entity, _)| entity.is_unfinished()) {
+                categories.push(("In a state that it never left".to_owned(), Colour::INK));
+            }
+            let end = self.end;
+            let mut rows = Vec::new();
+            for (entity, lifetime) in members {
+                let mut spans = colours.spans(entity);
+                if entity.is_unfinished() && lifetime.end < end {
+                    spans.push(Span { start: lifetime.end, end, category: never_left });
+                }
+                rows.push(GanttRow { label: entity.uid().to_owned(), spans });
+            }
+            Gantt::new(title, time_axis(), categories, rows)
         };
         let by_start = |&kind: &Option<&str>| {
             let mut members = members(kind);
@@ -163,18 +159,49 @@ impl<'a> Overview<'a> {
         entities.retain(|entity| entity.last_state().is_some());
         let with_lifetime =
             |(depth, entity): (usize, Entity<'a>)| Some((depth, entity, entity.lifetime()?));
-        Self { session, rows: tree(&entities).into_iter().filter_map(with_lifetime).collect() }
+        Self {
+            session,
+            end: session.span().end,
+            rows: tree(&entities).into_iter().filter_map(with_lifetime).collect(),
+        }
     }
 
-    fn tree_table(&self, deepest: usize, limit: usize) -> Table {
-        let mut table = Table::new([Column::text("Entity")].into_iter().chain(life_columns()));
-        for &(depth, entity, lifetime) in
-            self.rows.iter().filter(|row| row.0 <= deepest).take(limit)
-        {
-            let name = Cell::text("  ".repeat(depth.min(DEEPEST_INDENT)) + entity.uid());
-            table.push([name].into_iter().chain(life_cells(entity, lifetime)));
+    /// The tree. Where that is too long, its top levels and then the slowest of its leaves.
+    fn add_entities(&self, report: &mut Report, limit: usize) {
+        let down_to = |deepest: usize| self.rows.iter().filter(move |row| row.0 <= deepest);
+        let deepest = if self.rows.len() <= limit {
+            Some(usize::MAX)
+        } else {
+            (0..=DEEPEST_INDENT).take_while(|&depth| down_to(depth).count() <= limit).last()
+        };
+        if let Some(deepest) = deepest {
+            let indented = |row: &Row<'a>| (row.0, self.stretch(row));
+            report.table(entity_table(down_to(deepest).map(indented)));
+            let shown = down_to(deepest).count();
+            if shown == self.rows.len() {
+                return;
+            }
+            report.paragraph(note_on_limit(
+                shown,
+                self.rows.len(),
+                "entities, from the top of the tree",
+            ));
         }
-        table
+        let mut slowest: Vec<Stretch> = self.leaves().map(|row| self.stretch(row)).collect();
+        let leaves = slowest.len();
+        keep_longest(&mut slowest, limit);
+        report.heading(format!("The slowest of {}", count_by_kind(self.leaves().map(|row| row.1))));
+        report.table(entity_table(slowest.into_iter().map(|stretch| (0, stretch))));
+        if leaves > limit {
+            report.paragraph(note_on_limit(limit, leaves, "entities, the longest first"));
+        }
+    }
+
+    /// An entity's life. One that never reached a final state lasted until the logs end, at least.
+    fn stretch(&self, &(_, entity, lifetime): &Row<'a>) -> Stretch<'a> {
+        let is_open = entity.is_unfinished();
+        let end = if is_open { self.end.max(lifetime.end) } else { lifetime.end };
+        Stretch { entity, interval: Interval { end, ..lifetime }, is_open }
     }
 
     fn state_table(&self) -> Table {
@@ -194,7 +221,7 @@ impl<'a> Overview<'a> {
     }
 
     /// The rows of the entities that have no children, which in a workflow are its tasks.
-    fn leaves(&self) -> impl Iterator<Item = &(usize, Entity<'a>, Interval)> {
+    fn leaves(&self) -> impl Iterator<Item = &Row<'a>> {
         let next_depths = self.rows.iter().skip(1).map(|row| row.0).chain([0]);
         self.rows.iter().zip(next_depths).filter(|(row, next)| *next <= row.0).map(|(row, _)| row)
     }
@@ -205,9 +232,19 @@ fn life_columns() -> impl Iterator<Item = Column> {
     numbers.into_iter().chain([Column::text("Last state")])
 }
 
-fn life_cells(entity: Entity, lifetime: Interval) -> impl Iterator<Item = Cell> {
-    let times = [lifetime.start, lifetime.end, lifetime.length()].map(seconds_cell);
-    times.into_iter().chain([
+/// A table of entities, each indented by its depth.
+fn entity_table<'a>(rows: impl Iterator<Item = (usize, Stretch<'a>)>) -> Table {
+    let mut table = Table::new([Column::text("Entity")].into_iter().chain(life_columns()));
+    for (depth, stretch) in rows {
+        let name = Cell::text("  ".repeat(depth.min(DEEPEST_INDENT)) + stretch.entity.uid());
+        table.push([name].into_iter().chain(life_cells(stretch)));
+    }
+    table
+}
+
+fn life_cells(stretch: Stretch) -> impl Iterator<Item = Cell> {
+    let entity = stretch.entity;
+    stretch.cells().into_iter().chain([
         Cell::plain(entity.attempts()),
         Cell::text(entity.last_state().unwrap_or_default()),
     ])

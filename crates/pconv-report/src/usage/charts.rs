@@ -9,6 +9,8 @@ use super::figures::Usage;
 
 /// With more processes than this, those of one colour share a band.
 const MOST_BANDS: usize = 64;
+/// The most characters of a process's arguments in a legend.
+const LEGEND_ARGUMENTS: usize = 24;
 
 pub(super) fn memory(usage: &Usage) -> Chart {
     let (record, summary) = (&usage.record, &usage.summary);
@@ -60,7 +62,9 @@ fn stacked(
     totals: Vec<f64>,
 ) -> LineChart {
     let times = &usage.record.times;
+    let gaps = usage.record.late_rows().into_iter().map(|row| (times[row - 1], times[row]));
     LineChart::new(title, Axis::seconds("Time"), axis)
+        .unmeasured(gaps.collect())
         .subtitle(&usage.record.command)
         .stacked(times.clone(), layers)
         .series(Series::line("Total", times.iter().copied().zip(totals)).coloured(Colour::INK))
@@ -130,8 +134,15 @@ fn groups(usage: &Usage) -> Vec<Group> {
 }
 
 fn label(process: &Process) -> String {
-    match &process.name {
-        Some(name) => format!("{name} ({})", process.pid),
-        None => format!("PID {}", process.pid),
+    match (&process.name, &process.arguments) {
+        (Some(name), Some(arguments)) => {
+            format!(
+                "{name} {} ({})",
+                pconv_style::shorten(arguments, LEGEND_ARGUMENTS),
+                process.pid
+            )
+        }
+        (Some(name), None) => format!("{name} ({})", process.pid),
+        (None, _) => format!("PID {}", process.pid),
     }
 }

@@ -12,6 +12,11 @@ pub struct Usage {
     /// How many processes were left out for being in only one sample.
     pub(super) brief_processes: usize,
     peak_with_brief: f64,
+    /// The row with the most memory.
+    pub(super) peak_row: usize,
+    /// In MB and in CPU seconds.
+    max_memory: Option<f64>,
+    max_cpu: Option<f64>,
 }
 
 impl Usage {
@@ -22,17 +27,37 @@ impl Usage {
         Self {
             summary: record.summary(),
             own_cpu: record.own_cpu(),
+            peak_row: record.peak_row(),
+            max_memory: None,
+            max_cpu: None,
             record,
             brief_processes,
             peak_with_brief,
         }
     }
 
-    /// A sentence for each limit, in MB and in CPU seconds, that the run went over.
-    pub fn breaches(&self, max_memory: Option<f64>, max_cpu: Option<f64>) -> Vec<String> {
+    /// Sets the limits of the gate, in MB and in CPU seconds.
+    pub fn with_limits(self, max_memory: Option<f64>, max_cpu: Option<f64>) -> Self {
+        Self { max_memory, max_cpu, ..self }
+    }
+
+    /// The heading of the report, which is the verdict if there is a gate.
+    pub(super) fn title(&self) -> String {
+        let breaches = self.breaches();
+        if !breaches.is_empty() {
+            format!("Gate failed: {}", breaches.join("; "))
+        } else if self.max_memory.or(self.max_cpu).is_some() {
+            "Gate passed: memory and CPU time are within their limits".to_owned()
+        } else {
+            "Memory and CPU time".to_owned()
+        }
+    }
+
+    /// A sentence for each limit that the run went over.
+    pub fn breaches(&self) -> Vec<String> {
         let gates = [
-            ("mem", self.summary.max_memory, max_memory, "MB"),
-            ("cpu", self.summary.max_cpu, max_cpu, "s"),
+            ("mem", self.summary.max_memory, self.max_memory, "MB"),
+            ("cpu", self.summary.max_cpu, self.max_cpu, "s"),
         ];
         let mut breaches = Vec::new();
         for (what, value, limit, unit) in gates {

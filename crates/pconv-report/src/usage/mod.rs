@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use pconv_emit_svg::chart::Chart;
 
 pub use self::figures::Usage;
-use crate::document::{Report, Table};
+use crate::document::{Report, Table, write_text};
 use crate::json::write_json;
 use crate::words::note_on_limit;
 use crate::{Reportable, Request};
@@ -17,13 +17,21 @@ use crate::{Reportable, Request};
 impl Usage {
     /// The report for `monitor`, which has no flag to list more than `limit` processes.
     pub fn short_report(&self, limit: usize) -> Report {
-        tables::report(self, limit, |shown, of, what| format!("Listed: {shown} of {of} {what}."))
+        tables::report(self, "", limit, |shown, of, what| {
+            format!("Listed: {shown} of {of} {what}.")
+        })
     }
 }
 
 impl Reportable for Usage {
     fn report(&self, request: Request) -> Report {
-        tables::report(self, request.rows_for_people(), note_on_limit)
+        tables::report(self, &self.title(), request.rows_for_people(), note_on_limit)
+    }
+
+    /// Text has no heading, as that of O2's `process.py` has none.
+    fn write_text(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
+        let report = tables::report(self, "", request.rows_for_people(), note_on_limit);
+        write_text(&report, request.width, out)
     }
 
     fn table(&self, request: Request) -> Table {

@@ -4,21 +4,31 @@ use pconv_runs::usage::Process;
 use serde_json::{Value, json};
 
 use super::figures::Usage;
+use crate::cells::optional_cell;
 use crate::document::{Cell, Column, Report, Table};
 
 pub(super) fn report(
     usage: &Usage,
+    title: &str,
     limit: usize,
     note_on_limit: fn(usize, usize, &str) -> String,
 ) -> Report {
-    let mut report = Report::new("");
+    let mut report = Report::new(title);
     if !usage.record.command.is_empty() {
         report.facts([("Command", &usage.record.command)]);
     }
-    report.preformatted(usage.summary.lines()).table(table(usage, limit));
+    report.preformatted(usage.summary.lines());
+    let peak = usage.summary.max_memory;
+    let time = peak_time(usage);
+    report.paragraph(format!("Memory peaked at {peak:.2} MB after {time:.2} s."));
+    report.table(table(usage, limit));
     let processes = usage.record.processes.len();
     if processes > limit {
-        report.paragraph(note_on_limit(limit, processes, "processes, those with the most memory"));
+        report.paragraph(note_on_limit(
+            limit,
+            processes,
+            "processes, those with the most memory or CPU time",
+        ));
     }
     if usage.own_cpu.is_none() {
         report.paragraph("A process's CPU time includes that of the children it waited for.");
@@ -35,10 +45,15 @@ pub(super) fn report(
     report
 }
 
-/// The `limit` processes with the most memory, in order of appearance.
+/// The `limit` processes with the largest share of the memory or of the CPU time, in order of appearance.
 fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
     let processes = &usage.record.processes;
-    let peaks: Vec<f64> = processes.iter().map(Process::max_memory).collect();
+    let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+    let mut peaks = Vec::new();
+    for (index, process) in processes.iter().enumerate() {
+        let of_memory = share(process.max_memory(), usage.summary.max_memory);
+        peaks.push(of_memory.max(share(usage.cpu_of(index), usage.summary.max_cpu)));
+    }
     let mut shown: Vec<usize> = (0..processes.len()).collect();
     shown.sort_by(|&a, &b| peaks[b].total_cmp(&peaks[a]));
     shown.truncate(limit);
@@ -48,9 +63,12 @@ fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
 
 pub(super) fn table(usage: &Usage, limit: usize) -> Table {
     let numbers =
-        ["Max mem (MB)", "Mean mem (MB)", "CPU (s)", "From (s)", "To (s)"].map(Column::number);
-    let mut table =
-        Table::new([Column::number("PID"), Column::text("Name")].into_iter().chain(numbers));
+        ["Max mem (MB)", "Mean mem (MB)", "CPU (s)", "From (s)", "To (s)", "At peak (MB)"];
+    let mut columns = vec![Column::number("PID"), Column::text("Name")];
+    columns.extend(numbers.map(Column::number));
+    let has_arguments = usage.record.processes.iter().any(|process| process.arguments.is_some());
+    columns.extend(has_arguments.then(|| Column::text("Arguments")));
+    let mut table = Table::new(columns);
     for index in largest(usage, limit) {
         let process = &usage.record.processes[index];
         let (from, to) = seen(usage, process);
@@ -61,9 +79,12 @@ pub(super) fn table(usage: &Usage, limit: usize) -> Table {
             from,
             to,
         ];
-        let numbers = numbers.map(|value| Cell::number(format!("{value:.2}"), value));
-        let name = process.name.as_ref().map_or(Cell::Empty, Cell::text);
-        table.push([Cell::plain(process.pid), name].into_iter().chain(numbers));
+        let number = |value: f64| Cell::number(format!("{value:.2}"), value);
+        let mut cells = vec![Cell::plain(process.pid), optional_cell(process.name.as_ref())];
+        cells.extend(numbers.map(number));
+        cells.push(process.memory_in(usage.peak_row).map_or(Cell::Empty, number));
+        cells.extend(has_arguments.then(|| optional_cell(process.arguments.as_ref())));
+        table.push(cells);
     }
     table
 }
@@ -77,6 +98,8 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
             "pid": process.pid,
             "parent": process.parent.filter(|&parent| parent != 0),
             "name": process.name,
+            "arguments": process.arguments,
+            "mem_at_peak_mb": process.memory_in(usage.peak_row),
             "max_mem_mb": process.max_memory(),
             "mean_mem_mb": process.mean_memory(&usage.record),
             "max_cpu_s": process.max_cpu(),
@@ -89,6 +112,7 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
         "schema": 1,
         "command": record.command,
         "max_mem_mb": summary.max_memory,
+        "peak_s": peak_time(usage),
         "mean_mem_mb": summary.mean_memory,
         "max_cpu_s": summary.max_cpu,
         "wall_s": summary.wall,
@@ -97,6 +121,10 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
         "brief_processes": usage.brief_processes,
         "processes": Value::from_iter(largest(usage, limit).into_iter().map(process)),
     })
+}
+
+fn peak_time(usage: &Usage) -> f64 {
+    usage.record.times.get(usage.peak_row).copied().unwrap_or(0.0)
 }
 
 /// The times of the first and the last sample of a process.

@@ -16,7 +16,7 @@ impl Interval {
     }
 
     /// The part inside `window`. An interval that only touches the window has none.
-    pub(super) fn clipped(self, window: Self) -> Option<Self> {
+    pub fn clipped(self, window: Self) -> Option<Self> {
         let part = Self { start: self.start.max(window.start), end: self.end.min(window.end) };
         (part.start < part.end || part == self).then_some(part)
     }

@@ -25,6 +25,8 @@ pub struct Process {
     pub parent: Option<u32>,
     /// The program's or the O2 device's name.
     pub name: Option<String>,
+    /// The start and end of its arguments, where the record has them.
+    pub arguments: Option<String>,
     /// The samples, in order. There is at least one.
     pub samples: Vec<Sample>,
 }
@@ -39,6 +41,12 @@ impl Process {
     /// Its most memory.
     pub fn max_memory(&self) -> f64 {
         self.samples.iter().map(|sample| sample.memory).fold(0.0, f64::max)
+    }
+
+    /// Its memory in a row, if it was seen there.
+    pub fn memory_in(&self, row: usize) -> Option<f64> {
+        let index = self.samples.binary_search_by_key(&row, |sample| sample.row).ok()?;
+        Some(self.samples[index].memory)
     }
 
     /// Its mean memory over the rows of `record` in which it was seen.
@@ -137,13 +145,30 @@ impl Record {
         sum / rows.max(1.0)
     }
 
-    /// The longest time between two rows of pconv's monitor, if that is over three of its intervals.
-    pub fn long_gap(&self) -> Option<f64> {
-        self.base_interval?;
-        let gaps = || self.times.windows(2).map(|pair| pair[1] - pair[0]);
+    /// The rows of pconv's monitor that came over three of its intervals after the one before.
+    pub fn late_rows(&self) -> Vec<usize> {
+        let gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
         // The command's end cuts the last gap short.
-        let interval = gaps().rev().skip(1).reduce(f64::min)?.max(DEFAULT_INTERVAL);
-        gaps().reduce(f64::max).filter(|&longest| longest > 3.0 * interval)
+        let shortest = gaps.iter().rev().skip(1).copied().reduce(f64::min);
+        let Some(shortest) = shortest.filter(|_| self.base_interval.is_some()) else {
+            return Vec::new();
+        };
+        let interval = shortest.max(DEFAULT_INTERVAL);
+        (1..self.times.len()).filter(|&row| gaps[row - 1] > 3.0 * interval).collect()
+    }
+
+    /// The longest time before one of the [late rows](Self::late_rows).
+    pub fn long_gap(&self) -> Option<f64> {
+        self.late_rows()
+            .into_iter()
+            .map(|row| self.times[row] - self.times[row - 1])
+            .reduce(f64::max)
+    }
+
+    /// The first row with the most memory.
+    pub fn peak_row(&self) -> usize {
+        let totals = self.totals(|sample| sample.memory);
+        (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0)
     }
 
     /// Notes that pconv's monitor wrote the record.
@@ -220,7 +245,7 @@ mod tests {
     fn process(pid: u32, parent: u32, cpu: &[f64]) -> Process {
         let sample = |(row, &cpu)| Sample { row, memory: 1.0, cpu };
         let samples = cpu.iter().enumerate().map(sample).collect();
-        Process { pid, parent: Some(parent), name: None, samples }
+        Process { pid, parent: Some(parent), name: None, arguments: None, samples }
     }
 
     #[test]

@@ -14,6 +14,8 @@ pub struct Reading {
     pub parent: u32,
     /// The program's name.
     pub name: String,
+    /// The start and end of its arguments.
+    pub arguments: String,
     /// Memory in MiB.
     pub memory: f64,
     /// CPU seconds so far, with those of the children that it has waited for.
@@ -55,8 +57,11 @@ impl<W: Write> RecordWriter<W> {
     pub fn write(&mut self, epoch_millis: u64, readings: &[Reading]) -> io::Result<()> {
         let known = std::mem::take(&mut self.names);
         let mut news = String::new();
-        for Reading { pid, parent, name, .. } in readings {
-            let entry = (*parent, one_line(name));
+        for Reading { pid, parent, name, arguments, .. } in readings {
+            let mut entry = (*parent, one_line(name));
+            if !arguments.is_empty() {
+                entry.1 += &format!("\t{}", one_line(arguments));
+            }
             if known.get(pid) != Some(&entry) {
                 news += &format!("{pid} {parent} {}\n", entry.1);
             }

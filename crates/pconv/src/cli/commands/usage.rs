@@ -50,7 +50,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let files = UsageFiles::find(&args.paths, &args.log, &opener)?;
     let outputs = args.shared.plan(&files.paths(), console)?;
     let record = files.read(RecordReader::new(&opener, args.shared.lenient))?;
-    let usage = Usage::new(record, args.keep_brief);
+    let usage = Usage::new(record, args.keep_brief).with_limits(args.max_mem, args.max_cpu);
     outputs.write_report(&usage)?;
-    Ok(Status::of_gate(&usage.breaches(args.max_mem, args.max_cpu), console))
+    Ok(Status::of_gate(&usage.breaches(), console))
 }

@@ -117,6 +117,20 @@ impl Destination<'_> {
         self.outputs.formats()
     }
 
+    /// Fails as writing would if a file cannot be made, for a command that must not run in vain.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        // Opening a pipe could wait for ever.
+        for path in self.outputs.paths().filter(|path| path.is_file() || !path.exists()) {
+            let folder =
+                path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
+            if let Err(error) = tempfile::tempfile_in(folder) {
+                anyhow::bail!("cannot write {}: {}; give another -o", path.display(), error.kind());
+            }
+        }
+        Ok(())
+    }
+
     /// Calls `render` for each output.
     pub(crate) fn write(
         &self,

@@ -1,14 +1,14 @@
 //! The default interval: as short as the monitor's share of a core allows.
 //!
 //! A row needs proportional sizes, which are dear. Between rows that are far apart, cheap glances at
-//! the resident sizes look out for a rise.
+//! the resident sizes either confirm the last sizes, and so make a row too, or look out for a change.
 
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
 use super::child::Child;
-use super::memory::Rise;
+use super::memory::Change;
 use super::tree::Tree;
 
 const SHORTEST: Duration = Duration::from_millis(100);
@@ -26,33 +26,60 @@ pub(super) struct Pace {
     worked: Duration,
     rows: Budget,
     glances: Budget,
+    /// When sizes are to be read again, and when the next glance is taken.
+    row_due: Instant,
+    glance_due: Instant,
+    /// Whether the last row came from a glance, whose budget then pays for it.
+    has_glanced: bool,
 }
 
 impl Pace {
     pub(super) fn new(start: Instant) -> Self {
-        Self { start, worked: cpu_time(), rows: Budget::default(), glances: Budget::default() }
+        Self {
+            start,
+            worked: cpu_time(),
+            rows: Budget::default(),
+            glances: Budget::default(),
+            row_due: start,
+            glance_due: start,
+            has_glanced: false,
+        }
     }
 
     /// Waits for the row after the one that began at `last_row`, or gives the command's exit status
     /// if it ends before.
-    pub(super) fn wait(&mut self, last_row: Instant, child: &Child, tree: &Tree) -> Option<u8> {
-        let cost = self.work() * TIME_PER_ROW;
-        let interval = self.rows.interval(last_row - self.start, cost);
-        let (due, mut glance) = (last_row + interval, last_row + SHORTEST);
-        while glance + SHORTEST / 2 < due {
-            if let Some(status) = child.wait_until(glance) {
+    pub(super) fn wait(&mut self, last_row: Instant, child: &Child, tree: &mut Tree) -> Option<u8> {
+        if std::mem::take(&mut self.has_glanced) {
+            self.pay_for_glance(last_row);
+        } else {
+            let cost = self.work() * TIME_PER_ROW;
+            self.row_due = last_row + self.rows.interval(last_row - self.start, cost);
+            self.glance_due = self.glance_due.max(last_row + SHORTEST);
+        }
+        while self.glance_due + SHORTEST / 2 < self.row_due {
+            if let Some(status) = child.wait_until(self.glance_due) {
                 return Some(status);
             }
             let now = Instant::now();
-            let rise = tree.rise(child.pid);
-            let cost = self.work() * TIME_PER_GLANCE;
-            glance = now + self.glances.interval(now - self.start, cost);
-            // Memory that keeps going up and down must not run up more debt than is ever paid.
-            if rise == Some(Rise::AbovePeak) || rise.is_some() && due < now + LONGEST / 2 {
+            let change = tree.glance(child.pid);
+            if change == Change::None {
+                self.has_glanced = true;
+                return None;
+            }
+            self.pay_for_glance(now);
+            // Processes that keep coming and going must not run up more debt than is ever paid.
+            if change == Change::Large
+                || change == Change::Small && self.row_due < now + LONGEST / 2
+            {
                 return None;
             }
         }
-        child.wait_until(due)
+        child.wait_until(self.row_due)
+    }
+
+    fn pay_for_glance(&mut self, began: Instant) {
+        let cost = self.work() * TIME_PER_GLANCE;
+        self.glance_due = began + self.glances.interval(began - self.start, cost);
     }
 
     /// The CPU time used since the last call.

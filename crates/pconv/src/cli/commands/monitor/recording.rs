@@ -46,6 +46,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
                 error.kind()
             )
         })?;
+    if let Some(outputs) = &outputs {
+        outputs.check_writable()?;
+    }
     let (program, arguments) = args.command.split_first().context("no command")?;
     let mut tree = Tree::new()?;
     let child = match Child::spawn(program, arguments) {
@@ -89,14 +92,12 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, console: &Console) -> u8 
     let mut writer = create(&args.out_dir, child.pid, &args.command).map_err(give_up).ok();
     // The wall clock may be set during the run, so it is read once.
     let (start, epoch) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
-    let mut name = String::new();
     let mut status = None;
     let mut pace = Pace::new(start);
     loop {
         let now = Instant::now();
         child.reap_orphans(tree);
-        let row = tree.sample(child.pid, &name);
-        name.clone_from(&row[0].name);
+        let row = tree.sample(child.pid);
         let millis = (epoch + (now - start)).as_millis() as u64;
         writer =
             writer.and_then(|mut it| it.write(millis, &row).map_err(give_up).ok().map(|()| it));

@@ -1,18 +1,16 @@
 //! Reads the processes under this one from `/proc`.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use pconv_runs::usage::Reading;
 use procfs::ProcResult;
 use procfs::process::{Process, Stat, StatFlags, Task};
 
-use super::memory::{Memory, Rise, total_resident};
+use super::memory::{Change, Memory};
+use super::names::{Name, Names};
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
-/// The kernel cuts a process's name to this many bytes.
-const LONGEST_KERNEL_NAME: usize = 15;
 
 /// A process id with the start time that tells it from a later process of the same id.
 type Key = (i32, u64);
@@ -30,10 +28,30 @@ pub(super) struct Tree {
     /// The same, summed over all processes that have gone.
     ticks_of_the_gone: u64,
     pub(super) memory: Memory,
+    names: Names,
+    /// The command's name when it was last seen.
+    root_name: Name,
+    /// A glance that found the memory unchanged, from which the next row is made.
+    confirmed: Option<Census>,
+}
+
+/// The processes at one moment.
+struct Census {
+    /// The ticks of the children that pconv has waited for.
+    reaped: u64,
+    members: Vec<Member>,
+}
+
+impl Census {
+    fn threads(&self) -> Vec<&Stat> {
+        self.members.iter().map(|it| it.live_thread.as_ref().unwrap_or(&it.stat)).collect()
+    }
 }
 
 struct Member {
     stat: Stat,
+    /// Once the main thread has ended, only another one shows the memory and the command line.
+    live_thread: Option<Stat>,
     parent: Option<usize>,
 }
 
@@ -50,6 +68,9 @@ impl Tree {
             own_ticks: HashMap::new(),
             ticks_of_the_gone: 0,
             memory: Memory::default(),
+            names: Names::default(),
+            root_name: Name::default(),
+            confirmed: None,
         };
         tree.strangers = tree.own_children();
         Ok(tree)
@@ -61,18 +82,17 @@ impl Tree {
     }
 
     /// One row, with the process `root` first, even when it has ended.
-    pub(super) fn sample(&mut self, root: i32, root_name: &str) -> Vec<Reading> {
-        // Ancestors are read first. A child that is waited for in between is then missed for one
-        // row, and never counted twice.
-        let reaped = self.myself.stat().map_or(0, |stat| reaped_ticks(&stat));
-        let members = self.members(root);
+    pub(super) fn sample(&mut self, root: i32) -> Vec<Reading> {
+        let is_confirmed = self.confirmed.is_some();
+        let census = self.confirmed.take().unwrap_or_else(|| self.census(root));
+        let Census { reaped, members } = &census;
         let ticks: Vec<u64> =
             members.iter().map(|it| own_ticks(&it.stat) + reaped_ticks(&it.stat)).collect();
         let in_members: u64 = ticks.iter().sum();
         // A parent that ignores SIGCHLD inherits no time, so what was seen is the least that counts.
         let unclaimed = reaped
             .saturating_sub(self.reaped_before)
-            .max(self.ticks_seen(&members).saturating_sub(in_members));
+            .max(self.ticks_seen(members).saturating_sub(in_members));
 
         let seconds = |ticks: u64| ticks as f64 / procfs::ticks_per_second() as f64;
         let mut row: Vec<Reading> = Vec::with_capacity(members.len() + 1);
@@ -80,13 +100,19 @@ impl Tree {
             row.push(Reading {
                 pid: root as u32,
                 parent: 0,
-                name: root_name.to_owned(),
+                name: self.root_name.program.clone(),
+                arguments: self.root_name.arguments.clone(),
                 memory: 0.0,
                 cpu: 0.0,
             });
         }
-        let stats: Vec<&Stat> = members.iter().map(|member| &member.stat).collect();
-        for ((member, ticks), &bytes) in members.iter().zip(ticks).zip(self.memory.sizes(&stats)) {
+        let threads = census.threads();
+        let names = self.names.of(&threads);
+        let sizes = if is_confirmed { self.memory.last() } else { self.memory.read(&threads) };
+        for (((member, ticks), &bytes), name) in members.iter().zip(ticks).zip(sizes).zip(names) {
+            if member.stat.pid == root {
+                self.root_name = name.clone();
+            }
             let parent = member.parent.map(|parent| &members[parent].stat);
             let is_borrowing = parent.is_some_and(|parent| borrows_memory(&member.stat, parent));
             row.push(Reading {
@@ -96,7 +122,8 @@ impl Tree {
                 } else {
                     parent.map_or(root, |it| it.pid) as u32
                 },
-                name: name(&member.stat),
+                name: name.program,
+                arguments: name.arguments,
                 memory: if is_borrowing { 0.0 } else { bytes as f64 / MEBIBYTE },
                 cpu: seconds(ticks),
             });
@@ -105,9 +132,19 @@ impl Tree {
         row
     }
 
-    /// Whether memory has risen since the last row, going by the resident sizes alone.
-    pub(super) fn rise(&self, root: i32) -> Option<Rise> {
-        self.memory.rise(total_resident(self.members(root).iter().map(|member| &member.stat)))
+    /// What has become of the memory since it was read, going by cheap figures alone.
+    pub(super) fn glance(&mut self, root: i32) -> Change {
+        let census = self.census(root);
+        let change = self.memory.change(&census.threads());
+        self.confirmed = (change == Change::None).then_some(census);
+        change
+    }
+
+    fn census(&self, root: i32) -> Census {
+        // Ancestors are read first. A child that is waited for in between is then missed for one
+        // row, and never counted twice.
+        let reaped = self.myself.stat().map_or(0, |stat| reaped_ticks(&stat));
+        Census { reaped, members: self.members(root) }
     }
 
     /// The live processes, depth first from `root`.
@@ -127,7 +164,7 @@ impl Tree {
                 None => listed_children(&process, stat.num_threads == 1),
             };
             pending.extend(children.into_iter().rev().map(|child| (child, Some(members.len()))));
-            members.push(Member { stat, parent });
+            members.push(Member { live_thread: live_thread(&process, &stat), stat, parent });
         }
         members
     }
@@ -181,6 +218,15 @@ fn open(pid: i32) -> Option<(Process, Stat)> {
     Some((process, stat))
 }
 
+/// Another thread of a process whose main one has ended. Its id stands for the process in `/proc`.
+fn live_thread(process: &Process, stat: &Stat) -> Option<Stat> {
+    if stat.state != 'Z' || stat.num_threads < 2 {
+        return None;
+    }
+    let thread = process.tasks().ok()?.flatten().find(|thread| thread.tid != stat.pid)?;
+    open(thread.tid).map(|(_, stat)| stat)
+}
+
 /// Each thread has its own children. pconv's all belong to its main thread.
 fn listed_children(process: &Process, main_thread_only: bool) -> Vec<i32> {
     let of = |thread: ProcResult<Task>| thread.and_then(|it| it.children()).unwrap_or_default();
@@ -203,13 +249,4 @@ fn reaped_ticks(stat: &Stat) -> u64 {
 fn borrows_memory(child: &Stat, parent: &Stat) -> bool {
     let is_before_exec = child.flags & StatFlags::PF_FORKNOEXEC.bits() != 0;
     is_before_exec && parent.state == 'D' && (child.vsize, child.rss) == (parent.vsize, parent.rss)
-}
-
-/// The kernel's name for the process, completed from its command line where it was cut.
-fn name(stat: &Stat) -> String {
-    let may_be_cut = stat.comm.len() >= LONGEST_KERNEL_NAME;
-    let command_line = || Process::new(stat.pid).and_then(|process| process.cmdline()).ok();
-    let words = may_be_cut.then(command_line).flatten().unwrap_or_default();
-    let mut programs = words.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
-    programs.find(|program| program.starts_with(&stat.comm)).unwrap_or(&stat.comm).to_owned()
 }
