@@ -17,7 +17,7 @@ export default [
     },
   },
   {
-    files: ["crates/pconv-emit-html/page/*.js"],
+    files: ["crates/pconv-emit-html/page/*.js", "crates/pconv-emit-svg/scripts/*.js"],
     rules: {
       "no-restricted-syntax": [
         "error",
@@ -28,7 +28,7 @@ export default [
           "ImportDefaultSpecifier",
           "ImportNamespaceSpecifier",
           "ImportExpression",
-        ].map((selector) => ({ selector, message: "src/bundle.rs joins plain named exports only" })),
+        ].map((selector) => ({ selector, message: "pconv-emit-svg/src/scripts.rs joins plain named exports only" })),
       ],
     },
   },

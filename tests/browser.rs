@@ -1,10 +1,10 @@
-//! Runs the tests in `browser/`, which drive headless Chromium from Node.
+//! Runs the tests in `browser/`, which drive headless Chromium and Firefox from Node.
 
-use crate::support::{program, require_browser};
+use crate::support::{program, require_browser, require_tool};
 
 fn run(file: &str) {
     if require_browser() {
-        let node = program("node").arg(format!("tests/browser/{file}"));
+        let node = program("node").arg(format!("tests/browser/{file}.test.js"));
         let run = node.env("PCONV", env!("CARGO_BIN_EXE_pconv")).run();
         assert_eq!(run.code, Some(0), "{}\n{}", run.text(), run.stderr);
     }
@@ -12,20 +12,47 @@ fn run(file: &str) {
 
 #[test]
 fn call_graph() {
-    run("call-graph.test.js");
+    run("call-graph");
+}
+
+#[test]
+fn details() {
+    run("details");
 }
 
 #[test]
 fn explorer() {
-    run("explorer.test.js");
-}
-
-#[test]
-fn serve() {
-    run("serve.test.js");
+    run("explorer");
 }
 
 #[test]
 fn flame_graph() {
-    run("flame.test.js");
+    run("flame");
+}
+
+#[test]
+fn keys() {
+    run("keys");
+}
+
+#[test]
+fn looks() {
+    run("looks");
+}
+
+#[test]
+fn serve() {
+    run("serve");
+}
+
+#[test]
+fn sight() {
+    run("sight");
+}
+
+#[test]
+fn firefox() {
+    if require_tool("firefox") && require_tool("geckodriver") {
+        run("firefox");
+    }
 }

@@ -209,7 +209,8 @@ fn hostile_names_stay_text() {
     let stacks = format!("{markup};bell\u{7}\u{1b}[0m\u{ffff};{long};関数 5\n");
     let run = pconv().words("-f collapsed -t svg").stdin(stacks).succeeds();
     let document = Document::parse(run.text()).unwrap();
-    assert_eq!(within(document.root(), "script").count(), 0);
+    let scripts: Vec<_> = within(document.root(), "script").collect();
+    assert!(scripts.len() == 1 && !scripts[0].text().unwrap().contains("alert"));
     assert!(texts(document.root(), "text").iter().any(|text| text == markup));
     assert!(texts(document.root(), "title").iter().any(|title| title.contains(&long)));
     assert_text_has_room(run.text(), "hostile names");

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{fixtures_in, pconv};
+use crate::support::{Scratch, fixtures_in, pconv};
 
 const PARSER: &str = "fixtures/callgrind/plain.callgrind";
 
@@ -81,4 +81,19 @@ fn run_records_get_tables_and_charts() {
         let page = page(words);
         assert!(page.contains("<figure><svg") && page.contains("<td"), "{words}");
     }
+}
+
+#[test]
+fn each_page_has_only_its_own_warnings() {
+    let scratch = Scratch::new();
+    let inputs = "fixtures/cases/c12-cut-after-calls.callgrind fixtures/cases/c01-direct-recursion.callgrind";
+    pconv().words(inputs).words("--lenient -t html -o").arg(scratch.path("pages/")).succeeds();
+    let notices =
+        |name: &str| between(&scratch.read(name), r#"<ul id="notices">"#, "</ul>").to_owned();
+    assert!(notices("pages/c12-cut-after-calls.html").contains("line 12"));
+    assert_eq!(notices("pages/c01-direct-recursion.html"), "");
+
+    let outputs = ["-o".into(), scratch.path("a.pstats"), "-o".into(), scratch.path("a.html")];
+    pconv().arg(PARSER).args(outputs).succeeds().says("leaves out");
+    assert_eq!(notices("a.html"), "");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{Scratch, fixture, pconv, program};
+use crate::support::{Scratch, fixture, pconv, program, require_python};
 
 pub(crate) struct Server {
     child: Child,
@@ -137,4 +137,61 @@ fn ctrl_c_stops_it_cleanly() {
     let mut server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
     program("sh").args(["-c", &format!("kill -INT {}", server.child.id())]).succeeds();
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn stalled_clients_share_one_copy_of_the_page() {
+    let scratch = Scratch::new();
+    // The page quotes the command, and so is larger than a socket's buffers.
+    let profile = format!("events: Ir\ncmd: {}\nfn=main\n1 5\n", "x".repeat(6 << 20));
+    let server = Server::start(&[&scratch.write("large", profile)]);
+    let resident_kib = || -> usize {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
+        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    };
+    let page_kib = server.get("/").len() / 1024;
+    assert!(page_kib > 6_000);
+    let before = resident_kib();
+    let mut clients = Vec::new();
+    for _ in 0..100 {
+        let mut client = TcpStream::connect(&server.host).unwrap();
+        write!(client, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        client.read_exact(&mut [0; 12]).unwrap();
+        clients.push(client);
+    }
+    assert!(resident_kib() < before + 10 * page_kib, "{} after {before} KiB", resident_kib());
+}
+
+#[test]
+fn the_files_of_a_running_csp_graph_are_served() {
+    if !require_python("csp") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let files = ["nodes.csv", "cycles.csv"].map(|name| scratch.write(name, ""));
+    let server = Server::start(&[&files[0], &files[1]]);
+    let mut graph = program("python3").arg("fixtures/programs/ticking.py").args(&files).command;
+    // The graph runs until its standard input closes.
+    let mut graph = graph.stdin(Stdio::piped()).spawn().unwrap();
+    server.wait_for("/?format=json", "doubled");
+    let executions = || {
+        let json: serde_json::Value = serde_json::from_str(&server.get("/?format=json")).unwrap();
+        let nodes = json["nodes"].as_array().unwrap();
+        nodes.iter().find(|node| node["name"] == "doubled").unwrap()["executions"].as_u64().unwrap()
+    };
+    let wait_until = |is_reached: &dyn Fn(u64) -> bool| {
+        let start = Instant::now();
+        while !is_reached(executions()) {
+            assert!(start.elapsed().as_secs() < 60, "it stays at {}", executions());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    };
+    let first = executions();
+    wait_until(&|now| now > first);
+    assert!(graph.try_wait().unwrap().is_none());
+    assert!(graph.wait().unwrap().success());
+    let rows = scratch.read("nodes.csv").lines().filter(|row| row.starts_with("doubled,")).count();
+    wait_until(&|now| now == rows as u64);
 }

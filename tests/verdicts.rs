@@ -73,7 +73,7 @@ fn an_inconclusive_verdict_heads_every_output_and_can_fail() {
     }
     let gate =
         |words| pconv().within(scratch.root()).words("diff base new --fail-over 10").words(words);
-    for format in ["text", "markdown", "dot", "svg", "flamegraph"] {
+    for format in ["text", "markdown", "dot", "svg", "flamegraph", "html"] {
         let run = gate("-t").arg(format).succeeds();
         for words in ["Gate inconclusive", "50 to 150", "60 to 190", "more runs"] {
             assert!(run.text().contains(words), "{format} lacks '{words}'");

@@ -66,7 +66,7 @@ browserTest("search marks frames, and counts nested ones once", async (open) => 
   assert.deepEqual(await search("read"), [3, "Matched 69.00%"]);
   assert.notEqual(await fill("read"), usual);
   assert.notEqual(await fill("read"), await fill("parse"));
-  assert.deepEqual(await search("^(draw|parse)$"), [2, "Matched 80.00%"]);
+  assert.deepEqual(await search("^(draw|parse)$"), [2, "Matched 80.00% in 2 functions"]);
   assert.deepEqual(await search("alert(1"), [1, "Matched 1.00%"]);
   assert.deepEqual(await search("Read"), [0, "No match"]);
   await page.keyboard.press("Escape");
@@ -101,4 +101,33 @@ browserTest("with scripts off, labels fit their frames and no control shows", as
     assert(text.x + text.width <= rect.x + rect.width);
   }
   assert.equal(await page.locator("#search").count(), 0);
+});
+
+async function matched(page, query) {
+  await page.keyboard.press("Control+f");
+  await page.keyboard.type(query);
+  return page.innerText("#matched");
+}
+
+browserTest("search gives a function's whole total, with its frames that are too narrow to draw", async (open) => {
+  const narrow = Array.from({ length: 50 }, (_, at) => `main;caller${at};lookup 1\n`).join("");
+  const page = await open(draw(`${narrow}main;lookup 100\nmain;other 848\nmain;rare 2\n`, "--min-width", "5"));
+  assert.equal(await matched(page, "^lookup$"), "Matched 15.00%");
+  assert.equal(await matched(page, "rare"), "Matched 0.20%, in frames too narrow to draw");
+  assert.equal(await matched(page, "lookup|rare"), "Matched at least 15.00% in 2 functions");
+});
+
+browserTest("with negative costs, shares are of the profile total", async (open) => {
+  const page = await open(draw("main;take 150\nmain;free -60\nmain;keep 10\n"));
+  assert.equal(await matched(page, "take"), "Matched 150.00%");
+  assert.equal(await matched(page, "free|keep"), "Matched -50.00% in 2 functions");
+  await frame(page, "free").hover();
+  assert.match(await page.innerText("#details"), /total -60 samples \(-60\.00%\)/);
+});
+
+browserTest("search finds labels as they are drawn, and Enter zooms to a narrow match", async (open) => {
+  const page = await open(draw("main;<method 'read' of '_io.BufferedReader' objects> 1\nmain;rest 199\n"));
+  assert.equal(await matched(page, "_io.BufferedReader.read"), "Matched 0.50%");
+  await page.keyboard.press("Enter");
+  assert.equal((await shown(page)).at(-1), "_io.BufferedReader.read 100");
 });

@@ -10,7 +10,7 @@ const times = [];
 while (times.length < RUNS) {
   const page = await browser.newPage();
   await page.goto(pathToFileURL(process.argv[2]).href);
-  await page.waitForSelector(".hottest .rows .row");
+  await page.waitForSelector(".side .rows .row");
   times.push(await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => done(performance.now())))));
   await page.close();
 }

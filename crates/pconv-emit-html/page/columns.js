@@ -1,8 +1,9 @@
 // The columns that tables of functions and calls are made of.
 
+import { go } from "./address.js";
 import { el } from "./dom.js";
+import { costPerCall } from "./figures.js";
 import { formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
-import { adjust, go } from "./state.js";
 
 /** @import { Column } from "./grid.js" */
 /** @import { Measure, Scene, Totals } from "./types.js" */
@@ -14,16 +15,21 @@ const TOTAL_HELP = "Cost while the function is anywhere on the stack, counted on
 const exact = (cost) => ({ cost, estimated: [] });
 
 /**
+ * Costs sort by their size, as in `pconv top`, so that memory freed ranks with memory taken.
+ * @param {number | null} cost
+ */
+const magnitude = (cost) => (cost === null ? null : Math.abs(cost));
+
+/**
  * @param {Measure} measure
  * @param {Totals} totals
  * @param {{id: string, heading: string, help?: string}} names
  * @returns {Column}
  */
 export function costColumn(measure, totals, names) {
-  const value = (/** @type {number} */ row) => totals.cost[row];
   const text = (/** @type {number} */ row) =>
-    value(row) === null ? "" : markOf(totals, row) + formatCost(measure, value(row));
-  return { ...names, kind: "number", value, text };
+    totals.cost[row] === null ? "" : markOf(totals, row) + formatCost(measure, totals.cost[row]);
+  return { ...names, kind: "number", value: (row) => magnitude(totals.cost[row]), text };
 }
 
 /**
@@ -35,7 +41,7 @@ export function costColumn(measure, totals, names) {
 export function shareColumn(measure, totals, names) {
   const bar = (/** @type {number} */ row) => shareOf(measure, totals.cost[row]);
   const text = (/** @type {number} */ row) => markOf(totals, row) + formatPercent(bar(row));
-  return { ...names, kind: "share", value: bar, bar, text };
+  return { ...names, kind: "share", value: (row) => magnitude(totals.cost[row]), bar, text };
 }
 
 /**
@@ -107,7 +113,7 @@ export function functionColumns(scene) {
     columns.push({ id: "file", heading: "File", kind: "path", text: place, title: place, value });
   }
   if (profile.hasCalls) {
-    const perCall = { cost: measure.perCall, estimated: totals.estimated };
+    const perCall = { cost: profile.all.map((index) => costPerCall(scene, index)), estimated: totals.estimated };
     columns.push(
       countColumn(profile.data.functions.calls, { id: "calls", heading: "Calls", help: "Recursive calls included" }),
       costColumn(measure, perCall, { id: "per-call", heading: "Per call", help: "Total per call" }),
@@ -115,11 +121,16 @@ export function functionColumns(scene) {
   }
   if (change) {
     const { ratio, status } = change;
+    // What `pconv diff` counts as the same is not coloured, whatever its figures.
+    const ifChanged = (/** @type {Column} */ column) => ({
+      ...column,
+      trend: (/** @type {number} */ row) => (status[row] === "same" ? 0 : (column.trend?.(row) ?? 0)),
+    });
     columns.push(
       costColumn(measure, exact(change.baseSelf), { id: "base-self", heading: "Base self" }),
       costColumn(measure, change.baseTotals, { id: "base-total", heading: "Base total" }),
-      changeColumn(measure, exact(change.self), { id: "self-change", heading: "Δ Self", help: SELF_HELP }),
-      changeColumn(measure, change.totals, { id: "total-change", heading: "Δ Total", help: TOTAL_HELP }),
+      ifChanged(changeColumn(measure, exact(change.self), { id: "self-change", heading: "Δ Self", help: SELF_HELP })),
+      ifChanged(changeColumn(measure, change.totals, { id: "total-change", heading: "Δ Total", help: TOTAL_HELP })),
       {
         id: "ratio",
         heading: "Δ Total %",
@@ -150,17 +161,9 @@ export function pickColumns(columns, ids) {
 }
 
 /**
- * The functions that the search finds.
- * @param {Scene} scene
- */
-export function foundFunctions({ profile, matches }) {
-  return matches ? profile.all.filter((index) => matches[index]) : profile.all;
-}
-
-/**
  * @param {Scene} scene
  * @returns {(index: number, isStep: boolean) => void}
  */
 export function selectFunction({ profile }) {
-  return (index, isStep) => (isStep ? adjust : go)({ fn: profile.keyOf(index) });
+  return (index, isStep) => go({ fn: profile.keyOf(index) }, isStep ? "arrows" : "");
 }

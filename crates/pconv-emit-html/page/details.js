@@ -1,84 +1,88 @@
 // The panel of the selected function: its figures, callers, callees and lines.
 
-import { changeColumn, costColumn, countColumn, nameColumn, optional, shareColumn } from "./columns.js";
-import { button, el } from "./dom.js";
+import { go } from "./address.js";
+import { CallList } from "./calls.js";
+import { button, el, morph } from "./dom.js";
 import { figureList, functionFigures } from "./figures.js";
-import { Grid, sortedBy } from "./grid.js";
-import { lineTables } from "./lines.js";
-import { go } from "./state.js";
+import { onKeys } from "./keys.js";
+import { goToLine, lineTables } from "./lines.js";
 
 /** @import { Scene } from "./types.js" */
 
+const KEY_RESIZE = 40;
+
 export class Details {
-  #summary = el("div", { class: "summary" });
-  #callers = new Grid("Callers", false);
-  #callees = new Grid("Callees", false);
+  #summary = el("div");
+  #lists = { caller: new CallList("caller"), callee: new CallList("callee") };
   #lines = el("div");
   element = el(
     "aside",
-    { id: "details", "aria-label": "Selected function" },
-    this.#summary,
-    this.#callers.element,
-    this.#callees.element,
+    { id: "details", class: "scrolls", "aria-label": "Selected function" },
+    el("div", { class: "summary" }, button("×", "Close (Esc)", () => go({ fn: "" })), this.#summary),
+    this.#lists.caller.element,
+    this.#lists.callee.element,
     this.#lines,
   );
+  /** Between the view and the panel. Dragging it resizes both. */
+  handle = el("div", { id: "handle", role: "separator", tabindex: "0", "aria-label": "Size of the panel" });
   /** @type {Scene | undefined} */
   #scene;
 
+  constructor() {
+    this.#lines.addEventListener("click", goToLine);
+    this.handle.addEventListener("pointerdown", ({ pointerId }) => this.handle.setPointerCapture(pointerId));
+    this.handle.addEventListener("pointermove", ({ pointerId, clientX, clientY }) => {
+      const { left, top } = this.element.getBoundingClientRect();
+      if (this.handle.hasPointerCapture(pointerId)) this.#grow(left - clientX, top - clientY);
+    });
+    onKeys(this.handle, {
+      ArrowLeft: () => this.#grow(KEY_RESIZE, 0),
+      ArrowRight: () => this.#grow(-KEY_RESIZE, 0),
+      ArrowUp: () => this.#grow(0, KEY_RESIZE),
+      ArrowDown: () => this.#grow(0, -KEY_RESIZE),
+    });
+  }
+
   /** @param {Scene} scene */
   show(scene) {
-    const { profile, measure, selected, state } = scene;
+    const { profile, measure, selected } = scene;
     const before = this.#scene;
     this.#scene = scene;
-    this.element.hidden = selected < 0;
+    this.element.hidden = this.handle.hidden = selected < 0;
     if (selected < 0 || (before?.selected === selected && before.measure === measure)) return;
 
-    const object = profile.path(profile.data.functions.object[selected]);
-    const places = [...new Set([profile.places[selected], object])].filter(Boolean);
-    this.#summary.replaceChildren(
-      button("×", "Close (Esc)", () => go({ fn: "" })),
+    const { object, fullName } = profile.data.functions;
+    const places = new Set([fullName[selected], profile.places[selected], profile.path(object[selected])]);
+    const [packageName, origin] = profile.packageOf(selected);
+    const summary = [
       el("h2", {}, profile.labels[selected]),
-      ...places.map((place) => el("p", { class: "place" }, place)),
-      figureList(functionFigures(scene, selected)),
-    );
-    this.#lines.replaceChildren(...lineTables(scene));
-    showCalls(this.#callers, scene, "caller");
-    showCalls(this.#callees, scene, "callee");
-    if (before?.state.fn !== state.fn) {
-      for (const part of [this, this.#callers, this.#callees]) part.element.scrollTop = 0;
-    }
+      ...[...places].filter(Boolean).map((place) => el("p", { class: "place" }, place)),
+      figureList([...functionFigures(scene, selected), ["Package", `${packageName} (${origin})`]]),
+    ];
+    morph(this.#summary, el("div", {}, ...summary));
+    // In a newer version of the profile the panel stays where it was scrolled to.
+    const isUpdate = before !== undefined && before.selected >= 0 && before.profile !== profile;
+    const lines = lineTables(scene);
+    if (isUpdate) morph(this.#lines, el("div", {}, ...lines));
+    else this.#lines.replaceChildren(...lines);
+    this.#lists.caller.show(scene);
+    this.#lists.callee.show(scene);
+    if (!isUpdate && before?.selected !== selected) this.element.scrollTop = 0;
   }
 
   /** @param {"caller" | "callee"} list */
   focus(list) {
-    (list === "caller" ? this.#callers : this.#callees).element.focus();
+    this.#lists[list].focus();
   }
-}
 
-/**
- * @param {Grid} grid
- * @param {Scene} scene
- * @param {"caller" | "callee"} listed
- */
-function showCalls(grid, scene, listed) {
-  const { profile, measure, selected } = scene;
-  const { calls } = profile.data;
-  const found = profile.callsWith(listed === "caller" ? "callee" : "caller", selected);
-  const heading = `${listed === "caller" ? "Callers" : "Callees"} (${found.length})`;
-  const help = "Cost of these calls, with all that they call";
-  const columns = [
-    measure.change
-      ? changeColumn(measure, measure.change.callTotals, { id: "total-change", heading: "Δ Total", help })
-      : shareColumn(measure, measure.callTotals, { id: "total-share", heading: "Total %", help }),
-    optional(costColumn(measure, measure.callTotals, { id: "total", heading: "Total", help })),
-    nameColumn(scene, heading, (call) => calls[listed][call]),
-    ...(profile.hasCalls ? [optional(countColumn(calls.count, { id: "calls", heading: "Calls" }))] : []),
-  ];
-  grid.show({
-    columns,
-    rows: sortedBy(found, (call) => Math.abs(Number(columns[0].value(call))), false),
-    selected: -1,
-    empty: "None recorded",
-    choose: (call) => go({ fn: profile.keyOf(calls[listed][call]) }),
-  });
+  /**
+   * The style sheet takes the width beside a wide view, and the height under a narrow one.
+   * @param {number} wider
+   * @param {number} taller
+   */
+  #grow(wider, taller) {
+    const { width, height } = this.element.getBoundingClientRect();
+    const isBeside = this.handle.offsetHeight > this.handle.offsetWidth;
+    this.element.style.setProperty(isBeside ? "--width" : "--height", `${isBeside ? width + wider : height + taller}px`);
+  }
 }

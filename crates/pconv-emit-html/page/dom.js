@@ -37,18 +37,35 @@ export function button(text, title, action) {
 }
 
 /**
- * Runs the action of the pressed key, unless the browser's own shortcuts are meant.
- * @param {HTMLElement} element
- * @param {Record<string, () => void>} actions
+ * Makes `old` like `fresh` with as few changes as it can, so that scroll positions and the focus stay.
+ * @param {Element} old
+ * @param {Element} fresh
  */
-export function onKeys(element, actions) {
-  element.addEventListener("keydown", (event) => {
-    const isTyping = event.target !== element && event.target instanceof HTMLInputElement;
-    const isChord = event.ctrlKey || event.metaKey || event.altKey;
-    if (isTyping || isChord || !Object.hasOwn(actions, event.key)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    actions[event.key]();
+export function morph(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const shape = (/** @type {Element} */ element) => [...element.childNodes].map(({ nodeName }) => nodeName);
+  const olds = [...old.childNodes];
+  const oldShape = shape(old);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) {
+    // The page's policy refuses a style that is set as an attribute.
+    if (name === "style" && old instanceof HTMLElement) old.style.cssText = value;
+    else old.setAttribute(name, value);
+  }
+  // Where children were added or removed, the end is matched too, as for a table after a new chart.
+  const news = [...fresh.childNodes];
+  const newShape = shape(fresh);
+  let start = 0;
+  while (start < olds.length && oldShape[start] === newShape[start]) start++;
+  let end = 0;
+  const room = Math.min(olds.length, news.length) - start;
+  while (end < room && oldShape.at(-1 - end) === newShape.at(-1 - end)) end++;
+  for (const gone of olds.splice(start, olds.length - start - end)) gone.remove();
+  for (const added of news.splice(start, news.length - start - end)) old.insertBefore(added, olds[start] ?? null);
+  olds.forEach((child, index) => {
+    const other = news[index];
+    if (child instanceof HTMLElement && other instanceof HTMLElement) morph(child, other);
+    else if (!child.isEqualNode(other)) child.replaceWith(other);
   });
 }
 

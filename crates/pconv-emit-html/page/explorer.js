@@ -1,113 +1,109 @@
-// The explorer: turns the state into a scene, and hands it to the view and the details.
+// The explorer: turns the state into a scene, and hands it to the header, the view and the details.
 
+import { ignoreSecondClicks } from "../../pconv-emit-svg/scripts/clicks.js";
+import { amend, currentState, go, onStateChange } from "./address.js";
 import { Details } from "./details.js";
-import { Switch, byId, onKeys, setOptions } from "./dom.js";
-import { Flame } from "./flame.js";
-import { counted, formatCount } from "./format.js";
-import { CallGraph } from "./graph.js";
+import { byId } from "./dom.js";
+import { Header } from "./header.js";
+import { onKeys, startKeys } from "./keys.js";
 import { followServer } from "./live.js";
-import { Overview } from "./overview.js";
-import { Profile } from "./profile.js";
-import { adjust, currentState, go, onStateChange } from "./state.js";
-import { Table } from "./table.js";
+import { readProfile } from "./profile.js";
+import { keepInSight } from "./sight.js";
 import { startTheme } from "./theme.js";
 import { hideTooltip } from "./tooltip.js";
-import { Treemap } from "./treemap.js";
+import { VIEWS } from "./views.js";
 
-/** @import { Data, Scene, View } from "./types.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Cause, Scene } from "./types.js" */
 
-/** @type {{id: string, name: string, view: View}[]} */
-const VIEWS = [
-  { id: "", name: "Overview", view: new Overview() },
-  { id: "functions", name: "Functions", view: new Table() },
-  { id: "graph", name: "Call graph", view: new CallGraph() },
-  { id: "flame", name: "Flame graph", view: new Flame() },
-  { id: "treemap", name: "Treemap", view: new Treemap() },
-];
+let whole = readProfile(document);
 
-const search = /** @type {HTMLInputElement} */ (byId("search"));
-const events = /** @type {HTMLSelectElement} */ (byId("event"));
-const help = /** @type {HTMLDialogElement} */ (byId("help"));
+const offeredViews = () => VIEWS.filter(({ isOffered }) => isOffered?.(currentProfile()) ?? true);
+const currentProfile = () => (currentState().own && whole.own) || whole;
+const currentView = () => (offeredViews().find(({ id }) => id === currentState().view) ?? VIEWS[0]).view;
+const focusView = () => currentView().mainPart.focus({ preventScroll: true });
+
+const header = new Header(currentView, focusView);
 const details = new Details();
-const tabs = new Switch(
-  "View",
-  VIEWS.map(({ id, name }, index) => [id, name, `${name} (${index + 1})`]),
-  (view) => go({ view }),
-);
 
-/** @param {Document} page */
-function readProfile(page) {
-  /** @type {Data} */
-  const data = JSON.parse(byId("data", page).textContent ?? "");
-  const drawings = page.querySelectorAll('script[type="image/svg+xml"]');
-  data.measures.flatMap(({ graphs }) => graphs).forEach((graph, index) => (graph.drawing = drawings[index]));
-  return new Profile(data);
-}
-
-const currentView = () => (VIEWS.find(({ id }) => id === currentState().view) ?? VIEWS[0]).view;
-
-let profile = readProfile(document);
-
-function render() {
+/** @returns {Scene} */
+function currentScene() {
   const state = currentState();
+  const profile = currentProfile();
   const { measures, firstMeasure } = profile.data;
   const measure = measures.find(({ name }) => name === state.event) ?? measures[firstMeasure];
-  const scene = { profile, measure, state, selected: profile.find(state.fn), matches: profile.search(state.q) };
-  hideTooltip();
-  showHeader(scene);
-  for (const { view } of VIEWS) view.element.hidden = view !== currentView();
-  // The panel comes first, since the view takes the room that it leaves.
-  details.show(scene);
-  currentView().show(scene);
+  return { profile, measure, state, selected: profile.find(state.fn), matches: profile.search(state.q) };
 }
 
-/** @param {Scene} scene */
-function showHeader({ measure, state, matches }) {
-  const { title, facts, measures } = profile.data;
-  byId("title").textContent = byId("title").title = title;
-  byId("total").textContent = measure.summary;
-  byId("facts").textContent = byId("facts").title = facts.join(" · ");
-  setOptions(events, measures.map(({ name, description }) => [name, description]), measure.name);
-  events.hidden = measures.length < 2;
-  tabs.show(state.view);
-  if (search.value !== state.q) search.value = state.q;
-  const all = counted(profile.all.length, "function");
-  byId("found").textContent = matches ? `${formatCount(matches.reduce((sum, n) => sum + n, 0))} of ${all}` : all;
+/** @param {Cause} cause */
+function render(cause) {
+  const scene = currentScene();
+  const view = currentView();
+  if (cause !== "update") hideTooltip();
+  header.show(scene, offeredViews(), whole.own !== null);
+  for (const each of VIEWS) each.view.element.hidden = each.view !== view;
+  // The panel comes first, since the view takes the room that it leaves.
+  details.show(scene);
+  view.show(scene);
+  keepInSight(view, scene, cause);
+}
+
+/**
+ * Takes over a newer profile, in which the selection and the zoom may have other names.
+ * @param {Profile} newer
+ * @param {(number | null)[] | undefined} successors By function of the old profile, what it has become.
+ */
+function update(newer, successors) {
+  const older = whole;
+  const rename = (/** @type {string} */ key) => {
+    const successor = successors?.[older.find(key)] ?? -1;
+    return successor < 0 ? key : newer.keyOf(successor);
+  };
+  whole = newer;
+  const { fn, zoom } = currentState();
+  amend({ fn: rename(fn), zoom: currentView().zoomIn?.(currentScene(), rename) ?? zoom }, "update");
 }
 
 function listen() {
-  events.addEventListener("change", () => go({ event: events.value }));
-  search.addEventListener("input", () => (currentState().q ? adjust : go)({ q: search.value }));
+  const help = /** @type {HTMLDialogElement} */ (byId("help"));
   byId("show-help").addEventListener("click", () => help.showModal());
-  help.addEventListener("click", () => help.close());
-  help.addEventListener("keydown", (event) => event.stopPropagation());
-  const leaveSearch = () => currentView().focus();
-  onKeys(search, { Enter: leaveSearch, ArrowDown: leaveSearch, Escape: () => (go({ q: "" }), leaveSearch()) });
-  const viewKeys = VIEWS.map(({ id, view }, index) => [index + 1, () => (go({ view: id }), view.focus())]);
+  help.addEventListener("click", ({ target }) => {
+    // A click beside the dialog counts as one on the dialog itself.
+    if (target === help || target === byId("close-help")) help.close();
+  });
+  help.addEventListener("close", focusView);
+  onKeys(help, { "?": () => help.close() });
+
+  const changeView = (/** @type {KeyboardEvent} */ { key }) => {
+    go({ view: offeredViews()[Number(key) - 1]?.id ?? currentState().view });
+    focusView();
+  };
   onKeys(document.body, {
-    ...Object.fromEntries(viewKeys),
-    "/": () => (search.focus(), search.select()),
+    ...Object.fromEntries(VIEWS.map((_, index) => [index + 1, changeView])),
+    "/": () => header.focusSearch(),
     "[": () => details.focus("caller"),
     "]": () => details.focus("callee"),
     "?": () => help.showModal(),
+    o: () => whole.own && byId("own").click(),
     t: () => byId("theme").click(),
     Escape: () => {
       const { fn, q } = currentState();
-      go(fn ? { fn: "" } : q ? { q: "" } : { zoom: "" });
-      currentView().focus();
+      if (fn) go({ fn: "" });
+      else if (q) go({ q: "" });
+      else go({ zoom: "" });
+      focusView();
     },
   });
+  startKeys(() => currentView().mainPart);
+  ignoreSecondClicks();
 }
 
-byId("tabs").append(tabs.element);
-byId("views").append(...VIEWS.map(({ view }) => view.element), details.element);
-byId("report").remove();
+byId("views").prepend(...VIEWS.map(({ view }) => view.element));
+byId("panes").append(details.handle, details.element);
+byId("blocked").remove();
 byId("explorer").hidden = false;
-startTheme(render);
+startTheme(() => render("update"));
 onStateChange(render);
 listen();
-render();
-followServer((page) => {
-  profile = readProfile(page);
-  render();
-});
+render("choice");
+followServer((page, successors) => update(readProfile(page), successors));

@@ -21,7 +21,18 @@ const fromTo = (before, after) => `${before || "none"} → ${after || "none"}`;
  * @param {Scene} scene
  * @param {number} index
  */
-export function functionFigures({ profile, measure }, index) {
+export function costPerCall({ profile, measure }, index) {
+  const total = measure.totals.cost[index];
+  const calls = profile.data.functions.calls[index];
+  return total !== null && calls ? total / calls : null;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} index
+ */
+export function functionFigures(scene, index) {
+  const { profile, measure } = scene;
   const { self, totals, change } = measure;
   const mark = markOf(totals, index);
   const calls = profile.data.functions.calls[index];
@@ -40,7 +51,7 @@ export function functionFigures({ profile, measure }, index) {
   }
   const primitive = profile.data.functions.primitiveCalls[index];
   const recursion = primitive !== null && primitive !== calls ? ` (${formatCount(primitive)} not recursive)` : "";
-  const perCall = measure.perCall[index];
+  const perCall = costPerCall(scene, index);
   return [
     ["Total", formatBoth(measure, totals.cost[index], mark)],
     ["Self", formatBoth(measure, self[index])],

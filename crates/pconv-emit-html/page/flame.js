@@ -1,8 +1,8 @@
 // The flame graph: a row for each depth, the widest frame on the left.
 
+import { go } from "./address.js";
 import { Switch } from "./dom.js";
 import { LABEL_HEIGHT } from "./painter.js";
-import { go } from "./state.js";
 import { TreeView } from "./tree-view.js";
 
 /** @import { Layout } from "./tree-view.js" */
@@ -29,26 +29,25 @@ export function flameLayout(tree, zoom, fullWidth) {
   return boxes;
 }
 
-export class Flame {
-  #direction = new Switch(
-    "Direction",
-    [
-      ["", "Top-down", "From the roots to what they call"],
-      ["bottom-up", "Bottom-up", "From each function's self cost to its callers"],
-    ],
-    (stacks) => go({ stacks, zoom: "" }),
-  );
-  #view = new TreeView("Flame graph", flameLayout, [this.#direction.element]);
-  element = this.#view.element;
+export class Flame extends TreeView {
+  constructor() {
+    const direction = new Switch(
+      "Direction",
+      [
+        ["", "Top-down", "From the roots to what they call"],
+        ["bottom-up", "Bottom-up", "From each function's self cost to its callers"],
+      ],
+      (stacks) => go({ stacks, zoom: "" }),
+    );
+    super("Flame graph", flameLayout, [direction.element], ({ measure, state }) =>
+      state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown,
+    );
+    this.direction = direction;
+  }
 
   /** @param {Scene} scene */
   show(scene) {
-    const { measure, state } = scene;
-    this.#direction.show(state.stacks);
-    this.#view.show(scene, state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown);
-  }
-
-  focus() {
-    this.#view.picture.focus();
+    this.direction.show(scene.state.stacks);
+    super.show(scene);
   }
 }

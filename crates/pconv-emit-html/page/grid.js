@@ -1,6 +1,9 @@
 // A table that builds only the rows in sight, so that its length does not matter.
 
-import { button, el, onKeys } from "./dom.js";
+import { button, el } from "./dom.js";
+import { onKeys } from "./keys.js";
+
+/** @import { Place } from "./types.js" */
 
 /**
  * @typedef {object} Column
@@ -14,7 +17,7 @@ import { button, el, onKeys } from "./dom.js";
  * @property {(row: number) => string} [title]
  * @property {(row: number) => number | null} [bar] The share of the cell to fill.
  * @property {(row: number) => number | null} [trend] Above zero for worse, below for better.
- * @property {boolean} [optional] Left out where the table is narrow.
+ * @property {boolean} [optional] Left out where the table is narrow. Other columns make it scroll sideways.
  */
 
 /**
@@ -22,6 +25,7 @@ import { button, el, onKeys } from "./dom.js";
  * @property {Column[]} columns
  * @property {number[]} rows
  * @property {number} selected A value of `rows`, or -1.
+ * @property {string} subject What the rows are a list of. A new one starts from the top.
  * @property {string} empty What to say when there are no rows.
  * @property {(row: number, isStep: boolean) => void} choose
  * @property {{id: string, ascending: boolean, change: (column: Column) => void}} [sorting]
@@ -29,21 +33,25 @@ import { button, el, onKeys } from "./dom.js";
 
 /** As `--row` in explorer.css. */
 const ROW_HEIGHT = 21;
+const KEY_SCROLL = 80;
 const SPARE_ROWS = 20;
 /** Pixels around a number: the cell's padding, and some for numbers that were not measured. */
 const CELL_PADDING = 20;
 const MEASURED_ROWS = 60;
-/** Text columns share the room that numbers leave, and ask for at least this much. */
+/** Text columns share the room that numbers leave, and ask for this much. */
 const TEXT_WIDTHS = new Map([
-  ["name", 230],
-  ["path", 160],
+  ["name", 260],
+  ["path", 180],
 ]);
+const NAME_SLACK = 120;
+/** In a narrow table, a text column makes do with this share of its width. */
+const LEAST_TEXT_SHARE = 0.34;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (el("canvas").getContext("2d"));
 
 export class Grid {
   /** @type {GridContent} */
-  #content = { columns: [], rows: [], selected: -1, empty: "", choose() {} };
+  #content = { columns: [], rows: [], selected: -1, subject: "", empty: "", choose() {} };
   #head = el("div", { class: "row head", role: "row" });
   #body = el("div", { class: "rows", role: "rowgroup" });
   /** @type {Column[]} */
@@ -73,62 +81,87 @@ export class Grid {
       PageUp: () => this.#step(-page()),
       End: () => this.#step(Infinity),
       Home: () => this.#step(-Infinity),
+      ArrowLeft: () => this.element.scrollBy(-KEY_SCROLL, 0),
+      ArrowRight: () => this.element.scrollBy(KEY_SCROLL, 0),
       Enter: () => this.#choose(false),
     });
-    // Enter on a heading is that button's own.
-    this.#head.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
   }
 
   /** @param {GridContent} content */
   show(content) {
-    const isNewSelection = content.selected !== this.#content.selected;
+    const isNewSubject = content.subject !== this.#content.subject;
     this.#content = content;
-    this.#cursor = content.rows.indexOf(content.selected);
+    if (this.choosesOnStep) this.#cursor = content.rows.indexOf(content.selected);
+    else this.#cursor = isNewSubject ? 0 : Math.min(this.#cursor, content.rows.length - 1);
     this.element.setAttribute("aria-rowcount", `${content.rows.length + 1}`);
     this.#body.style.height = `${Math.max(1, content.rows.length) * ROW_HEIGHT}px`;
-    if (isNewSelection) this.#reveal(true);
+    if (isNewSubject) this.element.scrollTop = 0;
     this.#arrange();
+    if (isNewSubject) this.#head.querySelector("[aria-sort]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  /**
+   * @param {number} row
+   * @returns {Place | undefined}
+   */
+  locate(row) {
+    const position = this.#content.rows.indexOf(row);
+    return position < 0 ? undefined : { scroll: () => this.#reveal(position, true) };
   }
 
   /** @param {boolean} isStep */
   #choose(isStep) {
-    const row = this.#content.rows[this.#cursor];
+    const row = this.#content.rows[Math.max(0, this.#cursor)];
     if (row !== undefined) this.#content.choose(row, isStep);
   }
 
   /** @param {number} distance */
   #step(distance) {
     this.#cursor = Math.min(Math.max(0, this.#cursor + distance), this.#content.rows.length - 1);
-    this.#reveal(false);
+    this.#reveal(this.#cursor, false);
     if (this.choosesOnStep) this.#choose(true);
-    else this.#fill();
   }
 
-  /** @param {boolean} centres Whether a row that is out of sight comes to the middle, or to the edge. */
-  #reveal(centres) {
-    if (this.#cursor < 0) return;
-    const top = this.#cursor * ROW_HEIGHT;
+  /**
+   * @param {number} position
+   * @param {boolean} centres Whether a row that is out of sight comes to the middle, or to the edge.
+   */
+  #reveal(position, centres) {
+    const top = position * ROW_HEIGHT;
     const least = top + ROW_HEIGHT + this.#head.offsetHeight - this.element.clientHeight;
     const nearest = Math.min(Math.max(this.element.scrollTop, least), top);
     const isFar = Math.abs(nearest - this.element.scrollTop) > ROW_HEIGHT;
     this.element.scrollTop = centres && isFar ? (least + top) / 2 : nearest;
+    this.#fill();
+    // A table that is whole may itself be in a part that scrolls.
+    if (this.element.scrollHeight <= this.element.clientHeight) this.#body.children[position]?.scrollIntoView({ block: "nearest" });
   }
 
   /** Gives numbers the width that they need and text the rest, and drops what does not fit. */
   #arrange() {
-    const { columns, rows } = this.#content;
+    const { columns, rows, sorting } = this.#content;
     ruler.font = `13px ${getComputedStyle(this.element).fontFamily}`;
-    const widths = new Map(columns.map((column) => [column, neededWidth(column, rows)]));
+    const widths = new Map(columns.map((column) => [column, neededWidth(column, rows, sorting !== undefined)]));
     let excess = [...widths.values()].reduce((sum, width) => sum + width, -this.element.clientWidth);
+    // Names are cut somewhat before a column goes.
+    excess -= NAME_SLACK;
     for (const [column, width] of [...widths].reverse()) {
       if (excess > 0 && column.optional && widths.delete(column)) excess -= width;
     }
     this.#columns = [...widths.keys()];
-    const tracks = [...widths].map(([{ kind }, width]) => (TEXT_WIDTHS.has(kind) ? `minmax(0, ${width}fr)` : `${width}px`));
+    let leastWidth = 0;
+    const tracks = [];
+    for (const [{ kind }, width] of widths) {
+      const isText = TEXT_WIDTHS.has(kind);
+      const least = isText ? Math.min(width, LEAST_TEXT_SHARE * this.element.clientWidth) : width;
+      tracks.push(isText ? `minmax(${least}px, ${width}fr)` : `${width}px`);
+      leastWidth += least;
+    }
     this.element.style.setProperty("--columns", tracks.join(" "));
-    const hadFocus = this.#head.contains(document.activeElement);
+    this.element.style.setProperty("--least-width", `${leastWidth}px`);
+    const focused = [...this.#head.children].findIndex((heading) => heading.contains(document.activeElement));
     this.#head.replaceChildren(...this.#columns.map((column) => this.#heading(column)));
-    if (hadFocus) /** @type {HTMLElement | null} */ (this.#head.querySelector("[aria-sort] button"))?.focus();
+    this.#head.children[focused]?.querySelector("button")?.focus({ preventScroll: true });
     this.#fill();
   }
 
@@ -156,6 +189,8 @@ export class Grid {
       };
       return el("div", attributes, ...this.#columns.map((column) => cellOf(column, row)));
     });
+    // Rows that are replaced between a press and its release would lose the click.
+    if (this.#body.matches(":active") && shown.every((row, at) => row.isEqualNode(this.#body.children[at]))) return;
     this.#body.style.paddingTop = `${first * ROW_HEIGHT}px`;
     this.#body.replaceChildren(...(rows.length ? shown : [el("div", { class: "empty" }, empty)]));
   }
@@ -164,14 +199,15 @@ export class Grid {
 /**
  * @param {Column} column
  * @param {number[]} rows
+ * @param {boolean} sorts Whether its heading needs room for an arrow.
  */
-function neededWidth(column, rows) {
+function neededWidth(column, rows, sorts) {
   const ofText = TEXT_WIDTHS.get(column.kind);
   if (ofText) return ofText;
   // The longest text is that of the largest value, or one of the first.
   const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
   const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
-  const texts = [`${column.heading} ▾▾`, ...[...largest, ...rows.slice(0, MEASURED_ROWS)].map(column.text)];
+  const texts = [sorts ? `${column.heading} ▾▾` : `${column.heading} `, ...[...largest, ...rows.slice(0, MEASURED_ROWS)].map(column.text)];
   return Math.ceil(Math.max(...texts.map((text) => ruler.measureText(text).width)) + CELL_PADDING);
 }
 

@@ -1,65 +1,145 @@
 // The cost of each line of a function, beside its source where the page has that.
 
-import { el } from "./dom.js";
+import { byId, el } from "./dom.js";
 import { formatCost } from "./format.js";
 
 /** @import { Line, Scene } from "./types.js" */
 
 /** Source lines without cost that are shown around those with cost. */
 const CONTEXT = 3;
+/** A function with more lines that have cost gets a list of the hottest. */
+const FEW_LINES = 12;
+const HOTTEST_LINES = 8;
+
+const idOf = (/** @type {number | null} */ file, /** @type {number} */ number) => `line-${file}-${number}`;
+const footnote = (/** @type {string} */ text) => el("p", { class: "footnote" }, text);
 
 /**
- * A table for each file that the selected function has lines in.
+ * The hottest lines of the selected function, and a table for each file that it has lines in.
  * @param {Scene} scene
  */
 export function lineTables(scene) {
   const { profile, measure, selected } = scene;
   const lines = measure.lines[selected] ?? [];
-  const hottest = lines.reduce((most, [, , , total]) => Math.max(most, Math.abs(total)), 0);
-  const ownFile = profile.data.functions.file[selected];
-  return [...new Set([ownFile, ...lines.map(([file]) => file)])].flatMap((file) => {
-    const costs = new Map(lines.filter((line) => line[0] === file).map((line) => [line[1], line]));
-    const source = (file !== null && profile.data.sources[file]) || {};
-    const definition = file === ownFile ? profile.data.functions.line[selected] : null;
-    const numbers = costs.size ? numbersAround([...costs.keys()], source) : body(scene, definition, source);
-    if (!numbers.length) return [];
-    const headings = costs.size ? ["Line", "Self", "Total", ""] : ["Line", ""];
-    const rows = numbers.map((number, index) => {
-      const row = el("tr", index && numbers[index - 1] < number - 1 ? { class: "after-gap" } : {}, el("th", {}, `${number}`));
-      if (costs.size) row.append(...costCells(scene, costs.get(number), hottest));
-      row.append(el("td", { class: "source" }, source[number] ?? ""));
-      return row;
-    });
-    const head = el("tr", {}, ...headings.map((heading) => el("th", {}, heading)));
-    const table = el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows));
-    return [el("h3", {}, profile.path(file) || "Lines"), el("div", { class: "lines" }, table)];
+  const byCost = lines.toSorted((a, b) => Math.abs(b[3]) - Math.abs(a[3]));
+  const hottest = Math.abs(byCost[0]?.[3] ?? 0);
+  /** @type {HTMLElement[]} */
+  const parts = lines.length > FEW_LINES ? hottestLines(scene, byCost.slice(0, HOTTEST_LINES), hottest) : [];
+  for (const file of new Set([profile.data.functions.file[selected], ...byCost.map(([each]) => each)])) {
+    parts.push(...fileTable(scene, file, lines, hottest));
+  }
+  if (measure.linesLeftOut.includes(selected)) {
+    parts.push(footnote("Only hotter functions have their costs by line in this page. pconv annotate shows these."));
+  }
+  if (profile.data.sources.leftOut.includes(selected)) {
+    parts.push(footnote("Only hotter functions have their source text in this page."));
+  }
+  return parts;
+}
+
+/**
+ * Follows a click on one of the hottest lines to its place.
+ * @param {MouseEvent} event
+ */
+export function goToLine({ target }) {
+  const id = target instanceof Element && target.closest("[data-goes-to]")?.getAttribute("data-goes-to");
+  if (!id) return;
+  document.querySelector(".lines .marked")?.classList.remove("marked");
+  byId(id).classList.add("marked");
+  byId(id).scrollIntoView({ block: "center", inline: "start" });
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Line[]} lines
+ * @param {number} hottest
+ */
+function hottestLines(scene, lines, hottest) {
+  const { profile, selected } = scene;
+  const rows = lines.map((line) => {
+    const [file, number] = line;
+    const elsewhere = file === profile.data.functions.file[selected] ? "" : profile.path(file).replace(/^.*[/\\]/, "");
+    const text = [elsewhere, profile.data.sources.files[file ?? -1]?.text[number]?.trim()].filter(Boolean).join("  ");
+    const link = el("button", { type: "button", class: "link", title: "Go to this line" }, `${number}`);
+    const row = rowOf(link, costCells(scene, line, hottest), text);
+    row.dataset.goesTo = idOf(file, number);
+    return row;
   });
+  return [el("h3", {}, "Hottest lines"), tableOf(rows, true)];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number | null} file
+ * @param {Line[]} lines
+ * @param {number} hottest
+ * @returns {HTMLElement[]}
+ */
+function fileTable(scene, file, lines, hottest) {
+  const { profile, selected } = scene;
+  const { sources, functions } = profile.data;
+  const costs = new Map(lines.filter((line) => line[0] === file).map((line) => [line[1], line]));
+  const source = sources.files[file ?? -1];
+  const text = source?.text ?? {};
+  const body = costs.size || file !== functions.file[selected] ? undefined : sources.bodies[selected];
+  const numbers = body ? range(body.first, body.last) : numbersAround([...costs.keys()], text);
+  if (!numbers.length && !source?.isShort) return [];
+
+  const rows = numbers.map((number, index) => {
+    const row = rowOf(`${number}`, costs.size ? costCells(scene, costs.get(number), hottest) : [], text[number] ?? "");
+    row.id = idOf(file, number);
+    if (index > 0 && numbers[index - 1] < number - 1) row.classList.add("after-gap");
+    return row;
+  });
+  /** @type {HTMLElement[]} */
+  const parts = [el("h3", {}, profile.path(file) || "Lines")];
+  if (source) parts.push(footnote(`Text from ${source.path}`));
+  if (source?.isShort) parts.push(footnote("The profile has lines past the end of this file. Is it the version that was profiled?"));
+  parts.push(tableOf(rows, costs.size > 0));
+  if (body?.isCut) parts.push(footnote("The function goes on."));
+  return parts;
+}
+
+/**
+ * @param {number} first
+ * @param {number} last
+ */
+function range(first, last) {
+  return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
 }
 
 /**
  * @param {number[]} costly
- * @param {Record<number, string>} source
+ * @param {Record<number, string>} text
  */
-function numbersAround(costly, source) {
-  const around = costly.flatMap((line) => Array.from({ length: 2 * CONTEXT + 1 }, (_, n) => line - CONTEXT + n));
-  return [...new Set([...costly, ...around.filter((line) => line in source)])].sort((a, b) => a - b);
+function numbersAround(costly, text) {
+  const around = costly.flatMap((line) => range(line - CONTEXT, line + CONTEXT));
+  return [...new Set([...costly, ...around.filter((line) => line in text)])].sort((a, b) => a - b);
 }
 
 /**
- * Where a profile knows only the line of definition: the lines from there to the next function.
- * @param {Scene} scene
- * @param {number | null} definition
- * @param {Record<number, string>} source
+ * The figures share a cell, which stays in sight when the source is scrolled sideways.
+ * @param {Node | string} number
+ * @param {Node[]} costs
+ * @param {string} text
  */
-function body({ profile, selected }, definition, source) {
-  const { file, line } = profile.data.functions;
-  const isNamed = (/** @type {number} */ index) => !profile.labels[index].endsWith(">");
-  const starts = new Set(line.filter((_, index) => file[index] === file[selected] && isNamed(index)));
-  const numbers = [];
-  for (let number = definition ?? 0; number in source && (number === definition || !starts.has(number)); number++) {
-    numbers.push(number);
-  }
-  return numbers;
+function rowOf(number, costs, text) {
+  const figures = el("div", {}, el("span", { class: "line" }, number), ...costs);
+  return el("tr", {}, el("th", {}, figures), el("td", { class: "source" }, text));
+}
+
+/**
+ * @param {HTMLElement[]} rows
+ * @param {boolean} hasCosts
+ */
+function tableOf(rows, hasCosts) {
+  const head = rowOf("Line", hasCosts ? [el("span", {}, "Self"), el("span", {}, "Total")] : [], "");
+  const table = el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows));
+  const costs = [...table.querySelectorAll(".share")];
+  const longest = costs.reduce((most, cell) => Math.max(most, cell.textContent?.length ?? 0), "Total".length);
+  const holder = el("div", { class: "lines", tabindex: "0" }, table);
+  holder.style.setProperty("--cost-width", `${longest + 1}ch`);
+  return holder;
 }
 
 /**
@@ -69,7 +149,7 @@ function body({ profile, selected }, definition, source) {
  */
 function costCells({ measure }, line, hottest) {
   const cell = (cost = 0, mark = "") => {
-    const element = el("td", { class: "share" }, cost ? mark + formatCost(measure, cost) : "");
+    const element = el("span", { class: "share" }, cost ? mark + formatCost(measure, cost) : "");
     element.style.setProperty("--bar", `${Math.min(1, Math.abs(cost) / (hottest || 1)) * 100}%`);
     return element;
   };

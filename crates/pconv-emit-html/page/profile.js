@@ -1,16 +1,48 @@
 // Look-ups in the page's data: functions by name, their places, their calls.
 
+import { byId } from "./dom.js";
+import { find } from "./search.js";
+
 /** @import { Data } from "./types.js" */
+
+/**
+ * The profile in a page. Its report is taken out of the page, since the summary shows it.
+ * @param {Document} page
+ */
+export function readProfile(page) {
+  /** @type {Data} */
+  const data = JSON.parse(byId("data", page).textContent ?? "");
+  const drawings = page.querySelectorAll('script[type="image/svg+xml"]');
+  const graphs = [...data.measures, ...(data.own?.measures ?? [])].flatMap((measure) => measure.graphs);
+  graphs.forEach((graph, index) => (graph.drawing = drawings[index]));
+  if (data.own) {
+    data.own.paths = data.paths;
+    data.own.sources.files = data.sources.files;
+  }
+  const report = byId("report", page);
+  report.remove();
+  return new Profile(data, report);
+}
 
 export class Profile {
   /** @type {{query: string, found: Uint8Array | null}} */
   #search = { query: "", found: null };
   /** @type {Set<string>} Labels that several functions have. */
   #shared = new Set();
+  /** @type {string[] | undefined} */
+  #searchTexts;
+  /** @type {Partial<Record<"caller" | "callee", number[][]>>} */
+  #callsByEnd = {};
 
-  /** @param {Data} data */
-  constructor(data) {
+  /**
+   * @param {Data} data
+   * @param {HTMLElement} report What the command prints of it.
+   */
+  constructor(data, report) {
     this.data = data;
+    this.report = report;
+    /** @type {Profile | null} The same profile with only its own code. */
+    this.own = data.own ? new Profile(data.own, report) : null;
     this.labels = data.functions.label;
     this.all = this.labels.map((_, index) => index);
     this.hasCalls = data.functions.calls.some((calls) => calls !== null);
@@ -30,11 +62,11 @@ export class Profile {
   }
 
   /**
-   * The start of a label that its next shorter form does without, as `shop:10:` of `shop:10:fib`.
+   * The start of a label that its shortest form does without, as `db.base.` of `db.base.get`.
    * @param {number} index
    */
   qualifier(index) {
-    const [form] = this.data.functions.shorter[index];
+    const form = this.data.functions.shorter[index].at(-1);
     return typeof form === "number" ? this.labels[index].slice(0, -form) : "";
   }
 
@@ -56,9 +88,9 @@ export class Profile {
     return path ? path + (line[index] ? `:${line[index]}` : "") : this.path(object[index]);
   }
 
-  /** @param {number | null} index */
+  /** @param {number | null | undefined} index */
   path(index) {
-    return index === null ? "" : this.data.paths[index];
+    return index === null || index === undefined ? "" : this.data.paths[index];
   }
 
   /** @param {number} index */
@@ -87,16 +119,28 @@ export class Profile {
   }
 
   /**
-   * By function, whether its name or place holds the query. Null if there is no query.
-   * @param {string} query
+   * The name and the origin of a function's package.
+   * @param {number} index
    */
-  search(query) {
-    if (query !== this.#search.query) {
-      const isMatch = matcher(query);
-      const matches = (/** @type {number} */ n) => isMatch(this.labels[n]) || isMatch(this.places[n]);
-      const found = query ? Uint8Array.from(this.all, (n) => Number(matches(n))) : null;
-      this.#search = { query, found };
-    }
+  packageOf(index) {
+    return this.data.packageNames[this.data.functions.package[index]];
+  }
+
+  /** By function, its names and places in lower case, one to a line. */
+  searchTexts() {
+    const { fullName, object } = this.data.functions;
+    const textOf = (/** @type {number} */ index) =>
+      [...this.forms(index), fullName[index], this.places[index], this.path(object[index])].filter(Boolean).join("\n");
+    return (this.#searchTexts ??= this.all.map((index) => textOf(index).toLowerCase()));
+  }
+
+  /**
+   * By function, whether the query finds it. Null if there is no query.
+   * @param {string} typed
+   */
+  search(typed) {
+    const query = typed.trim();
+    if (query !== this.#search.query) this.#search = { query, found: query ? find(this, query) : null };
     return this.#search.found;
   }
 
@@ -106,26 +150,11 @@ export class Profile {
    * @param {number} index
    */
   callsWith(end, index) {
-    /** @type {number[]} */
-    const calls = [];
-    this.data.calls[end].forEach((each, call) => each === index && calls.push(call));
-    return calls;
+    if (!this.#callsByEnd[end]) {
+      const lists = this.all.map(() => /** @type {number[]} */ ([]));
+      this.data.calls[end].forEach((each, call) => lists[each].push(call));
+      this.#callsByEnd[end] = lists;
+    }
+    return this.#callsByEnd[end][index];
   }
-}
-
-/**
- * Plain text in any letter case, or a `/regular expression/`.
- * @param {string} query
- * @returns {(text: string) => boolean}
- */
-function matcher(query) {
-  const source = /^\/(.+)\/$/.exec(query)?.[1];
-  try {
-    const pattern = source && new RegExp(source, "i");
-    if (pattern) return (text) => pattern.test(text);
-  } catch {
-    // An expression that is still being typed is taken as plain text.
-  }
-  const lower = query.toLowerCase();
-  return (text) => text.toLowerCase().includes(lower);
 }

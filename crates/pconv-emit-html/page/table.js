@@ -1,22 +1,33 @@
 // The table of all functions.
 
-import { foundFunctions, functionColumns, pickColumns, selectFunction } from "./columns.js";
-import { el } from "./dom.js";
+import { go } from "./address.js";
+import { functionColumns, pickColumns, selectFunction } from "./columns.js";
+import { Switch, el } from "./dom.js";
+import { formatCount } from "./format.js";
 import { Grid, sortedBy } from "./grid.js";
-import { go } from "./state.js";
+import { foundFunctions } from "./search.js";
 
 /** @import { Column } from "./grid.js" */
-/** @import { Scene } from "./types.js" */
+/** @import { Place, Scene, View } from "./types.js" */
 
-const COLUMNS = ["self-share", "self?", "total-share", "total?", "calls?", "per-call?", "name", "file?"];
+const COLUMNS = ["name", "self-share", "self", "total-share", "total", "calls", "per-call", "file"];
 const CHANGE_COLUMNS = [
-  ...["self-change", "total-change", "ratio", "self?", "total?"],
-  ...["name", "base-self?", "base-total?", "calls?", "file?"],
+  ...["name", "self-change", "total-change", "ratio"],
+  ...["base-self", "self", "base-total", "total", "calls", "file"],
 ];
+const STATUSES = ["", "changed", "added", "removed", "same"];
 
+/** @implements {View} */
 export class Table {
   #grid = new Grid("Functions");
-  element = el("section", { class: "view" }, this.#grid.element);
+  #statuses = new Switch(
+    "Status",
+    STATUSES.map((status) => [status, "", ""]),
+    (status) => go({ status }),
+  );
+  #toolbar = el("div", { class: "toolbar" }, this.#statuses.element);
+  mainPart = this.#grid.element;
+  element = el("section", { class: "view table" }, this.#toolbar, this.mainPart);
   /** @type {{inputs: unknown[], rows: number[]}} */
   #sorted = { inputs: [], rows: [] };
 
@@ -25,28 +36,60 @@ export class Table {
     const { measure, matches, state, selected } = scene;
     const columns = pickColumns(functionColumns(scene), measure.change ? CHANGE_COLUMNS : COLUMNS);
     // `sort=calls` is the column's usual order, and `sort=-calls` its reverse.
-    const column = columns.find(({ id }) => id === state.sort.replace(/^-/, "")) ?? columns[0];
+    const column = columns.find(({ id }) => id === state.sort.replace(/^-/, "")) ?? columns[1];
     const isReversed = state.sort.startsWith("-");
     const ascending = (column.kind === "name" || column.kind === "path") !== isReversed;
 
-    const inputs = [measure, matches, state.sort];
+    const inputs = [measure, matches, state.sort, state.status];
     if (inputs.some((input, index) => input !== this.#sorted.inputs[index])) {
-      const isNewOrder = state.sort !== this.#sorted.inputs[2];
-      this.#sorted = { inputs, rows: sortedBy(foundFunctions(scene), column.value, ascending) };
-      if (isNewOrder) this.#grid.element.scrollTop = 0;
+      const rows = withStatus(scene, foundFunctions(scene), state.status);
+      this.#sorted = { inputs, rows: sortedBy(rows, column.value, ascending) };
+      this.#showStatuses(scene);
     }
     const change = (/** @type {Column} */ { id }) => go({ sort: id === column.id && !isReversed ? `-${id}` : id });
     this.#grid.show({
       columns,
       rows: this.#sorted.rows,
       selected,
-      empty: "No function matches the search.",
+      subject: [state.q, state.sort, state.status, state.event, state.own].join(),
+      empty: matches ? "No function matches the search." : "None",
       choose: selectFunction(scene),
       sorting: { id: column.id, ascending, change },
     });
   }
 
-  focus() {
-    this.#grid.element.focus();
+  /**
+   * @param {Scene} scene
+   * @param {number} index
+   * @returns {Place}
+   */
+  locate({ matches }, index) {
+    const place = this.#grid.locate(index);
+    if (place) return place;
+    if (matches && !matches[index]) return { reason: "does not match the search", remedy: { q: "", status: "" } };
+    return { reason: "has another status", remedy: { status: "" } };
   }
+
+  order() {
+    return this.#sorted.rows;
+  }
+
+  /** @param {Scene} scene */
+  #showStatuses(scene) {
+    this.#toolbar.hidden = !scene.measure.change;
+    this.#statuses.show(scene.state.status);
+    const found = foundFunctions(scene);
+    STATUSES.forEach((status, index) => {
+      this.#statuses.buttons[index].textContent = `${formatCount(withStatus(scene, found, status).length)} ${status || "in all"}`;
+    });
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number[]} rows
+ * @param {string} status
+ */
+function withStatus({ measure: { change } }, rows, status) {
+  return change && status ? rows.filter((row) => change.status[row] === status) : rows;
 }

@@ -1,18 +1,24 @@
 // A zoomable picture of a tree. The flame graph and the treemap differ only in their layout.
 
-import { Switch, button, el, onKeys } from "./dom.js";
+import { go } from "./address.js";
+import { Switch, button, el } from "./dom.js";
 import { functionFigures, nodeFigure } from "./figures.js";
+import { onKeys } from "./keys.js";
 import { LABEL_HEIGHT, Painter } from "./painter.js";
-import { adjust, go } from "./state.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { Tree } from "./tree.js";
 
-/** @import { Box, Scene, TreeData } from "./types.js" */
+/** @import { Box, Place, Scene, TreeData, View } from "./types.js" */
 /** @typedef {(tree: Tree, zoom: number, width: number, height: number) => Box[]} Layout */
 
 const CRUMBS = 3;
+/** A box with a shorter side is too small to count as in sight. */
+const LEAST_SIDE_SEEN = 4;
+/** A zoom to a function shows the most around it that leaves it this share. */
+const SHARE_WHEN_FOUND = 0.1;
 const ESTIMATE_HELP = "This profile records calls, not whole stacks. Longer paths are worked out from them.";
 
+/** @implements {View} */
 export class TreeView {
   #canvas = el("canvas");
   #extent = el("div", {}, this.#canvas);
@@ -38,15 +44,19 @@ export class TreeView {
    * @param {string} name
    * @param {Layout} layout
    * @param {HTMLElement[]} controls
+   * @param {(scene: Scene) => TreeData} dataOf
    */
-  constructor(name, layout, controls) {
+  constructor(name, layout, controls, dataOf) {
     this.layout = layout;
+    this.dataOf = dataOf;
     this.picture = el("div", { class: "picture", tabindex: "0", role: "img", "aria-label": name }, this.#extent);
     const toolbar = el("div", { class: "toolbar" }, ...controls, this.#sides.element, this.#crumbs, this.#note);
+    this.mainPart = this.picture;
     this.element = el("section", { class: "view" }, toolbar, this.picture);
 
     new ResizeObserver(() => this.#arrange()).observe(this.picture);
     this.picture.addEventListener("scroll", () => this.#paint());
+    this.picture.addEventListener("focus", () => this.#paint());
     this.picture.addEventListener("blur", () => this.#paint());
     this.#canvas.addEventListener("mousemove", (event) => this.#hover(event));
     this.#canvas.addEventListener("mouseleave", hideTooltip);
@@ -57,28 +67,72 @@ export class TreeView {
       ArrowLeft: () => this.#move((tree) => sibling(tree, this.#cursor, -1)),
       ArrowRight: () => this.#move((tree) => sibling(tree, this.#cursor, 1)),
       Enter: () => this.#open(this.#cursor),
-      Backspace: () => this.#open(this.#shown?.tree.parents[this.#zoom] ?? -1),
+      Backspace: () => this.#zoomOut(),
       0: () => go({ zoom: "" }),
     });
   }
 
-  /**
-   * @param {Scene} scene
-   * @param {TreeData} data
-   */
-  show(scene, data) {
+  /** @param {Scene} scene */
+  show(scene) {
+    const data = this.dataOf(scene);
     const sizedByBase = scene.state.side === "base";
     const before = this.#shown;
     const isSameTree = before?.tree.data === data && before.scene.state.side === scene.state.side;
     const tree = isSameTree ? before.tree : new Tree(scene.profile, data, sizedByBase);
     const zoom = tree.find(scene.state.zoom);
     const hasMoved = scene.state.zoom !== before?.scene.state.zoom;
-    if (hasMoved || !isSameTree) this.#cursor = zoom;
+    if (hasMoved) this.#cursor = zoom;
+    else if (!isSameTree) this.#cursor = tree.follow(this.#namesTo(this.#cursor));
     this.#shown = { scene, tree };
     this.#zoom = zoom;
     this.#showToolbar(scene, tree);
     this.#arrange();
     if (hasMoved) this.#reveal(zoom, 4 * LABEL_HEIGHT);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {number} index
+   * @returns {Place}
+   */
+  locate(scene, index) {
+    if (!this.#shown) return { reason: "is not drawn" };
+    const { tree } = this.#shown;
+    this.#arrange();
+    const own = this.#boxes.filter(({ node }) => tree.data.item[node] === index);
+    const largest = own.filter(canBeSeen).sort((a, b) => tree.sizes[b.node] - tree.sizes[a.node])[0];
+    const box = own.find(({ node }) => node === this.#cursor) ?? largest;
+    if (box) {
+      const scroll = () => {
+        if (index === scene.selected) this.#cursor = box.node;
+        this.#reveal(box.node, box.node === this.#zoom ? 4 * LABEL_HEIGHT : LABEL_HEIGHT);
+        this.#paint();
+      };
+      return { scroll };
+    }
+    const node = tree.largestOf(index);
+    if (node < 0) return absenceFromTree(scene, tree, index);
+    const { clientWidth, clientHeight } = this.picture;
+    const showsIt = (/** @type {number} */ zoom) =>
+      tree.sizes[node] >= SHARE_WHEN_FOUND * tree.sizes[zoom] &&
+      this.layout(tree, zoom, clientWidth, clientHeight).some((each) => each.node === node && canBeSeen(each));
+    const zoom = tree.pathTo(node).find(showsIt) ?? node;
+    return { reason: "is outside this zoom, or too small in it", remedy: { zoom: tree.keyOf(zoom) } };
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {(key: string) => string} rename
+   */
+  zoomIn(scene, rename) {
+    const tree = new Tree(scene.profile, this.dataOf(scene), scene.state.side === "base");
+    return tree.keyOf(tree.follow(this.#namesTo(this.#zoom).map(rename)));
+  }
+
+  /** @param {number} node */
+  #namesTo(node) {
+    const tree = this.#shown?.tree;
+    return tree ? tree.pathTo(node).slice(1).map((step) => tree.nameOf(step)) : [];
   }
 
   /**
@@ -102,7 +156,7 @@ export class TreeView {
     this.#note.title = isEstimate ? ESTIMATE_HELP : "";
     this.#note.replaceChildren(
       ...(measure.change ? [el("b", { class: "worse" }, "■ more"), el("b", { class: "better" }, "■ less")] : []),
-      isEstimate ? "~ paths are estimates" : "",
+      [isEstimate && "~ paths are estimates", tree.data.thinned && "narrow frames are left out"].filter(Boolean).join(" · "),
     );
   }
 
@@ -167,8 +221,13 @@ export class TreeView {
     if (node < 0 || !this.#shown) return;
     const { tree } = this.#shown;
     const isLeaf = node > 0 && tree.children(node).length === 0;
-    go({ ...selectionOf(tree, node), ...(isLeaf ? {} : { zoom: tree.keyOf(node) }) });
     this.#cursor = node;
+    go({ ...selectionOf(tree, node), ...(isLeaf ? {} : { zoom: tree.keyOf(node) }) });
+  }
+
+  #zoomOut() {
+    const tree = this.#shown?.tree;
+    if (tree && this.#zoom > 0) go({ zoom: tree.keyOf(tree.parents[this.#zoom]) });
   }
 
   /** @param {(tree: Tree) => number | undefined} step */
@@ -179,9 +238,35 @@ export class TreeView {
     if (node < 0) return;
     this.#cursor = node;
     const isDrawn = this.#boxes.some((box) => box.node === node);
-    adjust({ ...selectionOf(tree, node), ...(isDrawn ? {} : { zoom: tree.keyOf(node) }) });
+    go({ ...selectionOf(tree, node), ...(isDrawn ? {} : { zoom: tree.keyOf(node) }) }, "arrows");
     this.#reveal(node, 0);
+    this.#paint();
   }
+}
+
+/** @param {Box} box */
+function canBeSeen({ width, height }) {
+  return Math.min(width, height) >= LEAST_SIDE_SEEN;
+}
+
+/**
+ * Why a tree has no node with a size for a function.
+ * @param {Scene} scene
+ * @param {Tree} tree
+ * @param {number} index
+ * @returns {Place}
+ */
+function absenceFromTree({ measure, state }, tree, index) {
+  const { change } = measure;
+  const isBase = change !== null && state.side === "base";
+  const costs = { new: measure.totals.cost[index], base: change?.baseTotals.cost[index] };
+  const [here, there] = isBase ? [costs.base, costs.new] : [costs.new, costs.base];
+  if (!here && there) {
+    return { reason: `has no cost in the ${isBase ? "base" : "new profile"}`, remedy: { side: isBase ? "" : "base" } };
+  }
+  if (!here) return { reason: `has no ${measure.name}, so it has no box` };
+  if (tree.data === measure.packages) return { reason: "has no self cost, which this map shows", remedy: { map: "", zoom: "" } };
+  return { reason: "is in no frame wide enough to be in this page. pconv --focus draws it" };
 }
 
 /**

@@ -8,7 +8,7 @@
  * @param {string} text
  * @param {number} seed
  */
-function hashText(text, seed = 0x811c9dc5) {
+function hashText(text, seed) {
   let hash = seed;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return hash >>> 0;
@@ -77,16 +77,48 @@ export class Tree {
     return path.reverse();
   }
 
+  /**
+   * What names a node among its siblings.
+   * @param {number} node
+   */
+  nameOf(node) {
+    const item = this.data.item[node];
+    return item < 0 ? this.label(node) : this.profile.keyOf(item);
+  }
+
+  /**
+   * The deepest node on a path of names from the root.
+   * @param {string[]} names
+   */
+  follow(names) {
+    let node = 0;
+    for (const name of names) {
+      const child = this.children(node).find((each) => this.nameOf(each) === name);
+      if (child === undefined) break;
+      node = child;
+    }
+    return node;
+  }
+
+  /**
+   * The largest node of a function, or -1.
+   * @param {number} index
+   */
+  largestOf(index) {
+    let largest = -1;
+    this.data.item.forEach((item, node) => {
+      if (item === index && this.sizes[node] > (this.sizes[largest] ?? 0)) largest = node;
+    });
+    return largest;
+  }
+
   /** By node, a hash of the names on its path. */
   #pathHashes() {
     if (!this.#hashes) {
-      const { labels, places } = this.profile;
-      const ofFunctions = labels.map((label, index) => hashText(label + places[index]));
       const hashes = new Uint32Array(this.parents.length);
-      this.data.item.forEach((item, node) => {
-        const own = item < 0 ? hashText(this.label(node)) : ofFunctions[item];
-        if (node > 0) hashes[node] = hashText(own.toString(36), hashes[this.parents[node]]);
-      });
+      for (let node = 1; node < hashes.length; node++) {
+        hashes[node] = hashText(`${this.nameOf(node)};`, hashes[this.parents[node]]);
+      }
       this.#hashes = hashes;
     }
     return this.#hashes;

@@ -1,8 +1,8 @@
 // The treemap: nested boxes whose areas are costs, kept nearly square.
 
+import { go } from "./address.js";
 import { Switch } from "./dom.js";
 import { LABEL_HEIGHT } from "./painter.js";
-import { go } from "./state.js";
 import { TreeView } from "./tree-view.js";
 
 /** @import { Tree } from "./tree.js" */
@@ -85,26 +85,25 @@ function squarified(tree, parent, { x, y, width, height }) {
   return boxes;
 }
 
-export class Treemap {
-  #grouping = new Switch(
-    "Grouping",
-    [
-      ["", "By call tree", "Each function holds what it calls"],
-      ["packages", "By package and file", "Self cost, by where the code is"],
-    ],
-    (map) => go({ map, zoom: "" }),
-  );
-  #view = new TreeView("Treemap", treemapLayout, [this.#grouping.element]);
-  element = this.#view.element;
+export class Treemap extends TreeView {
+  constructor() {
+    const grouping = new Switch(
+      "Grouping",
+      [
+        ["", "By call tree", "Each function holds what it calls"],
+        ["packages", "By package and file", "Self cost, by where the code is"],
+      ],
+      (map) => go({ map, zoom: "" }),
+    );
+    super("Treemap", treemapLayout, [grouping.element], ({ measure, state }) =>
+      state.map === "packages" ? measure.packages : measure.topDown,
+    );
+    this.grouping = grouping;
+  }
 
   /** @param {Scene} scene */
   show(scene) {
-    const { measure, state } = scene;
-    this.#grouping.show(state.map);
-    this.#view.show(scene, state.map === "packages" ? measure.packages : measure.topDown);
-  }
-
-  focus() {
-    this.#view.picture.focus();
+    this.grouping.show(scene.state.map);
+    super.show(scene);
   }
 }

@@ -1,71 +1,96 @@
 //! The explorer of a comparison: the new side's figures, with the base's and the changes beside them.
 
 use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
-use pconv_model::{Cost, Figure, Pruning};
-use pconv_report::document::{Cell, Column, Report, Table};
-use pconv_style::{StyledGraph, palette, printable};
+use pconv_model::{CallGraph, Figure, Names, Packages, Pruning};
+use pconv_report::diff::Outcome;
+use pconv_report::{Reportable, Request};
+use pconv_style::{StyledGraph, printable};
 
-use crate::data::{self, Data, Functions, Measure, Paths, Scale};
-use crate::graphs::{Budget, graphs};
+use crate::data::{self, Data, Measure, Scale};
+use crate::functions::{Functions, Paths, package_names};
+use crate::graphs::{Budget, draw, graphs};
 use crate::packages::packages;
-use crate::profile::{MAX_FRAMES, NO_SCRIPTS, SUMMARY_ROWS, describe, shown};
+use crate::profile::{MAX_FRAMES, describe, shown};
 use crate::trees::Trees;
 use crate::{Error, Page, Thresholds};
 
-/// The page of a comparison. `style` draws its call graph, whose functions are numbered like the
-/// comparison's changes.
+/// The page of a comparison, which opens with its report. `whole` is the call graph of its union,
+/// whose functions are numbered like its changes, and `style` draws that.
 pub fn comparison_page(
-    title: &str,
-    comparison: &Comparison<'_>,
+    outcome: &Outcome<'_>,
+    request: Request,
+    whole: &CallGraph<'_>,
     thresholds: &Thresholds,
     style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
 ) -> Result<Page, Error> {
+    let comparison = &outcome.comparison;
     let (changes, calls, event) = (comparison.changes(), comparison.calls(), comparison.event());
-    let (mut functions, mut paths) = (Functions::default(), Paths::default());
-    for (index, change) in changes.iter().enumerate() {
-        // In a comparison, boxes take the colour of their change.
-        functions.name(&comparison.label(index), change.identity, palette::NEUTRAL, &mut paths);
+    let names = Names::new(whole.profile());
+    let of_functions = Packages::of(whole.profile());
+    let paths = Paths::of(whole.profile().symbols());
+    let mut functions = Functions::default();
+    for (change, node) in changes.iter().zip(whole.nodes()) {
+        functions.name(&names.distinct(node.function), change.identity, &paths);
+        functions.package.push(of_functions.index(node.function));
         functions.calls.push(change.figures.new.and_then(|new| new.calls));
         functions.primitive_calls.push(None);
     }
 
     let union = comparison.union_of_stacks()?;
     let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
-    let (graphs, stacks) =
-        rayon::join(|| graphs(thresholds, Budget::Main, style), || trees.of_changes(comparison));
+    let (graphs, (stacks, overview)) = rayon::join(
+        || graphs(thresholds, Budget::Main, style),
+        || rayon::join(|| trees.of_changes(comparison), || outcome.overview()),
+    );
+    let mut graphs = graphs?;
+    let mut overview = overview?;
+    if !overview.edges.is_empty() {
+        // The report beside it says the same.
+        overview.caption.clear();
+        graphs.add_overview(draw(&overview, None)?, changes.len());
+    }
     let new = || changes.iter().map(|change| change.figures.new);
-    let own_costs = changes.iter().map(|it| (it.identity, it.self_cost().new, it.self_cost().base));
+    let own_costs = changes.iter().zip(whole.nodes()).map(|(change, node)| {
+        let Sides { base, new } = change.self_cost();
+        (&*of_functions.package(node.function).name, change.identity, new, base)
+    });
     let measure = Measure {
         name: event.name.clone(),
         description: describe(event),
         scale: Scale::of(event),
-        summary: format!("Total {}", totals(comparison)),
+        summary: None,
+        headline: format!("Total {}", totals(comparison)),
         whole: data::whole(|cost| comparison.share(cost)),
         self_costs: new().map(|new| Some(new?.self_cost)).collect(),
         totals: new().map(|new| Some(new?.total)).collect(),
-        per_call: new().map(|new| data::per_call(new?.total, new?.calls)).collect(),
         call_totals: calls.iter().map(|call| Some(call.figures.new?.total)).collect(),
         lines: Default::default(),
-        graphs: graphs?,
+        graphs,
         stacks,
         packages: packages(own_costs, Some(comparison)),
-        change: Some(differences(changes, calls)),
+        change: Some(differences(outcome, calls)),
     };
     let new_count = |call: &CallChange| call.figures.new.and_then(|new| new.calls);
     let data = Data {
-        title: printable(title).into_owned(),
+        title: printable(&outcome.title()).into_owned(),
         facts: facts(comparison),
         paths: paths.shown,
         functions,
+        package_names: package_names(of_functions.all()),
+        roots: data::roots(whole),
         calls: calls.iter().map(|call| (call.caller, call.callee, new_count(call))).collect(),
         measures: vec![measure],
         first_measure: 0,
         sources: Default::default(),
+        own: None,
     };
-    Page::explorer(&data, &summary(title, comparison))
+    Page::explorer(&data, &outcome.report(request))
 }
 
-fn differences(changes: &[Change<'_>], calls: &[CallChange]) -> data::Change {
+fn differences(outcome: &Outcome<'_>, calls: &[CallChange]) -> data::Change {
+    let comparison = &outcome.comparison;
+    let changes = comparison.changes();
+    let growth = comparison.strength(comparison.total().map(|figure| figure.cost));
     let base = || changes.iter().map(|change| change.figures.base);
     let of_call = |call: &CallChange| {
         let exact = [call.figures.base, call.figures.new].iter().flatten().all(|it| it.total.exact);
@@ -80,6 +105,12 @@ fn differences(changes: &[Change<'_>], calls: &[CallChange]) -> data::Change {
         ratio: changes.iter().map(|change| change.total().relative()).collect(),
         call_totals: calls.iter().map(of_call).collect(),
         status: changes.iter().map(|change| change.status.name()).collect(),
+        causes: outcome.causes.iter().map(|cause| cause.function).collect(),
+        trend: match growth {
+            0.0 => "same",
+            ..0.0 => "better",
+            _ => "worse",
+        },
     }
 }
 
@@ -107,26 +138,4 @@ fn facts(comparison: &Comparison<'_>) -> Vec<String> {
         (base + new > 2).then(|| format!("medians of {base} and {new} runs; boxes show means")),
     );
     facts
-}
-
-fn summary(title: &str, comparison: &Comparison<'_>) -> Report {
-    let signed = |figure: Figure| {
-        let plus = if figure.cost > 0 { "+" } else { "" };
-        format!("{}{plus}{}", figure.mark(), comparison.event().show(figure.cost))
-    };
-    let mut table =
-        Table::new([Column::number("Δ Self"), Column::number("Δ Total"), Column::text("Function")]);
-    let changed =
-        comparison.changes().iter().enumerate().filter(|(_, it)| it.status != Status::Same);
-    for (index, change) in changed.take(SUMMARY_ROWS) {
-        let own: Cost = change.self_cost().delta();
-        let label = comparison.label(index).into_owned();
-        table.push(
-            [signed(Figure::exact(own)), signed(total_change(change)), label].map(Cell::text),
-        );
-    }
-    let mut report = Report::new(title);
-    report.facts([("Total", totals(comparison))]).paragraph(NO_SCRIPTS);
-    report.heading("Most changed").table(table);
-    report
 }

@@ -1,11 +1,15 @@
 //! The explorer's data, in columns to keep it small. `page/types.js` describes each field.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use pconv_diff::Sides;
-use pconv_model::{Cost, Event, Figure, Identity, Unit, Weight};
-use pconv_style::{Color, Label, printable};
+use pconv_model::{CallGraph, Cost, Event, Figure, Unit, Weight};
+use pconv_style::{Color, printable};
 use serde::Serialize;
+
+use crate::functions::{Functions, packed};
+use crate::sources::Sources;
+use crate::summary::Summary;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,103 +18,13 @@ pub(crate) struct Data {
     pub(crate) facts: Vec<String>,
     pub(crate) paths: Vec<String>,
     pub(crate) functions: Functions,
+    pub(crate) package_names: Vec<(String, &'static str)>,
+    pub(crate) roots: Vec<usize>,
     pub(crate) calls: Calls,
     pub(crate) measures: Vec<Measure>,
     pub(crate) first_measure: usize,
     pub(crate) sources: Sources,
-}
-
-/// Text by path and line.
-pub(crate) type Sources = BTreeMap<usize, BTreeMap<u32, String>>;
-
-/// Numbers files and objects in the order in which they are met.
-#[derive(Default)]
-pub(crate) struct Paths<'a> {
-    numbers: HashMap<&'a str, usize>,
-    pub(crate) shown: Vec<String>,
-}
-
-impl<'a> Paths<'a> {
-    pub(crate) fn add(&mut self, path: Option<&'a str>) -> Option<usize> {
-        Some(*self.numbers.entry(real_path(path)?).or_insert_with_key(|path| {
-            self.shown.push(printable(path).into_owned());
-            self.shown.len() - 1
-        }))
-    }
-
-    pub(crate) fn find(&self, path: Option<&str>) -> Option<usize> {
-        self.numbers.get(path?).copied()
-    }
-}
-
-/// Leaves out what profilers write where there is no file.
-pub(crate) fn real_path(path: Option<&str>) -> Option<&str> {
-    path.filter(|path| !matches!(*path, "" | "~" | "???"))
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Functions {
-    label: Vec<String>,
-    shorter: Vec<Vec<Form>>,
-    color: Vec<u32>,
-    file: Vec<Option<usize>>,
-    line: Vec<Option<u32>>,
-    object: Vec<Option<usize>>,
-    pub(crate) calls: Vec<Option<u64>>,
-    pub(crate) primitive_calls: Vec<Option<u64>>,
-}
-
-impl Functions {
-    /// Adds a function to the columns that name it.
-    pub(crate) fn name<'a>(
-        &mut self,
-        label: &str,
-        identity: Identity<'a>,
-        color: Color,
-        paths: &mut Paths<'a>,
-    ) {
-        // Python's builtins have the place `~:0`, which would read as the mark of an estimate.
-        let label = label.strip_prefix("~:0:").unwrap_or(label);
-        let label = printable(label).into_owned();
-        self.shorter.push(shorter_forms(&label, identity));
-        self.label.push(label);
-        self.color.push(packed(color));
-        self.file.push(paths.add(identity.file));
-        self.line.push(identity.line);
-        self.object.push(paths.add(identity.object));
-    }
-}
-
-/// A short form of a label. Most are an ending of it, which takes less room as a number.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Form {
-    /// A length in UTF-16 units, as JavaScript counts.
-    Ending(usize),
-    Text(String),
-}
-
-/// The forms of a function's name for boxes in which `label` does not fit, longest first.
-fn shorter_forms(label: &str, identity: Identity<'_>) -> Vec<Form> {
-    let mut forms = Vec::new();
-    for form in Label::of(identity).forms_without_file() {
-        let form = printable(form);
-        if form.len() >= label.len() {
-            continue;
-        }
-        if label.ends_with(&*form) {
-            forms.push(Form::Ending(form.encode_utf16().count()));
-        } else {
-            forms.push(Form::Text(form.into_owned()));
-        }
-    }
-    forms
-}
-
-/// A colour as the number `0xrrggbb`.
-fn packed(Color(red, green, blue): Color) -> u32 {
-    u32::from_be_bytes([0, red, green, blue])
+    pub(crate) own: Option<Box<Data>>,
 }
 
 #[derive(Default, Serialize)]
@@ -133,14 +47,15 @@ pub(crate) struct Measure {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) scale: Scale,
-    pub(crate) summary: String,
+    pub(crate) headline: String,
+    pub(crate) summary: Option<Summary>,
     pub(crate) whole: f64,
     #[serde(rename = "self")]
     pub(crate) self_costs: Vec<Option<Cost>>,
     pub(crate) totals: Totals,
-    pub(crate) per_call: Vec<Option<f32>>,
     pub(crate) call_totals: Totals,
-    pub(crate) lines: BTreeMap<usize, Vec<Line>>,
+    #[serde(flatten)]
+    pub(crate) lines: Lines,
     #[serde(flatten)]
     pub(crate) graphs: Graphs,
     #[serde(flatten)]
@@ -149,9 +64,9 @@ pub(crate) struct Measure {
     pub(crate) change: Option<Change>,
 }
 
-/// A total divided by the calls, to the few digits that are shown.
-pub(crate) fn per_call(total: Figure, calls: Option<u64>) -> Option<f32> {
-    calls.filter(|&calls| calls > 0).map(|calls| (total.cost as f64 / calls as f64) as f32)
+/// The functions that are entered from outside the profile.
+pub(crate) fn roots(graph: &CallGraph<'_>) -> Vec<usize> {
+    graph.nodes().filter(|node| node.root).map(|node| node.function.index()).collect()
 }
 
 /// What 100% stands for, given the function that turns costs into shares.
@@ -201,6 +116,13 @@ impl Scale {
     }
 }
 
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Lines {
+    pub(crate) lines: BTreeMap<usize, Vec<Line>>,
+    pub(crate) lines_left_out: Vec<usize>,
+}
+
 /// File, line, self cost, total, and 1 if that is an estimate.
 pub(crate) type Line = (Option<usize>, u32, Cost, Cost, u8);
 
@@ -216,6 +138,8 @@ pub(crate) struct Change {
     pub(crate) ratio: Vec<Option<f64>>,
     pub(crate) call_totals: Totals,
     pub(crate) status: Vec<&'static str>,
+    pub(crate) causes: Vec<usize>,
+    pub(crate) trend: &'static str,
 }
 
 #[derive(Serialize)]
@@ -223,14 +147,17 @@ pub(crate) struct Change {
 pub(crate) struct Graphs {
     pub(crate) graphs: Vec<Graph>,
     pub(crate) first_graph: usize,
+    pub(crate) allowed: Option<Vec<usize>>,
+    pub(crate) max_nodes: usize,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Graph {
-    pub(crate) threshold: String,
+    pub(crate) id: String,
+    pub(crate) threshold: Option<f64>,
     #[serde(skip)]
     pub(crate) svg: String,
-    pub(crate) nodes: Vec<usize>,
+    pub(crate) nodes: Vec<Option<usize>>,
     pub(crate) edges: Vec<(usize, usize)>,
 }
 
@@ -251,6 +178,7 @@ pub(crate) struct Tree {
     base: Option<Weights>,
     change: Option<Vec<Cost>>,
     color: Option<Vec<u32>>,
+    pub(crate) thinned: bool,
 }
 
 /// What a node of a tree stands for.

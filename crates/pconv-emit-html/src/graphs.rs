@@ -68,14 +68,49 @@ pub(crate) fn graphs(
         graph.nodes.len() <= READABLE_NODES && *percent >= asked.node_threshold
     });
 
-    let draw = |(percent, graph): &(f64, StyledGraph)| {
-        Ok(Graph {
-            threshold: percent.to_string(),
-            svg: call_graph::render(graph)?,
-            nodes: graph.nodes.iter().filter_map(|node| Some(node.function?.index())).collect(),
-            edges: graph.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
-        })
-    };
-    let graphs = levels.par_iter().map(draw).collect::<Result<_, Error>>()?;
-    Ok(Graphs { graphs, first_graph: chosen.or(readable).unwrap_or(0) })
+    let graphs = levels.par_iter().map(|(percent, graph)| draw(graph, Some(*percent)));
+    Ok(Graphs {
+        graphs: graphs.collect::<Result<_, _>>()?,
+        first_graph: chosen.or(readable).unwrap_or(0),
+        allowed: allowed(&asked, style)?,
+        max_nodes: asked.max_nodes.unwrap_or(MAX_NODES),
+    })
+}
+
+/// The functions that `--root` and the like leave, whatever their cost. `None` with no such flag.
+fn allowed(
+    asked: &Pruning,
+    style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
+) -> Result<Option<Vec<usize>>, Error> {
+    if asked.roots.is_empty() && asked.leaves.is_empty() && asked.paths.is_empty() {
+        return Ok(None);
+    }
+    let pruning =
+        Pruning { node_threshold: 0.0, edge_threshold: 0.0, max_nodes: None, ..asked.clone() };
+    Ok(Some(
+        style(&pruning)?.nodes.iter().filter_map(|node| Some(node.function?.index())).collect(),
+    ))
+}
+
+impl Graphs {
+    /// Puts the overview before the other graphs. Unfolding may have given it a box that is none
+    /// of the page's `functions`.
+    pub(crate) fn add_overview(&mut self, mut overview: Graph, functions: usize) {
+        for node in &mut overview.nodes {
+            *node = node.filter(|&function| function < functions);
+        }
+        self.graphs.insert(0, overview);
+        self.first_graph += 1;
+    }
+}
+
+/// Lays out the graph at a threshold, or with none, the overview.
+pub(crate) fn draw(graph: &StyledGraph, threshold: Option<f64>) -> Result<Graph, Error> {
+    Ok(Graph {
+        id: threshold.map_or("overview".to_owned(), |percent| percent.to_string()),
+        threshold,
+        svg: call_graph::render(graph)?,
+        nodes: graph.nodes.iter().map(|node| node.function.map(|it| it.index())).collect(),
+        edges: graph.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
+    })
 }

@@ -3,23 +3,25 @@
 //! Every figure is worked out here and put into the page as JSON. The scripts in `page/` format,
 //! sort and draw those figures, and fit them to the window.
 
-mod bundle;
 mod comparison;
 mod data;
+mod functions;
 mod graphs;
 mod lines;
 mod packages;
 mod page;
 mod profile;
 mod report;
+mod sources;
+mod summary;
 mod trees;
 
 pub use crate::comparison::comparison_page;
 pub use crate::graphs::Thresholds;
-pub use crate::lines::ReadSource;
 pub use crate::page::Page;
 pub use crate::profile::Explorer;
 pub use crate::report::report_page;
+pub use crate::sources::ReadSource;
 
 /// Why a page could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +33,9 @@ pub enum Error {
     /// The two sides could not be joined.
     #[error(transparent)]
     Comparison(#[from] pconv_diff::Error),
+    /// The overview of a comparison could not be made.
+    #[error(transparent)]
+    Overview(#[from] pconv_report::diff::OverviewError),
     /// The call graph is too large to lay out.
     #[error("{0}; draw less with --max-nodes, --node-thres or --edge-thres")]
     Layout(#[from] pconv_emit_svg::call_graph::Error),

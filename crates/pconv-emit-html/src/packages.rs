@@ -1,12 +1,13 @@
-//! Self cost by object, folder, file and function.
+//! Self cost by package, folder, file and function.
 
 use std::collections::HashMap;
 
 use pconv_diff::{Comparison, Sides};
-use pconv_model::{Cost, Identity, Weight, base_name};
+use pconv_model::{Cost, Identity, Weight};
 use pconv_style::palette;
 
-use crate::data::{Item, Tree, real_path};
+use crate::data::{Item, Tree};
+use crate::functions::real_path;
 
 /// Of a chain of folders with one entry each, how many are named.
 const NAMED_FOLDERS: usize = 2;
@@ -18,9 +19,9 @@ struct Node<'a> {
     base: Weight,
 }
 
-/// The tree of functions that are given as identity, self cost and, in a comparison, the base's.
+/// The tree of functions that are given as package, identity, self cost and, in a comparison, the base's.
 pub(crate) fn packages<'a>(
-    functions: impl Iterator<Item = (Identity<'a>, Cost, Cost)>,
+    functions: impl Iterator<Item = (&'a str, Identity<'a>, Cost, Cost)>,
     comparison: Option<&Comparison<'_>>,
 ) -> Tree {
     let new_node = |item| Node {
@@ -31,11 +32,12 @@ pub(crate) fn packages<'a>(
     };
     let mut nodes = vec![new_node(Item::Group("all"))];
     let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
-    for (index, (identity, cost, base)) in functions.enumerate() {
+    for (index, (package, identity, cost, base)) in functions.enumerate() {
         if cost == 0 && base == 0 {
             continue;
         }
-        let mut path = groups(identity).into_iter().map(Item::Group).chain([Item::Function(index)]);
+        let mut path =
+            groups(package, identity).into_iter().map(Item::Group).chain([Item::Function(index)]);
         let mut at = 0;
         loop {
             nodes[at].weight += Weight::of(cost);
@@ -52,19 +54,14 @@ pub(crate) fn packages<'a>(
     flattened(&nodes, comparison)
 }
 
-/// The groups that hold a function, outermost first. With no file, its namespaces serve.
-fn groups(identity: Identity<'_>) -> Vec<&str> {
-    let mut groups = Vec::from_iter(real_path(identity.object).map(base_name));
-    if let Some(file) = real_path(identity.file) {
-        groups.extend(file.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")));
-    } else if identity.file == Some("~") {
-        groups.push("(built-in)");
-    } else {
-        let qualified = identity.name.split(['<', '(', ' ', '[']).next().unwrap_or_default();
-        let mut parts: Vec<&str> = qualified.split([':', '/']).collect();
-        parts.pop();
-        groups.extend(parts.into_iter().filter(|part| !part.is_empty()));
-    }
+/// The groups that hold a function, outermost first: its package, and the path of its file from
+/// the package's folder on, where it has one.
+fn groups<'a>(package: &'a str, identity: Identity<'a>) -> Vec<&'a str> {
+    let file = real_path(identity.file).unwrap_or_default();
+    let mut groups: Vec<&str> =
+        file.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    let outside = groups.iter().rposition(|&part| part == package).map_or(0, |at| at + 1);
+    groups.splice(..outside, [package]);
     groups
 }
 
@@ -77,7 +74,7 @@ fn flattened(nodes: &[Node<'_>], comparison: Option<&Comparison<'_>>) -> Tree {
         while let Item::Group(name) = node.item {
             names.push(name);
             match node.children[..] {
-                [only] if depth > 0 && matches!(nodes[only].item, Item::Group(_)) => {
+                [only] if depth > 1 && matches!(nodes[only].item, Item::Group(_)) => {
                     node = &nodes[only];
                 }
                 _ => break,
@@ -108,18 +105,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn costs_add_up_by_folder_and_namespace() {
+    fn costs_add_up_by_package_and_folder() {
         let in_file = |file| Identity { file: Some(file), ..Identity::named("f") };
         let functions = [
-            (in_file("/opt/lib/app/a.py"), 1),
-            (in_file(r"\opt\lib\app\b.py"), 2),
-            (in_file("/idle.py"), 0),
-            (Identity::named("std::sort<a::b>(c::d)"), -4),
+            ("app", in_file("/opt/lib/app/a.py"), 1, 0),
+            ("app", in_file(r"\opt\lib\app\b.py"), 2, 0),
+            ("idle", in_file("/idle.py"), 0, 0),
+            ("std", Identity::named("std::sort<a::b>(c::d)"), -4, 0),
         ];
-        let tree =
-            packages(functions.into_iter().map(|(identity, cost)| (identity, cost, 0)), None);
+        let tree = packages(functions.into_iter(), None);
         let tree = serde_json::to_value(tree).unwrap();
-        assert_eq!(tree["groups"], json!(["all", "…/lib/app", "a.py", "b.py", "std"]));
+        assert_eq!(tree["groups"], json!(["all", "app", "a.py", "b.py", "std"]));
         assert_eq!(tree["depth"], json!([0, 1, 2, 3, 2, 3, 1, 2]));
         assert_eq!(tree["item"], json!([-1, -2, -3, 0, -4, 1, -5, 3]));
         assert_eq!(tree["weights"]["cost"], json!([-1, 3, 1, 1, 2, 2, -4, -4]));

@@ -1,17 +1,26 @@
 //! The document around every page, and its content security policy.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pconv_emit_svg::scripts::{Module, bundle};
 use pconv_emit_svg::xml::Escaped;
+use pconv_report::Level;
 use pconv_report::document::Report;
 use pconv_style::printable;
 use sha2::{Digest, Sha256};
 
+use crate::Error;
 use crate::data::Data;
 use crate::report::ReportHtml;
-use crate::{Error, bundle};
 
+const MODULES: &[Module] = pconv_emit_svg::modules!("../page":
+    "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
+    "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "recursion" "report"
+    "search" "sight" "summary" "summary-lists" "summary-report" "table" "theme" "tooltip" "tree"
+    "tree-view" "treemap" "views"
+);
 const BASE_STYLE: &str = include_str!("../page/base.css");
 const EXPLORER_STYLE: &str = include_str!("../page/explorer.css");
 const EXPLORER_MARKUP: &str = include_str!("../page/explorer.html");
@@ -24,12 +33,20 @@ pub struct Page {
     kind: &'static str,
     styles: &'static [&'static str],
     body: String,
+    /// The items of the list of warnings and notes.
+    notices: String,
 }
 
 impl Page {
     pub(crate) fn report(title: &str, body: String) -> Self {
         let title = if title.is_empty() { "Report" } else { title };
-        Self { title: title.to_owned(), kind: "report", styles: &[BASE_STYLE], body }
+        Self {
+            title: title.to_owned(),
+            kind: "report",
+            styles: &[BASE_STYLE],
+            body,
+            notices: String::new(),
+        }
     }
 
     /// The explorer. Where scripts may not run, as in some CI viewers, `summary` shows instead.
@@ -40,36 +57,65 @@ impl Page {
             "{EXPLORER_MARKUP}<script id=\"data\" type=\"application/json\">{json}</script>\n"
         );
         // As JSON strings, the drawings would be half as large again. Their text is escaped already.
-        for graph in data.measures.iter().flat_map(|measure| &measure.graphs.graphs) {
+        let measures = data.measures.iter().chain(data.own.iter().flat_map(|own| &own.measures));
+        for graph in measures.flat_map(|measure| &measure.graphs.graphs) {
             body.extend([r#"<script type="image/svg+xml">"#, &graph.svg, "</script>\n"]);
         }
         body += &ReportHtml { report: summary, charts: &[] }.to_string();
         let styles = &[BASE_STYLE, EXPLORER_STYLE];
-        Ok(Self { title: data.title.clone(), kind: "explorer", styles, body })
+        Ok(Self {
+            title: data.title.clone(),
+            kind: "explorer",
+            styles,
+            body,
+            notices: String::new(),
+        })
+    }
+
+    /// Puts the command's warnings and notes at the top of the page.
+    pub fn with_notices(mut self, notices: &[(Level, String)]) -> Self {
+        for (level, text) in notices {
+            let level = level.name();
+            let text = printable(text);
+            self.notices +=
+                &format!("<li class=\"{level}\"><b>{level}:</b> {}</li>", Escaped(&text));
+        }
+        self
     }
 
     /// Writes the page as a file that loads nothing else.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.write_document("", "", out)
+        self.write_document("", "", "", out)
     }
 
     /// Writes the page for a server. It polls `status` for `{"version": …, "problem": …}`, shows
     /// the problem, and fetches itself anew when the version is no longer this one.
-    pub fn write_live(&self, version: &str, out: &mut dyn Write) -> io::Result<()> {
+    ///
+    /// `successors` has, for some earlier versions, the number here of each of their functions.
+    pub fn write_live(
+        &self,
+        version: &str,
+        successors: &BTreeMap<String, Vec<Option<u32>>>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let attribute = format!(" data-version=\"{}\"", Escaped(version));
-        self.write_document("; connect-src 'self'", &attribute, out)
+        let successors = serde_json::to_string(successors)?;
+        let element =
+            format!("<script id=\"successors\" type=\"application/json\">{successors}</script>\n");
+        self.write_document("; connect-src 'self'", &attribute, &element, out)
     }
 
     fn write_document(
         &self,
         policy: &str,
         attributes: &str,
+        more: &str,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let Self { title, kind, styles, body } = self;
+        let Self { title, kind, styles, body, notices } = self;
         // Browsers hash a text after turning its line ends into line feeds.
         let style = styles.concat().replace('\r', "");
-        let script = bundle::script(kind);
+        let script = bundle(kind, MODULES);
         let [style_hash, script_hash] =
             [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
         write!(
@@ -86,11 +132,30 @@ impl Page {
 </head>
 <body class="{kind}"{attributes}>
 <div id="problem" role="status"></div>
-{body}<script type="module">{script}</script>
+<ul id="notices">{notices}</ul>
+{body}{more}<script type="module">{script}</script>
 </body>
 </html>
 "#,
             title = Escaped(&printable(title)),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_module_is_listed_and_used() {
+        let scripts = bundle("explorer", MODULES) + &bundle("report", MODULES);
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/page")).unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().unwrap() == "js" && !path.ends_with("types.js") {
+                let source = std::fs::read_to_string(&path).unwrap();
+                assert!(scripts.contains(source.lines().next().unwrap()), "{}", path.display());
+            }
+        }
+        assert!(!scripts.contains("\nimport ") && !scripts.contains("</script"));
     }
 }

@@ -59,6 +59,7 @@ impl Trees<'_> {
     fn outline(&self, frames: &FrameTree) -> Tree {
         let mut tree = Tree::default();
         tree.push_node(0, Item::Group("all"));
+        tree.thinned = frames.is_thinned;
         let mut depths: Vec<usize> = Vec::with_capacity(frames.frames.len());
         for frame in &frames.frames {
             let depth = frame.parent.map_or(1, |parent| depths[parent] + 1);

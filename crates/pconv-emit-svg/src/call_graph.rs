@@ -249,14 +249,20 @@ impl<'a> Picture<'a> {
             out,
             r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{CORNER_RADIUS}""#
         )?;
+        let mut label = Label::of_node(node);
+        let Color(red, green, blue) = node.color;
         if let Some(border) = node.border {
             write!(out, r#" fill="{}" stroke="{border}"/>"#, node.color)?;
+        } else if node.filled && red > 200 && green.max(blue) < 90 {
+            // Black on bright red has contrast enough by the formula, and is still hard to read.
+            label.color = Color::WHITE;
+            write!(out, r#" fill="{}"/>"#, node.color.readable_on_white())?;
         } else if node.filled {
             write!(out, r#" fill="{}"/>"#, node.color)?;
         } else {
             write!(out, r#" fill="{}" stroke="{}"/>"#, Color::WHITE, node.color)?;
         }
-        Label::of_node(node).write(out, place.centre)?;
+        label.write(out, place.centre)?;
         writeln!(out, "</g></g>")
     }
 }

@@ -5,4 +5,5 @@ pub mod chart;
 pub mod flame;
 pub mod font;
 pub mod png;
+pub mod scripts;
 pub mod xml;

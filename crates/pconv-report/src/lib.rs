@@ -13,6 +13,7 @@ pub mod durations;
 pub mod formats;
 pub mod function_list;
 mod json;
+mod level;
 mod reportable;
 pub mod summary;
 pub mod timings;
@@ -22,4 +23,5 @@ pub mod trend;
 pub mod usage;
 pub mod words;
 
+pub use crate::level::Level;
 pub use crate::reportable::{Reportable, Request};

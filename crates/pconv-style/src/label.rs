@@ -14,18 +14,12 @@ pub struct Label {
     pub description: String,
     /// Longest first. Never empty.
     pub forms: Vec<String>,
-    /// Whether the first form is the name with its file.
-    has_file: bool,
 }
 
 impl Label {
     /// A label that is always this text.
     pub fn plain(text: &str) -> Self {
-        Self {
-            description: text.to_owned(),
-            forms: vec![shorten(text, LONGEST_FORM).into_owned()],
-            has_file: false,
-        }
+        Self { description: text.to_owned(), forms: vec![shorten(text, LONGEST_FORM).into_owned()] }
     }
 
     /// A function's label. As room runs out it loses its file, then its parameters, and then the
@@ -40,18 +34,13 @@ impl Label {
             // The file is all that tells one module's body from another's.
             forms.push(shorten(file, LONGEST_FORM).into_owned());
         } else {
-            let stripped = strip_signature(&name);
+            let stripped = without_trait(strip_signature(&name));
             let tails = [2, 1].map(|parts| last_parts(&stripped, parts).to_owned());
             let shorter = [stripped].into_iter().chain(tails).filter(|form| !form.is_empty());
             forms.extend([name.into_owned()].into_iter().chain(shorter));
         }
         forms.dedup();
-        Self { description: describe(identity), forms, has_file: file.is_some() }
-    }
-
-    /// The forms after the one that adds the file to the name.
-    pub fn forms_without_file(&self) -> &[String] {
-        &self.forms[usize::from(self.has_file)..]
+        Self { description: describe(identity), forms }
     }
 }
 
@@ -65,23 +54,60 @@ fn short_path(path: &str) -> &str {
     second_last.map_or(path, |(slash, _)| &path[slash + 1..])
 }
 
+/// `a::Type::f` of Rust's `<a::Type>::f` and `<a::Type as b::Trait>::f`.
+fn without_trait(name: String) -> String {
+    let Some((inner, rest)) = name.strip_prefix('<').and_then(|it| it.split_once(">::")) else {
+        return name;
+    };
+    let of_type = inner
+        .split(" as ")
+        .next()
+        .unwrap_or(inner)
+        .trim_start_matches("&mut ")
+        .trim_start_matches('&');
+    let is_path = of_type.chars().all(|it| it.is_alphanumeric() || "_:".contains(it));
+    if is_path { format!("{of_type}::{rest}") } else { name }
+}
+
+/// Where each part of a name starts that follows a separator, from the last. A separator in
+/// brackets, as in `<[a::T]>::sort`, divides nothing.
+fn part_starts(name: &str, separator: &str) -> Vec<usize> {
+    let mut starts = Vec::new();
+    let mut depth = 0_usize;
+    for (at, letter) in name.char_indices() {
+        match letter {
+            '<' | '(' | '[' | '{' => depth += 1,
+            '>' if name[..at].ends_with('-') => {}
+            '>' | ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ if depth == 0 && name[at..].starts_with(separator) => {
+                starts.push(at + separator.len())
+            }
+            _ => {}
+        }
+    }
+    starts.reverse();
+    starts
+}
+
 /// The last `count` parts of a name like `a::b::c` or `a.b.c`. A compiler's suffix, as in
 /// `f.isra.0`, is no part.
 fn last_parts(name: &str, count: usize) -> &str {
     const SUFFIXES: [&str; 7] = ["cold", "constprop", "isra", "llvm", "localalias", "lto_", "part"];
     let separator = if name.contains("::") { "::" } else { "." };
+    // Namesakes in one file carry their line, as in `base.get:12`.
+    let without_line = name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches(':');
     let is_path = separator == "::"
-        || !(name.contains([' ', '@', '[', ':'])
+        || !(without_line.contains([' ', '@', '[', ':'])
             || name.split('.').skip(1).any(|part| {
                 !part.starts_with(|c: char| c.is_alphabetic() || "_<(".contains(c))
                     || SUFFIXES
                         .iter()
                         .any(|&it| part == it || part.strip_prefix(it) == Some("priv"))
             }));
-    let mut starts = name.rmatch_indices(separator).map(|(at, _)| at + separator.len());
+    let starts = part_starts(name, separator);
     // `{{closure}}` and `<lambda>` say nothing alone.
-    let is_nameless = starts.clone().next().is_some_and(|at| name[at..].starts_with(['{', '<']));
-    let start = starts.nth(count - usize::from(!is_nameless)).filter(|_| is_path);
+    let is_nameless = starts.first().is_some_and(|&at| name[at..].starts_with(['{', '<']));
+    let start = starts.get(count - usize::from(!is_nameless)).copied().filter(|_| is_path);
     &name[start.unwrap_or(0)..]
 }
 
@@ -101,6 +127,12 @@ mod tests {
         assert_eq!(forms("<module>", Some("/x/re/__init__.py"))[1], "re/__init__.py");
         assert_eq!(forms("<method 'sort' of 'list' objects>", Some("~")), ["list.sort", "sort"]);
         assert_eq!(forms("a::run::{{closure}}", None)[1..], ["run::{{closure}}"]);
+        assert_eq!(
+            forms("<alloc::vec::Vec<u8>>::with_capacity", None)[2..],
+            ["Vec::with_capacity", "with_capacity"]
+        );
+        assert_eq!(forms("<&a::B as c::D>::fmt", None)[1..], ["a::B::fmt", "B::fmt", "fmt"]);
+        assert_eq!(forms("<[a::B] as c::D>::fmt", None), ["<[a::B] as c::D>::fmt", "fmt"]);
         for whole in ["gc_collect.constprop.0", "f.cold", "start@@GLIBC_2.34", "[libc.so.6]"] {
             assert_eq!(forms(whole, None), [whole]);
         }

@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use pconv_report::Level;
 use tempfile::NamedTempFile;
 
 /// The program around the pipeline. Every method but the first does nothing by default.
@@ -50,20 +51,13 @@ impl dyn Host + '_ {
         self.say(Level::Note, text.into());
     }
 
-    fn say(&self, level: Level, text: String) {
+    pub(crate) fn say(&self, level: Level, text: String) {
         let mut log = self.messages().0.lock().unwrap_or_else(PoisonError::into_inner);
         if log.seen.insert(text.clone()) {
             self.show(level, &text);
             log.in_order.push((level, text));
         }
     }
-}
-
-/// How serious a message is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Level {
-    Warning,
-    Note,
 }
 
 /// The warnings and notes so far. Each text is kept once.
@@ -77,10 +71,14 @@ struct Log {
 }
 
 impl Messages {
+    /// All of them, in order.
+    pub(crate) fn all(&self) -> Vec<(Level, String)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).in_order.clone()
+    }
+
     /// Their texts, in order.
     pub(crate) fn texts(&self) -> Vec<String> {
-        let log = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        log.in_order.iter().map(|(_, text)| text.clone()).collect()
+        self.all().into_iter().map(|(_, text)| text).collect()
     }
 }
 

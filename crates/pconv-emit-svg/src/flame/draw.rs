@@ -1,4 +1,4 @@
-//! Writes a flame graph as SVG. `flame.js` reads the ids and `data-` attributes written here.
+//! Writes a flame graph as SVG. `scripts/flame-svg.js` reads the ids and `data-` attributes written here.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -26,8 +26,6 @@ const SWATCH: f64 = 10.0;
 /// Each frame repeats its description, so a huge one is shortened there.
 const LONGEST_TOOLTIP: usize = 1_000;
 const MUTED: &str = "#555b63";
-
-const SCRIPT: &str = include_str!("flame.js");
 
 /// Where a block is. `left` and `share` are fractions of the whole width.
 #[derive(Clone, Copy)]
@@ -143,7 +141,7 @@ impl fmt::Display for Drawing<'_> {
             Escaped(&title)
         )?;
         self.write_labels(out)?;
-        writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
+        writeln!(out, "{}</svg>", crate::scripts::element("flame-svg"))
     }
 }
 
@@ -197,14 +195,17 @@ impl Drawing<'_> {
         descriptions: &[String],
         out: &mut impl Write,
     ) -> fmt::Result {
+        let signed =
+            self.flame.signed_shares.get(block).map(|it| format!(r#" data-share="{it:.9}""#));
         let block = &self.flame.blocks[block];
         let (x, width) = (MARGIN + left * self.look.plot_width(), share * self.look.plot_width());
         // Billionths of the width are fine enough for any zoom.
         let [left, right] = [left, left + share].map(|edge| (edge * 1e9).round() as u64);
         write!(
             out,
-            r#"<g class="frame" data-at="{row} {left} {right} {}"><title>{}&#10;{}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>"#,
+            r#"<g class="frame" data-at="{row} {left} {right} {}"{}><title>{}&#10;{}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>"#,
             block.label,
+            signed.unwrap_or_default(),
             descriptions.get(block.label).map_or("", String::as_str),
             Escaped(&block.details),
             Number(x),
@@ -228,11 +229,21 @@ impl Drawing<'_> {
         out.write_str("</g>\n")
     }
 
-    /// For the script: each label's description, and then its forms.
+    /// For the script: each label's description and total, and then its forms.
     fn write_labels(&self, out: &mut impl Write) -> fmt::Result {
         out.write_str("<metadata id=\"labels\" xmlns:p=\"urn:pconv:flame\">\n")?;
-        for label in &self.flame.labels {
-            write!(out, r#"<p:label about="{}">"#, Escaped(&label.description))?;
+        for (index, label) in self.flame.labels.iter().enumerate() {
+            write!(out, r#"<p:label about="{}""#, Escaped(&label.description))?;
+            if let Some((share, exact)) =
+                index.checked_sub(1).and_then(|it| self.flame.totals.get(it))
+            {
+                write!(
+                    out,
+                    r#" total="{share:.9}"{}"#,
+                    if *exact { "" } else { r#" estimate="""# }
+                )?;
+            }
+            out.write_str(">")?;
             for form in &label.forms {
                 write!(out, "<p:form>{}</p:form>", Escaped(form))?;
             }

@@ -6,7 +6,9 @@
 mod draw;
 mod of_changes;
 mod of_tree;
+mod totals;
 
+use pconv_model::FunctionId;
 use pconv_style::{Color, Label};
 
 /// The most rows of frames. More make a picture too tall for viewers.
@@ -25,6 +27,14 @@ pub struct Flame {
     pub labels: Vec<Label>,
     /// Parents before their children, and siblings from left to right.
     pub blocks: Vec<Block>,
+    /// The cost that is 100%.
+    whole: f64,
+    /// The function of each label after the first.
+    functions: Vec<FunctionId>,
+    /// For each of those, its total as a share of the whole, and whether that is exact.
+    totals: Vec<(f64, bool)>,
+    /// By block, its share of the whole. Empty unless negative costs make that differ from its width.
+    signed_shares: Vec<f64>,
 }
 
 /// One frame of a flame graph.

@@ -22,6 +22,7 @@ impl Flame {
         let mut flame =
             Self::of_tree(&union, UnionEvent::Larger as usize, &tree, shape.from_leaves);
 
+        flame.signed_shares.clear();
         let is_estimate = union.header().estimated_paths;
         let mark = if is_estimate { "~" } else { "" };
         for (block, change) in flame.blocks.iter_mut().zip(changes) {

@@ -35,8 +35,10 @@ impl Flame {
         let (total, event) = (profile.total(event).cost, &profile.events()[event]);
         let mark =
             if profile.header().estimated_paths || event.has_estimated_totals { "~" } else { "" };
+        // As in the tables: gains and losses that cancel out leave only their magnitudes.
+        let whole = if total == 0 { tree.width.max(1) } else { total.saturating_abs() } as f64;
         let figure = |mark: &str, cost: Cost| {
-            let share = percent(cost as f64 / tree.width.max(1) as f64);
+            let share = percent(cost as f64 / whole);
             format!("{mark}{} ({mark}{share})", event.show(cost))
         };
         let describe = |&(is_root, total, own): &(bool, Cost, Cost)| match (from_leaves, is_root) {
@@ -52,7 +54,7 @@ impl Flame {
             described.entry(costs).or_insert_with_key(describe).clone()
         };
 
-        let mut flame = Self { labels: vec![Label::plain("all")], ..Self::default() };
+        let mut flame = Self { labels: vec![Label::plain("all")], whole, ..Self::default() };
         flame.blocks.push(Block {
             parent: None,
             label: 0,
@@ -65,11 +67,17 @@ impl Flame {
             let (label, color) = *known[frame.function.index()].get_or_insert_with(|| {
                 let identity = symbols.identity(frame.function);
                 flame.labels.push(Label::of(identity));
+                flame.functions.push(frame.function);
                 (flame.labels.len() - 1, colors.of_function(frame.function))
             });
             let parent = Some(frame.parent.map_or(0, |parent| parent + 1));
             let (width, details) = (frame.width as f64, details(frame));
             flame.blocks.push(Block { parent, label, width, color, details });
+        }
+
+        if total != tree.width {
+            let costs = std::iter::once(total).chain(tree.frames.iter().map(|frame| frame.total));
+            flame.signed_shares = costs.map(|cost| cost as f64 / whole).collect();
         }
 
         let sentences = [

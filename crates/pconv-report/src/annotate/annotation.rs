@@ -14,6 +14,25 @@ pub struct SourceFile {
     pub lines: Vec<String>,
 }
 
+impl SourceFile {
+    /// Whether the file is too short to have a line that a profile names.
+    pub fn ends_before(&self, line: u32) -> bool {
+        // Compilers put a function's end on the line after the last.
+        self.lines.len() + 1 < line as usize
+    }
+}
+
+/// The warning about files that [end before](SourceFile::ends_before) a line, if there are any.
+pub fn short_files_warning(paths: &[String]) -> Option<String> {
+    const NAMED_FILES: usize = 3;
+    let named = crate::words::listed(paths.iter().map(String::as_str), NAMED_FILES);
+    (!paths.is_empty()).then(|| {
+        format!(
+            "the profile has lines past the end of {named}; is it the version that was profiled?"
+        )
+    })
+}
+
 /// Functions that have costs by line.
 pub struct Annotation<'p> {
     pub(super) graph: CallGraph<'p>,

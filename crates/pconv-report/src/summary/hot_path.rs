@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use pconv_model::{Attribution, CallGraph, CallTree, Error, TreeNode};
+use pconv_model::{Attribution, CallGraph, CallTree, Cost, Error, FunctionId, TreeNode};
 
 /// The path ends where no callee has this share of the total.
 const LEAST_SHARE: f64 = 0.05;
@@ -21,6 +21,17 @@ pub(super) struct PathStep {
     pub(super) node: TreeNode,
     /// Whether frames are left out before it.
     pub(super) skips: bool,
+}
+
+/// At most `most` frames of the hot path: each function, its total there, and whether frames are
+/// left out before it. `graph` is that of the attribution's source.
+pub fn hot_path(
+    attribution: &Attribution<'_>,
+    graph: &CallGraph<'_>,
+    most: usize,
+) -> Result<Vec<(FunctionId, Cost, bool)>, Error> {
+    let steps = HotPath::new(attribution, graph)?.steps(most);
+    Ok(steps.iter().map(|step| (step.node.function, step.node.total.cost, step.skips)).collect())
 }
 
 impl HotPath {

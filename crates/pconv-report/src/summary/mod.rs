@@ -8,3 +8,4 @@ mod next_steps;
 mod report;
 
 pub use self::figures::Summary;
+pub use self::hot_path::hot_path;

@@ -39,6 +39,9 @@ impl Profile {
     }
 
     fn render_to(&self, target: &Target<'_>, out: &mut dyn Write) -> anyhow::Result<()> {
+        for warning in self.warnings() {
+            target.host.warn(warning.as_str());
+        }
         write_profile(&View::new(&self.loaded, &self.render, target.host), target, out)
     }
 }

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
+use pconv_report::Level;
 use pconv_style::printable;
 use tempfile::NamedTempFile;
 
 use super::interrupt;
 use super::opened::OpenedFiles;
 use super::progress::Progress;
-use crate::host::{Host, Level, Messages};
+use crate::host::{Host, Messages};
 
 /// Where everything that is not data goes.
 pub(crate) struct Console {
@@ -80,8 +81,8 @@ impl Host for Console {
     fn show(&self, level: Level, text: &str) {
         if !self.is_quiet {
             self.progress.hide_during(|| match level {
-                Level::Warning => print("warning", AnsiColor::Yellow, text),
-                Level::Note => print("note", AnsiColor::Cyan, text),
+                Level::Warning => print(level.name(), AnsiColor::Yellow, text),
+                Level::Note => print(level.name(), AnsiColor::Cyan, text),
             });
         }
     }
@@ -104,6 +105,40 @@ impl Host for Console {
 
     fn stage(&self, create: &dyn Fn() -> io::Result<NamedTempFile>) -> io::Result<NamedTempFile> {
         interrupt::guard(create)
+    }
+}
+
+/// The console for one input of many. It keeps that input's messages apart, for its page.
+pub(crate) struct OfOneInput<'a> {
+    console: &'a Console,
+    messages: Messages,
+}
+
+impl<'a> OfOneInput<'a> {
+    pub(crate) fn new(console: &'a Console) -> Self {
+        Self { console, messages: Messages::default() }
+    }
+}
+
+impl Host for OfOneInput<'_> {
+    fn messages(&self) -> &Messages {
+        &self.messages
+    }
+
+    fn show(&self, level: Level, text: &str) {
+        (self.console as &dyn Host).say(level, text.to_owned());
+    }
+
+    fn set_reading(&self, paths: Option<&[PathBuf]>) {
+        self.console.set_reading(paths);
+    }
+
+    fn advance(&self, bytes: usize) {
+        self.console.advance(bytes);
+    }
+
+    fn note_opened(&self, path: &Path) {
+        self.console.note_opened(path);
     }
 }
 

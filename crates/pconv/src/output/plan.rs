@@ -171,7 +171,10 @@ impl Outputs<'_> {
     ) -> Result<()> {
         self.refuse_inputs()?;
         let mut sinks = Vec::new();
-        for output in &self.outputs {
+        // A page holds the messages so far, which must not be those about other outputs.
+        let is_page = |output: &&Output<'_>| output.target.format == Format::Html;
+        let (pages, others): (Vec<_>, Vec<_>) = self.outputs.iter().partition(is_page);
+        for output in pages.into_iter().chain(others) {
             let mut sink = Sink::open(output.path.as_deref(), self.host)?;
             sink.fill(output.is_gzip, |out| render(&output.target, out))?;
             sinks.push(sink);

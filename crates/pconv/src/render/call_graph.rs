@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 use pconv_emit_svg::call_graph;
+use pconv_emit_svg::scripts::with_graph_controls;
 use pconv_report::caption;
 use pconv_report::words::count;
 use pconv_style::StyledGraph;
@@ -60,5 +61,6 @@ pub(super) fn draw(styled: &StyledGraph, target: &Target<'_>, out: &mut dyn Writ
     let svg = call_graph::render(styled).map_err(|error| {
         anyhow!("{error}; draw less with --max-nodes, --node-thres or --edge-thres")
     })?;
+    let svg = if target.is_png { svg } else { with_graph_controls(svg) };
     target.write_picture(&svg, out)
 }

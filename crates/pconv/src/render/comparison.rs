@@ -51,21 +51,25 @@ impl ComparisonView<'_> {
         match target.format {
             Format::Dot | Format::Svg | Format::Png => self.write_graph(target, out),
             Format::Flamegraph => self.write_flame(target, out),
-            Format::Html => Ok(self.page()?.write(out)?),
+            Format::Html => Ok(self.page(target)?.write(out)?),
             _ => target.write_report(self.outcome, out),
         }
     }
 
     /// The explorer, which has the call graph at several thresholds.
-    pub(crate) fn page(&self) -> Result<Page> {
+    pub(crate) fn page(&self, target: &Target<'_>) -> Result<Page> {
         let graph = &self.options.graph;
         let union = self.outcome.comparison.union()?;
         let whole = CallGraph::new(&union, UnionEvent::Larger as usize);
         let style = |pruning: &Pruning| {
             Ok(self.outcome.styled_graph(&whole, pruning.clone(), &graph.style, self.marking)?.0)
         };
-        let title = self.outcome.title();
-        Ok(comparison_page(&title, &self.outcome.comparison, &thresholds(graph), &style)?)
+        let page =
+            comparison_page(self.outcome, target.request(), &whole, &thresholds(graph), &style)?;
+        for warning in self.outcome.warnings() {
+            target.host.warn(warning);
+        }
+        Ok(page.with_notices(&target.host.messages().all()))
     }
 
     fn write_graph(&self, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {

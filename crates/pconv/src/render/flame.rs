@@ -53,6 +53,10 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         ));
     }
     let title = options.title.as_deref().unwrap_or(view.name).to_owned();
-    let flame = Flame { title, ..Flame::of_tree(&profile, event, &tree, options.reverse) };
+    let mut flame = Flame::of_tree(&profile, event, &tree, options.reverse);
+    flame.title = title;
+    if !target.is_png {
+        flame.add_totals(view.data()?, view.event);
+    }
     target.write_picture(&flame.draw(&look), out)
 }

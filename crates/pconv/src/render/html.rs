@@ -1,9 +1,11 @@
 //! The explorer.
 
+use std::cell::{Cell, RefCell};
 use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_html::{Explorer, Page, ReadSource, Thresholds};
+use pconv_report::annotate::short_files_warning;
 use rayon::prelude::*;
 
 use super::options::GraphOptions;
@@ -32,17 +34,24 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
 
     let roots = &options.source_roots;
     let files = SourceFiles::under(roots)?.of(profile.symbols());
-    let has_found = std::cell::Cell::new(false);
-    let read: ReadSource<'_> = &|path| {
+    let has_found = Cell::new(false);
+    let short = RefCell::new(Vec::new());
+    let read: ReadSource<'_> = &|path, last_line| {
         let file = files.read(path, view.host).ok()?;
         has_found.set(true);
-        Some(file.lines)
+        if file.ends_before(last_line) {
+            short.borrow_mut().push(file.path.clone());
+        }
+        Some(file)
     };
     let page = explorer.page((!roots.is_empty()).then_some(read))?;
     if !roots.is_empty() && !has_found.get() {
         view.host.warn("none of the profile's source files is under --source-root");
     }
-    Ok(page)
+    if let Some(warning) = short_files_warning(&short.borrow()) {
+        view.host.warn(warning);
+    }
+    Ok(page.with_notices(&view.host.messages().all()))
 }
 
 pub(crate) fn thresholds(options: &GraphOptions) -> Thresholds {

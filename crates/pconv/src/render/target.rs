@@ -71,9 +71,10 @@ impl<'a> Target<'a> {
     pub(crate) fn report_page(&self, source: &dyn Reportable) -> Page {
         let charts: Vec<String> = source.charts().iter().map(Chart::to_svg).collect();
         report_page(&source.report(self.request()), &charts)
+            .with_notices(&self.host.messages().all())
     }
 
-    fn request(&self) -> Request {
+    pub(crate) fn request(&self) -> Request {
         Request { rows: self.rows, is_markdown: self.format == Format::Markdown, width: self.width }
     }
 }

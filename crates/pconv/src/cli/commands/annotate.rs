@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use pconv_model::Pattern;
-use pconv_report::annotate::Annotation;
+use pconv_report::annotate::{Annotation, short_files_warning};
 use pconv_report::words::listed;
 
 use crate::cli::console::Console;
@@ -64,8 +64,7 @@ fn read_sources(annotation: &mut Annotation<'_>, files: &SourceFiles, console: &
     for (file, last_line) in annotation.files() {
         match files.read(file, console) {
             Ok(source) => {
-                // Compilers put a function's end on the line after the last.
-                if source.lines.len() + 1 < last_line as usize {
+                if source.ends_before(last_line) {
                     short.push(source.path.clone());
                 }
                 annotation.add_source(file, source);
@@ -79,11 +78,8 @@ fn read_sources(annotation: &mut Annotation<'_>, files: &SourceFiles, console: &
             listed(missing.iter().map(String::as_str), NAMED_FILES)
         ));
     }
-    if !short.is_empty() {
-        console.warn(format!(
-            "the profile has lines past the end of {}; is it the version that was profiled?",
-            listed(short.iter().map(String::as_str), NAMED_FILES)
-        ));
+    if let Some(warning) = short_files_warning(&short) {
+        console.warn(warning);
     }
 }
 

@@ -10,7 +10,7 @@ use pconv_report::function_list::FunctionList;
 
 use super::convert_each::convert_each;
 use super::diff::Job;
-use crate::cli::console::Console;
+use crate::cli::console::{Console, OfOneInput};
 use crate::cli::flags::compare::CompareArgs;
 use crate::cli::flags::input::{InputArgs, or_stdin};
 use crate::cli::flags::output::{CHART_FORMATS, OutputArgs};
@@ -67,7 +67,8 @@ pub(crate) fn run(
     let inputs = or_stdin(&args.inputs)?;
     if let Some(folder) = args.output.folder() {
         return convert_each(inputs, folder, args.output.to, console, |input, path| {
-            conversion.convert(&[input], &args.output.with_path(path), &Opener::new(console), drop)
+            let host = OfOneInput::new(console);
+            conversion.convert(&[input], &args.output.with_path(path), &Opener::new(&host), drop)
         });
     }
     let opener = Opener::new(console);
@@ -137,7 +138,7 @@ impl Conversion<'_> {
             outputs.formats().any(|format| OutputFormat::of(format).needs_stacks(&self.render));
         let loaded =
             Loader::new(&self.read, detail, opener).needing_stacks(needs_stacks).load(inputs)?;
-        let view = View::new(&loaded, &self.render, console);
+        let view = View::new(&loaded, &self.render, opener.host);
         outputs.write(|target, out| write_profile(&view, target, out))?;
         let options = output.options();
         if options.terminal.is_some() && options.paths.is_empty() && options.format.is_none() {

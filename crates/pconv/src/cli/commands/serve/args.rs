@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use pconv_diff::Options;
+
 use super::view::Served;
 use crate::cli::flags::graph::GraphArgs;
 use crate::cli::flags::input::InputArgs;
 use crate::cli::flags::render::HtmlArgs;
+use crate::cli::flags::values::{percentage, row_limit};
 use crate::render::options::RenderOptions;
 
 const EXAMPLES: &str = "\
@@ -28,6 +31,16 @@ pub(crate) struct Args {
     /// Show the comparison of the one INPUT with this profile, or folder of repeated runs
     #[arg(long, value_name = "PATH", help_heading = "Comparing", conflicts_with = "source_root")]
     base: Option<PathBuf>,
+    /// A difference of at most this share of the base total is not listed or coloured [default:
+    /// 0.1, and 0 for exact counts]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = "Comparing", requires = "base")]
+    tolerance: Option<f64>,
+    /// With repeated runs, count a slowdown of every function as a change, not as a slower machine
+    #[arg(long, help_heading = "Comparing", requires = "base")]
+    same_machine: bool,
+    /// Show N rows of each table in a comparison or a record's report; -1 shows all
+    #[arg(short, long, value_name = "N", allow_negative_numbers = true, help_heading = "Server")]
+    restrict: Option<i64>,
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N", help_heading = "Server")]
     pub(super) port: Option<u16>,
@@ -50,6 +63,13 @@ impl Args {
             ..RenderOptions::default()
         };
         let read = self.input.options();
-        Served { inputs: self.inputs.clone(), base: self.base.clone(), read, render }
+        Served {
+            inputs: self.inputs.clone(),
+            base: self.base.clone(),
+            read,
+            render,
+            comparing: Options { tolerance: self.tolerance, same_machine: self.same_machine },
+            rows: self.restrict.map(row_limit),
+        }
     }
 }

@@ -5,6 +5,8 @@ use std::future::ready;
 use std::io;
 use std::time::Duration;
 
+use http_body_util::Full;
+use hyper::body::Bytes;
 use hyper::header::{self, HeaderValue};
 use hyper::http::uri::Authority;
 use hyper::server::conn::http1;
@@ -57,12 +59,12 @@ async fn accept(listener: TcpListener, latest: Latest) {
     }
 }
 
-fn respond<Body>(request: &Request<Body>, state: &State) -> Response<String> {
+fn respond<Body>(request: &Request<Body>, state: &State) -> Response<Full<Bytes>> {
     let (status, kind, body) = match route(request, state) {
         Ok((kind, body)) => (StatusCode::OK, kind, body),
-        Err((status, why)) => (status, TEXT, format!("{why}\n")),
+        Err((status, why)) => (status, TEXT, format!("{why}\n").into()),
     };
-    let mut response = Response::new(body);
+    let mut response = Response::new(Full::new(body));
     *response.status_mut() = status;
     let headers = [
         (header::CONTENT_TYPE, kind),
@@ -77,7 +79,7 @@ fn respond<Body>(request: &Request<Body>, state: &State) -> Response<String> {
 fn route<'a, Body>(
     request: &Request<Body>,
     State { view, problem }: &'a State,
-) -> Result<(&'static str, String), (StatusCode, &'a str)> {
+) -> Result<(&'static str, Bytes), (StatusCode, &'a str)> {
     if !is_for_loopback(request) {
         return Err((StatusCode::FORBIDDEN, "the Host must be localhost or 127.0.0.1"));
     }
@@ -91,7 +93,7 @@ fn route<'a, Body>(
             .ok_or((StatusCode::SERVICE_UNAVAILABLE, problem.as_deref().unwrap_or_default())),
         ("/", Some(_)) => Err((StatusCode::BAD_REQUEST, "the format must be html or json")),
         ("/status", _) => {
-            Ok((JSON, json!({"version": view.version, "problem": problem}).to_string()))
+            Ok((JSON, json!({"version": view.version, "problem": problem}).to_string().into()))
         }
         _ => Err((StatusCode::NOT_FOUND, "there is only /, /?format=json and /status")),
     }

@@ -2,6 +2,7 @@
 
 mod args;
 mod http;
+mod lineage;
 mod view;
 mod watch;
 

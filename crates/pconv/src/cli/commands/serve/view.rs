@@ -4,15 +4,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use hyper::body::Bytes;
 use pconv_diff::{Options, Sides};
 use pconv_emit_html::{Page, report_page};
+use pconv_model::Profile;
 use pconv_parse::RecordKind;
 use pconv_report::diff::Marking;
 use pconv_report::document::Report;
 
+use super::lineage::Lineage;
 use crate::cli::commands::diff::Job;
 use crate::cli::console::Console;
+use crate::error::{ErrorKind, kind_of};
 use crate::format::Format;
+use crate::host::Host;
 use crate::input::load::Loader;
 use crate::input::opener::Opener;
 use crate::input::options::{Detail, ReadOptions};
@@ -31,6 +36,9 @@ pub(super) struct Served {
     pub(super) base: Option<PathBuf>,
     pub(super) read: ReadOptions,
     pub(super) render: RenderOptions,
+    pub(super) comparing: Options,
+    /// The most rows of a report's tables.
+    pub(super) rows: Option<usize>,
 }
 
 impl Served {
@@ -38,74 +46,105 @@ impl Served {
         self.inputs.iter().chain(&self.base)
     }
 
-    /// The kind of record that the inputs are, unless a flag shows that they are wanted as a profile.
-    fn record_to_report(&self, opener: &Opener<'_>) -> Option<RecordKind> {
-        let kind = records::kind_of_all(&self.inputs, opener)?;
+    /// The kind of record that the inputs are, unless a flag shows that they are wanted as a
+    /// profile, and those of them that have content. csp writes its two files at different times.
+    fn record_to_report(&self, opener: &Opener<'_>) -> Option<(RecordKind, Vec<PathBuf>)> {
+        let is_empty =
+            |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
+        let (empty, written): (Vec<_>, Vec<_>) = self.inputs.iter().cloned().partition(is_empty);
+        let kind = records::kind_of_all(&written, opener)?;
         let is_filtered = self.read.has_filters() && records::can_be_a_profile(kind);
-        (self.read.format.is_none() && !is_filtered).then_some(kind)
+        if self.read.format.is_some() || is_filtered {
+            return None;
+        }
+        for path in empty {
+            opener.host.note(format!("{} is still empty", path.display()));
+        }
+        Some((kind, written))
     }
-}
 
-/// The inputs at one moment.
-pub(super) struct View {
-    /// Differs when the page does, also between two runs of the server.
-    pub(super) version: String,
-    pub(super) html: String,
-    /// As `-t json` writes it. `None` until the inputs could be read.
-    pub(super) json: Option<String>,
-}
-
-impl View {
-    pub(super) fn read(served: &Served, console: &Console) -> Result<Self> {
-        let Served { inputs, read, render, .. } = served;
+    /// Reads the inputs as they are now. Their messages go to `host`, and so into the page.
+    pub(super) fn read(&self, console: &Console, host: &dyn Host) -> Result<Content> {
+        let Self { inputs, read, render, .. } = self;
         let mut json = Vec::new();
-        let target = Target::new(Format::Json, console);
-        let opener = Opener::new(console);
-        let page = if let (Some(base), [new]) = (served.base.as_deref(), &inputs[..]) {
+        let as_json = Target::new(Format::Json, host);
+        let as_page = Target { rows: self.rows, ..Target::new(Format::Html, host) };
+        let opener = Opener::new(host);
+        if let (Some(base), [new]) = (self.base.as_deref(), &inputs[..]) {
             let job = Job {
                 sides: Sides { base, new },
                 read,
                 render,
-                options: Options::default(),
+                options: self.comparing.clone(),
                 gate: None,
-                rows: None,
+                rows: self.rows,
                 marking: Marking::default(),
             };
             job.warn_of_unused_flags(console);
             let runs = job.load(&job.files(&opener)?, Detail::Functions, &opener)?;
             let outcome = job.compare(&runs)?;
-            target.write_report(&outcome, &mut json)?;
-            job.view(&outcome).page()?
-        } else if let Some(kind) = served.record_to_report(&opener) {
-            records::with_report(
-                kind,
-                inputs,
-                RecordReader::new(&opener, read.lenient),
-                |report| {
-                    target.write_report(report, &mut json)?;
-                    Ok(target.report_page(report))
-                },
-            )?
-        } else {
-            let loaded = Loader::new(read, Detail::Everything, &opener).load(inputs)?;
-            let view = view::View::new(&loaded, render, console);
-            write_profile(&view, &target, &mut json)?;
-            html::page(&view)?
-        };
-        Self::new(&page, Some(String::from_utf8(json)?))
+            as_json.write_report(&outcome, &mut json)?;
+            let page = job.view(&outcome).page(&as_page)?;
+            return Ok(Content { page, json, functions: Some(outcome.comparison.union()?) });
+        }
+        if let Some((kind, paths)) = self.record_to_report(&opener) {
+            let mut report = |lenient| {
+                records::with_report(kind, &paths, RecordReader::new(&opener, lenient), |report| {
+                    as_json.write_report(report, &mut json)?;
+                    Ok(as_page.report_page(report))
+                })
+            };
+            // A running program writes its log in blocks, which seldom end with a row.
+            let page = match report(read.lenient) {
+                Err(error) if kind_of(&error) == ErrorKind::Truncated => {
+                    report(true).or(Err(error))?
+                }
+                page => page?,
+            };
+            return Ok(Content { page, json, functions: None });
+        }
+        console.warn_of_unused(&["restrict"], "the explorer, which lists every function");
+        let loaded = Loader::new(read, Detail::Everything, &opener).load(inputs)?;
+        let view = view::View::new(&loaded, render, host);
+        write_profile(&view, &as_json, &mut json)?;
+        Ok(Content { page: html::page(&view)?, json, functions: Some(view.profile.clone()) })
+    }
+}
+
+/// What was read of the inputs.
+pub(super) struct Content {
+    page: Page,
+    json: Vec<u8>,
+    /// A profile whose functions are numbered as in the page.
+    functions: Option<Profile>,
+}
+
+/// The inputs at one moment. All answers share its bytes.
+pub(super) struct View {
+    /// Differs when the page does, also between two runs of the server.
+    pub(super) version: String,
+    pub(super) html: Bytes,
+    /// As `-t json` writes it. `None` until the inputs could be read.
+    pub(super) json: Option<Bytes>,
+}
+
+impl View {
+    pub(super) fn new(content: Content, lineage: &mut Lineage) -> Result<Self> {
+        let mut hasher = DefaultHasher::new();
+        content.page.hash(&mut hasher);
+        let version = format!("{:x}", hasher.finish());
+        if let Some(profile) = content.functions {
+            lineage.advance(&version, profile);
+        }
+        let mut html = Vec::new();
+        content.page.write_live(&version, &lineage.successors().collect(), &mut html)?;
+        Ok(Self { version, html: html.into(), json: Some(content.json.into()) })
     }
 
     /// Stands in until the inputs are whole.
     pub(super) fn waiting() -> Result<Self> {
-        Self::new(&report_page(&Report::new("Waiting for the files"), &[]), None)
-    }
-
-    fn new(page: &Page, json: Option<String>) -> Result<Self> {
-        let mut hasher = DefaultHasher::new();
-        page.hash(&mut hasher);
-        let version = format!("{:x}", hasher.finish());
-        let mut html = Vec::new();
-        page.write_live(&version, &mut html)?;
-        Ok(Self { version, html: String::from_utf8(html)?, json })
+        let page = report_page(&Report::new("Waiting for the files"), &[]);
+        let content = Content { page, json: Vec::new(), functions: None };
+        Ok(Self { json: None, ..Self::new(content, &mut Lineage::default())? })
     }
 }

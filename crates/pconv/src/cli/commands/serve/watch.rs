@@ -2,18 +2,20 @@
 //!
 //! It polls, since change notices do not cross network file systems or container mounts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, bail};
+use pconv_report::Level;
 
+use super::lineage::Lineage;
 use super::view::{Served, View};
 use crate::cli::console::Console;
 use crate::error::{ErrorKind, kind_of};
-use crate::host::Messages;
+use crate::host::{Host, Messages};
 use crate::input::opener::Opener;
 use crate::input::usage_files::UsageFiles;
 
@@ -49,6 +51,9 @@ pub(super) struct Watcher {
     /// The files when they were last read, and when that last went well.
     read: Stamps,
     good: Stamps,
+    lineage: Lineage,
+    /// The messages that were printed, without their digits.
+    said: HashSet<String>,
 }
 
 impl Watcher {
@@ -56,7 +61,15 @@ impl Watcher {
     pub(super) fn start(served: Served, console: Console) -> Result<Self> {
         let state = State { view: View::waiting()?, problem: None };
         let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&served));
-        let mut watcher = Self { served, console, latest, read, good: Stamps::new() };
+        let mut watcher = Self {
+            served,
+            console,
+            latest,
+            read,
+            good: Stamps::new(),
+            lineage: Lineage::default(),
+            said: HashSet::new(),
+        };
         if let Err(error) = watcher.refresh() {
             if !may_be_half_written(&error) {
                 return Err(error);
@@ -96,21 +109,32 @@ impl Watcher {
                 bail!("{}: the file is empty", path.display());
             }
         }
-        let view = View::read(&self.served, &self.console)?;
+        let messages = Messages::default();
+        let view = View::new(self.served.read(&self.console, &messages)?, &mut self.lineage)?;
+        for (level, text) in messages.all() {
+            self.say_once(level, &text);
+        }
         *self.latest.lock() = State { view, problem: None };
         self.good = self.read.clone();
         Ok(())
     }
 
-    fn report(&self, error: &anyhow::Error) {
-        let mut state = self.latest.lock();
-        let meanwhile =
-            if state.view.json.is_some() { "Showing the last good view" } else { "Waiting" };
+    fn report(&mut self, error: &anyhow::Error) {
+        let meanwhile = if self.latest.lock().view.json.is_some() {
+            "Showing the last good view"
+        } else {
+            "Waiting"
+        };
         let problem = format!("{meanwhile}, as a file is half written or unreadable: {error:#}");
-        if state.problem.is_none() {
-            self.console.warn(problem.clone());
+        self.say_once(Level::Warning, &problem);
+        self.latest.lock().problem = Some(problem);
+    }
+
+    /// A growing file gives the same message at each reading, with another number of a line.
+    fn say_once(&mut self, level: Level, text: &str) {
+        if self.said.insert(text.replace(|it: char| it.is_ascii_digit() || it == ',', "")) {
+            self.console.show(level, text);
         }
-        state.problem = Some(problem);
     }
 }
 

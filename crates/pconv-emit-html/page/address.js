@@ -1,15 +1,30 @@
-// What the user chose, mirrored in the address so that links and the back button work.
+// What the user chose. It is mirrored in the address, so that links and the back button work, and
+// no other module touches the address or the history.
 
-/** @import { State } from "./types.js" */
+/** @import { Cause, State } from "./types.js" */
 
-const KEYS = ["view", "event", "q", "fn", "sort", "stacks", "map", "side", "zoom", "detail"];
+export const STATE_KEYS = /** @type {const} */ ([
+  "view",
+  "event",
+  "own",
+  "q",
+  "fn",
+  "sort",
+  "status",
+  "picture",
+  "stacks",
+  "map",
+  "side",
+  "zoom",
+  "detail",
+]);
 
 /** Browsers limit how often the address may change, and a held key would pass that limit. */
 const REPLACE_DELAY_MS = 150;
 
 function readAddress() {
   const found = new URLSearchParams(location.hash.slice(1));
-  return /** @type {State} */ (Object.fromEntries(KEYS.map((key) => [key, found.get(key) ?? ""])));
+  return /** @type {State} */ (Object.fromEntries(STATE_KEYS.map((key) => [key, found.get(key) ?? ""])));
 }
 
 /** @param {State} chosen */
@@ -20,7 +35,9 @@ function fragment(chosen) {
 
 let state = readAddress();
 let pending = 0;
-/** @type {(state: State) => void} */
+/** The kind of steps that made the current entry of the history, if any did. */
+let stepping = "";
+/** @type {(cause: Cause) => void} */
 let listener = () => {};
 
 function flush() {
@@ -30,40 +47,45 @@ function flush() {
 }
 
 /**
- * Changes the state, as a step that the back button undoes.
+ * Changes the state, in a new entry of the history.
  * @param {Partial<State>} changes
+ * @param {string} [steps] For small steps such as arrow keys, their kind. A run of one kind makes one entry.
  */
-export function go(changes) {
+export function go(changes, steps = "") {
   const next = { ...state, ...changes };
   if (fragment(next) === fragment(state)) return;
+  if (steps && steps === stepping) return amend(changes, "choice");
   flush();
+  stepping = steps;
   state = next;
-  listener(state);
   history.pushState(null, "", fragment(state));
+  listener("choice");
 }
 
 /**
- * Changes the state within the current step, as typing and arrow keys do.
+ * Changes the state within the current entry of the history.
  * @param {Partial<State>} changes
+ * @param {Cause} cause
  */
-export function adjust(changes) {
+export function amend(changes, cause) {
   state = { ...state, ...changes };
   clearTimeout(pending);
   pending = setTimeout(flush, REPLACE_DELAY_MS);
-  listener(state);
+  listener(cause);
 }
 
 export function currentState() {
   return state;
 }
 
-/** @param {(state: State) => void} changed */
+/** @param {(cause: Cause) => void} changed */
 export function onStateChange(changed) {
   listener = changed;
   addEventListener("popstate", () => {
     clearTimeout(pending);
     pending = 0;
+    stepping = "";
     state = readAddress();
-    listener(state);
+    listener("history");
   });
 }

@@ -1,12 +1,10 @@
 // Pan and zoom for an SVG that is larger than its window.
 
-import { el, onKeys } from "./dom.js";
-
 const LARGEST_SCALE = 6;
 const LEAST_FIT = 0.8;
 const LARGEST_FIT = 1.5;
 /** Labels can be read from here on. */
-const READABLE_SCALE = 0.9;
+const READABLE_SCALE = 0.8;
 const KEY_PAN = 80;
 /** A press that moves less than this is a click. */
 const DRAG_DISTANCE = 4;
@@ -22,25 +20,40 @@ export class Viewport {
   /** Until the user moves it, the drawing follows the window's size. */
   #isFitted = true;
 
+  /** @type {Map<number, {x: number, y: number}>} Where each pressed pointer last was. */
+  #pointers = new Map();
+  #isDragging = false;
+
+  /** @type {Record<string, () => void>} What each key does, for whoever listens for keys. */
+  keys = {
+    ArrowLeft: () => this.#pan(KEY_PAN, 0),
+    ArrowRight: () => this.#pan(-KEY_PAN, 0),
+    ArrowUp: () => this.#pan(0, KEY_PAN),
+    ArrowDown: () => this.#pan(0, -KEY_PAN),
+    "+": () => this.zoom(ZOOM_STEP),
+    "=": () => this.zoom(ZOOM_STEP),
+    "-": () => this.zoom(1 / ZOOM_STEP),
+    0: () => this.fit(),
+  };
+
   /**
-   * @param {string} name
+   * @param {HTMLElement} element The window.
    * @param {(target: Element) => void} click
    */
-  constructor(name, click) {
-    const element = el("div", { class: "viewport", tabindex: "0", role: "img", "aria-label": name });
+  constructor(element, click) {
     this.element = element;
     new ResizeObserver(() => (this.#isFitted ? this.fit() : this.#apply())).observe(element);
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    element.addEventListener("pointerdown", (event) => event.button === 0 && this.#drag(event, click));
-    onKeys(element, {
-      ArrowLeft: () => this.#pan(KEY_PAN, 0),
-      ArrowRight: () => this.#pan(-KEY_PAN, 0),
-      ArrowUp: () => this.#pan(0, KEY_PAN),
-      ArrowDown: () => this.#pan(0, -KEY_PAN),
-      "+": () => this.zoom(ZOOM_STEP),
-      "=": () => this.zoom(ZOOM_STEP),
-      "-": () => this.zoom(1 / ZOOM_STEP),
-      0: () => this.fit(),
+    element.addEventListener("pointerdown", ({ button, pointerId, clientX, clientY }) => {
+      if (button !== 0) return;
+      this.#pointers.set(pointerId, { x: clientX, y: clientY });
+      this.#isDragging = this.#pointers.size > 1;
+    });
+    addEventListener("pointermove", (event) => this.#drag(event));
+    addEventListener("pointerup", ({ pointerId }) => this.#pointers.delete(pointerId));
+    addEventListener("pointercancel", ({ pointerId }) => this.#pointers.delete(pointerId));
+    element.addEventListener("click", ({ target }) => {
+      if (!this.#isDragging && target instanceof Element) click(target);
     });
   }
 
@@ -59,7 +72,7 @@ export class Viewport {
 
   /** Shows the whole drawing if it can then be read, and else its top. */
   #start() {
-    const top = [...(this.#svg?.querySelectorAll("rect") ?? [])].map((box) => box.getBBox());
+    const top = [...(this.#svg?.querySelectorAll(".node rect") ?? [])].map((box) => /** @type {SVGRectElement} */ (box).getBBox());
     if (this.#fittingScale() >= LEAST_FIT || !top.length) return this.fit();
     const { clientWidth, clientHeight } = this.element;
     const scale = Math.max(LEAST_FIT, Math.min(1, clientWidth / this.#size.width));
@@ -90,7 +103,8 @@ export class Viewport {
     const isInside = own.left >= outer.left && own.right <= outer.right && own.top >= outer.top && own.bottom <= outer.bottom;
     if (isInside && this.#camera.scale >= READABLE_SCALE) return;
     const { x, y, width, height } = part.getBBox();
-    this.#centre(x + width / 2, y + height / 2, Math.max(this.#camera.scale, READABLE_SCALE));
+    const scale = Math.min(Math.max(this.#camera.scale, READABLE_SCALE), outer.width / width);
+    this.#centre(x + width / 2, y + height / 2, scale);
   }
 
   /**
@@ -146,25 +160,18 @@ export class Viewport {
   }
 
   /**
-   * @param {PointerEvent} press
-   * @param {(target: Element) => void} click
+   * One pointer pans, and two pinch.
+   * @param {PointerEvent} event
    */
-  #drag(press, click) {
-    const done = new AbortController();
-    const { signal } = done;
-    let last = press;
-    const move = (/** @type {PointerEvent} */ event) => {
-      const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      if (last === press && Math.hypot(right, down) < DRAG_DISTANCE) return;
-      this.#pan(right, down);
-      last = event;
-    };
-    const release = () => {
-      done.abort();
-      if (last === press && press.target instanceof Element) click(press.target);
-    };
-    addEventListener("pointermove", move, { signal });
-    addEventListener("pointerup", release, { signal });
-    addEventListener("pointercancel", () => done.abort(), { signal });
+  #drag({ pointerId, clientX: x, clientY: y }) {
+    const last = this.#pointers.get(pointerId);
+    if (!last || (!this.#isDragging && Math.hypot(x - last.x, y - last.y) < DRAG_DISTANCE)) return;
+    this.#isDragging = true;
+    const other = [...this.#pointers.values()].find((pointer) => pointer !== last);
+    this.#pointers.set(pointerId, { x, y });
+    if (!other) return this.#pan(x - last.x, y - last.y);
+    const { left, top } = this.element.getBoundingClientRect();
+    const factor = Math.hypot(x - other.x, y - other.y) / Math.max(1, Math.hypot(last.x - other.x, last.y - other.y));
+    this.zoom(factor, other.x - left, other.y - top);
   }
 }

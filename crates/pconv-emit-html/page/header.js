@@ -1,0 +1,88 @@
+// The two bars above the view: the total, the event, the tabs and the search.
+
+import { currentState, go } from "./address.js";
+import { Switch, byId, setOptions } from "./dom.js";
+import { counted, formatCount } from "./format.js";
+import { onKeys } from "./keys.js";
+import { matchesInOrder } from "./search.js";
+import { VIEWS } from "./views.js";
+
+/** @import { Scene, View } from "./types.js" */
+
+export class Header {
+  #search = /** @type {HTMLInputElement} */ (byId("search"));
+  #events = /** @type {HTMLSelectElement} */ (byId("event"));
+  #tabs = new Switch(
+    "View",
+    VIEWS.map(({ id, name }) => [id, name, ""]),
+    (view) => go({ view }),
+  );
+  /** @type {Scene | undefined} */
+  #scene;
+
+  /**
+   * @param {() => View} currentView
+   * @param {() => void} focusView
+   */
+  constructor(currentView, focusView) {
+    byId("tabs").append(this.#tabs.element);
+    byId("own").addEventListener("click", () => go({ own: currentState().own ? "" : "1", zoom: "" }));
+    this.#events.addEventListener("change", () => go({ event: this.#events.value }));
+    this.#search.addEventListener("input", () => go({ q: this.#search.value }, "typing"));
+    onKeys(this.#events, { Escape: focusView });
+    onKeys(this.#search, {
+      Enter: ({ shiftKey }) => this.#selectMatch(currentView(), shiftKey ? -1 : 1),
+      ArrowDown: focusView,
+      Escape: () => {
+        go({ q: "" });
+        focusView();
+      },
+    });
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {typeof VIEWS} offered
+   * @param {boolean} hasOwnCode
+   */
+  show(scene, offered, hasOwnCode) {
+    const { profile, measure, state, matches } = scene;
+    const { title, facts, measures } = profile.data;
+    this.#scene = scene;
+    byId("title").textContent = byId("title").title = title;
+    byId("total").textContent = measure.headline;
+    byId("total").className = measure.change?.trend ?? "";
+    byId("facts").textContent = byId("facts").title = facts.join(" · ");
+    byId("own").hidden = !hasOwnCode;
+    byId("own").setAttribute("aria-pressed", `${hasOwnCode && state.own !== ""}`);
+    const events = measures.map(({ name, description }) => /** @type {[string, string]} */ ([name, description]));
+    setOptions(this.#events, events, measure.name);
+    this.#events.hidden = measures.length < 2;
+
+    this.#tabs.show(offered.some(({ id }) => id === state.view) ? state.view : "");
+    VIEWS.forEach((row, index) => {
+      this.#tabs.buttons[index].hidden = !offered.includes(row);
+      this.#tabs.buttons[index].title = `${row.name} (${offered.indexOf(row) + 1})`;
+    });
+    if (this.#search.value !== state.q) this.#search.value = state.q;
+    const all = counted(profile.all.length, "function");
+    byId("found").textContent = matches ? `${formatCount(matches.reduce((sum, n) => sum + n, 0))} of ${all}` : all;
+  }
+
+  focusSearch() {
+    this.#search.focus();
+    this.#search.select();
+  }
+
+  /**
+   * @param {View} view
+   * @param {1 | -1} direction
+   */
+  #selectMatch(view, direction) {
+    if (!this.#scene?.matches) return;
+    const matches = matchesInOrder(view, this.#scene);
+    const at = matches.indexOf(this.#scene.selected);
+    const next = at < 0 ? matches.at(Math.min(0, direction)) : matches.at((at + direction) % matches.length);
+    if (next !== undefined) go({ fn: this.#scene.profile.keyOf(next) }, "matches");
+  }
+}

@@ -1,0 +1,56 @@
+// The report of `pconv diff` on the first screen, with a link at each name of a function.
+
+import { go } from "./address.js";
+import { el, morph } from "./dom.js";
+import { find } from "./search.js";
+
+/** @import { Profile } from "./profile.js" */
+/** @import { Scene } from "./types.js" */
+
+export class SummaryReport {
+  #report = el("div");
+  element = el("div", { class: "side scrolls", tabindex: "0", role: "region", "aria-label": "Report" }, this.#report);
+  /** @type {Profile | undefined} */
+  #profile;
+
+  constructor() {
+    this.element.addEventListener("click", ({ target }) => {
+      if (target instanceof HTMLButtonElement) go({ fn: target.value });
+    });
+  }
+
+  /** @param {Scene} scene */
+  show({ profile, measure }) {
+    if (profile === this.#profile) return;
+    this.#profile = profile;
+    const report = /** @type {HTMLElement} */ (profile.report.cloneNode(true));
+    const link = (/** @type {Element} */ part, /** @type {number} */ index) => {
+      if (index >= 0) part.replaceChildren(el("button", { type: "button", class: "link", value: profile.keyOf(index) }, part.textContent ?? ""));
+    };
+    report.querySelectorAll("li strong").forEach((cause, at) => link(cause, measure.change?.causes[at] ?? -1));
+    for (const cell of report.querySelectorAll("td:not(.number)")) {
+      const index = functionNamed(profile, cell.textContent ?? "");
+      if (index >= 0) cell.textContent = profile.labels[index];
+      link(cell, index);
+    }
+    // Text puts names last, where they would be out of sight here.
+    for (const row of report.querySelectorAll("tr")) row.prepend(...row.querySelectorAll(":scope > :last-child:not(.number)"));
+    morph(this.#report, report);
+  }
+}
+
+/**
+ * The function that a report calls so, or -1. Of several that the name finds, it is the only one
+ * whose own name the text holds whole.
+ * @param {Profile} profile
+ * @param {string} text
+ */
+function functionNamed(profile, text) {
+  const exact = profile.labels.indexOf(text);
+  if (exact >= 0 || !text.trim()) return exact;
+  const matches = find(profile, text.trim());
+  const found = profile.all.filter((index) => matches[index]);
+  const ownName = (/** @type {number} */ index) => (profile.forms(index).at(-1) ?? "").replace(/:\d+$/, "");
+  const whole = found.length > 1 ? found.filter((index) => text.includes(ownName(index))) : found;
+  return whole.length === 1 ? whole[0] : -1;
+}

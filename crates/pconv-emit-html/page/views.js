@@ -1,0 +1,22 @@
+// The explorer's views, in the order of their tabs and digit keys.
+//
+// To add one, write a class that is a `View` (types.js) and give it a row here. List its modules in
+// src/page.rs, and any choice that it keeps in the address in address.js.
+
+import { Flame } from "./flame.js";
+import { CallGraph } from "./graph.js";
+import { Summary } from "./summary.js";
+import { Table } from "./table.js";
+import { Treemap } from "./treemap.js";
+
+/** @import { Profile } from "./profile.js" */
+/** @import { View } from "./types.js" */
+
+/** @type {{id: string, name: string, view: View, isOffered?: (profile: Profile) => boolean}[]} */
+export const VIEWS = [
+  { id: "", name: "Summary", view: new Summary() },
+  { id: "functions", name: "Functions", view: new Table() },
+  { id: "graph", name: "Call graph", view: new CallGraph() },
+  { id: "flame", name: "Flame graph", view: new Flame() },
+  { id: "treemap", name: "Treemap", view: new Treemap() },
+];

@@ -1,0 +1,63 @@
+//! Each function's total, so that a search in the picture gives the figure of `pconv top`.
+
+use pconv_model::{Body, CallGraph, Cost, Figure, FunctionId, Profile, Step};
+use pconv_style::Label;
+
+use super::Flame;
+
+/// An undrawn function with less would be said to have 0.00%.
+const LEAST_SHARE: f64 = 0.000_05;
+
+impl Flame {
+    /// Gives each label its function's total in `profile`, of which this is the picture, and adds
+    /// labels for the functions whose frames are all too narrow to draw.
+    pub fn add_totals(&mut self, profile: &Profile, event: usize) {
+        let symbols = profile.symbols();
+        let totals = totals(profile, event);
+        let share = |figure: Figure| figure.cost as f64 / self.whole;
+        let mut is_drawn = vec![false; totals.len()];
+        for function in self.functions.iter().filter(|it| it.index() < totals.len()) {
+            is_drawn[function.index()] = true;
+        }
+        for (function, &total) in symbols.function_ids().zip(&totals) {
+            if !is_drawn[function.index()] && share(total).abs() >= LEAST_SHARE {
+                self.labels.push(Label::of(symbols.identity(function)));
+                self.functions.push(function);
+            }
+        }
+        // Unfolding adds a function for untraced time, which is all that the others leave.
+        let untraced = || {
+            let graph = CallGraph::new(profile, event);
+            let traced: Cost = graph.nodes().map(|node| node.self_cost).sum();
+            Figure { cost: graph.total().cost - traced, exact: false }
+        };
+        let total =
+            |function: &FunctionId| totals.get(function.index()).copied().unwrap_or_else(untraced);
+        self.totals = self.functions.iter().map(total).map(|it| (share(it), it.exact)).collect();
+    }
+}
+
+/// By function. From stacks, one walk is much quicker than building the call graph.
+fn totals(profile: &Profile, event: usize) -> Vec<Figure> {
+    let Body::Stacks(stacks) = profile.body() else {
+        return CallGraph::new(profile, event).nodes().map(|node| node.total).collect();
+    };
+    let symbols = profile.symbols();
+    let inclusive = stacks.inclusive_costs(event);
+    let exact = !(profile.header().estimated_paths || profile.events()[event].has_estimated_totals);
+    let mut totals = vec![Figure { cost: 0, exact }; symbols.function_count()];
+    let mut open = vec![0_u32; totals.len()];
+    for step in stacks.walk() {
+        let (Step::Enter(node) | Step::Leave(node)) = step;
+        let function = symbols.function_at(stacks.node(node).location).index();
+        if matches!(step, Step::Leave(_)) {
+            open[function] -= 1;
+            continue;
+        }
+        if open[function] == 0 {
+            totals[function].cost += inclusive[node.index()];
+        }
+        open[function] += 1;
+    }
+    totals
+}
