@@ -6,7 +6,7 @@
 //!
 //! All amounts have the machine's speed taken out.
 
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 
 use pconv_model::Cost;
 
@@ -185,10 +185,12 @@ impl<'c, 'p> Moved<'c, 'p> {
     /// Finds each function's moved cost from the flows into it, until nothing changes any more.
     fn hand_down(&mut self, mut flows: Vec<Flow>) {
         flows.sort_by_key(|flow| flow.callee);
-        let mut pending: BTreeSet<usize> =
-            flows.iter().filter(|flow| flow.paid > 0.0).map(|flow| flow.callee).collect();
+        let mut pending = Queue::new(self.amounts.len());
+        for flow in flows.iter().filter(|flow| flow.paid > 0.0) {
+            pending.push(flow.callee);
+        }
         let growths: Vec<f64> = (0..self.amounts.len()).map(|it| self.growth(it)).collect();
-        while let Some(function) = pending.pop_first() {
+        while let Some(function) = pending.pop() {
             let start = flows.partition_point(|flow| flow.callee < function);
             let end = flows.partition_point(|flow| flow.callee <= function);
             // A function that is called as often as before has no new work, whoever calls it now.
@@ -220,9 +222,36 @@ impl<'c, 'p> Moved<'c, 'p> {
                 && amount > self.amounts[function] + PRECISION * growths[function]
             {
                 self.amounts[function] = amount;
-                pending.extend(self.comparison.callees(function).map(|call| call.callee));
+                for call in self.comparison.callees(function) {
+                    pending.push(call.callee);
+                }
             }
         }
+    }
+}
+
+/// Functions in the order of their arrival, each at most once. A function with many callers is then
+/// worked out after a whole round of them, and not after each.
+struct Queue {
+    order: VecDeque<usize>,
+    is_waiting: Vec<bool>,
+}
+
+impl Queue {
+    fn new(functions: usize) -> Self {
+        Self { order: VecDeque::new(), is_waiting: vec![false; functions] }
+    }
+
+    fn push(&mut self, function: usize) {
+        if !std::mem::replace(&mut self.is_waiting[function], true) {
+            self.order.push_back(function);
+        }
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        let function = self.order.pop_front()?;
+        self.is_waiting[function] = false;
+        Some(function)
     }
 }
 

@@ -100,7 +100,12 @@ impl<'c, 'p> Judge<'c, 'p> {
         let by_run = self.by_run(watched);
         let levelled = noise.contrast(&by_run, moved + half);
         let measured = noise.contrast_as_measured(&by_run, moved * noise.machine + half);
-        let confidence = self.confidence(levelled.chance());
+        let mut confidence = self.confidence(levelled.chance());
+        if watched == Watched::Profile {
+            // A busy machine takes its time in a few long stalls. They add up in the total, but the
+            // typical function, which shows the machine's speed, misses most of them.
+            confidence = confidence.min(self.confidence(measured.chance()));
+        }
         let is_over = limit.is_passed_by(levelled.medians.growth() - moved);
         if is_over && self.is_sure(confidence) {
             return Some(Ruling::Sure(Some(confidence)));
@@ -109,8 +114,9 @@ impl<'c, 'p> Judge<'c, 'p> {
         let doubt = if !is_over && self.is_sure(self.confidence(measured.chance())) {
             Doubt::Machine
         } else if is_over || watched == Watched::Profile {
-            let more_runs = [&levelled, &measured].map(|contrast| self.more_runs(contrast));
-            Doubt::Noise { more_runs: more_runs.into_iter().flatten().min() }
+            let is_open = |it: &&Contrast| !self.is_sure(self.confidence(it.chance()));
+            let open = [&levelled, &measured].into_iter().filter(is_open);
+            Doubt::Noise { more_runs: open.filter_map(|it| self.more_runs(it)).min() }
         } else {
             return None;
         };

@@ -228,3 +228,17 @@ fn the_machine_is_not_blamed_when_much_of_the_cost_kept_its_speed() {
         assert_eq!(failures(&with(100), &with(150)), ["total"], "{kept}");
     }
 }
+
+#[test]
+fn stalls_that_fall_on_other_functions_in_each_run_do_not_fail_the_total() {
+    let names: Vec<String> = (1..=40).map(|n| format!("a:{n}:f{n}")).collect();
+    // The machine's speed swings, and in each new run five functions are stalled.
+    let runs = |stall: Cost| -> Vec<Profile> {
+        let one = |(index, speed): (usize, Cost)| {
+            let cost = |n: usize| speed * if n / 5 == index { 10 + stall } else { 10 };
+            run(&names.iter().enumerate().map(|(n, it)| (&**it, cost(n), 1)).collect::<Vec<_>>())
+        };
+        [70, 85, 100, 115, 130].into_iter().enumerate().map(one).collect()
+    };
+    assert_eq!(verdict(&runs(0), &runs(12)).outcome(), Outcome::Inconclusive);
+}

@@ -23,12 +23,16 @@ impl History {
         if figures.calls.is_some() {
             head |= HAS_CALLS;
         }
-        let bytes = &mut self.0;
+        // Four numbers of at most ten bytes. Growing the list byte by byte would be much slower.
+        let mut entry = [0; 40];
+        let bytes = &mut &mut entry[..];
         leb128::write::unsigned(bytes, head)
             .and_then(|_| leb128::write::signed(bytes, figures.self_cost))
             .and_then(|_| leb128::write::signed(bytes, figures.total.cost))
             .and_then(|_| leb128::write::unsigned(bytes, figures.calls.unwrap_or(0)))
-            .expect("writing to memory does not fail");
+            .expect("the entry has room");
+        let unused = bytes.len();
+        self.0.extend_from_slice(&entry[..entry.len() - unused]);
     }
 
     /// The runs that have the function, in order, each with its figures.

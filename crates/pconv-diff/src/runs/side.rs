@@ -1,5 +1,7 @@
 //! The repeated runs of one version.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 use pconv_model::{Cost, Event, Merger, Profile, SymbolTable};
 
@@ -17,14 +19,17 @@ pub(crate) struct Side {
     pub(crate) series: Series,
     /// By number, whether the function is entered from outside in some run.
     pub(crate) is_root: Vec<bool>,
-    /// By the numbers of caller and callee. A call has no self cost.
-    calls: HashMap<(u32, u32), History>,
+    /// A single run's are only packed if they are asked for.
+    calls: OnceLock<Calls>,
     adder: Adder,
     /// `None` if there is one run, which is its own sum.
     sum: Option<(Profile, usize, Vec<u32>)>,
     /// The event that is compared, once all runs are in.
     event: Option<Event>,
 }
+
+/// By the numbers of caller and callee. A call has no self cost.
+type Calls = HashMap<(u32, u32), History>;
 
 /// The runs of a side added up.
 #[derive(Clone, Copy)]
@@ -39,6 +44,7 @@ pub(crate) struct Sum<'a> {
 /// Adds up runs, and notes the number of each function under every name that it had.
 #[derive(Default)]
 struct Adder {
+    calls: Calls,
     merger: Merger,
     identities: SymbolTable,
     /// By function of `identities`.
@@ -56,20 +62,15 @@ impl Side {
                 return Err(unlike(ours, before.column, run.profile.header()));
             }
         }
-        if let Some(Numbered { run, numbers }) = self.series.add(run, Kinship::Repeat) {
-            self.adder.add(run.profile, &numbers)?;
+        if let Some(before) = self.series.add(run, Kinship::Repeat) {
+            add_calls(&mut self.adder.calls, index - 1, &before);
+            self.adder.add(before.run.profile, &before.numbers)?;
         }
 
         let Numbered { run, numbers } = self.series.roster.latest();
         self.is_root.resize(self.series.roster.len(), false);
         for (node, &number) in run.nodes.iter().zip(numbers) {
             self.is_root[number as usize] |= node.root;
-        }
-        self.calls.reserve(run.calls.len().saturating_sub(self.calls.len()));
-        for &(caller, callee, call) in &run.calls {
-            let ends = (numbers[caller as usize], numbers[callee as usize]);
-            let figures = Figures { self_cost: 0, total: call.total, calls: call.calls };
-            self.calls.entry(ends).or_default().push(index, figures);
         }
         Ok(())
     }
@@ -85,7 +86,9 @@ impl Side {
         }
         let Numbered { run, numbers } = self.series.roster.latest();
         let mut adder = std::mem::take(&mut self.adder);
+        add_calls(&mut adder.calls, self.series.len() - 1, self.series.roster.latest());
         adder.add(run.profile.clone(), numbers)?;
+        self.calls = adder.calls.into();
         // What the sum loses, such as events that only some runs have, is not compared.
         let sum = adder.merger.finish(&mut Vec::new())?.ok_or(Error::NoRuns)?;
         let header = run.profile.header();
@@ -118,9 +121,17 @@ impl Side {
         cost as f64 / self.series.len() as f64
     }
 
+    fn histories(&self) -> &Calls {
+        self.calls.get_or_init(|| {
+            let mut calls = Calls::default();
+            add_calls(&mut calls, 0, self.series.roster.latest());
+            calls
+        })
+    }
+
     /// The numbers of the caller and callee of every call, in no order.
     pub(crate) fn calls(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.calls.keys().copied()
+        self.histories().keys().copied()
     }
 
     /// The runs that make a call, each with its figures.
@@ -128,7 +139,17 @@ impl Side {
         &self,
         ends: (u32, u32),
     ) -> impl Iterator<Item = (usize, Figures)> {
-        self.calls.get(&ends).into_iter().flat_map(|history| self.series.read(history))
+        self.histories().get(&ends).into_iter().flat_map(|history| self.series.read(history))
+    }
+}
+
+/// Adds the calls of the run with this index.
+fn add_calls(calls: &mut Calls, index: usize, Numbered { run, numbers }: &Numbered) {
+    calls.reserve(run.calls.len().saturating_sub(calls.len()));
+    for &(caller, callee, call) in &run.calls {
+        let ends = (numbers[caller as usize], numbers[callee as usize]);
+        let figures = Figures { self_cost: 0, total: call.total, calls: call.calls };
+        calls.entry(ends).or_default().push(index, figures);
     }
 }
 
