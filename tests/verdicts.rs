@@ -31,7 +31,9 @@ fn a_query_for_each_row_is_put_down_to_the_method_that_makes_it() {
     assert_eq!((&cause["calls"]["base"], &cause["calls"]["new"]), (&json!(0), &json!(900)));
     assert_eq!(json["gate"]["regressions"][0]["function"]["name"], "label");
 
-    assert!(run.text().contains("1. label (shop/models.py:8): +1.85 s, 79% of the change"));
+    let first = run.text().lines().nth(2).unwrap();
+    assert!(first.starts_with("1. label (shop/models.py:8): "), "{first}");
+    assert!(first.ends_with("+1.85 s, 79% of the change"), "{first}");
     assert!(run.text().contains("Calls of get_object: 0 → 900"));
     assert!(!run.text().contains("onfidence") && !run.text().contains("led by"));
 
