@@ -40,8 +40,12 @@ pub trait Resolver: Debug + Send + Sync {
     /// The symbols of an executable or library.
     fn symbols(&self, binary: Binary<'_>) -> Result<SymbolMap, Unresolved>;
 
-    /// The symbols of a Linux kernel and its modules.
-    fn kernel_symbols(&self, kernel: Binary<'_>) -> Result<SymbolMap, Unresolved>;
+    /// The symbols of a Linux kernel. Unless they are `for_modules`, those of any boot will do.
+    fn kernel_symbols(
+        &self,
+        kernel: Binary<'_>,
+        for_modules: bool,
+    ) -> Result<SymbolMap, Unresolved>;
 
     /// The names that a process gave to the code that it compiled as it ran.
     fn jit_symbols(&self, pid: i32) -> Option<SymbolMap>;

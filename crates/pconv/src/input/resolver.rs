@@ -116,7 +116,11 @@ impl Resolver for FileResolver {
         }
     }
 
-    fn kernel_symbols(&self, kernel: Binary<'_>) -> Result<SymbolMap, Unresolved> {
+    fn kernel_symbols(
+        &self,
+        kernel: Binary<'_>,
+        for_modules: bool,
+    ) -> Result<SymbolMap, Unresolved> {
         // The running kernel's notes hold its build id.
         let is_running = match (kernel.build_id, read(Path::new("/sys/kernel/notes"))) {
             (Some(id @ [_, ..]), Some(notes)) => notes.windows(id.len()).any(|bytes| bytes == id),
@@ -125,7 +129,10 @@ impl Resolver for FileResolver {
         };
         let running = is_running.then(|| PathBuf::from("/proc/kallsyms"));
         let cached = self.cached(kernel.build_id).map(|folder| folder.join("kallsyms"));
-        for text in running.iter().chain(&cached).filter_map(|path| read(path)) {
+        // The kernel takes some 70 ms to list its symbols, which is longer than all the rest for most
+        // recordings. But the copy is from the first recording ever, and modules move.
+        let listings = if for_modules { [running, cached] } else { [cached, running] };
+        for text in listings.iter().flatten().filter_map(|path| read(path)) {
             let symbols = SymbolMap::of_kallsyms(&text);
             if !symbols.is_empty() {
                 return Ok(symbols);

@@ -49,6 +49,7 @@ pub(super) struct Objects {
     /// Symbols are read when a sample first needs them. Most objects have no sample.
     symbols: HashMap<ObjectId, Option<SymbolMap>>,
     kernel: Option<Kernel>,
+    kernel_with_modules: Option<Kernel>,
     /// The range is in `locations`.
     known: HashMap<Option<Position>, Range<u32>>,
     locations: Vec<LocationId>,
@@ -130,13 +131,16 @@ impl Objects {
                 self.symbols.entry(id).or_insert_with(load).as_ref()?.at_address(at)
             }
             Kind::Kernel | Kind::KernelModule => {
+                let is_module = *kind == Kind::KernelModule;
                 let load = || {
                     let build_id = self.build_ids.get(KERNEL).map(Vec::as_slice);
-                    load_kernel(build_id, self.kernel_anchor.as_ref(), context).unwrap_or_default()
+                    load_kernel(build_id, self.kernel_anchor.as_ref(), is_module, context)
+                        .unwrap_or_default()
                 };
-                let kernel = self.kernel.get_or_insert_with(load);
+                let slot = if is_module { &mut self.kernel_with_modules } else { &mut self.kernel };
+                let kernel = slot.get_or_insert_with(load);
                 // After another boot the kernel has moved as a whole, but each module on its own.
-                if *kind == Kind::KernelModule && kernel.shift != 0 {
+                if is_module && kernel.shift != 0 {
                     return None;
                 }
                 kernel.symbols.at_address(at.wrapping_add(kernel.shift))
@@ -157,9 +161,11 @@ fn file_symbols(binary: Binary<'_>, context: &mut Context) -> Option<SymbolMap> 
 fn load_kernel(
     build_id: Option<&[u8]>,
     anchor: Option<&(String, u64)>,
+    for_modules: bool,
     context: &mut Context,
 ) -> Option<Kernel> {
-    let cause = match context.resolver.as_ref()?.kernel_symbols(Binary { path: KERNEL, build_id }) {
+    let kernel = Binary { path: KERNEL, build_id };
+    let cause = match context.resolver.as_ref()?.kernel_symbols(kernel, for_modules) {
         Ok(symbols) => {
             let shift =
                 anchor.and_then(|(name, at)| Some(symbols.address_of(name)?.wrapping_sub(*at)));
