@@ -35,6 +35,7 @@ mod real_readers;
 mod records;
 mod serve;
 mod summary;
+mod timeline;
 mod top;
 mod trend;
 mod unfolding;

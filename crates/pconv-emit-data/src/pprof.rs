@@ -1,11 +1,11 @@
 //! pprof's protocol buffer, compressed with gzip as Go writes it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use pconv_model::{Event, FunctionId, Profile, StackId, Stacks, Unit, base_name};
+use pconv_model::{Event, FunctionId, Label, Profile, Row, Stacks, Tags, Unit, When, base_name};
 use pconv_schemas::{namesakes, pprof as wire};
 use prost::Message;
 
@@ -18,26 +18,89 @@ pub fn write_pprof(
 ) -> io::Result<()> {
     let stored: Vec<Event> = profile.events().iter().map(stored_as).collect();
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
-    out.write_all(&tables(profile, &stored, event).encode_to_vec())?;
+    let mut strings = Strings::new();
+    let mut message = tables(profile, &stored, event, &mut strings);
+    let no_tags = Tags::default();
+    let tags = profile.samples().map_or(&no_tags, |samples| samples.tags());
+    let labels = Labels::new(tags, &mut strings);
+    if !labels.of_threads.iter().all(Vec::is_empty) {
+        message.comment.push(strings.index(wire::THREADS_AS_LABELS));
+    }
+    message.string_table = strings.table;
+    out.write_all(&message.encode_to_vec())?;
 
     // Messages that follow each other are read as one, so the samples need not all be in memory.
     let mut message = wire::Profile::default();
-    for index in 0..stacks.nodes().len() {
-        let costs = (0..stored.len()).map(|event| stacks.costs(event)[index]);
-        if costs.clone().all(|cost| cost == 0) {
-            continue;
-        }
+    for (row, costs) in sums(stacks, stored.len()) {
         let events = profile.events().iter().zip(&stored);
-        let values = costs.zip(events).map(|(cost, (event, stored))| event.convert(cost, stored));
-        let frames = stacks.frames(StackId::from_index(index));
+        let values = costs
+            .into_iter()
+            .zip(events)
+            .map(|(cost, (event, stored))| event.convert(cost, stored));
         message.sample = vec![wire::Sample {
-            location_id: frames.map(|location| id(location.index())).collect(),
+            location_id: stacks.frames(row.stack).map(|location| id(location.index())).collect(),
             value: values.collect::<Result<_, _>>().map_err(io::Error::other)?,
-            label: Vec::new(),
+            label: labels.of(&row),
         }];
         out.write_all(&message.encode_to_vec())?;
     }
     out.into_inner()?.finish()?.flush()
+}
+
+/// The costs of each stack, thread and set of labels, in an order that does not depend on whether
+/// another output had the times kept.
+fn sums(stacks: &Stacks, events: usize) -> impl Iterator<Item = (Row, Vec<i64>)> {
+    let mut sums = BTreeMap::new();
+    for event in 0..events {
+        for (row, cost) in stacks.rows(event).filter(|&(_, cost)| cost != 0) {
+            let key = (row.stack, row.thread, row.labels);
+            sums.entry(key).or_insert_with(|| vec![0; events])[event] += cost;
+        }
+    }
+    sums.into_iter().map(|((stack, thread, labels), costs)| {
+        (Row { stack, when: When::Unknown, thread, labels }, costs)
+    })
+}
+
+/// The labels of each thread and of each set, as they are written.
+struct Labels {
+    of_threads: Vec<Vec<wire::Label>>,
+    of_sets: Vec<Vec<wire::Label>>,
+}
+
+impl Labels {
+    fn new(tags: &Tags, strings: &mut Strings) -> Self {
+        let mut stored = |label: &Label| {
+            let key = strings.index(&label.key);
+            match (&label.unit, label.value.parse()) {
+                (Some(unit), Ok(num)) => {
+                    wire::Label { key, str: 0, num, num_unit: strings.index(unit) }
+                }
+                _ => wire::Label { key, str: strings.index(&label.value), num: 0, num_unit: 0 },
+            }
+        };
+        let of_sets =
+            tags.label_sets().iter().map(|set| set.iter().map(&mut stored).collect()).collect();
+        // Threads that were read from labels are among those still.
+        let names_thread =
+            |key| wire::THREAD_NAME_KEYS.contains(key) || wire::THREAD_ID_KEYS.contains(key);
+        let keys = tags.keys();
+        let has_labels = keys.iter().any(names_thread);
+        let mut of_threads = Vec::new();
+        for thread in tags.threads() {
+            let parts =
+                [(wire::THREAD_NAME_KEYS[0], &thread.name), (wire::THREAD_ID_KEYS[0], &thread.id)];
+            let known = parts.iter().filter_map(|&(key, value)| Some((key, value.as_deref()?)));
+            of_threads.push(known.filter(|_| !has_labels).map(|it| stored(&it.into())).collect());
+        }
+        Self { of_threads, of_sets }
+    }
+
+    fn of(&self, row: &Row) -> Vec<wire::Label> {
+        let of_set = row.labels.map_or(&[][..], |id| &self.of_sets[id.index()]);
+        let of_thread = row.thread.map_or(&[][..], |id| &self.of_threads[id.index()]);
+        [of_set, of_thread].concat()
+    }
 }
 
 /// pprof has whole numbers only, and knows four units of time.
@@ -66,8 +129,13 @@ fn id(index: usize) -> u64 {
     index as u64 + 1
 }
 
-/// Everything but the samples.
-fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Profile {
+/// Everything but the samples and the strings.
+fn tables(
+    profile: &Profile,
+    events: &[Event],
+    default_event: usize,
+    strings: &mut Strings,
+) -> wire::Profile {
     let symbols = profile.symbols();
     let functions: Vec<_> = symbols.function_ids().map(|id| symbols.identity(id)).collect();
     let objects: BTreeSet<&str> = functions.iter().filter_map(|function| function.object).collect();
@@ -77,7 +145,6 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
     let mut objects = Vec::from_iter(objects);
     objects.sort_by_key(|&object| object != command && base_name(object) != program);
     let mapping_of: HashMap<&str, u64> = objects.iter().copied().zip(1..).collect();
-    let mut strings = Strings::new();
     let mut message = wire::Profile::default();
 
     for event in events {
@@ -134,7 +201,6 @@ fn tables(profile: &Profile, events: &[Event], default_event: usize) -> wire::Pr
             line: vec![wire::Line { function_id: id(function), line: line.into() }],
         });
     }
-    message.string_table = strings.table;
     message
 }
 

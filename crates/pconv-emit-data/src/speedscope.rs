@@ -1,8 +1,11 @@
-//! speedscope's own JSON, as a sampled profile with one weighted sample for each distinct stack.
+//! speedscope's own JSON, with a sampled profile for each thread.
+//!
+//! Samples are in the order in which they were taken or, where that is not known, summed by stack.
 
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Event, Identity, Profile, StackId, Stacks, Symbols, Unit};
+use pconv_model::{Cost, Event, Identity, NO_THREAD, Profile, Row, StackId, Stacks, Symbols, Unit};
+use pconv_schemas::speedscope::Notes;
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
@@ -27,14 +30,47 @@ pub fn write_speedscope(
     let by_line = keeps_all && profile.has_lines();
     let (frames, frame_of) = frames(profile.symbols(), by_line);
     let events = if keeps_all { 0..profile.events().len() } else { event..event + 1 };
+    let samples = profile.samples();
+    let rows = samples.and_then(|samples| samples.rows());
+    let threads = rows.is_some_and(|rows| rows.all().iter().any(|row| row.thread.is_some()));
+    let notes = Notes {
+        executing_lines: by_line,
+        estimated_paths: profile.header().estimated_paths,
+        in_order: rows.is_some_and(|rows| rows.are_in_order()),
+        threads,
+        event: (threads && events.len() == 1).then(|| profile.events()[event].name.clone()),
+    };
+
+    let mut profiles = Vec::new();
+    // The costliest thread of the event is shown first.
+    let mut active = (0, Cost::MIN);
+    for index in events {
+        let kept: Vec<(Row, Cost)> = stacks.rows(index).filter(|&(_, cost)| cost > 0).collect();
+        let mut by_thread: Vec<_> = kept.chunk_by(|a, b| a.0.thread == b.0.thread).collect();
+        by_thread.resize(by_thread.len().max(1), &[]);
+        for rows in by_thread {
+            let cost = rows.iter().map(|&(_, cost)| cost).sum();
+            if index == event && cost > active.1 {
+                active = (profiles.len(), cost);
+            }
+            let thread =
+                rows.first().and_then(|(row, _)| Some(samples?.tags().thread(row.thread?)));
+            // A thread from a speedscope file keeps the name that it had there.
+            let title =
+                thread.filter(|_| keeps_all).and_then(|it| it.frames.as_ref()?.first().cloned());
+            let thread = title.or(thread.map(ToString::to_string));
+            let event = &profile.events()[index];
+            let name = notes.title(&event.name, thread.as_deref().unwrap_or(NO_THREAD));
+            profiles.push(Sampled::new(name, event, rows, stacks, &frame_of)?);
+        }
+    }
     let file = File {
         schema: SCHEMA,
-        exporter: exporter(by_line, profile.header().estimated_paths),
+        exporter: notes.to_string(),
         name,
-        active_profile_index: event - events.start,
+        active_profile_index: active.0,
         shared: Shared { frames },
-        profiles: (events.map(|event| Sampled::new(profile, stacks, event, &frame_of)))
-            .collect::<io::Result<_>>()?,
+        profiles,
     };
     serde_json::to_writer(&mut out, &file)?;
     writeln!(out)
@@ -54,13 +90,6 @@ fn frames(symbols: &Symbols, by_line: bool) -> (Vec<Frame<'_>>, Vec<usize>) {
         let frames = symbols.function_ids().map(frame);
         (frames.collect(), locations.map(|at| at.function.index()).collect())
     }
-}
-
-/// What pconv needs to read the file back has no field in the schema, so it joins the version.
-fn exporter(by_line: bool, is_estimated: bool) -> String {
-    let lines = if by_line { "+executing-lines" } else { "" };
-    let paths = if is_estimated { "+estimated-paths" } else { "" };
-    format!("pconv@{}{lines}{paths}", env!("CARGO_PKG_VERSION"))
 }
 
 #[derive(Serialize)]
@@ -92,9 +121,9 @@ struct Frame<'p> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "sampled", rename_all = "camelCase")]
 struct Sampled<'p> {
-    name: &'p str,
+    name: String,
     unit: String,
-    start_value: u8,
+    start_value: Number,
     end_value: Number,
     samples: Samples<'p>,
     weights: Vec<Number>,
@@ -102,27 +131,32 @@ struct Sampled<'p> {
 
 impl<'p> Sampled<'p> {
     fn new(
-        profile: &'p Profile,
+        name: String,
+        event: &Event,
+        rows: &[(Row, Cost)],
         stacks: &'p Stacks,
-        event: usize,
         frame_of: &'p [usize],
     ) -> io::Result<Self> {
-        let (costs, event) = (stacks.costs(event), &profile.events()[event]);
         let (stored, unit) = stored_as(event);
         let weight = |cost: Cost| -> io::Result<Number> {
             let cost = event.convert(cost, &stored).map_err(io::Error::other)?;
             let fraction = Number::from_f64(stored.value(cost)).filter(|_| stored.decimals > 0);
             Ok(fraction.unwrap_or(cost.into()))
         };
-        let kept: Vec<StackId> =
-            (0..costs.len()).filter(|&index| costs[index] > 0).map(StackId::from_index).collect();
-        let kept_costs = kept.iter().map(|stack| costs[stack.index()]);
+        let first_time = rows.first().and_then(|(row, _)| row.when.bounds());
+        let start = match (first_time, &event.unit) {
+            (Some((start, _)), Unit::Time { .. }) => Event::seconds("").convert(start, event),
+            _ => Ok(0),
+        };
+        let start = start.map_err(io::Error::other)?;
+        let costs = rows.iter().map(|&(_, cost)| cost);
+        let kept = rows.iter().map(|(row, _)| row.stack).collect();
         Ok(Self {
-            name: &event.name,
+            name,
             unit,
-            start_value: 0,
-            end_value: weight(kept_costs.clone().sum())?,
-            weights: kept_costs.map(weight).collect::<io::Result<_>>()?,
+            start_value: if start == 0 { 0.into() } else { weight(start)? },
+            end_value: weight(start.saturating_add(costs.clone().sum()))?,
+            weights: costs.map(weight).collect::<io::Result<_>>()?,
             samples: Samples { stacks, frame_of, kept },
         })
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use crate::packages::Ownership;
+use crate::samples::Moved;
 use crate::{
     Body, Cost, Error, Figure, FunctionId, Identity, Packages, Profile, StackId, Stacks,
     StacksBuilder, Step,
@@ -259,6 +260,7 @@ impl Profile {
             }
             ids.push(id);
         }
+        builder.carry_samples(stacks, |node| Moved { costs: Some(ids[node]), calls: None })?;
         let mut header = unfolded.header().clone();
         header.ownership = Ownership::of_groups(packages.all());
         builder.finish(header)

@@ -36,6 +36,9 @@ pub enum Error {
         /// The profile's events.
         known: String,
     },
+    /// No sample has the time, thread or label that was asked for.
+    #[error("{0}")]
+    NoSuchSamples(String),
     /// A pattern is not a valid glob.
     #[error("bad pattern '{pattern}': {cause}")]
     BadPattern {

@@ -42,6 +42,7 @@ mod symbol_table;
 mod symbols;
 #[cfg(test)]
 mod testing;
+mod timeline;
 mod totals;
 mod traits;
 mod unfold;
@@ -69,12 +70,13 @@ pub use crate::pattern::Pattern;
 pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};
 pub use crate::samples::{
-    Keep, Label, LabelPattern, LabelsId, Row, Rows, Sample, SampleOptions, SampleSink, Samples,
-    Selection, Tags, Thread, ThreadId, TimeRange, When,
+    Keep, Label, LabelPattern, LabelsId, NO_THREAD, Row, Rows, Sample, SampleOptions, SampleSink,
+    Samples, Selection, Tags, Thread, ThreadId, TimeRange, When, duration,
 };
 pub use crate::stacks::{StackNode, Stacks, Step};
 pub use crate::stacks_builder::{MAX_STACK_DEPTH, NO_STACK, StacksBuilder};
 pub use crate::symbol_table::SymbolTable;
 pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};
+pub use crate::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::traits::{Naming, Traits};
 pub use crate::unfold::UNTRACED;

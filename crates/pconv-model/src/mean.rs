@@ -81,6 +81,9 @@ impl Profile {
         for calls in counts.into_iter().filter(|calls| **calls > 0) {
             *calls = (calls.saturating_add(runs as u64 / 2) / runs as u64).max(1);
         }
+        if let Body::Stacks(stacks) = &mut profile.body {
+            stacks.rescale_samples();
+        }
         profile
     }
 }

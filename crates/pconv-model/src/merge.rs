@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::samples::SampleSum;
 use crate::totals::has_levels;
 use crate::{
     Body, Cost, Edges, EdgesBuilder, Error, Event, Header, Profile, StacksBuilder, Traits, Unit,
@@ -101,7 +102,7 @@ struct Sum {
 }
 
 enum SumBody {
-    Stacks { builder: StacksBuilder, has_calls: bool },
+    Stacks { builder: StacksBuilder, has_calls: bool, samples: SampleSum },
     Edges { builder: EdgesBuilder, nesting: Nesting, has_site_self: bool },
 }
 
@@ -212,7 +213,11 @@ impl Merger {
 impl Sum {
     fn new(header: Header, as_stacks: bool) -> Self {
         let body = if as_stacks {
-            SumBody::Stacks { builder: StacksBuilder::default(), has_calls: true }
+            SumBody::Stacks {
+                builder: StacksBuilder::default(),
+                has_calls: true,
+                samples: SampleSum::default(),
+            }
         } else {
             SumBody::Edges {
                 builder: EdgesBuilder::default(),
@@ -227,10 +232,11 @@ impl Sum {
     fn absorb(&mut self, profile: &Profile, columns: Vec<usize>) -> Result<bool, Error> {
         let events = profile.header.event_map_to(&self.header, columns.into_iter());
         match (&mut self.body, &profile.body) {
-            (SumBody::Stacks { builder, has_calls }, Body::Stacks(stacks)) => {
+            (SumBody::Stacks { builder, has_calls, samples }, Body::Stacks(stacks)) => {
                 *has_calls &= stacks.nodes.is_empty() || stacks.calls.is_some();
                 let ids = builder.symbols.import(&profile.symbols);
-                builder.absorb(stacks, &ids.locations, &events)?;
+                let new_stacks = builder.absorb(stacks, &ids.locations, &events)?;
+                samples.add(stacks, &new_stacks, &events)?;
             }
             (SumBody::Edges { builder, nesting, has_site_self }, body) => {
                 let (ids, edges) = (builder.symbols.import(&profile.symbols), profile.edges());
@@ -248,11 +254,15 @@ impl Sum {
 
     fn finish(self) -> Result<Profile, Error> {
         match self.body {
-            SumBody::Stacks { mut builder, has_calls } => {
+            SumBody::Stacks { mut builder, has_calls, samples } => {
                 if !has_calls {
                     builder.drop_calls();
                 }
-                builder.finish(self.header)
+                let mut sum = builder.finish(self.header)?;
+                if let Body::Stacks(stacks) = &mut sum.body {
+                    samples.finish(stacks)?;
+                }
+                Ok(sum)
             }
             SumBody::Edges { mut builder, nesting, has_site_self } => {
                 if !has_site_self {

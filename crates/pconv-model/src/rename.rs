@@ -1,5 +1,6 @@
 //! Gives functions new identities. Those that get the same one become one function.
 
+use crate::samples::Moved;
 use crate::symbol_table::Translation;
 use crate::totals::{Flows, from_flows};
 use crate::{
@@ -49,7 +50,7 @@ impl Profile {
                 let mut builder = StacksBuilder::default();
                 builder.symbols = table;
                 let new_stacks = builder.absorb(stacks, &ids.locations, &events)?;
-                builder.carry_samples(stacks, |node| new_stacks[node])?;
+                builder.carry_samples(stacks, |node| Moved::whole(new_stacks[node]))?;
                 builder.finish(header)
             }
             Body::Edges(edges) => {

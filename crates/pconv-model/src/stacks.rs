@@ -71,16 +71,16 @@ impl Stacks {
         inclusive
     }
 
-    /// How many frames it takes to write out every stack that has a cost, sharing no prefix.
+    /// How many frames it takes to write out every stack or row that has a cost, sharing no prefix.
     pub fn frames_written_out(&self) -> u64 {
-        let (mut depths, mut frames) = (Vec::<u32>::with_capacity(self.nodes.len()), 0);
-        for (index, node) in self.nodes.iter().enumerate() {
+        let mut depths = Vec::<u64>::with_capacity(self.nodes.len());
+        for node in &self.nodes {
             depths.push(node.parent.map_or(1, |parent| depths[parent.index()] + 1));
-            if self.has_cost(index) {
-                frames += u64::from(depths[index]);
-            }
         }
-        frames
+        match self.samples.as_ref().and_then(|samples| samples.rows()) {
+            Some(rows) => rows.all().iter().map(|row| depths[row.stack.index()]).sum(),
+            None => (0..depths.len()).filter(|&it| self.has_cost(it)).map(|it| depths[it]).sum(),
+        }
     }
 
     /// The frames of a stack, innermost first.

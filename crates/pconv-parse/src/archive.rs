@@ -11,8 +11,10 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let text = json::read_text(source, context)?;
-    pconv_schemas::archive::read(text.as_bytes()).map_err(|error| match error {
-        pconv_schemas::archive::Error::Json(error) => error.into(),
-        other => Error::new(other.to_string()),
-    })
+    pconv_schemas::archive::read(text.as_bytes(), context.sample_sink()).map_err(
+        |error| match error {
+            pconv_schemas::archive::Error::Json(error) => error.into(),
+            other => Error::new(other.to_string()),
+        },
+    )
 }

@@ -30,6 +30,10 @@ pub fn read<'a>(
     if source.is_short() && source.text_head().trim_ascii().is_empty() {
         return Ok(Input::Empty);
     }
+    // An input in which nothing was selected has samples all the same.
+    let selects = !context.selection.is_all();
+    let is_empty =
+        |profile: &Profile| profile.is_empty() && !(selects && profile.samples().is_some());
     if let Some(mistake) = mistakes::recognise(&source) {
         return Err(Error::new(mistake));
     }
@@ -54,7 +58,7 @@ pub fn read<'a>(
     };
     // Where lenient reading saved nothing, the damage is the cause.
     if let Some(damage) = context.damage()
-        && parsed.as_ref().map_or(true, Profile::is_empty)
+        && parsed.as_ref().map_or(true, is_empty)
     {
         return Err(damage.clone().advise("no part of it is whole, so get the file again"));
     }
@@ -71,7 +75,7 @@ pub fn read<'a>(
     if profile.symbols().has_lost_characters() {
         context.warn("some names are not UTF-8; their other bytes show as \u{fffd}");
     }
-    Ok(if profile.is_empty() { Input::Empty } else { Input::Profile(profile) })
+    Ok(if is_empty(&profile) { Input::Empty } else { Input::Profile(profile) })
 }
 
 /// An error that names the right subcommand, if `source` is a profile, or a record for another

@@ -7,7 +7,9 @@
 use std::io::Cursor;
 
 use foldhash::HashMap;
-use pconv_model::{Event, Header, Identity, Location, LocationId, Profile, StacksBuilder};
+use pconv_model::{
+    Event, Header, Identity, Location, LocationId, Profile, Sample, SampleSink, Thread,
+};
 use zip::ZipArchive;
 
 use crate::error::excerpt;
@@ -49,8 +51,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
                 let pairs = lines.next().map(|(pairs, _)| pairs).unwrap_or_default();
                 let words: Vec<&str> = pairs.split_whitespace().collect();
                 words.chunks(2).try_for_each(|pair| {
-                    let thread = context.options.keep_threads.then_some(pair[0]);
-                    reader.add(line, pair.get(1).unwrap_or(&""), thread)
+                    reader.add(line, pair.get(1).unwrap_or(&""), Some(pair[0]))
                 })
             }
             ("", _) => Ok(()),
@@ -59,7 +60,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         read.or_else(|error| context.damaged(Error::new(format!("{STACKS}:{number}: {error}"))))?;
     }
     let header = Header { command, ..Header::new("sleepy", vec![reader.event]) };
-    Ok(reader.builder.finish(header)?.sorted())
+    Ok(reader.sink.finish(header)?.sorted())
 }
 
 /// Some versions write the names in lower case.
@@ -121,7 +122,7 @@ struct Reader<'a> {
     /// By module and name, the file of its first address. Others are of inlined code.
     files: HashMap<(String, String), String>,
     keeps_lines: bool,
-    builder: StacksBuilder,
+    sink: SampleSink,
     event: Event,
 }
 
@@ -141,20 +142,17 @@ impl<'a> Reader<'a> {
             symbols.insert(id, symbol);
         }
         let (keeps_lines, event) = (!context.options.functions_only, Event::seconds("time"));
-        Ok(Self { symbols, files, keeps_lines, builder: StacksBuilder::default(), event })
+        Ok(Self { symbols, files, keeps_lines, sink: context.sample_sink(), event })
     }
 
     fn add(&mut self, ids: &str, seconds: &str, thread: Option<&str>) -> Result<()> {
         let no_time = |_| Error::new(format!("{} is no time", excerpt(seconds.as_bytes())));
         let cost = self.event.cost(seconds.replace(',', ".").parse().map_err(no_time)?)?;
         let frames = ids.split_whitespace().map(|id| self.frame(id));
-        let mut frames = frames.collect::<Result<Vec<_>>>()?;
-        let thread = thread.map(|id| format!("thread {id}"));
-        frames.extend(
-            thread.map(|name| self.builder.symbols.add_frame(Identity::named(&name), None)),
-        );
-        let stack = self.builder.stack(frames.into_iter().rev());
-        Ok(self.builder.add(stack, 0, cost)?)
+        let frames = frames.collect::<Result<Vec<_>>>()?;
+        let thread = thread.map(|id| self.sink.thread(Thread::new(None, Some(id))));
+        let stack = self.sink.stacks.stack(frames.into_iter().rev());
+        Ok(self.sink.add(Sample { thread, ..Sample::of(stack) }, &[(0, cost)])?)
     }
 
     fn frame(&mut self, id: &str) -> Result<LocationId> {
@@ -163,7 +161,7 @@ impl<'a> Reader<'a> {
             self.symbols.get_mut(id).ok_or_else(missing)?;
         Ok(*location.get_or_insert_with(|| {
             let own_file = self.files.get(&(module.clone(), name.clone())).map(String::as_str);
-            let table = &mut self.builder.symbols;
+            let table = &mut self.sink.stacks.symbols;
             let identity = Identity { name, file: own_file, line: None, object: known(module) };
             let line = Some(*line).filter(|&line| line > 0 && self.keeps_lines);
             let inlined = known(file).filter(|&file| line.is_some() && Some(file) != own_file);

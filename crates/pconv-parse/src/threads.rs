@@ -1,5 +1,7 @@
 //! Recognises the frames at the root of a stack that name a process or thread, not a function.
 
+use pconv_model::Thread;
+
 use crate::native::{is_decimal, is_hex};
 
 /// Whether `frame` names a process or thread. `follows_one` says that the frame above it does.
@@ -68,6 +70,76 @@ pub(crate) fn frame_end(stack: &[u8]) -> usize {
     memchr::memchr_iter(b';', stack).find(closes).or(whole).unwrap_or(first)
 }
 
+/// Adds to a thread what one more such frame says of it.
+pub(crate) fn add_frame(thread: &mut Thread, frame: &str) {
+    thread.frames.get_or_insert_default().push(frame.to_owned());
+    let digits = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next().map(str::to_owned);
+    let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| frame.strip_prefix(prefix));
+    let (id, name) = if let Some(rest) = after(&["thread (", "Thread ("]) {
+        let (id, rest) = rest.split_once(')').unwrap_or((rest, ""));
+        (id, rest.strip_prefix(": ").unwrap_or_default())
+    } else if let Some((name, id)) = after(&["["]).and_then(|it| it.rsplit_once("tid=")) {
+        (id.trim_end_matches(']'), name)
+    } else if after(&["Threads", "("]).is_some() {
+        return;
+    } else if let Some(rest) = after(&["tid:", "Thread ", "Thread_", "T"]) {
+        rest.split_once(' ').unwrap_or((rest, ""))
+    } else {
+        let in_parentheses =
+            || frame.split(" (").skip(1).filter_map(digits).find(|id| !id.is_empty());
+        thread.process = match after(&["process ", "P"]).and_then(digits) {
+            Some(id) if !id.is_empty() => Some(id),
+            _ => in_parentheses(),
+        };
+        return;
+    };
+    let Thread { name, id, .. } = Thread::new(Some(name.trim()), Some(id));
+    thread.name = name;
+    thread.id = id;
+}
+
+/// The thread that the first [`prefix_length`] bytes of a collapsed stack name.
+pub(crate) fn of_prefix(mut prefix: &[u8]) -> Thread {
+    let mut thread = Thread::default();
+    while !prefix.is_empty() {
+        let end = frame_end(prefix);
+        add_frame(&mut thread, &String::from_utf8_lossy(prefix[..end].trim_ascii()));
+        prefix = prefix.get(end + 1..).unwrap_or_default();
+    }
+    thread
+}
+
+/// A thread as perf names it, where `ids` is `tid` or `pid/tid`.
+pub(crate) fn of_task(command: &str, ids: Option<&str>) -> Thread {
+    match ids.and_then(|ids| ids.split_once('/')) {
+        Some(("?", tid)) => Thread::new(Some(command), Some(tid)),
+        Some((pid, tid)) => Thread::new(Some(command), Some(tid)).in_process(pid),
+        None => Thread::new(Some(command), ids),
+    }
+}
+
+/// The thread of a profile in a speedscope file. py-spy calls it `Process 1 Thread 0x7F "main"`,
+/// and pconv `main (7)` or `thread 7`.
+pub(crate) fn of_title(title: &str) -> Thread {
+    let is_number = |id: &str| is_id(id.as_bytes()) && id.contains(|c: char| c.is_ascii_digit());
+    let in_process = title.strip_prefix("Process ").and_then(|rest| rest.split_once(' '));
+    let rest = in_process.map_or(title, |(_, rest)| rest);
+    let by_id = rest.strip_prefix("Thread ").or_else(|| rest.strip_prefix("thread "));
+    let by_id = by_id.map(|rest| rest.split_once(' ').unwrap_or((rest, "")));
+    let by_name = title.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    let thread = match (by_id, by_name) {
+        (Some((id, name)), _) if is_number(id) => Thread {
+            process: in_process.map(|(process, _)| process.to_owned()),
+            ..Thread::new(Some(name.trim_matches('"')), Some(id))
+        },
+        (_, Some((name, id))) if is_number(id) && name != "Thread" => {
+            Thread::new(Some(name), Some(id))
+        }
+        _ => Thread::new(Some(title), None),
+    };
+    thread.with_frames(vec![title.to_owned()])
+}
+
 /// `java` from `java-41/42`, as the collapsers of perf's stacks name a thread.
 pub(crate) fn without_ids(root: &[u8]) -> &[u8] {
     let Some(dash) = memchr::memrchr(b'-', root).filter(|&dash| dash > 0) else { return root };
@@ -119,6 +191,22 @@ mod tests {
             assert_eq!(rest(&format!("{threads};f;tid:2")), "f;tid:2");
             assert_eq!(rest(threads), "");
         }
+    }
+
+    #[test]
+    fn names_and_ids_are_taken_from_the_frames() {
+        for (prefix, name, process) in [
+            ("P12;T0:7f3a;", "thread 0:7f3a", Some("12")),
+            ("process 7:\"python a.py\";thread (0x7F): Main;", "Main (0x7F)", Some("7")),
+            ("Process64 shop (41) Args: ;Threads;Thread (7)", "thread 7", Some("41")),
+            ("[GC Thread#0 tid=42];", "GC Thread#0 (42)", None),
+            ("tid:1;", "thread 1", None),
+        ] {
+            let thread = of_prefix(prefix.as_bytes());
+            assert_eq!((&*thread.to_string(), thread.process.as_deref()), (name, process));
+        }
+        assert_eq!(of_title("Process 1 Thread 0x7F \"main\"").to_string(), "main (0x7F)");
+        assert_eq!(of_title("Thread pool (idle)").id, None);
     }
 
     #[test]

@@ -4,3 +4,4 @@ pub mod archive;
 pub mod frame;
 pub mod namesakes;
 pub mod pprof;
+pub mod speedscope;

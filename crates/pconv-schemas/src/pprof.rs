@@ -12,6 +12,15 @@ pub const ESTIMATED_PATHS: &str = "pconv: paths are estimated from a call graph"
 /// its `system_name`.
 pub const QUALIFIED_NAMES: &str = "pconv: functions of one name have their place added to it";
 
+/// The keys of labels that hold a thread's name. pconv writes the first.
+pub const THREAD_NAME_KEYS: [&str; 4] = ["thread", "thread name", "thread_name", "thread.name"];
+
+/// The same for a thread's id.
+pub const THREAD_ID_KEYS: [&str; 4] = ["thread_id", "thread id", "thread.id", "tid"];
+
+/// The comment by which pconv knows that it made those labels from threads.
+pub const THREADS_AS_LABELS: &str = "pconv: threads are written as labels";
+
 /// The label that `pprof -diff_base` puts on the samples that it subtracts.
 pub const BASE_LABEL: &str = "pprof::base";
 
@@ -93,6 +102,12 @@ pub struct Label {
     /// Its value, if that is a text.
     #[prost(int64, tag = "2")]
     pub str: i64,
+    /// Its value, if that is a number.
+    #[prost(int64, tag = "3")]
+    pub num: i64,
+    /// The unit of that number.
+    #[prost(int64, tag = "4")]
+    pub num_unit: i64,
 }
 
 /// An executable or library in memory.

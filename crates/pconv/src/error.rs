@@ -117,7 +117,7 @@ fn kind_in_model(error: &pconv_model::Error) -> ErrorKind {
     use pconv_model::Error::*;
     match error {
         UnlikeEvents { .. } => ErrorKind::UnlikeUnits,
-        UnknownEvent { .. } | NoMatch { .. } => ErrorKind::NotFound,
+        UnknownEvent { .. } | NoMatch { .. } | NoSuchSamples(_) => ErrorKind::NotFound,
         BadPattern { .. } => ErrorKind::InvalidArgument,
         _ => ErrorKind::InvalidInput,
     }

@@ -32,4 +32,10 @@ pub enum Format {
     Text,
     /// The table of functions as Markdown.
     Markdown,
+    /// A flame chart as SVG: stacks in the order of time, with a lane for each thread.
+    Flamechart,
+    /// Chrome's trace events, for Perfetto.
+    Trace,
+    /// For the Firefox Profiler.
+    Firefox,
 }

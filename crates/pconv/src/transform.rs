@@ -1,7 +1,7 @@
 //! What is done to a profile between reading and writing: filters and groups, as a list.
 
 use anyhow::Result;
-use pconv_model::{Body, Packages, Pattern, Profile};
+use pconv_model::{Body, Packages, Pattern, Profile, Selection};
 
 use crate::host::Host;
 
@@ -17,7 +17,11 @@ pub(crate) enum Transform {
     Filter(Filter, Vec<Pattern>),
     /// Keeps own functions, each with its charged cost.
     Mine,
+    /// Selects among samples that were kept. Readers do the same as they read.
+    Select(Selection),
     GroupBy(GroupBy),
+    /// Adds costs up by the values of the label with this key.
+    GroupByLabel(String),
 }
 
 /// What becomes of the functions that a filter selects.
@@ -40,11 +44,18 @@ pub enum GroupBy {
     Object,
     /// The package, such as `django` or `libc`.
     Package,
+    /// The thread.
+    Thread,
 }
 
 impl Transform {
     pub(crate) fn is_filter(&self) -> bool {
         matches!(self, Self::Filter(..) | Self::Mine)
+    }
+
+    /// Whether it needs each sample's thread and labels, which readers otherwise sum away.
+    pub(crate) fn needs_tags(&self) -> bool {
+        matches!(self, Self::GroupBy(GroupBy::Thread) | Self::GroupByLabel(_))
     }
 
     /// Whether it needs the executing lines, which readers otherwise skip.
@@ -60,7 +71,7 @@ impl Transform {
     fn patterns(&self) -> &[Pattern] {
         match self {
             Self::Filter(_, patterns) => patterns,
-            Self::Origins { .. } | Self::Mine | Self::GroupBy(_) => &[],
+            _ => &[],
         }
     }
 
@@ -89,6 +100,9 @@ impl Transform {
             Self::GroupBy(GroupBy::File) => profile.by_file(),
             Self::GroupBy(GroupBy::Object) => profile.by_object(),
             Self::GroupBy(GroupBy::Package) => profile.by_package(),
+            Self::GroupBy(GroupBy::Thread) => profile.by_thread(),
+            Self::GroupByLabel(key) => profile.by_label(key),
+            Self::Select(selection) => profile.selected(selection),
         }
     }
 }

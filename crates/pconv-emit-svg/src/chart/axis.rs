@@ -52,7 +52,7 @@ impl Axis {
     }
 
     /// A scale that just covers `values`.
-    pub(super) fn tight(&self, values: impl IntoIterator<Item = f64>) -> Scale {
+    pub(crate) fn tight(&self, values: impl IntoIterator<Item = f64>) -> Scale {
         let (low, high) = extent(values);
         self.linear(low, high, false)
     }
@@ -110,12 +110,12 @@ impl Axis {
 }
 
 /// An axis fitted to its data.
-pub(super) struct Scale {
+pub(crate) struct Scale {
     low: f64,
     high: f64,
     is_log: bool,
-    pub(super) ticks: Vec<(f64, String)>,
-    pub(super) title: String,
+    pub(crate) ticks: Vec<(f64, String)>,
+    pub(crate) title: String,
 }
 
 impl Scale {

@@ -10,22 +10,22 @@ use crate::font::{BASELINE_BELOW_MIDDLE, FAMILY, Font};
 use crate::xml::{Escaped, Number};
 
 pub(super) const MARGIN: f64 = 12.0;
-const ROW: f64 = 18.0;
-const FONT_SIZE: f64 = 11.0;
+pub(super) const ROW: f64 = 18.0;
+pub(super) const FONT_SIZE: f64 = 11.0;
 const TITLE_SIZE: f64 = 16.0;
 /// The room between a frame's edge and its text.
-const PADDING: f64 = 3.0;
+pub(super) const PADDING: f64 = 3.0;
 /// The room between neighbours, where they are wide enough to spare it.
-const GAP: f64 = 0.6;
+pub(super) const GAP: f64 = 0.6;
 /// Less room than this shows too few letters to be of use.
-const NARROWEST_TEXT: f64 = 22.0;
+pub(super) const NARROWEST_TEXT: f64 = 22.0;
 /// The band that holds the title and, in a browser, the controls.
 const BAR_HEIGHT: f64 = 34.0;
 const HEADING_LINE: f64 = 18.0;
 const SWATCH: f64 = 10.0;
 /// Each frame repeats its description, so a huge one is shortened there.
-const LONGEST_TOOLTIP: usize = 1_000;
-const MUTED: &str = "#555b63";
+pub(super) const LONGEST_TOOLTIP: usize = 1_000;
+pub(super) const MUTED: &str = "#555b63";
 
 /// Where a block is. `left` and `share` are fractions of the whole width.
 #[derive(Clone, Copy)]
@@ -101,25 +101,8 @@ struct Drawing<'a> {
 
 impl fmt::Display for Drawing<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let caption = self.caption_lines();
-        let heading_lines = caption.len() + usize::from(!self.flame.legend.is_empty());
-        let top = BAR_HEIGHT + heading_lines as f64 * HEADING_LINE + MARGIN / 2.0;
         let rows = self.placed.iter().map(|placed| placed.row + 1).max().unwrap_or(0);
-        let (width, height) = (self.look.picture_width(), top + rows as f64 * ROW + MARGIN);
-        let title = Font::Bold.truncate(&self.flame.title, TITLE_SIZE, self.look.plot_width());
-        writeln!(
-            out,
-            r##"<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FAMILY}" font-size="{FONT_SIZE}">
-<rect width="100%" height="100%" fill="#fff"/>"##
-        )?;
-        let mut baseline = BAR_HEIGHT + FONT_SIZE;
-        for line in &caption {
-            let line = Escaped(line);
-            writeln!(out, r#"<text x="{MARGIN}" y="{baseline}" fill="{MUTED}">{line}</text>"#)?;
-            baseline += HEADING_LINE;
-        }
-        self.write_legend(baseline, out)?;
+        let top = self.write_opening(rows as f64 * ROW, out)?;
 
         let (is_fluid, is_inverted) = (self.look.width.is_none(), self.look.inverted);
         writeln!(
@@ -134,18 +117,55 @@ impl fmt::Display for Drawing<'_> {
             let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
             self.write_frame(placed, top + row as f64 * ROW, &descriptions, out)?;
         }
-        writeln!(
-            out,
-            r#"</g>
-<text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text>"#,
-            Escaped(&title)
-        )?;
+        out.write_str("</g>\n")?;
+        write_title(self.flame, self.look, out)?;
         self.write_labels(out)?;
         writeln!(out, "{}</svg>", crate::scripts::element("flame-svg"))
     }
 }
 
+/// Starts a document with a picture's caption and legend, and room for `body` pixels under them.
+/// Gives the top of that room.
+pub(super) fn write_opening(
+    flame: &Flame,
+    look: &Look,
+    body: f64,
+    out: &mut impl Write,
+) -> Result<f64, fmt::Error> {
+    Drawing { flame, look, placed: Vec::new(), cut_rows: 0 }.write_opening(body, out)
+}
+
+pub(super) fn write_title(flame: &Flame, look: &Look, out: &mut impl Write) -> fmt::Result {
+    let title = Font::Bold.truncate(&flame.title, TITLE_SIZE, look.plot_width());
+    writeln!(
+        out,
+        r#"<text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text>"#,
+        Escaped(&title)
+    )
+}
+
 impl Drawing<'_> {
+    fn write_opening(&self, body: f64, out: &mut impl Write) -> Result<f64, fmt::Error> {
+        let caption = self.caption_lines();
+        let heading_lines = caption.len() + usize::from(!self.flame.legend.is_empty());
+        let top = BAR_HEIGHT + heading_lines as f64 * HEADING_LINE + MARGIN / 2.0;
+        let (width, height) = (self.look.picture_width(), top + body + MARGIN);
+        writeln!(
+            out,
+            r##"<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FAMILY}" font-size="{FONT_SIZE}">
+<rect width="100%" height="100%" fill="#fff"/>"##
+        )?;
+        let mut baseline = BAR_HEIGHT + FONT_SIZE;
+        for line in &caption {
+            let line = Escaped(line);
+            writeln!(out, r#"<text x="{MARGIN}" y="{baseline}" fill="{MUTED}">{line}</text>"#)?;
+            baseline += HEADING_LINE;
+        }
+        self.write_legend(baseline, out)?;
+        Ok(top)
+    }
+
     /// The caption, broken into lines that fit.
     fn caption_lines(&self) -> Vec<String> {
         let room = self.look.plot_width();
@@ -254,13 +274,13 @@ impl Drawing<'_> {
 }
 
 /// The longest form of a label that fits, else the start of the shortest.
-fn fitted(label: &Label, room: f64) -> Cow<'_, str> {
+pub(super) fn fitted(label: &Label, room: f64) -> Cow<'_, str> {
     let fitting = label.forms.iter().find(|form| Font::Regular.width(form, FONT_SIZE) <= room);
     let form = fitting.or(label.forms.last()).map_or("", String::as_str);
     Font::Regular.truncate(form, FONT_SIZE, room)
 }
 
 /// From the top of a frame to the baseline of its text.
-fn text_drop() -> f64 {
+pub(super) fn text_drop() -> f64 {
     (ROW - 1.0) / 2.0 + BASELINE_BELOW_MIDDLE * FONT_SIZE
 }

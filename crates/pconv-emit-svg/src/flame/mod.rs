@@ -3,6 +3,7 @@
 //! [`Flame::of_tree`] gives the picture of a profile, and [`Flame::of_changes`] that of a
 //! comparison.
 
+mod chart;
 mod draw;
 mod of_changes;
 mod of_tree;
@@ -10,6 +11,8 @@ mod totals;
 
 use pconv_model::FunctionId;
 use pconv_style::{Color, Label};
+
+pub use self::chart::FlameChart;
 
 /// The most rows of frames. More make a picture too tall for viewers.
 pub const MAX_ROWS: usize = 2_000;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{Cost, Frame, FrameTree, Profile, TreeShape, with_separators};
+use pconv_model::{Cost, Frame, FrameTree, FunctionId, Profile, TreeShape, with_separators};
 use pconv_style::palette::{self, PackageColors};
 use pconv_style::{Color, Label, percent};
 
@@ -88,17 +88,20 @@ impl Flame {
         flame.caption.push(format!("Total {}: {}.", event.name, event.show_short(total)));
         flame.caption.extend(sentences.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         flame.caption.extend(omissions(tree));
-        flame.legend = legend(&colors, tree);
+        flame.legend = legend(&colors, tree.frames.iter().map(|it| (it.function, it.width)));
         flame
     }
 }
 
 /// The packages that have a colour, by how much of the picture they cover.
-fn legend(colors: &PackageColors<'_>, tree: &FrameTree) -> Vec<(Color, String)> {
+pub(super) fn legend(
+    colors: &PackageColors<'_>,
+    widths: impl Iterator<Item = (FunctionId, i64)>,
+) -> Vec<(Color, String)> {
     let packages = colors.packages();
     let mut areas = vec![0_i128; packages.all().len()];
-    for frame in &tree.frames {
-        areas[packages.index(frame.function)] += i128::from(frame.width);
+    for (function, width) in widths {
+        areas[packages.index(function)] += i128::from(width);
     }
     let mut order: Vec<usize> = (0..areas.len()).filter(|&package| areas[package] > 0).collect();
     order.sort_by_key(|&package| (Reverse(areas[package]), &packages.all()[package]));

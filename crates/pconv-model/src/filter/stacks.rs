@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::{HIDDEN, Kept};
+use crate::samples::Moved;
 use crate::{Error, Identity, Profile, StackId, Stacks, StacksBuilder};
 
 /// By node, whether its stack holds a selected function.
@@ -63,6 +64,9 @@ pub(super) fn keep(
             builder.add_calls(id, calls[index])?;
         }
     }
+    let moved =
+        |node: usize| Moved { costs: ids[node].filter(|_| keeps_cost[node]), calls: ids[node] };
+    builder.carry_samples(stacks, moved)?;
     builder.finish(profile.header.clone())
 }
 
@@ -72,19 +76,23 @@ pub(super) fn hide(profile: &Profile, selected: &[bool]) -> Result<Profile, Erro
     let mut builder = StacksBuilder::default();
     let kept = Kept::new(profile, |function| !selected[function], &mut builder.symbols);
     let ids = builder.graft(stacks, |location| kept.locations[location.index()]);
+    let mut moves = Vec::with_capacity(ids.len());
     for (node, id) in ids.into_iter().enumerate() {
         let is_visible = kept.locations[stacks.nodes()[node].location.index()].is_some();
         if let (Some(id), Some(calls), true) = (id, stacks.calls(), is_visible) {
             builder.add_calls(id, calls[node])?;
         }
+        moves.push(Moved { costs: None, calls: id.filter(|_| is_visible) });
         if stacks.has_cost(node) {
             let id = id.unwrap_or_else(|| {
                 let frame = builder.symbols.add_frame(Identity::named(HIDDEN), None);
                 builder.child(None, frame)
             });
             add_costs(&mut builder, id, stacks, node)?;
+            moves[node].costs = Some(id);
         }
     }
+    builder.carry_samples(stacks, |node| moves[node])?;
     builder.finish(profile.header.clone())
 }
 

@@ -1,9 +1,9 @@
 //! Keeps a profile's samples with it when its stacks change.
 
 use super::rows::RowsBuilder;
-use super::{Row, Rows, Samples};
+use super::{Keep, Row, Rows, SampleOptions, SampleSink, Samples, Selection, When};
 use crate::cost::check_sum;
-use crate::{Body, Error, Identity, Profile, StackId, Stacks, StacksBuilder};
+use crate::{Body, Cost, Error, Identity, Profile, StackId, Stacks, StacksBuilder};
 
 impl Rows {
     /// Adds each row's costs and calls to its stack.
@@ -20,44 +20,75 @@ impl Rows {
         Ok(())
     }
 
-    /// The rows as `change` makes them, without those that it drops.
-    pub(crate) fn changed(
-        &self,
-        mut change: impl FnMut(Row) -> Option<Row>,
-    ) -> Result<Self, Error> {
+    /// The rows that `moved` makes of these. For each it gives the new row that gets its costs, if
+    /// any does, and the same for its calls.
+    fn changed(&self, mut moved: impl FnMut(Row) -> Moved<Row>) -> Result<Self, Error> {
         let mut builder = RowsBuilder::default();
         for (index, &row) in self.rows.iter().enumerate() {
-            let Some(row) = change(row) else { continue };
-            let number = builder.row(row);
-            for (event, costs) in self.costs.iter().enumerate() {
-                builder.add(number, event, costs[index])?;
+            let Moved { costs, calls } = moved(row);
+            let mut number = None;
+            if let Some(row) = costs.filter(|_| self.costs.iter().any(|costs| costs[index] != 0)) {
+                let number = *number.insert(builder.row(row));
+                for (event, costs) in self.costs.iter().enumerate() {
+                    builder.add(number, event, costs[index])?;
+                }
             }
-            builder.add_calls(number, self.calls.get(index).copied().unwrap_or(0))?;
+            if let Some(row) = calls.filter(|_| self.calls(index) > 0) {
+                let number = number.filter(|_| calls == costs).unwrap_or_else(|| builder.row(row));
+                builder.add_calls(number, self.calls[index])?;
+            }
         }
         Ok(builder.finish(self.costs.len()))
     }
 }
 
+/// Where the costs and the calls of something go. A filter may keep the one and not the other.
+#[derive(Clone, Copy)]
+pub(crate) struct Moved<T> {
+    pub(crate) costs: Option<T>,
+    pub(crate) calls: Option<T>,
+}
+
+impl<T: Copy> Moved<T> {
+    pub(crate) fn whole(to: Option<T>) -> Self {
+        Self { costs: to, calls: to }
+    }
+}
+
 impl Samples {
-    fn changed(&self, change: impl FnMut(Row) -> Option<Row>) -> Result<Self, Error> {
-        let rows = self.rows.as_ref().map(|rows| rows.changed(change)).transpose()?;
+    pub(super) fn changed(&self, moved: impl FnMut(Row) -> Moved<Row>) -> Result<Self, Error> {
+        let rows = self.rows.as_ref().map(|rows| rows.changed(moved)).transpose()?;
         Ok(Self { tags: self.tags.clone(), length: self.length, rows })
     }
 }
 
 impl StacksBuilder {
-    /// Takes over the samples of `source`, where `new_stack` says which stack got the cost of each
-    /// of its nodes.
+    /// Takes over the samples of `source`, where `moved` says what became of each of its nodes.
     pub(crate) fn carry_samples(
         &mut self,
         source: &Stacks,
-        new_stack: impl Fn(usize) -> Option<StackId>,
+        moved: impl Fn(usize) -> Moved<StackId>,
     ) -> Result<(), Error> {
-        if let Some(samples) = &source.samples {
-            let moved = |row: Row| Some(Row { stack: new_stack(row.stack.index())?, ..row });
-            self.stacks.samples = Some(Box::new(samples.changed(moved)?));
-        }
+        let Some(samples) = &source.samples else { return Ok(()) };
+        let carried = samples.changed(|row| {
+            let Moved { costs, calls } = moved(row.stack.index());
+            let with_stack = |stack| Row { stack, ..row };
+            Moved { costs: costs.map(with_stack), calls: calls.map(with_stack) }
+        })?;
+        self.stacks.samples = Some(Box::new(carried));
         Ok(())
+    }
+}
+
+impl Stacks {
+    /// The samples with their cost in an event or, if none were kept, a row for each stack.
+    pub fn rows(&self, event: usize) -> impl Iterator<Item = (Row, Cost)> {
+        let kept = self.samples.as_ref().and_then(|samples| samples.rows.as_ref());
+        let costs = kept.map_or(self.costs(event), |rows| rows.costs(event));
+        costs.iter().enumerate().map(move |(index, &cost)| match kept {
+            Some(rows) => (rows.rows[index], cost),
+            None => (Row::of(StackId::from_index(index)), cost),
+        })
     }
 }
 
@@ -68,6 +99,51 @@ impl Profile {
             Body::Stacks(stacks) => stacks.samples.as_deref(),
             Body::Edges(_) => None,
         }
+    }
+
+    /// Only the samples that are selected. Times still count from the input's first sample.
+    pub fn selected(&self, selection: &Selection) -> Result<Self, Error> {
+        selection.check_input(self)?;
+        let Body::Stacks(stacks) = &self.body else { return Ok(self.clone()) };
+        let Some(Samples { tags, length, rows: Some(rows) }) = self.samples() else {
+            return Ok(self.clone());
+        };
+        let options =
+            SampleOptions { selection: selection.clone(), keep: Keep::Times, thread_frames: false };
+        let mut sink = SampleSink::new(options);
+        sink.start_at(0);
+        let locations = sink.stacks.symbols.import(&self.symbols).locations;
+        let new_stacks = sink.stacks.graft(stacks, |location| Some(locations[location.index()]));
+        let threads: Vec<_> = tags.threads().iter().map(|it| sink.thread(it.clone())).collect();
+        let labels: Vec<_> = tags.label_sets().iter().map(|it| sink.labels(it.clone())).collect();
+        for (index, row) in rows.all().iter().enumerate() {
+            let Some(stack) = new_stacks[row.stack.index()] else { continue };
+            let thread = row.thread.map(|id| threads[id.index()]);
+            let labels = row.labels.and_then(|id| labels[id.index()]);
+            let sample = Row { stack, when: row.when, thread, labels };
+            let costs: Vec<_> = rows.costs.iter().map(|costs| costs[index]).enumerate().collect();
+            sink.add(sample, &costs)?;
+            sink.add_calls(sample, rows.calls(index))?;
+        }
+        sink.end_at(length.unwrap_or(0));
+        let selected = sink.finish(self.header.clone())?;
+        selection.check_matches(&[&selected])?;
+        Ok(selected)
+    }
+
+    /// The profile without what differs from run to run of its samples: their times and threads.
+    pub fn with_labels_only(mut self) -> Result<Self, Error> {
+        if let Body::Stacks(stacks) = &mut self.body
+            && let Some(samples) = stacks.samples.take()
+            && !samples.tags.label_sets().is_empty()
+        {
+            let plain = |row| Moved::whole(Some(Row { when: When::Unknown, thread: None, ..row }));
+            let rows = samples.changed(plain)?.rows;
+            let (tags, _) = samples.tags.sorted(|_| false, |_| true);
+            stacks.samples = Some(Box::new(Samples { tags, length: None, rows }));
+            self.is_sorted = false;
+        }
+        Ok(self)
     }
 
     /// The profile without the stacks and functions that only samples which were left out had.
@@ -89,7 +165,7 @@ impl Profile {
             }
             *new_stack = Some(stack);
         }
-        copier.builder.carry_samples(stacks, |node| new_stacks[node])?;
+        copier.builder.carry_samples(stacks, |node| Moved::whole(new_stacks[node]))?;
         copier.builder.finish(self.header.clone())
     }
 
@@ -99,7 +175,7 @@ impl Profile {
         let Some(samples) = &stacks.samples else { return Ok(self) };
         let mut copier = Copier::new(&self, stacks);
         let mut roots = vec![None; samples.tags.threads().len()];
-        let moved = samples.changed(|row| {
+        let mut moved = samples.changed(|row| {
             let root = row.thread.and_then(|id| {
                 *roots[id.index()].get_or_insert_with(|| {
                     let thread = samples.tags.thread(id);
@@ -107,8 +183,10 @@ impl Profile {
                     copier.named_stack(&frames)
                 })
             });
-            Some(Row { stack: copier.copy(root, row.stack), ..row })
+            Moved::whole(Some(Row { stack: copier.copy(root, row.stack), ..row }))
         })?;
+        // The frames are in the stacks now, and an archive of them must not get them again.
+        moved.tags = moved.tags.without_frames();
         let mut builder = copier.builder;
         if let Some(rows) = &moved.rows {
             rows.add_to(&mut builder)?;

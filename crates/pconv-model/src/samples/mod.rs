@@ -4,6 +4,9 @@
 //! it keeps beside those sums is a profile's [`Samples`].
 
 mod carry;
+mod check;
+mod groups;
+mod merge;
 mod rows;
 mod selection;
 mod sink;
@@ -11,6 +14,10 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::carry::Moved;
+pub use self::check::duration;
+pub use self::groups::NO_THREAD;
+pub(crate) use self::merge::SampleSum;
 pub use self::rows::{Row, Rows, When};
 pub use self::selection::{LabelPattern, Selection, TimeRange};
 pub use self::sink::{Keep, Sample, SampleOptions, SampleSink};

@@ -10,6 +10,8 @@ use crate::{Cost, Error, StackId};
 pub enum When {
     /// The input does not say.
     Unknown,
+    /// It only says in what order they were taken.
+    Nth(u64),
     /// A moment. The sample is in a range or out of it, whole.
     At(i64),
     /// The stack was the whole stack for all this time, and counts for the part inside a range.
@@ -26,17 +28,22 @@ impl When {
     #[inline]
     pub fn bounds(self) -> Option<(i64, i64)> {
         match self {
-            Self::Unknown => None,
+            Self::Unknown | Self::Nth(_) => None,
             Self::At(time) => Some((time, time)),
             Self::Span { start, end } => Some((start, end.max(start))),
         }
+    }
+
+    /// Whether it is a time.
+    pub fn is_known(self) -> bool {
+        self.bounds().is_some()
     }
 
     /// The same, counted from `origin`.
     #[inline]
     pub(crate) fn since(self, origin: i64) -> Self {
         match self {
-            Self::Unknown => self,
+            Self::Unknown | Self::Nth(_) => self,
             Self::At(time) => Self::At(time.saturating_sub(origin)),
             Self::Span { start, end } => {
                 Self::Span { start: start.saturating_sub(origin), end: end.saturating_sub(origin) }
@@ -92,8 +99,8 @@ impl Rows {
         self.calls.get(row).map_or(0, |calls| calls.unsigned_abs())
     }
 
-    /// Whether any row has a time.
-    pub fn has_times(&self) -> bool {
+    /// Whether the rows are single samples, in the order in which they were taken.
+    pub fn are_in_order(&self) -> bool {
         self.rows.iter().any(|row| row.when != When::Unknown)
     }
 
@@ -101,7 +108,8 @@ impl Rows {
     pub(crate) fn sort(&mut self) {
         let key = |index: usize| {
             let row = &self.rows[index];
-            (row.thread, row.when.bounds(), row.stack, row.labels)
+            let turn = if let When::Nth(turn) = row.when { turn } else { 0 };
+            (row.thread, row.when.bounds(), turn, row.stack, row.labels)
         };
         let amounts = |index: usize| self.costs.iter().map(move |costs| costs[index]);
         let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();

@@ -23,6 +23,18 @@ impl Selection {
         self.time.is_none() && self.threads.is_empty() && self.labels.is_empty()
     }
 
+    /// This selection, with that of `shared` for whatever it does not select by.
+    pub fn or(&self, shared: &Self) -> Self {
+        let threads = if self.threads.is_empty() { &shared.threads } else { &self.threads };
+        let is_free = |it: &&LabelPattern| self.labels.iter().all(|own| own.key != it.key);
+        let labels = self.labels.iter().chain(shared.labels.iter().filter(is_free));
+        Self {
+            time: self.time.or(shared.time),
+            threads: threads.clone(),
+            labels: labels.cloned().collect(),
+        }
+    }
+
     pub(crate) fn has_thread(&self, thread: &Thread) -> bool {
         self.threads.is_empty() || self.threads.iter().any(|it| matches_thread(it, thread))
     }
@@ -34,8 +46,18 @@ impl Selection {
     }
 }
 
+/// Writes the flags that make the selection.
+impl fmt::Display for Selection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut flags = Vec::from_iter(self.time.map(|range| format!("--time {range}")));
+        flags.extend(self.threads.iter().map(|it| format!("--thread {}", it.text())));
+        flags.extend(self.labels.iter().map(|it| format!("--label {it}")));
+        f.write_str(&flags.join(" "))
+    }
+}
+
 pub(super) fn matches_thread(pattern: &Pattern, thread: &Thread) -> bool {
-    let mut names = thread.name.iter().chain(&thread.id);
+    let mut names = thread.name.iter().chain(&thread.id).chain(thread.frames.iter().flatten());
     names.any(|name| pattern.matches_text(name)) || pattern.text() == thread.to_string()
 }
 

@@ -145,6 +145,12 @@ impl SampleSink {
     pub fn add_weight(&mut self, sample: Sample, event: usize, weight: f64) -> Result<(), Error> {
         let (whole, fraction) = split_weight(weight)?;
         let Some((target, part)) = self.place(sample) else { return Ok(()) };
+        if let Target::Row(row) = target
+            && self.is_deferred()
+        {
+            // A column of fractions says that the event may have them, once its spans are cut.
+            add_at(grown(&mut self.rows.fractions, event), row, 0)?;
+        }
         self.add_split_weight(target, event, part, (whole, fraction))
     }
 
@@ -202,7 +208,7 @@ impl SampleSink {
 
     /// Makes the profile, which is empty if nothing was selected.
     pub fn finish(mut self, mut header: Header) -> Result<Profile, Error> {
-        let is_deferred = self.options.selection.time.is_some() && self.origin.is_none();
+        let is_deferred = self.is_deferred();
         self.origin = self.origin.or(self.extent.map(|(first, _)| first));
         if is_deferred {
             let held = std::mem::take(&mut self.rows);
@@ -222,8 +228,10 @@ impl SampleSink {
         );
         let origin = self.origin.unwrap_or(0);
         let length = self.extent.map(|(_, last)| last.saturating_sub(origin));
+        // After a selection, even an empty table tells an input with samples from one without.
+        let selects = !self.options.selection.is_all();
         if let Body::Stacks(stacks) = &mut profile.body
-            && (length.is_some() || !tags.is_empty())
+            && (length.is_some() || !tags.is_empty() || (selects && !stacks.nodes.is_empty()))
         {
             let mut samples = Samples { tags, length, rows };
             for row in samples.rows.iter_mut().flat_map(|rows| &mut rows.rows) {
@@ -239,6 +247,11 @@ impl SampleSink {
             profile = profile.without_unused_stacks()?;
         }
         Ok(profile)
+    }
+
+    /// Whether samples are held until the time of the first is known.
+    fn is_deferred(&self) -> bool {
+        self.options.selection.time.is_some() && self.origin.is_none()
     }
 
     /// Notes a sample, and says where its costs go and what part of them, unless it is left out.

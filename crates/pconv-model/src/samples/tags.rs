@@ -123,6 +123,22 @@ impl Tags {
         (!labels.is_empty()).then(|| LabelsId::from_index(self.label_sets.add(labels)))
     }
 
+    /// The same tags, with threads that ask for no frames.
+    pub(crate) fn without_frames(mut self) -> Self {
+        // Ids must stay, even if two threads are now alike. Nothing is added to a finished table.
+        for thread in &mut self.threads.items {
+            thread.frames = Some(Vec::new());
+        }
+        self
+    }
+
+    /// Adds all the tags of `other`.
+    pub(crate) fn import(&mut self, other: &Self) -> TagMap {
+        let threads = other.threads().iter().map(|it| Some(self.add_thread(it.clone()))).collect();
+        let labels = other.label_sets().iter().map(|it| self.add_labels(it.clone())).collect();
+        TagMap { threads, labels }
+    }
+
     /// The tags that are wanted, in an order that does not depend on how they were read.
     pub(crate) fn sorted(
         &self,

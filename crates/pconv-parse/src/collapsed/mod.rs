@@ -5,7 +5,9 @@ mod sniff;
 mod weights;
 
 use foldhash::HashMap;
-use pconv_model::{LocationId, MAX_STACK_DEPTH, Profile, StackId, StacksBuilder, Unit};
+use pconv_model::{
+    LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, StackId, Thread, ThreadId, Unit,
+};
 
 pub(crate) use self::sniff::sniff;
 use self::weights::{Columns, Weight};
@@ -24,6 +26,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let (columns, header) = weights::layout(&source);
     context.warnings.extend(doubts(&source, columns));
     let options = context.options;
+    let empty = context.sample_sink();
     let (mut skipped, mut first_skipped) = (0, None);
     let merge = |worker: &mut Worker, chunk: &Chunk<'_>| {
         if let Some((offset, error)) = worker.failure.take() {
@@ -39,16 +42,26 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         Ok(())
     };
     let unit = header.events.first().map(|event| &event.unit);
-    let new_worker = || Worker { columns, unit: unit.cloned(), options, ..Worker::default() };
+    let new_worker = || Worker {
+        columns,
+        unit: unit.cloned(),
+        options,
+        sink: empty.clone(),
+        ..Worker::default()
+    };
     let text = source.into_text();
     let finished =
         chunks::process(text, chunks::after_last_line, new_worker, Worker::parse, merge)?;
     finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
 
-    let builders = finished.workers.into_iter().map(|worker| worker.builder);
-    let profile = frames::finish(StacksBuilder::join_all(builders)?, header)?;
+    let mut sinks = finished.workers.into_iter().map(|worker| worker.sink);
+    let mut sum = sinks.next().unwrap_or_default();
+    for other in sinks {
+        sum.join(&other, |event| event)?;
+    }
+    let profile = frames::finish(sum, header)?;
     match first_skipped {
-        Some(first) if profile.symbols().function_count() == 0 => {
+        Some(first) if profile.symbols().function_count() == 0 && profile.samples().is_none() => {
             let expected = "no samples: no line ends in a space and a weight";
             return Err(Error::new(format!("{expected}; see {first}")));
         }
@@ -81,7 +94,11 @@ struct Worker {
     columns: Columns,
     unit: Option<Unit>,
     options: Options,
-    builder: StacksBuilder,
+    sink: SampleSink,
+    /// By the text that names them.
+    threads: HashMap<Box<[u8]>, ThreadId>,
+    /// The thread whose ids are in the first frame of `path`.
+    thread_of_root: Option<ThreadId>,
     /// `None` for a marker.
     frames: HashMap<Box<[u8]>, Option<LocationId>>,
     /// For each frame of the line before: where it ends, and the stack up to it.
@@ -105,13 +122,13 @@ impl Worker {
                 self.skip(offset, line, is_unfinished);
                 continue;
             };
-            let (stack, threads) = match threads::prefix_length(stack) {
-                length if self.options.keep_threads => (stack, length),
-                length => (&stack[length..], 0),
-            };
-            let added = self.stack(stack, threads, before).and_then(|id| {
-                self.add(id, 0, first)?;
-                second.map_or(Ok(()), |second| self.add(id, 1, second))
+            let (prefix, stack) = stack.split_at(threads::prefix_length(stack));
+            let thread =
+                (!prefix.is_empty()).then(|| self.thread(prefix, || threads::of_prefix(prefix)));
+            let added = self.stack(stack, before).and_then(|id| {
+                let sample = Sample { thread: thread.or(self.thread_of_root), ..Sample::of(id) };
+                self.add(sample, 0, first)?;
+                second.map_or(Ok(()), |second| self.add(sample, 1, second))
             });
             if let Err(error) = added {
                 self.failure = Some((offset, error.into()));
@@ -136,10 +153,35 @@ impl Worker {
         whole_line.starts_with(b"#") || heading.is_some() || self.columns.split(line).is_none()
     }
 
-    fn add(&mut self, id: StackId, event: usize, weight: Weight) -> Result<(), pconv_model::Error> {
+    fn thread(&mut self, text: &[u8], parse: impl FnOnce() -> Thread) -> ThreadId {
+        if let Some(&known) = self.threads.get(text) {
+            return known;
+        }
+        let thread = self.sink.thread(parse());
+        self.threads.insert(text.into(), thread);
+        thread
+    }
+
+    /// Takes the ids out of a root such as `java-41/42`, and gives the frame that is left.
+    fn read_root<'t>(&mut self, root: &'t [u8]) -> &'t [u8] {
+        let command = threads::without_ids(root);
+        let Some(ids) = root.get(command.len() + 1..) else { return root };
+        self.thread_of_root = Some(self.thread(root, || {
+            let [command, ids, root] = [command, ids, root].map(String::from_utf8_lossy);
+            threads::of_task(&command, Some(&ids)).with_frames(vec![root.into_owned()])
+        }));
+        if self.options.keep_threads { &[] } else { command }
+    }
+
+    fn add(
+        &mut self,
+        sample: Sample,
+        event: usize,
+        weight: Weight,
+    ) -> Result<(), pconv_model::Error> {
         match weight {
-            Weight::Whole(weight) => self.builder.add(id, event, weight),
-            Weight::Fraction(weight) => self.builder.add_weight(id, event, weight),
+            Weight::Whole(weight) => self.sink.add(sample, &[(event, weight)]),
+            Weight::Fraction(weight) => self.sink.add_weight(sample, event, weight),
         }
     }
 
@@ -160,38 +202,33 @@ impl Worker {
     }
 
     /// Interns a stack. Neighbouring lines share most of their frames, which are not read again.
-    /// Its first `threads` bytes name a process or thread.
-    fn stack(
-        &mut self,
-        stack: &[u8],
-        threads: usize,
-        before: &[u8],
-    ) -> Result<StackId, pconv_model::Error> {
+    fn stack(&mut self, stack: &[u8], before: &[u8]) -> Result<StackId, pconv_model::Error> {
         let shared = common_prefix(stack, before);
         // A frame is the same if its `;` and the byte after that are.
         self.path.truncate(self.path.partition_point(|&(end, _)| end + 1 < shared));
         let mut start = self.path.last().map_or(0, |&(end, _)| end + 1);
+        if start == 0 {
+            self.thread_of_root = None;
+        }
         while start < stack.len() {
             let rest = &stack[start..];
-            let length =
-                if start < threads { threads::frame_end(rest) } else { frame::frame_end(rest) };
-            let end = start + length;
+            let end = start + frame::frame_end(rest);
             let mut text = stack[start..end].trim_ascii();
-            if start == 0 && !self.options.keep_threads {
-                text = threads::without_ids(text);
+            if start == 0 {
+                text = self.read_root(text);
             }
             if !text.is_empty()
                 && let Some(frame) = self.frame(text)
             {
                 let parent = self.path.last().map(|&(_, id)| id);
-                self.path.push((end, self.builder.child(parent, frame)));
+                self.path.push((end, self.sink.stacks.child(parent, frame)));
                 if self.path.len() > MAX_STACK_DEPTH as usize {
                     return Err(pconv_model::Error::TooDeep);
                 }
             }
             start = end + 1;
         }
-        Ok(self.path.last().map_or_else(|| self.builder.stack([]), |&(_, id)| id))
+        Ok(self.path.last().map_or_else(|| self.sink.stacks.stack([]), |&(_, id)| id))
     }
 
     #[inline]
@@ -199,7 +236,7 @@ impl Worker {
         if let Some(&known) = self.frames.get(text) {
             return known;
         }
-        let symbols = &mut self.builder.symbols;
+        let symbols = &mut self.sink.stacks.symbols;
         let location = frame::intern(&String::from_utf8_lossy(text), symbols, self.options);
         self.frames.insert(text.into(), location);
         location

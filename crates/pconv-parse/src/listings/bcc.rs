@@ -30,7 +30,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let is_off_cpu =
         source.head_lines().take(20).any(|line| memchr::memmem::find(line, b"off-CPU").is_some());
-    let mut listing = Listing::new(context.options, bpf_frame);
+    let mut listing = Listing::new(context, bpf_frame);
     let end = for_each_line(source, |line, place| {
         let text = line.trim_start();
         if text.is_empty() || text == "^C" || text == "--" {

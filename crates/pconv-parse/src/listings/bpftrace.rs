@@ -30,7 +30,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let mut reader = Reader {
-        listing: Listing::new(context.options, bpf_frame),
+        listing: Listing::new(context, bpf_frame),
         maps: Vec::new(),
         samples: Vec::new(),
         open_map: None,
@@ -135,7 +135,7 @@ impl Reader {
     fn add_stackless(&mut self, map: &str, keys: &str, count: &str) -> Result<()> {
         // Other maps may hold anything, such as strings and addresses.
         if let Ok(cost) = count.parse::<Cost>() {
-            let keys = if self.listing.options.keep_threads { trimmed(keys) } else { "" };
+            let keys = trimmed(keys);
             let sum = self.stackless.entry((map.to_owned(), keys.to_owned())).or_default();
             *sum = sum.saturating_add(cost);
         }

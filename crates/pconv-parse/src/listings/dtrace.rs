@@ -129,7 +129,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let mut reader = Reader {
-        listing: Listing::new(context.options, frame),
+        listing: Listing::new(context, frame),
         layout: Layout::of(&source).unwrap_or(Layout::Value),
         number: None,
         has_keys_last: false,

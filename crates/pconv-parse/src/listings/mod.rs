@@ -5,7 +5,7 @@ pub(crate) mod bpftrace;
 pub(crate) mod dtrace;
 
 use pconv_model::{
-    Cost, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, Profile, StacksBuilder,
+    Cost, Event, Header, LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, Thread,
 };
 use pconv_schemas::frame::Frame;
 
@@ -17,7 +17,7 @@ use crate::{Context, Error, Options, Place, Result, Source, frames};
 /// The stacks so far, and the one that is being read.
 struct Listing {
     options: Options,
-    builder: StacksBuilder,
+    sink: SampleSink,
     /// Innermost first. They are interned only if the stack gets its value.
     frames: Vec<String>,
     /// What the stack was counted by besides its frames, such as the command's name.
@@ -29,10 +29,10 @@ struct Listing {
 }
 
 impl Listing {
-    fn new(options: Options, parse_frame: fn(&str) -> Frame<'_>) -> Self {
+    fn new(context: &Context, parse_frame: fn(&str) -> Frame<'_>) -> Self {
         Self {
-            options,
-            builder: StacksBuilder::default(),
+            options: context.options,
+            sink: context.sample_sink(),
             frames: Vec::new(),
             keys: Vec::new(),
             parse_frame,
@@ -47,7 +47,7 @@ impl Listing {
     }
 
     fn push_key(&mut self, text: &str) -> Result<()> {
-        if self.options.keep_threads && !text.trim().is_empty() {
+        if !text.trim().is_empty() {
             self.keys.push(text.split_whitespace().collect::<Vec<_>>().join(" "));
         }
         self.check_depth()
@@ -71,20 +71,20 @@ impl Listing {
 
     /// Gives the open stack its value.
     fn close(&mut self, event: usize, value: Cost) -> Result<()> {
-        let symbols = &mut self.builder.symbols;
+        let keys = std::mem::take(&mut self.keys);
+        let thread = (!keys.is_empty())
+            .then(|| self.sink.thread(Thread::new(Some(&keys.join(" ")), None).with_frames(keys)));
+        let symbols = &mut self.sink.stacks.symbols;
         let mut stack: Vec<LocationId> = Vec::new();
-        for key in self.keys.drain(..) {
-            stack.push(symbols.add_frame(Identity::named(&key), None));
-        }
         for text in self.frames.drain(..).rev() {
             let frame = Frame { mark: "", ..(self.parse_frame)(&text) };
             let unnamed = (frame.name == UNKNOWN).then(|| unnamed_in(frame.object));
             let frame = Frame { name: unnamed.as_deref().unwrap_or(frame.name), ..frame };
             stack.push(frames::intern(frame, symbols, self.options));
         }
-        let stack = self.builder.stack(stack);
+        let stack = self.sink.stacks.stack(stack);
         self.has_stacks = true;
-        Ok(self.builder.add(stack, event, value)?)
+        Ok(self.sink.add(Sample { thread, ..Sample::of(stack) }, &[(event, value)])?)
     }
 
     fn finish(
@@ -105,7 +105,7 @@ impl Listing {
             )));
         }
         self.skipped.warn("outside any stack", context);
-        frames::finish(self.builder, Header::new(format, events))
+        frames::finish(self.sink, Header::new(format, events))
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Heading<'a> {
     /// `tid` or `pid/tid`.
     pub(super) thread: Option<&'a [u8]>,
     pub(super) has_time: bool,
+    /// The time in seconds, as it is written.
+    time: &'a [u8],
     pub(super) period: Option<u64>,
     pub(super) event: Option<&'a [u8]>,
     /// The frame on this line, from its address on.
@@ -99,6 +101,7 @@ impl<'a> Heading<'a> {
         // The words of the command and its ids, the period, and the index of the word after it.
         let (task, period, next) = if let Some(time) = leading.iter().position(Word::is_time) {
             heading.has_time = true;
+            heading.time = &leading[time].text[..leading[time].text.len() - 1];
             let is_before_event = leading.get(time + 2).is_some_and(Word::is_event);
             let period = leading
                 .get(time + 1)
@@ -148,6 +151,17 @@ impl<'a> Heading<'a> {
         if let Some((first, last)) = task.first().zip(task.last()) {
             self.command = &line[first.start..last.end()];
         }
+    }
+
+    /// The sample's time in nanoseconds.
+    pub(super) fn nanos(&self) -> Option<i64> {
+        let (seconds, fraction) = self.time.split_at(self.time.iter().position(|&it| it == b'.')?);
+        let nine_places = fraction[1..].iter().chain(&[b'0'; 9]).take(9);
+        let mut nanos: i64 = 0;
+        for digit in seconds.iter().chain(nine_places) {
+            nanos = nanos.checked_mul(10)?.checked_add((digit - b'0').into())?;
+        }
+        Some(nanos)
     }
 
     /// Whether the line is a sample even if no frame follows it.

@@ -11,7 +11,7 @@ mod samples;
 mod worker;
 
 use memchr::memmem;
-use pconv_model::{Header, Profile, SampleSink, StacksBuilder};
+use pconv_model::{Header, Profile, SampleSink};
 
 use self::frame::Frame;
 use self::heading::Heading;
@@ -66,6 +66,8 @@ struct Layout {
     has_headings: bool,
     has_chains: bool,
     has_objects: bool,
+    /// The time of the first sample. perf prints them in order.
+    start: Option<i64>,
 }
 
 impl Layout {
@@ -87,6 +89,9 @@ impl Layout {
                 }
             }
             layout.has_times |= heading.has_time && !is_chain;
+            if layout.start.is_none() && !is_chain && !heading.is_side_band {
+                layout.start = heading.nanos();
+            }
             before = line;
         }
         Self { has_headings: layout.has_headings || layout.has_times, ..layout }
@@ -110,6 +115,10 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let command = command_line(source.text_head());
     let mut events: Vec<Recorded> = Vec::new();
     let mut skipped = Skipped::default();
+    let mut empty = context.sample_sink();
+    if let Some(start) = layout.start.filter(|_| context.selection.time.is_some()) {
+        empty.start_at(start);
+    }
     let merge = |worker: &mut Worker, chunk: &Chunk<'_>| {
         for (offset, remark) in worker.remarks.drain(..) {
             let place = || chunk.place(offset);
@@ -130,7 +139,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         }
         if events.len() > MAX_EVENTS { Err(too_many_events()) } else { Ok(()) }
     };
-    let new_worker = || Worker::new(layout, options);
+    let new_worker = || Worker::new(layout, options, empty.clone());
     let finished =
         chunks::process(source.into_text(), after_last_sample, new_worker, Worker::parse, merge)?;
     finished.broken_off.map_or(Ok(()), |error| context.damaged(error))?;
@@ -142,8 +151,8 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     }
     let samples: u64 = parts.iter().map(|part| part.count).sum();
     let homeless: u64 = parts.iter().map(|part| part.homeless).sum();
-    let builder = join(parts, &events)?;
-    if let Some(first) = skipped.first().filter(|_| builder.symbols.function_count() == 0) {
+    let mut sink = join(parts, &events, empty)?;
+    if let Some(first) = skipped.first().filter(|_| samples == 0) {
         return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));
     }
     skipped.warn("outside any sample", context);
@@ -153,25 +162,24 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
              no object; for figures by object, use `perf script --no-inline`"
         ));
     }
-    let mut sink = SampleSink::from(builder);
     let events::Events { header, samples } = events::settle(&mut sink, &events)?;
     context.samples_by_event = samples;
     frames::finish(sink, Header { command, ..header })
 }
 
 /// Joins the workers' trees, with a column for the samples and then one for each of `events`.
-fn join(mut parts: Vec<Samples>, events: &[Recorded]) -> Result<StacksBuilder> {
+fn join(mut parts: Vec<Samples>, events: &[Recorded], empty: SampleSink) -> Result<SampleSink> {
     let is_in_order =
         |part: &Samples| part.events.iter().zip(events).all(|(a, b)| a.name == b.name);
     let in_order = parts.iter().position(is_in_order);
-    let mut sum = in_order.map(|index| parts.swap_remove(index).builder).unwrap_or_default();
+    let mut sum = in_order.map_or(empty, |index| parts.swap_remove(index).sink);
     for part in parts {
         let column = |own: usize| {
             let name = &part.events.get(own.checked_sub(1)?)?.name;
             Some(1 + events.iter().position(|event| event.name == *name)?)
         };
         let columns: Vec<_> = (0..=part.events.len()).map(|own| column(own).unwrap_or(0)).collect();
-        sum.join(&part.builder, |own| columns[own])?;
+        sum.join(&part.sink, |own| columns[own])?;
     }
     Ok(sum)
 }

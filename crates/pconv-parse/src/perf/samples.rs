@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use pconv_model::{
-    Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, StackId,
-    StacksBuilder, StringId,
+    Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, Sample, SampleSink,
+    StackId, StringId, ThreadId, When,
 };
 
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Options, Result};
+use crate::{Options, Result, threads};
 
 /// The column that counts samples. Those of the recorded events follow it.
 pub(super) const SAMPLES: usize = 0;
@@ -49,13 +49,17 @@ struct Call {
 
 #[derive(Default)]
 pub(super) struct Samples {
-    pub(super) builder: StacksBuilder,
+    pub(super) sink: SampleSink,
     /// In the order in which this worker met them.
     pub(super) events: Vec<Recorded>,
     pub(super) count: u64,
     /// The samples whose innermost frame is marked as inlined, but in no frame that has an object.
     pub(super) homeless: u64,
     options: Options,
+    /// By command and ids, each thread and the frame that its stacks start with.
+    threads: HashMap<Vec<u8>, (Option<ThreadId>, Option<LocationId>)>,
+    /// The last key that was looked up there, kept for its memory.
+    task: Vec<u8>,
     /// Frame lines repeat, so each is parsed once. The range is in `frames`.
     known: HashMap<Box<[u8]>, Range<u32>>,
     frames: Vec<Known>,
@@ -69,8 +73,8 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    pub(super) fn new(options: Options) -> Self {
-        Self { options, ..Self::default() }
+    pub(super) fn new(options: Options, sink: SampleSink) -> Self {
+        Self { options, sink, ..Self::default() }
     }
 
     pub(super) fn has_frames(&self) -> bool {
@@ -122,7 +126,7 @@ impl Samples {
         let text = String::from_utf8_lossy(line);
         let frame = Frame::parse(&text)?;
         let start = self.frames.len() as u32;
-        for function in frame.functions(&mut self.builder.symbols) {
+        for function in frame.functions(&mut self.sink.stacks.symbols) {
             self.frames.push(Known {
                 function,
                 address: frame.address,
@@ -141,7 +145,7 @@ impl Samples {
         let Some(call) = self.calls.last_mut() else { return };
         self.frames[call.frame as usize].is_inlined |= source.is_inlined;
         let place = source.place.filter(|_| !self.options.functions_only);
-        call.source = place.map(|(file, line)| (self.builder.symbols.string(file), line));
+        call.source = place.map(|(file, line)| (self.sink.stacks.symbols.string(file), line));
     }
 
     /// Counts the open sample.
@@ -149,31 +153,53 @@ impl Samples {
         if self.calls.len() >= MAX_STACK_DEPTH as usize {
             return Err(pconv_model::Error::TooDeep.into());
         }
-        let stack = self.intern_stack(heading);
+        let (thread, root) = self.thread(heading);
+        let stack = self.intern_stack(root);
         std::mem::swap(&mut self.calls, &mut self.calls_before);
         self.discard();
         self.count += 1;
-        self.builder.add(stack, SAMPLES, 1)?;
-        if heading.event.is_some() || heading.period.is_some() {
-            let column = self.column(heading)?;
-            self.events[column - 1].samples += 1;
-            let weight = Cost::try_from(heading.period.unwrap_or(1));
-            self.builder.add(stack, column, weight.map_err(|_| pconv_model::Error::Overflow)?)?;
+        let when = heading.nanos().map_or(When::Unknown, When::At);
+        let sample = Sample { stack, when, thread, labels: None };
+        if heading.event.is_none() && heading.period.is_none() {
+            return Ok(self.sink.add(sample, &[(SAMPLES, 1)])?);
         }
-        Ok(())
+        let column = self.column(heading)?;
+        self.events[column - 1].samples += 1;
+        let weight = Cost::try_from(heading.period.unwrap_or(1));
+        let weight = weight.map_err(|_| pconv_model::Error::Overflow)?;
+        Ok(self.sink.add(sample, &[(SAMPLES, 1), (column, weight)])?)
     }
 
-    fn intern_stack(&mut self, heading: &Heading<'_>) -> StackId {
-        let mut command = String::from_utf8_lossy(heading.command);
-        if let Some(thread) = heading.thread.filter(|_| self.options.keep_threads) {
-            command = format!("{command}-{}", String::from_utf8_lossy(thread)).into();
+    /// A sample's thread, and its root: the command, unless the thread's own frame names that.
+    fn thread(&mut self, heading: &Heading<'_>) -> (Option<ThreadId>, Option<LocationId>) {
+        self.task.clear();
+        for part in [heading.command, b"\n", heading.thread.unwrap_or_default()] {
+            self.task.extend_from_slice(part);
         }
+        if let Some(&known) = self.threads.get(&self.task) {
+            return known;
+        }
+        let command = String::from_utf8_lossy(heading.command);
+        let ids = heading.thread.map(String::from_utf8_lossy);
+        let frame =
+            ids.as_ref().map_or_else(|| command.to_string(), |ids| format!("{command}-{ids}"));
+        let thread = (!frame.is_empty()).then(|| {
+            self.sink.thread(threads::of_task(&command, ids.as_deref()).with_frames(vec![frame]))
+        });
+        let root = (!command.is_empty() && !self.options.keep_threads)
+            .then(|| self.sink.stacks.symbols.add_frame(Identity::named(&command), None));
+        self.threads.insert(self.task.clone(), (thread, root));
+        (thread, root)
+    }
+
+    fn intern_stack(&mut self, root: Option<LocationId>) -> StackId {
         let mut depth = 0;
-        for name in [&*command, if self.calls.is_empty() { NO_STACK } else { "" }] {
-            if !name.is_empty() {
-                let location = self.builder.symbols.add_frame(Identity::named(name), None);
-                self.descend(&mut depth, location);
-            }
+        if let Some(root) = root {
+            self.descend(&mut depth, root);
+        }
+        if self.calls.is_empty() {
+            let location = self.sink.stacks.symbols.add_frame(Identity::named(NO_STACK), None);
+            self.descend(&mut depth, location);
         }
         let mut holder = None;
         for index in (0..self.calls.len()).rev() {
@@ -193,7 +219,7 @@ impl Samples {
         if self.path.get(*depth).is_none_or(|&(before, _)| before != location) {
             self.path.truncate(*depth);
             let parent = self.path.last().map(|&(_, stack)| stack);
-            self.path.push((location, self.builder.child(parent, location)));
+            self.path.push((location, self.sink.stacks.child(parent, location)));
         }
         *depth += 1;
     }
@@ -202,7 +228,8 @@ impl Samples {
     /// at that address gets the object, so that a function is the same inlined or called.
     #[inline]
     fn locate(&mut self, call: Call, holder: &mut Option<(u64, StringId)>) -> LocationId {
-        let (frame, symbols) = (&mut self.frames[call.frame as usize], &mut self.builder.symbols);
+        let (frame, symbols) =
+            (&mut self.frames[call.frame as usize], &mut self.sink.stacks.symbols);
         let mut function = frame.function;
         if frame.is_inlined {
             let holder = holder.filter(|&(address, _)| address == frame.address);

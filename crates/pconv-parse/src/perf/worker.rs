@@ -1,7 +1,7 @@
 //! Cuts one chunk's lines into samples.
 
 use memchr::memmem;
-use pconv_model::StringId;
+use pconv_model::{SampleSink, StringId};
 
 use super::Layout;
 use super::frame::{Frame, SourceLine};
@@ -52,8 +52,8 @@ struct Open<'a> {
 }
 
 impl Worker {
-    pub(super) fn new(layout: Layout, options: Options) -> Self {
-        let samples = Samples::new(options);
+    pub(super) fn new(layout: Layout, options: Options, sink: SampleSink) -> Self {
+        let samples = Samples::new(options, sink);
         Self { samples, remarks: Vec::new(), layout, offset: 0, end: 0, roots: Vec::new() }
     }
 

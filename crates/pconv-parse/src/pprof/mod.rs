@@ -1,13 +1,15 @@
 //! pprof's protobuf format, as `profile.proto` specifies it.
 
+mod labels;
 mod tables;
 mod wire;
 
 use foldhash::HashSet;
-use pconv_model::{Event, Header, Profile, StacksBuilder, Unit};
+use pconv_model::{Event, Header, Profile, Row, Unit, When};
 use pconv_schemas::pprof::{BASE_LABEL, DECIMALS_MARK, ESTIMATED_PATHS, Sample};
 use prost::Message;
 
+use self::labels::Labels;
 use self::tables::{Tables, has_comment, string};
 use self::wire::{Field, SAMPLE, STRING};
 use crate::error::{MAX_EVENTS, too_many_events};
@@ -37,7 +39,8 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let mut header = header(&profile).map_err(|error| error.at(end))?;
     let mut tables = Tables::new(&profile, context.options).map_err(|error| error.at(end))?;
 
-    let mut builder = StacksBuilder::default();
+    let mut sink = context.sample_sink();
+    let mut labels = Labels::new(&profile);
     let base_label = profile.string_table.iter().position(|text| text == BASE_LABEL);
     let mut samples_by_event = vec![0; header.events.len()];
     let (mut sample, mut frames) = (Sample::default(), Vec::new());
@@ -45,11 +48,13 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         sample.clear();
         let read = decode_sample(&field, &mut sample, header.events.len()).and_then(|has_cost| {
             let ids = if has_cost { &sample.location_id[..] } else { &[] };
-            tables.stack(ids, &mut builder.symbols, &mut frames).map(|()| has_cost)
+            tables.stack(ids, &mut sink.stacks.symbols, &mut frames)?;
+            has_cost.then(|| labels.intern(&sample.label, &mut sink)).transpose()
         });
         match read {
-            Ok(true) => {
-                let stack = builder.stack(frames.iter().copied());
+            Ok(Some((thread, labels))) => {
+                let stack = sink.stacks.stack(frames.iter().copied());
+                let row = Row { stack, when: When::Unknown, thread, labels };
                 let is_base =
                     sample.label.iter().any(|label| Some(label.key as usize) == base_label);
                 for (event, &value) in
@@ -60,10 +65,10 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
                         let base = header.events[event].base.get_or_insert(0);
                         *base = base.saturating_add(value.saturating_abs());
                     }
-                    builder.add(stack, event, value).map_err(|e| Error::from(e).at(field.place))?;
+                    sink.add(row, &[(event, value)]).map_err(|e| Error::from(e).at(field.place))?;
                 }
             }
-            Ok(false) => {}
+            Ok(None) => {}
             Err(error) => context.damaged(error.at(field.place))?,
         }
     }
@@ -76,7 +81,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
             .warn(format!("it is a difference of two profiles, so shares are of its base, {base}"));
     }
     context.samples_by_event = samples_by_event;
-    Ok(builder.finish(header)?.sorted())
+    Ok(sink.finish(header)?.sorted())
 }
 
 /// Samples may come before the tables that they refer to, so they wait for a second pass.

@@ -1,5 +1,7 @@
 //! Evented profiles: frames that open and close at given times.
 
+use std::ops::Range;
+
 use super::Column;
 use super::file::{Move, Step, Thread};
 use super::tree::{Path, Tree};
@@ -42,7 +44,7 @@ pub(super) fn read(
                 innermost.for_each(|orphan| orphan.is_orphan = false);
                 orphans = 0;
             }
-            spend(tree, &open, column, at - now)?;
+            spend(tree, &open, column, now..at)?;
             now = at;
         }
         match r#type {
@@ -77,15 +79,15 @@ pub(super) fn read(
         }
     }
     match thread.end() {
-        Some(end) if end > now => spend(tree, &open, column, end - now),
+        Some(end) if end > now => spend(tree, &open, column, now..end),
         _ => Ok(()),
     }
 }
 
-fn spend(tree: &mut Tree<'_>, open: &[Open], column: Column, time: f64) -> Result<()> {
+fn spend(tree: &mut Tree<'_>, open: &[Open], column: Column, time: Range<f64>) -> Result<()> {
     if let Some(innermost) = open.last() {
-        let stack = tree.stack(innermost.path);
-        tree.builder.add_weight(stack, column.event, time * column.scale)?;
+        let sample = tree.sample(innermost.path, column.when(time.start, time.end));
+        tree.sink.add_weight(sample, column.event, (time.end - time.start) * column.scale)?;
     }
     Ok(())
 }

@@ -31,6 +31,7 @@ pub(super) struct Thread {
     pub(super) r#type: Style,
     pub(super) name: Option<String>,
     pub(super) unit: Option<String>,
+    start_value: Option<Value>,
     end_value: Option<Value>,
     /// Each is outermost first.
     #[serde(default)]
@@ -42,11 +43,18 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    /// dotnet-trace and PerfView wrote it as a string until 2021.
-    pub(super) fn end(&self) -> Option<f64> {
-        let value = self.end_value.as_ref()?;
-        value.as_f64().or_else(|| value.as_str()?.parse().ok())
+    pub(super) fn start(&self) -> Option<f64> {
+        number(self.start_value.as_ref()?)
     }
+
+    pub(super) fn end(&self) -> Option<f64> {
+        number(self.end_value.as_ref()?)
+    }
+}
+
+/// dotnet-trace and PerfView wrote these as strings until 2021.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 
 #[derive(Deserialize)]

@@ -4,13 +4,14 @@ mod evented;
 mod file;
 mod tree;
 
-use pconv_model::{Event, Header, Identity, Profile, Unit};
+use pconv_model::{Event, Header, Profile, Unit, When};
+use pconv_schemas::speedscope::Notes;
 use serde_json::Number;
 
 use self::file::{File, Style, Thread};
 use self::tree::{Path, Tree};
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Context, Error, Result, Source, frames, json};
+use crate::{Context, Error, Result, Source, frames, json, threads};
 
 /// How Austin's converter starts the names of its profiles, and the event that each measures.
 const AUSTIN_EVENTS: [(&str, &str); 4] = [
@@ -27,7 +28,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let mut file: File = json::decode(&json::read_text(source, context)?)?;
     let exporter = file.exporter.as_deref().unwrap_or_default().to_ascii_lowercase();
-    let is_ours = exporter.starts_with("pconv");
+    let notes = file.exporter.as_deref().and_then(Notes::read);
     if exporter.starts_with("rbspy") {
         share_out_weights(&mut file.profiles, context);
     }
@@ -35,17 +36,18 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let first = austin_events.next();
     let has_austin_events = austin_events.any(|event| Some(event) != first);
 
-    let mut tree = Tree::new(&file.shared.frames, &exporter, context.options);
+    let mut tree = Tree::new(&file.shared.frames, &exporter, notes.as_ref(), context);
     let mut header = Header::new("speedscope", Vec::new());
-    header.estimated_paths = is_ours && exporter.contains("+estimated-paths");
+    header.estimated_paths = notes.as_ref().is_some_and(|notes| notes.estimated_paths);
     let mut samples_by_event = Vec::new();
     for (number, thread) in file.profiles.iter().enumerate() {
-        // pconv names a profile after its event.
-        let event_name = match is_ours {
-            true => thread.name.as_deref(),
-            false => austin_event(thread).filter(|_| has_austin_events),
+        let title = thread.name.as_deref();
+        let (event_name, thread_name) = match &notes {
+            Some(notes) => notes.split_title(title),
+            None => (austin_event(thread).filter(|_| has_austin_events), title),
         };
-        let column = Column::of(thread, event_name, &mut header.events)?;
+        let mut column = Column::of(thread, event_name, &mut header.events)?;
+        column.is_in_order = notes.as_ref().is_none_or(|notes| notes.in_order);
         let is_active = match file.active_profile_index {
             Some(active) => active == number,
             None => event_name == Some("wall"),
@@ -56,11 +58,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         samples_by_event.resize(header.events.len(), 0);
         samples_by_event[column.event] += (thread.samples.len() + thread.events.len() / 2) as u64;
 
-        let name = thread.name.as_deref().filter(|_| context.options.keep_threads && !is_ours);
-        let root = Path::under(name.map(|name| {
-            let frame = tree.builder.symbols.add_frame(Identity::named(name), None);
-            tree.builder.child(None, frame)
-        }));
+        let root = tree.root(thread_name.map(threads::of_title));
         let mut damaged =
             |what: String| context.damaged(Error::new(format!("profiles[{number}].{what}")));
         match thread.r#type {
@@ -72,7 +70,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         header.events.push(Event::new("samples", Unit::Samples));
     }
     context.samples_by_event = samples_by_event;
-    frames::finish(tree.builder, header)
+    frames::finish(tree.sink, header)
 }
 
 fn austin_event(thread: &Thread) -> Option<&'static str> {
@@ -106,6 +104,10 @@ struct Column {
     event: usize,
     /// From the profile's unit to the event's.
     scale: f64,
+    /// The length of the profile's unit, if that is a time.
+    nanos: Option<f64>,
+    /// Whether the samples are as they were taken, and not sums.
+    is_in_order: bool,
 }
 
 impl Column {
@@ -124,11 +126,25 @@ impl Column {
             };
             events.push(Event::new(name, unit.clone()));
         }
+        let nanos = if let Unit::Time { nanos } = unit { Some(nanos as f64) } else { None };
         let scale = match (unit, &events[event].unit) {
             (Unit::Time { nanos }, &Unit::Time { nanos: target }) => nanos as f64 / target as f64,
             _ => 1.0,
         };
-        Ok(Self { event, scale })
+        Ok(Self { event, scale, nanos, is_in_order: true })
+    }
+
+    /// The time between two values of the profile, which for a sample are the same.
+    fn when(self, start: f64, end: f64) -> When {
+        match self.nanos {
+            _ if !self.is_in_order => When::Unknown,
+            // Numbers above zero are in the order of their bits.
+            None => When::Nth(start.max(0.0).to_bits()),
+            Some(nanos) => {
+                let [start, end] = [start, end].map(|value| (value * nanos).round() as i64);
+                if start == end { When::At(start) } else { When::Span { start, end } }
+            }
+        }
     }
 }
 
@@ -143,17 +159,25 @@ fn read_sampled(
     if samples != weights {
         damaged(format!("weights: there are {weights}, for {samples} samples"))?;
     }
+    // A sample was taken when the weights before it had passed.
+    let mut now = thread.start().unwrap_or(0.0);
     for (number, (frames, weight)) in thread.samples.iter().zip(&thread.weights).enumerate() {
         if let Some(frame) = frames.iter().find(|&&frame| !tree.has(frame)) {
             damaged(format!("samples[{number}]: there is no frame {frame}"))?;
             continue;
         }
         let path = frames.iter().fold(root, |path, &frame| tree.descend(path, frame));
-        let stack = tree.stack(path);
-        match weight.as_f64().filter(|_| column.scale != 1.0) {
-            Some(weight) => tree.builder.add_weight(stack, column.event, weight * column.scale)?,
-            None => json::add_number(&mut tree.builder, (stack, column.event), weight)?,
+        let sample = tree.sample(path, column.when(now, now));
+        let value = weight.as_f64().unwrap_or(f64::NAN);
+        now += value.max(0.0);
+        // Whole numbers stay exact beyond 2^53.
+        match weight.as_i64().filter(|_| column.scale == 1.0) {
+            Some(whole) => tree.sink.add(sample, &[(column.event, whole)])?,
+            None => tree.sink.add_weight(sample, column.event, value * column.scale)?,
         }
+    }
+    if let Some((end, _)) = column.when(now, now).bounds() {
+        tree.sink.end_at(end);
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! Turns the file's frame numbers into stacks.
 
-use pconv_model::{Identity, LocationId, StackId, StacksBuilder};
+use foldhash::HashMap;
+use pconv_model::{Identity, LocationId, Sample, SampleSink, StackId, Thread, ThreadId, When};
 use pconv_schemas::frame::{ANONYMOUS, Frame, is_marker};
+use pconv_schemas::speedscope::Notes;
 
 use super::file::StoredFrame;
-use crate::threads::is_thread_frame;
-use crate::{Options, columns, frames};
+use crate::threads::{self, is_thread_frame};
+use crate::{Context, Options, columns, frames};
 
 /// The format does not say which line a frame's is. These write the line of definition; py-spy,
 /// rbspy, Austin and the rest write the executing one.
@@ -15,18 +17,17 @@ const WRITE_DEFINITIONS: [&str; 3] = ["pconv", "speedscope", "pyinstrument"];
 #[derive(Clone, Copy)]
 pub(super) struct Path {
     pub(super) stack: Option<StackId>,
-    /// A frame that names a process or thread was left out.
+    thread: Option<ThreadId>,
+    /// A frame has named a process or thread.
     is_in_thread: bool,
 }
 
-impl Path {
-    pub(super) fn under(root: Option<StackId>) -> Self {
-        Self { stack: root, is_in_thread: false }
-    }
-}
-
 pub(super) struct Tree<'a> {
-    pub(super) builder: StacksBuilder,
+    pub(super) sink: SampleSink,
+    /// By [`ThreadId::index`].
+    threads: Vec<Thread>,
+    /// By a thread and a frame that says more of it, the thread that the two make.
+    refined: HashMap<(Option<ThreadId>, u32), ThreadId>,
     stored: &'a [StoredFrame],
     /// By frame, the name that replaces its own.
     names: Vec<Option<String>>,
@@ -40,20 +41,27 @@ pub(super) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// `exporter` is in lower case.
-    pub(super) fn new(stored: &'a [StoredFrame], exporter: &str, options: Options) -> Self {
+    pub(super) fn new(
+        stored: &'a [StoredFrame],
+        exporter: &str,
+        notes: Option<&Notes>,
+        context: &Context,
+    ) -> Self {
         let has_definitions = WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))
-            && !exporter.contains("+executing-lines");
+            && !notes.is_some_and(|notes| notes.executing_lines);
         let with_column = |frame: &'a StoredFrame| {
             (identity(frame), position(frame.col).filter(|_| has_definitions))
         };
         Self {
-            builder: StacksBuilder::default(),
+            sink: context.sample_sink(),
+            threads: Vec::new(),
+            refined: HashMap::default(),
             stored,
             names: columns::distinct_names(stored.iter().map(with_column)),
             locations: vec![None; stored.len()],
             has_definitions,
-            is_ours: exporter.starts_with("pconv"),
-            options,
+            is_ours: notes.is_some(),
+            options: context.options,
         }
     }
 
@@ -61,13 +69,34 @@ impl<'a> Tree<'a> {
         (frame as usize) < self.stored.len()
     }
 
+    /// Where the stacks of a profile start.
+    pub(super) fn root(&mut self, thread: Option<Thread>) -> Path {
+        Path { stack: None, thread: thread.map(|it| self.thread(it)), is_in_thread: false }
+    }
+
+    fn thread(&mut self, thread: Thread) -> ThreadId {
+        let id = self.sink.thread(thread.clone());
+        if id.index() == self.threads.len() {
+            self.threads.push(thread);
+        }
+        id
+    }
+
     /// The path with one more frame.
     pub(super) fn descend(&mut self, path: Path, frame: u32) -> Path {
         let index = frame as usize;
-        let name = identity(&self.stored[index]).name;
-        let may_be_thread = path.stack.is_none() && !self.is_ours && !self.options.keep_threads;
+        let stored = self.stored;
+        let name = identity(&stored[index]).name;
+        let may_be_thread = path.stack.is_none() && !self.is_ours;
         if may_be_thread && is_thread_frame(name.as_bytes(), path.is_in_thread) {
-            return Path { is_in_thread: true, ..path };
+            let thread = self.refined.get(&(path.thread, frame)).copied().unwrap_or_else(|| {
+                let known = path.thread.map(|id| self.threads[id.index()].clone());
+                let mut thread = known.unwrap_or_default();
+                threads::add_frame(&mut thread, name);
+                self.thread(thread)
+            });
+            self.refined.insert((path.thread, frame), thread);
+            return Path { thread: Some(thread), is_in_thread: true, ..path };
         }
         let location = match self.locations[index] {
             Some(location) => location,
@@ -76,12 +105,13 @@ impl<'a> Tree<'a> {
             }
             None => self.intern(index),
         };
-        Path { stack: Some(self.builder.child(path.stack, location)), ..path }
+        Path { stack: Some(self.sink.stacks.child(path.stack, location)), ..path }
     }
 
-    /// The stack that gets the cost of a path.
-    pub(super) fn stack(&mut self, path: Path) -> StackId {
-        path.stack.unwrap_or_else(|| self.builder.stack([]))
+    /// The sample that gets the cost of a path.
+    pub(super) fn sample(&mut self, path: Path, when: When) -> Sample {
+        let stack = path.stack.unwrap_or_else(|| self.sink.stacks.stack([]));
+        Sample { stack, when, thread: path.thread, labels: None }
     }
 
     /// A method may be named `-`, as one marker is. It has a file, and the marker has none.
@@ -99,7 +129,7 @@ impl<'a> Tree<'a> {
         } else {
             Frame { file, line: line.filter(|&line| line > 0), ..Frame::named(name) }
         };
-        let location = frames::intern(frame, &mut self.builder.symbols, self.options);
+        let location = frames::intern(frame, &mut self.sink.stacks.symbols, self.options);
         *self.locations[index].insert(location)
     }
 }

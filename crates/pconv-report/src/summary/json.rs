@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Number;
 
 use super::figures::Summary;
+use super::samples;
 use crate::json::{EventName, Name, SCHEMA};
 
 #[derive(Serialize)]
@@ -15,6 +16,8 @@ pub(super) struct Document<'a> {
     total: Number,
     /// The part of `total` that is set aside, and is in none of the lists.
     idle: Number,
+    #[serde(flatten)]
+    samples: samples::Fields<'a>,
     packages: Vec<Package<'a>>,
     own: Vec<Own<'a>>,
     hot_path: Vec<Step<'a>>,
@@ -104,6 +107,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
         event: event.into(),
         total: amount(summary.graph.total().cost),
         idle: amount(attribution.idle()),
+        samples: samples::fields(&summary.graph),
         packages: packages.collect(),
         own: own.collect(),
         hot_path: hot_path.collect(),

@@ -6,6 +6,7 @@ mod hottest;
 mod json;
 mod next_steps;
 mod report;
+mod samples;
 
 pub use self::figures::Summary;
 pub use self::hot_path::hot_path;

@@ -6,7 +6,7 @@ use pconv_model::{Figure, FunctionId, with_separators};
 use pconv_style::printable;
 
 use super::figures::Summary;
-use super::{json, next_steps};
+use super::{json, next_steps, samples};
 use crate::cells::{count_cell, optional_cell};
 use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten, write_text};
 use crate::json::write_json;
@@ -90,6 +90,7 @@ impl Summary<'_> {
                 format!("{} more, which is set aside", event.show(attribution.idle())),
             ));
         }
+        facts.extend(samples::facts(&self.graph, FACT_COLUMNS));
         if !attribution.shows_own_code() {
             let why = "the stacks show little or none, so packages and functions are listed; --own GLOB names it";
             facts.push(("Own code", why.to_owned()));

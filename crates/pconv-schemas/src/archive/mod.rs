@@ -4,6 +4,7 @@
 //! must stay readable; `fixtures/archive` has a file of each.
 
 mod read;
+mod samples;
 mod schema;
 mod write;
 

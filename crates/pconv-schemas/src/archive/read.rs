@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Identity, Location,
-    LocationId, Profile, StackId, StacksBuilder, StringId, Summary, SymbolTable, Totals, Unit,
+    LocationId, Profile, SampleSink, StackId, StacksBuilder, StringId, Summary, SymbolTable,
+    Totals, Unit,
 };
 use serde::Deserialize;
 use serde_json::Number;
@@ -36,8 +37,8 @@ pub enum Error {
 
 type Result<T> = std::result::Result<T, Error>;
 
-/// Reads a whole or pruned file.
-pub fn read(json: &[u8]) -> Result<Profile> {
+/// Reads a whole or pruned file. If it has single samples, they go through `sink`.
+pub fn read(json: &[u8], sink: SampleSink) -> Result<Profile> {
     #[derive(Deserialize)]
     struct Kind {
         schema: u64,
@@ -57,7 +58,7 @@ pub fn read(json: &[u8]) -> Result<Profile> {
             let has_untraced =
                 whole.edges.iter().flat_map(|edges| &edges.untraced).any(|&cost| cost != 0);
             let header = Header { estimated_total: !document.exact && !has_untraced, ..header };
-            read_whole(whole, header, table, &functions)
+            read_whole(whole, header, table, &functions, sink)
         }
         None => read_view(&document, header, table, &functions),
     }
@@ -142,6 +143,7 @@ fn read_whole(
     mut header: Header,
     mut table: SymbolTable,
     functions: &Functions,
+    mut sink: SampleSink,
 ) -> Result<Profile> {
     for StoredEvent { name, description, unit, decimals, base, estimated_totals } in &whole.events {
         let (description, decimals) = (description.clone(), *decimals);
@@ -172,6 +174,13 @@ fn read_whole(
         }));
     }
     match (&whole.stacks, &whole.edges) {
+        (Some(stacks), None) if let Some(samples) = &whole.samples => {
+            sink.stacks.symbols = table;
+            let ids = read_tree(stacks, &locations, &mut sink.stacks)?;
+            let replayed = samples.replay(&ids, header.events.len(), &mut sink);
+            replayed.ok_or(Error::Damaged("the table of samples"))?;
+            Ok(sink.finish(header)?)
+        }
         (Some(stacks), None) => read_stacks(stacks, header, table, &locations),
         (None, Some(edges)) => {
             let read = |stacks| read_stacks(stacks, header.clone(), table.clone(), &locations);
@@ -206,11 +215,7 @@ fn read_stacks(
 ) -> Result<Profile> {
     let mut builder = StacksBuilder::default();
     builder.symbols = table;
-    let mut ids: Vec<StackId> = Vec::new();
-    for (row, &location) in stacks.location.iter().enumerate() {
-        let parent = at(&stacks.parent, row)?.map(|parent| at(&ids, parent)).transpose()?;
-        ids.push(builder.child(parent, at(locations, location)?));
-    }
+    let ids = read_tree(stacks, locations, &mut builder)?;
     for_each_cost(&stacks.costs, header.events.len(), &ids, |id, e, cost| {
         builder.add(id, e, cost)
     })?;
@@ -220,6 +225,20 @@ fn read_stacks(
         }
     }
     Ok(builder.finish(Header { estimated_paths: stacks.estimated, ..header })?)
+}
+
+/// Interns the stacks, and gives each row's.
+fn read_tree(
+    stacks: &StoredStacks<'_>,
+    locations: &[LocationId],
+    builder: &mut StacksBuilder,
+) -> Result<Vec<StackId>> {
+    let mut ids: Vec<StackId> = Vec::new();
+    for (row, &location) in stacks.location.iter().enumerate() {
+        let parent = at(&stacks.parent, row)?.map(|parent| at(&ids, parent)).transpose()?;
+        ids.push(builder.child(parent, at(locations, location)?));
+    }
+    Ok(ids)
 }
 
 fn add_functions(

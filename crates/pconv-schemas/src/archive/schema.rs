@@ -97,6 +97,9 @@ pub(crate) struct Whole<'a> {
     pub(crate) stacks: Option<StoredStacks<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) edges: Option<StoredEdges<'a>>,
+    /// They add up to the costs of `stacks`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) samples: Option<StoredSamples<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,4 +178,46 @@ pub(crate) struct StoredSites<'a> {
     pub(crate) callee_self: Costs<'a>,
     /// The rows whose costs are estimates.
     pub(crate) estimates: Vec<usize>,
+}
+
+/// A table with a row for each sample, or for all those that have no time and are otherwise alike.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredSamples<'a> {
+    /// Times are nanoseconds since the first sample.
+    pub(crate) length: Option<i64>,
+    pub(crate) threads: Vec<StoredThread>,
+    pub(crate) label_sets: Vec<Vec<StoredLabel>>,
+    /// Rows with no time are single samples, in their order.
+    #[serde(default)]
+    pub(crate) in_order: bool,
+    pub(crate) stack: Vec<usize>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) time: Sparse<i64>,
+    /// Only a span has one.
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) duration: Sparse<i64>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) thread: Sparse<usize>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) labels: Sparse<usize>,
+    #[serde(default, skip_serializing_if = "is_all_null")]
+    pub(crate) calls: Sparse<u64>,
+    pub(crate) costs: Costs<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredThread {
+    pub(crate) name: Option<String>,
+    pub(crate) id: Option<String>,
+    pub(crate) process: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) frames: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredLabel {
+    pub(crate) key: String,
+    pub(crate) value: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unit: Option<String>,
 }

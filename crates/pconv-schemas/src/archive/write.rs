@@ -141,6 +141,7 @@ fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
         locations,
         stacks,
         edges,
+        samples: profile.samples().and_then(|it| StoredSamples::of(it, profile.events().len())),
     }
 }
 

@@ -10,5 +10,6 @@ pub(crate) mod line;
 pub(crate) mod profile;
 mod reading;
 pub(crate) mod runs;
+mod samples;
 pub(crate) mod stack;
 mod writing;

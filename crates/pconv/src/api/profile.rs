@@ -29,7 +29,7 @@ use crate::transform::{self, Filter, GroupBy, Transform};
 #[derive(Clone)]
 pub struct Profile {
     /// Every event that was recorded. With the event `calls`, `loaded` has only that one.
-    recorded: Arc<pconv_model::Profile>,
+    pub(super) recorded: Arc<pconv_model::Profile>,
     pub(super) loaded: Loaded,
     pub(super) render: RenderOptions,
     warnings: Vec<String>,
@@ -90,7 +90,7 @@ impl Profile {
         self.chosen().unit.to_string()
     }
 
-    fn chosen(&self) -> &pconv_model::Event {
+    pub(super) fn chosen(&self) -> &pconv_model::Event {
         &self.loaded.profile.events()[self.loaded.event]
     }
 
@@ -241,7 +241,7 @@ impl Profile {
         self.transformed(Transform::Filter(filter, vec![Pattern::new(glob).map_err(Error::new)?]))
     }
 
-    fn transformed(&self, transform: Transform) -> Result<Self> {
+    pub(super) fn transformed(&self, transform: Transform) -> Result<Self> {
         let steps = [transform];
         transform::check_patterns(&steps, &self.recorded).map_err(Error::new)?;
         let profile = transform::apply(&steps, (*self.recorded).clone(), &Messages::default());

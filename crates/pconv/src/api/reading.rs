@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pconv_diff::PathRule;
+use pconv_model::Keep;
 use pconv_parse::Source;
 
 use super::profile::Profile;
@@ -153,7 +154,9 @@ impl ReadOptions {
         read: impl FnOnce(&Loader<'_, '_>) -> anyhow::Result<pconv_model::Profile>,
     ) -> Result<Profile> {
         let messages = Messages::default();
-        let profile = read(&Loader::new(self, Detail::Everything, &Opener::new(&messages)));
+        let profile = read(
+            &Loader::new(self, Detail::Everything, &Opener::new(&messages)).keeping(Keep::Times),
+        );
         Profile::new(profile.map_err(Error::new)?, name, self.event.as_deref(), messages.texts())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use pconv_diff::{CALLS, counting_calls, normalized, with_paths_mapped};
-use pconv_model::{Merger, Profile, base_name};
+use pconv_model::{Keep, Merger, Profile, Selection, base_name};
 use pconv_parse::{Context, Input, RecordKind, Source};
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use super::records;
 use super::resolver::FileResolver;
 use crate::error::{ErrorKind, failure};
 use crate::host::{Host, Messages, Reading};
-use crate::transform::{self, PatternCheck};
+use crate::transform::{self, PatternCheck, Transform};
 
 /// How many runs of a comparison or a trend are read at once, and so are in memory whole.
 const RUNS_AT_ONCE: usize = 4;
@@ -35,10 +35,15 @@ pub(crate) struct Loaded {
     pub(crate) name: String,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Loader<'r, 'a> {
     options: &'r ReadOptions,
     detail: Detail,
     needs_stacks: bool,
+    keep: Keep,
+    selection: &'r Selection,
+    /// By run, what is selected in it, where the runs differ in that.
+    selections: &'r [&'r Selection],
     opener: &'r Opener<'a>,
     host: &'a dyn Host,
 }
@@ -54,7 +59,29 @@ struct Part {
 
 impl<'r, 'a> Loader<'r, 'a> {
     pub(crate) fn new(options: &'r ReadOptions, detail: Detail, opener: &'r Opener<'a>) -> Self {
-        Self { options, detail, needs_stacks: true, opener, host: opener.host }
+        let needs_tags = options.transforms.iter().any(Transform::needs_tags);
+        let keep = if needs_tags { Keep::Tags } else { Keep::Sums };
+        let selection = &options.selection;
+        Self {
+            options,
+            detail,
+            needs_stacks: true,
+            keep,
+            selection,
+            selections: &[],
+            opener,
+            host: opener.host,
+        }
+    }
+
+    /// Keeps as much of single samples as the outputs use.
+    pub(crate) fn keeping(self, keep: Keep) -> Self {
+        Self { keep: self.keep.max(keep), ..self }
+    }
+
+    /// Gives each input of [`stream_runs`](Self::stream_runs) a selection of its own.
+    pub(crate) fn selecting(self, selections: &'r [&'r Selection]) -> Self {
+        Self { selections, ..self }
     }
 
     /// Says whether any output needs stacks. If none does, and no transform, readers of call graphs
@@ -76,8 +103,7 @@ impl<'r, 'a> Loader<'r, 'a> {
 
     /// Like [`transformed_sum`](Self::transformed_sum), for bytes that have no path.
     pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Profile> {
-        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
-        context.resolver = Some(Box::new(FileResolver::new(None)));
+        let mut context = self.context(None);
         let profile = self.parse("the input", source, &mut context)?;
         self.warn_all(context.into_warnings());
         self.transform_whole(profile.ok_or_else(|| failure(ErrorKind::NoSamples, NO_SAMPLES))?)
@@ -99,7 +125,7 @@ impl<'r, 'a> Loader<'r, 'a> {
         let mut has_samples = Vec::with_capacity(paths.len());
         let mut failure = None;
         let batches = paths.chunks(RUNS_AT_ONCE).map_while(|batch| {
-            let runs = self.load_batch(batch, &mut patterns, &mut warnings);
+            let runs = self.load_batch(batch, has_samples.len(), &mut patterns, &mut warnings);
             let runs = runs.map_err(|error| failure = Some(error)).ok()?;
             has_samples.extend(runs.iter().map(Option::is_some));
             Some(runs)
@@ -129,19 +155,23 @@ impl<'r, 'a> Loader<'r, 'a> {
         result
     }
 
-    /// By input, its run, or `None` if it has no samples.
+    /// By input, its run, or `None` if it has no samples. `first` is the index of the first.
     fn load_batch(
         &self,
         paths: &[PathBuf],
+        first: usize,
         patterns: &mut PatternCheck<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Option<Profile>>> {
-        let read = |path: &PathBuf| {
+        let read = |(index, path): (usize, &PathBuf)| {
             let mut warnings = Vec::new();
-            let Some(run) = self.read(path, &mut warnings)? else { return Ok((None, warnings)) };
+            let selection = self.selections.get(first + index).copied().unwrap_or(self.selection);
+            let run = Self { selection, ..*self }.read(path, &mut warnings)?;
+            let Some(run) = run else { return Ok((None, warnings)) };
+            selection.check_matches(&[&run]).with_context(|| name_of(path))?;
             Ok((Some(self.demangle(run).with_context(|| name_of(path))?), warnings))
         };
-        let results: Vec<Result<_>> = paths.par_iter().map(read).collect();
+        let results: Vec<Result<_>> = paths.par_iter().enumerate().map(read).collect();
         let mut runs = Vec::new();
         for result in results {
             let (run, of_run) = result?;
@@ -172,7 +202,9 @@ impl<'r, 'a> Loader<'r, 'a> {
             vec![self.sum_in_order(&paths, true)]
         } else {
             let share = paths.len().div_ceil(rayon::current_num_threads()).max(1);
-            paths.par_chunks(share).map(|paths| self.sum_in_order(paths, false)).collect()
+            // A sum has no times.
+            let loader = Self { keep: self.keep.min(Keep::Tags), ..*self };
+            paths.par_chunks(share).map(|paths| loader.sum_in_order(paths, false)).collect()
         };
         drop(reading);
 
@@ -211,11 +243,18 @@ impl<'r, 'a> Loader<'r, 'a> {
         Ok(part)
     }
 
+    fn context(&self, path: Option<&Path>) -> Context {
+        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
+        context.resolver = Some(Box::new(FileResolver::new(path)));
+        context.selection = self.selection.clone();
+        context.keep = self.keep;
+        context
+    }
+
     /// Reads one file or folder. `None` if it has no samples. Errors and warnings name it.
     fn read(&self, path: &Path, warnings: &mut Vec<String>) -> Result<Option<Profile>> {
         let name = name_of(path);
-        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
-        context.resolver = Some(Box::new(FileResolver::new((!is_stdin(path)).then_some(path))));
+        let mut context = self.context((!is_stdin(path)).then_some(path));
         let profile = if path.is_dir() {
             self.read_folder(path, &mut context).map(Some)
         } else {
@@ -258,11 +297,18 @@ impl<'r, 'a> Loader<'r, 'a> {
             Input::Record(kind, source) => records::as_profile(kind, name, source, context)?,
             Input::Empty => return Ok(None),
         };
-        if profile.is_empty() { Ok(None) } else { self.prepare(profile).map(Some) }
+        // An input in which nothing was selected is kept, to say what it has instead.
+        let has_unselected = !self.selection.is_all() && profile.samples().is_some();
+        if profile.is_empty() && !has_unselected {
+            Ok(None)
+        } else {
+            self.prepare(profile).map(Some)
+        }
     }
 
     /// What is done to each input before merging, so that runs from different folders add up.
     fn prepare(&self, profile: Profile) -> Result<Profile> {
+        self.selection.check_input(&profile)?;
         let options = self.options;
         let mut profile =
             profile.separated(options.separate_recursion, options.separate_callers)?;
@@ -281,6 +327,7 @@ impl<'r, 'a> Loader<'r, 'a> {
     }
 
     fn transform_whole(&self, sum: Profile) -> Result<Profile> {
+        self.selection.check_matches(&[&sum])?;
         let sum = self.demangle(sum)?;
         transform::check_patterns(&self.options.transforms, &sum)?;
         self.transform(sum)
@@ -296,7 +343,10 @@ impl<'r, 'a> Loader<'r, 'a> {
     }
 
     fn transform(&self, profile: Profile) -> Result<Profile> {
-        let profile = transform::apply(&self.options.transforms, profile, self.host)?;
+        let mut profile = transform::apply(&self.options.transforms, profile, self.host)?;
+        if self.options.normalize {
+            profile = profile.with_labels_only()?;
+        }
         if profile.is_empty() {
             let advice = "no samples are left after --focus and --ignore; loosen them";
             return Err(failure(ErrorKind::NoSamples, advice));

@@ -1,6 +1,7 @@
 //! How to load profiles.
 
 use pconv_diff::PathRule;
+use pconv_model::Selection;
 use pconv_parse::Format;
 
 use crate::transform::Transform;
@@ -26,6 +27,8 @@ pub struct ReadOptions {
     pub(crate) normalize: bool,
     /// Average several inputs rather than add them up.
     pub(crate) mean: bool,
+    /// Which samples of each input count.
+    pub(crate) selection: Selection,
     /// What is done to the sum of the inputs, or to each run.
     pub(crate) transforms: Vec<Transform>,
 }
@@ -44,12 +47,14 @@ pub(crate) enum Detail {
 impl ReadOptions {
     /// Whether any function is to be filtered, which only a profile has.
     pub(crate) fn has_filters(&self) -> bool {
-        self.transforms.iter().any(Transform::is_filter)
+        self.transforms.iter().any(Transform::is_filter) || !self.selection.is_all()
     }
 
     /// Whether costs are added up by anything but the function.
     pub(crate) fn has_groups(&self) -> bool {
-        self.transforms.iter().any(|transform| matches!(transform, Transform::GroupBy(_)))
+        self.transforms.iter().any(|transform| {
+            matches!(transform, Transform::GroupBy(_) | Transform::GroupByLabel(_))
+        })
     }
 
     /// What a reader is asked for.

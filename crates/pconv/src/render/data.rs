@@ -53,7 +53,7 @@ pub(super) fn json(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Resu
 }
 
 /// The stacks to write, unless they are too many and too deep.
-fn stacks(unfolded: &Profile) -> Result<&Stacks> {
+pub(super) fn stacks(unfolded: &Profile) -> Result<&Stacks> {
     let Body::Stacks(stacks) = unfolded.body() else { bail!("the profile has no stacks") };
     let frames = stacks.frames_written_out();
     let is_estimate = unfolded.header().estimated_paths;
@@ -61,7 +61,7 @@ fn stacks(unfolded: &Profile) -> Result<&Stacks> {
     ensure!(
         frames <= limit,
         "this format spells out every stack, which takes {} frames, over the limit of {}; write \
-         json or callgrind, or leave functions out with --hide or --max-nodes",
+         json or callgrind, or leave functions out with --hide or --max-nodes, or samples with --time",
         with_separators(frames),
         with_separators(limit)
     );

@@ -5,13 +5,13 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_data::{collapsed_keeps_lines, pstats_keeps_lines, speedscope_keeps_all};
-use pconv_model::Profile;
+use pconv_model::{Keep, Profile};
 
 use super::losses::{Keeps, Shape};
 use super::options::{RenderOptions, WhenOverview};
 use super::target::Target;
 use super::view::View;
-use super::{call_graph, data, flame, html, table};
+use super::{call_graph, data, flame, html, table, timeline};
 use crate::format::Format;
 use crate::input::options::Detail;
 
@@ -27,6 +27,8 @@ pub(crate) struct OutputFormat {
     pub(crate) is_binary: bool,
     /// How much of the input it needs.
     pub(crate) detail: Detail,
+    /// What it uses of single samples.
+    pub(crate) samples: Keep,
     /// `None` for pictures and other views, which no program reads as a profile.
     pub(crate) keeps: Option<Keeps>,
     /// What it keeps of one profile. Some formats keep more of a profile that came from them.
@@ -42,6 +44,7 @@ const VIEW: OutputFormat = OutputFormat {
     endings: &[],
     is_binary: false,
     detail: Detail::Everything,
+    samples: Keep::Sums,
     keeps: None,
     keeps_of: |keeps, _, _| keeps,
     write: table::write,
@@ -88,6 +91,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "html",
         endings: &[".html", ".htm"],
         detail: Detail::Everything,
+        samples: Keep::Times,
         write: html::write,
         ..VIEW
     },
@@ -96,7 +100,14 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "callgrind",
         endings: &[".callgrind", ".cachegrind"],
         detail: Detail::Everything,
-        keeps: Some(Keeps { stacks: false, shape: Shape::CountedCalls, ..Keeps::EVERYTHING }),
+        keeps: Some(Keeps {
+            stacks: false,
+            times: false,
+            threads: false,
+            labels: false,
+            shape: Shape::CountedCalls,
+            ..Keeps::EVERYTHING
+        }),
         write: data::callgrind,
         ..VIEW
     },
@@ -137,7 +148,13 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         endings: &[".pb.gz", ".pb", ".pprof"],
         is_binary: true,
         detail: Detail::Everything,
-        keeps: Some(Keeps { call_counts: false, shape: Shape::Stacks, ..Keeps::EVERYTHING }),
+        keeps: Some(Keeps {
+            call_counts: false,
+            times: false,
+            shape: Shape::Stacks,
+            ..Keeps::EVERYTHING
+        }),
+        samples: Keep::Tags,
         write: data::pprof,
         ..VIEW
     },
@@ -149,13 +166,17 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         keeps: Some(Keeps {
             stacks: true,
             negative_costs: false,
+            threads: true,
+            order: true,
             shape: Shape::Stacks,
             ..Keeps::LITTLE
         }),
-        keeps_of: |keeps, _, profile| {
+        keeps_of: |keeps, view, profile| {
             let all = speedscope_keeps_all(profile);
-            Keeps { call_counts: all, lines: all, objects: all, events: all, ..keeps }
+            let times = timeline::has_no_pauses(profile, view.event);
+            Keeps { call_counts: all, lines: all, objects: all, events: all, times, ..keeps }
         },
+        samples: Keep::Times,
         write: data::speedscope,
         ..VIEW
     },
@@ -165,6 +186,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         endings: &[".json"],
         detail: Detail::Everything,
         keeps: Some(Keeps::EVERYTHING),
+        samples: Keep::Times,
         write: data::json,
         ..VIEW
     },
@@ -192,6 +214,33 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         endings: &[".md", ".markdown"],
         detail: Detail::Functions,
         write: table::write,
+        ..VIEW
+    },
+    OutputFormat {
+        format: Format::Flamechart,
+        name: "flamechart",
+        endings: &[".flamechart.svg", ".flamechart.png"],
+        detail: Detail::Functions,
+        samples: Keep::Times,
+        write: timeline::flame_chart,
+        ..VIEW
+    },
+    OutputFormat {
+        format: Format::Trace,
+        name: "trace",
+        endings: &[".trace.json"],
+        samples: Keep::Times,
+        keeps: Some(Keeps::TIMELINE),
+        write: timeline::trace,
+        ..VIEW
+    },
+    OutputFormat {
+        format: Format::Firefox,
+        name: "firefox",
+        endings: &[".firefox.json"],
+        samples: Keep::Times,
+        keeps: Some(Keeps { lines: true, ..Keeps::TIMELINE }),
+        write: timeline::firefox,
         ..VIEW
     },
 ];

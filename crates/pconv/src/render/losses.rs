@@ -17,6 +17,12 @@ pub(crate) struct Keeps {
     pub(super) objects: bool,
     /// More events than one.
     pub(super) events: bool,
+    /// When each sample was taken.
+    pub(super) times: bool,
+    /// The order of the samples, even without their times.
+    pub(super) order: bool,
+    pub(super) threads: bool,
+    pub(super) labels: bool,
     pub(super) negative_costs: bool,
     /// Its readers take every cost for seconds.
     pub(super) only_seconds: bool,
@@ -45,6 +51,10 @@ impl Keeps {
         lines: false,
         objects: false,
         events: false,
+        times: false,
+        order: false,
+        threads: false,
+        labels: false,
         negative_costs: true,
         only_seconds: false,
         shape: Shape::Any,
@@ -55,6 +65,19 @@ impl Keeps {
         lines: true,
         objects: true,
         events: true,
+        times: true,
+        threads: true,
+        labels: true,
+        ..Self::LITTLE
+    };
+    /// One event, thread by thread, in the order of time.
+    pub(super) const TIMELINE: Self = Self {
+        stacks: true,
+        objects: true,
+        times: true,
+        threads: true,
+        negative_costs: false,
+        shape: Shape::Stacks,
         ..Self::LITTLE
     };
     /// One event by function.
@@ -68,6 +91,9 @@ impl Keeps {
             (self.lines, "lines"),
             (self.objects, "objects"),
             (self.events, "events"),
+            (self.times, "times"),
+            (self.threads, "threads"),
+            (self.labels, "labels"),
         ];
         things.into_iter().filter_map(|(is_kept, thing)| is_kept.then_some(thing)).collect()
     }
@@ -85,6 +111,14 @@ impl Keeps {
         let symbols = profile.symbols();
         let has_objects = || symbols.function_ids().any(|id| symbols.function(id).object.is_some());
 
+        let samples = profile.samples();
+        let has_times = samples.is_some_and(|it| it.length().is_some());
+        // Threads that have become frames are in the stacks, whatever the format.
+        let threads = samples.map_or(&[][..], |it| it.tags().threads());
+        let has_threads = threads.len() > 1
+            && threads.iter().any(|it| it.frames.as_ref().is_none_or(|it| !it.is_empty()));
+        let has_labels = samples.is_some_and(|it| !it.tags().label_sets().is_empty());
+
         let losses = [
             (!self.call_counts && profile.has_calls(), "call counts"),
             (is_table && has_callers, "callers"),
@@ -92,6 +126,9 @@ impl Keeps {
             // Lines are not read for a table of functions, and nobody looks for them there.
             ((!self.lines || is_unfolded) && !is_table && profile.has_lines(), "costs by line"),
             (!self.objects && has_objects(), "objects"),
+            (!self.times && has_times, if self.order { "times (but not order)" } else { "times" }),
+            (!self.threads && has_threads, "threads"),
+            (!self.labels && has_labels, "labels"),
             (!self.negative_costs && has_negative_costs(profile, event), "negative costs"),
         ];
         let mut lost: Vec<String> = Vec::new();

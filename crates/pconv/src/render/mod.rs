@@ -10,4 +10,5 @@ pub(crate) mod losses;
 pub(crate) mod options;
 mod table;
 pub(crate) mod target;
+mod timeline;
 pub(crate) mod view;

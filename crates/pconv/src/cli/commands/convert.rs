@@ -119,7 +119,10 @@ impl Conversion<'_> {
     ) -> Result<()> {
         let console = self.console;
         let outputs = output.plan(&all_formats(), inputs, console)?;
-        if !outputs.formats().any(|format| format == Format::Flamegraph) {
+        if !outputs
+            .formats()
+            .any(|format| matches!(format, Format::Flamegraph | Format::Flamechart))
+        {
             for flag in console.given_flags().filter(|flag| FLAME_FLAGS.contains(flag)) {
                 console.warn(format!(
                     "--{flag} is for flame graphs, and no output is one; give -o NAME.flame.svg or \
@@ -136,8 +139,9 @@ impl Conversion<'_> {
         let detail = details.max().unwrap_or(Detail::Totals);
         let needs_stacks =
             outputs.formats().any(|format| OutputFormat::of(format).needs_stacks(&self.render));
-        let loaded =
-            Loader::new(&self.read, detail, opener).needing_stacks(needs_stacks).load(inputs)?;
+        let keep = outputs.formats().map(|format| OutputFormat::of(format).samples).max();
+        let loader = Loader::new(&self.read, detail, opener).keeping(keep.unwrap_or_default());
+        let loaded = loader.needing_stacks(needs_stacks).load(inputs)?;
         let view = View::new(&loaded, &self.render, opener.host);
         outputs.write(|target, out| write_profile(&view, target, out))?;
         let options = output.options();
@@ -158,6 +162,7 @@ impl Conversion<'_> {
         self.console.warn_of_unused(&["list-functions"], "a comparison");
         let job = Job {
             sides: Sides { base, new },
+            parts: None,
             read: &self.read,
             render: &self.render,
             options: Options { tolerance: args.compare.compare_tolerance, ..Options::default() },

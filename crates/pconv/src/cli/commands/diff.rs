@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pconv_diff::{Comparison, Gate, Options, Runs, Sides, Version};
+use pconv_model::Selection;
 use pconv_report::diff::{Marking, Outcome};
 use pconv_report::words::short_names;
 
@@ -11,6 +12,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::input::{InputArgs, or_stdin};
 use crate::cli::flags::output::OutputArgs;
 use crate::cli::flags::render::RenderArgs;
+use crate::cli::flags::samples::SideArgs;
 use crate::cli::flags::values::{percentage, row_limit};
 use crate::cli::status::Status;
 use crate::format::Format;
@@ -28,6 +30,7 @@ Examples:
   pconv diff base.pstats new.pstats
   pconv diff base-runs/ new-runs/ --fail-over 10 -o comment.md -o diff.flame.svg
   pconv diff base.pstats new.pstats --event calls --fail-over 5
+  pconv diff perf.data --base-time 1s..2s --new-time 5s..6s
   pconv diff callgrind.out.1 callgrind.out.2 --fail-over 1 -o diff.svg";
 
 /// Shared flags that have no meaning in a comparison.
@@ -42,8 +45,9 @@ const COST_COLOR_FLAGS: [&str; 3] = ["colormap", "skew", "color-nodes-by-selftim
 pub(crate) struct Args {
     /// The profile before the change, or a folder of repeated runs
     base: PathBuf,
-    /// The profile after it, or a folder of repeated runs
-    new: PathBuf,
+    /// The profile after it, or a folder of repeated runs. Leave it out to compare parts of BASE
+    #[arg(required_unless_present = "parts")]
+    new: Option<PathBuf>,
     /// Exit with 3 if the total, or a function's cost, grows by more than this. With --event
     /// calls, call counts are compared
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = GATE)]
@@ -71,6 +75,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "N", allow_negative_numbers = true, help_heading = COMPARING)]
     restrict: Option<i64>,
     #[command(flatten)]
+    parts: SideArgs,
+    #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -91,7 +97,8 @@ fn confidence(text: &str) -> Result<f64, &'static str> {
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let Args { min_change, confidence, fail_inconclusive, tolerance, same_machine, .. } = *args;
     let job = Job {
-        sides: Sides { base: &args.base, new: &args.new },
+        sides: Sides { base: &args.base, new: args.new.as_ref().unwrap_or(&args.base) },
+        parts: Some(args.parts.selections()),
         read: &args.input.options(),
         render: &args.render.options(),
         options: Options { tolerance, same_machine },
@@ -110,6 +117,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
 /// A comparison to make and write, for `diff`, `--compare` and `serve --base`.
 pub(super) struct Job<'a> {
     pub(super) sides: Sides<&'a Path>,
+    /// What each side selects by itself.
+    pub(super) parts: Option<Sides<Selection>>,
     pub(super) read: &'a ReadOptions,
     pub(super) render: &'a RenderOptions,
     pub(super) options: Options,
@@ -180,7 +189,17 @@ impl Job<'_> {
         let is_base = |index: usize| versions[index] == Version::Base;
         let is_new = |index: usize| versions[index] == Version::New;
         let names = self.names();
-        Loader::new(self.read, detail, opener).stream_runs(&paths, &[&is_base, &is_new], |runs| {
+        let selected = self
+            .parts
+            .as_ref()
+            .map(|parts| [&parts.base, &parts.new].map(|it| it.or(&self.read.selection)));
+        let mut selections = Vec::new();
+        if let Some([base, new]) = &selected {
+            selections
+                .extend((0..paths.len()).map(|index| if is_base(index) { base } else { new }));
+        }
+        let loader = Loader::new(self.read, detail, opener).selecting(&selections);
+        loader.stream_runs(&paths, &[&is_base, &is_new], |runs| {
             let runs = runs.map(|(index, run)| (versions[index], run));
             Runs::of_stream(runs, self.read.event.as_deref())
                 .with_context(|| format!("{} against {}", names.base, names.new))
@@ -190,7 +209,15 @@ impl Job<'_> {
     fn names(&self) -> Sides<String> {
         let mut names =
             short_names(&[name_of(self.sides.base), name_of(self.sides.new)]).into_iter();
-        self.sides.map(|_| names.next().unwrap_or_default())
+        let mut names = self.sides.map(|_| names.next().unwrap_or_default());
+        if let Some(parts) = &self.parts {
+            for (name, part) in [(&mut names.base, &parts.base), (&mut names.new, &parts.new)] {
+                if !part.is_all() {
+                    *name = format!("{name} {part}");
+                }
+            }
+        }
+        names
     }
 
     pub(super) fn compare<'p>(&self, runs: &'p Runs) -> Result<Outcome<'p>> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::Attribution;
+use pconv_model::{Attribution, Keep};
 use pconv_report::summary::Summary;
 
 use crate::cli::console::Console;
@@ -40,7 +40,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
     let outputs = args.output.plan(SUMMARY_FORMATS, &inputs, console)?;
     let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console)).load(&inputs)?;
+    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console))
+        .keeping(Keep::Tags)
+        .load(&inputs)?;
 
     let mut arguments = Vec::new();
     for input in &inputs {

@@ -9,10 +9,12 @@ use pconv_diff::PathRule;
 use pconv_model::Pattern;
 use pconv_parse::Format;
 
+use super::grouping::{Grouping, GroupingParser};
+use super::samples::SampleArgs;
 use crate::error::wrong_usage;
 use crate::input::opener::is_stdin;
 use crate::input::options::ReadOptions;
-use crate::transform::{Filter, GroupBy, Transform};
+use crate::transform::{Filter, Transform};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -26,7 +28,7 @@ pub(crate) struct InputArgs {
     /// Read what is whole of a damaged or cut-off input
     #[arg(long)]
     lenient: bool,
-    /// Keep threads and processes apart, where the stacks name them
+    /// Put the stacks of each thread under a frame that names it
     #[arg(long)]
     keep_threads: bool,
     /// Keep Valgrind's recursion levels (f'2) as functions of their own
@@ -59,22 +61,16 @@ pub(crate) struct InputArgs {
     library: Vec<Pattern>,
     /// What to add costs up by
     #[arg(long, value_name = "WHAT", default_value = "function", help_heading = FILTERS)]
+    #[arg(value_parser = GroupingParser)]
     group_by: Grouping,
 
+    #[command(flatten)]
+    samples: SampleArgs,
     #[command(flatten)]
     archive: ArchiveArgs,
 }
 
 const FILTERS: &str = "Filters";
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Grouping {
-    Function,
-    Line,
-    File,
-    Object,
-    Package,
-}
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Archiving")]
@@ -122,6 +118,7 @@ impl InputArgs {
             path_rules: [&archive.strip_prefix[..], &archive.path_map].concat(),
             normalize: archive.normalize,
             mean: archive.mean,
+            selection: self.samples.selection(),
             transforms: self.transforms(),
         }
     }
@@ -146,13 +143,7 @@ impl InputArgs {
         if self.mine {
             transforms.push(Transform::Mine);
         }
-        match self.group_by {
-            Grouping::Function => {}
-            Grouping::Line => transforms.push(Transform::GroupBy(GroupBy::Line)),
-            Grouping::File => transforms.push(Transform::GroupBy(GroupBy::File)),
-            Grouping::Object => transforms.push(Transform::GroupBy(GroupBy::Object)),
-            Grouping::Package => transforms.push(Transform::GroupBy(GroupBy::Package)),
-        }
+        transforms.extend(self.group_by.0.clone());
         transforms
     }
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod compare;
 pub(crate) mod graph;
+mod grouping;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod records;
 pub(crate) mod render;
+pub(crate) mod samples;
 pub(crate) mod values;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use hyper::body::Bytes;
 use pconv_diff::{Options, Sides};
 use pconv_emit_html::{Page, report_page};
-use pconv_model::Profile;
+use pconv_model::{Keep, Profile};
 use pconv_parse::RecordKind;
 use pconv_report::diff::Marking;
 use pconv_report::document::Report;
@@ -73,6 +73,7 @@ impl Served {
         if let (Some(base), [new]) = (self.base.as_deref(), &inputs[..]) {
             let job = Job {
                 sides: Sides { base, new },
+                parts: None,
                 read,
                 render,
                 options: self.comparing.clone(),
@@ -104,7 +105,8 @@ impl Served {
             return Ok(Content { page, json, functions: None });
         }
         console.warn_of_unused(&["restrict"], "the explorer, which lists every function");
-        let loaded = Loader::new(read, Detail::Everything, &opener).load(inputs)?;
+        let loaded =
+            Loader::new(read, Detail::Everything, &opener).keeping(Keep::Times).load(inputs)?;
         let view = view::View::new(&loaded, render, host);
         write_profile(&view, &as_json, &mut json)?;
         Ok(Content { page: html::page(&view)?, json, functions: Some(view.profile.clone()) })
