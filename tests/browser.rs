@@ -1,6 +1,6 @@
 //! Runs the tests in `browser/`, which drive headless Chromium and Firefox from Node.
 
-use crate::support::{program, require_browser, require_tool};
+use crate::support::{program, require_browser, require_node_package, require_tool};
 
 fn run(file: &str) {
     if require_browser() {
@@ -48,6 +48,18 @@ fn serve() {
 #[test]
 fn sight() {
     run("sight");
+}
+
+#[test]
+fn timeline() {
+    run("timeline");
+}
+
+#[test]
+fn speedscope_reads_traces() {
+    if require_node_package("speedscope") {
+        run("speedscope");
+    }
 }
 
 #[test]

@@ -17,6 +17,9 @@ export const STATE_KEYS = /** @type {const} */ ([
   "side",
   "zoom",
   "detail",
+  "time",
+  "thread",
+  "label",
 ]);
 
 /** Browsers limit how often the address may change, and a held key would pass that limit. */

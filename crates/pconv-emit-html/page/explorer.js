@@ -8,6 +8,9 @@ import { Header } from "./header.js";
 import { onKeys, startKeys } from "./keys.js";
 import { followServer } from "./live.js";
 import { readProfile } from "./profile.js";
+import { samplesOf } from "./samples.js";
+import { hasSelection } from "./selection.js";
+import { SelectionBar } from "./selection-bar.js";
 import { keepInSight } from "./sight.js";
 import { startTheme } from "./theme.js";
 import { hideTooltip } from "./tooltip.js";
@@ -20,18 +23,24 @@ let whole = readProfile(document);
 
 const offeredViews = () => VIEWS.filter(({ isOffered }) => isOffered?.(currentProfile()) ?? true);
 const currentProfile = () => (currentState().own && whole.own) || whole;
-const currentView = () => (offeredViews().find(({ id }) => id === currentState().view) ?? VIEWS[0]).view;
+const currentRow = () => offeredViews().find(({ id }) => id === currentState().view) ?? VIEWS[0];
+const currentView = () => currentRow().view;
 const focusView = () => currentView().mainPart.focus({ preventScroll: true });
 
 const header = new Header(currentView, focusView);
 const details = new Details();
+const selectionBar = new SelectionBar();
 
 /** @returns {Scene} */
 function currentScene() {
   const state = currentState();
-  const profile = currentProfile();
+  let profile = currentProfile();
   const { measures, firstMeasure } = profile.data;
-  const measure = measures.find(({ name }) => name === state.event) ?? measures[firstMeasure];
+  let measure = measures.find(({ name }) => name === state.event) ?? measures[firstMeasure];
+  if (hasSelection(state) && currentRow().followsSamples) {
+    profile = samplesOf(profile)?.selected(state, measure) ?? profile;
+    measure = profile.data.measures[measures.indexOf(measure)];
+  }
   return { profile, measure, state, selected: profile.find(state.fn), matches: profile.search(state.q) };
 }
 
@@ -41,6 +50,7 @@ function render(cause) {
   const view = currentView();
   if (cause !== "update") hideTooltip();
   header.show(scene, offeredViews(), whole.own !== null);
+  selectionBar.show(scene, currentRow().followsSamples ?? false, currentRow().id === "timeline");
   for (const each of VIEWS) each.view.element.hidden = each.view !== view;
   // The panel comes first, since the view takes the room that it leaves.
   details.show(scene);
@@ -99,6 +109,7 @@ function listen() {
 }
 
 byId("views").prepend(...VIEWS.map(({ view }) => view.element));
+byId("panes").before(selectionBar.element);
 byId("panes").append(details.handle, details.element);
 byId("blocked").remove();
 byId("explorer").hidden = false;

@@ -12,7 +12,27 @@
  * @property {number} firstMeasure
  * @property {number[]} roots The functions that are entered from outside the profile.
  * @property {Sources} sources
+ * @property {SampleData | null} samples If there are times, threads or labels to pick from.
  * @property {Data | null} own The same with only the own code. It shares the paths and the source text.
+ */
+
+/**
+ * The samples, by thread and then by time. Times are nanoseconds. A column of zeros is left empty.
+ * @typedef {object} SampleData
+ * @property {number | null} length The time from the first sample to the last, if there are times.
+ * @property {number} interval The usual time between two samples.
+ * @property {number} bucket What times were rounded down to a multiple of, or 0.
+ * @property {boolean} isPruned Whether small stacks count for their callers.
+ * @property {string[]} threads
+ * @property {[key: string, value: string][][]} labelSets
+ * @property {number[]} depth With `item`, the tree of stacks, as in `TreeData`.
+ * @property {number[]} item
+ * @property {number[]} node By row, its stack.
+ * @property {number[]} timeStep By row, its time less that of the row before.
+ * @property {number[]} duration By row, 0 unless it is a span.
+ * @property {number[]} thread By row, counted from 1. 0 is none.
+ * @property {number[]} labels Likewise.
+ * @property {number[][]} costs By measure, then by row.
  */
 
 /**

@@ -7,16 +7,21 @@ import { Flame } from "./flame.js";
 import { CallGraph } from "./graph.js";
 import { Summary } from "./summary.js";
 import { Table } from "./table.js";
+import { Timeline } from "./timeline.js";
 import { Treemap } from "./treemap.js";
 
 /** @import { Profile } from "./profile.js" */
 /** @import { View } from "./types.js" */
 
-/** @type {{id: string, name: string, view: View, isOffered?: (profile: Profile) => boolean}[]} */
+/**
+ * A view that `followsSamples` shows only the samples that are picked in the Timeline.
+ * @type {{id: string, name: string, view: View, isOffered?: (profile: Profile) => boolean, followsSamples?: boolean}[]}
+ */
 export const VIEWS = [
   { id: "", name: "Summary", view: new Summary() },
-  { id: "functions", name: "Functions", view: new Table() },
+  { id: "functions", name: "Functions", view: new Table(), followsSamples: true },
   { id: "graph", name: "Call graph", view: new CallGraph() },
-  { id: "flame", name: "Flame graph", view: new Flame() },
+  { id: "flame", name: "Flame graph", view: new Flame(), followsSamples: true },
   { id: "treemap", name: "Treemap", view: new Treemap() },
+  { id: "timeline", name: "Timeline", view: new Timeline(), followsSamples: true, isOffered: ({ data }) => data.samples !== null },
 ];

@@ -82,6 +82,7 @@ pub fn comparison_page(
         measures: vec![measure],
         first_measure: 0,
         sources: Default::default(),
+        samples: None,
         own: None,
     };
     Page::explorer(&data, &outcome.report(request))

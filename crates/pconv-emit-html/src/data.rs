@@ -8,6 +8,7 @@ use pconv_style::{Color, printable};
 use serde::Serialize;
 
 use crate::functions::{Functions, packed};
+use crate::samples::SampleTable;
 use crate::sources::Sources;
 use crate::summary::Summary;
 
@@ -24,6 +25,7 @@ pub(crate) struct Data {
     pub(crate) measures: Vec<Measure>,
     pub(crate) first_measure: usize,
     pub(crate) sources: Sources,
+    pub(crate) samples: Option<SampleTable>,
     pub(crate) own: Option<Box<Data>>,
 }
 

@@ -16,13 +16,14 @@ use crate::data::Data;
 use crate::report::ReportHtml;
 
 const MODULES: &[Module] = pconv_emit_svg::modules!("../page":
-    "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
+    "activity" "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
     "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "recursion" "report"
     "search" "sight" "summary" "summary-lists" "summary-report" "table" "theme" "tooltip" "tree"
-    "tree-view" "treemap" "views"
+    "tree-view" "lanes" "samples" "selection" "selection-bar" "timeline" "treemap" "views"
 );
 const BASE_STYLE: &str = include_str!("../page/base.css");
 const EXPLORER_STYLE: &str = include_str!("../page/explorer.css");
+const TIMELINE_STYLE: &str = include_str!("../page/timeline.css");
 const EXPLORER_MARKUP: &str = include_str!("../page/explorer.html");
 
 /// A page that is ready to be written.
@@ -62,7 +63,7 @@ impl Page {
             body.extend([r#"<script type="image/svg+xml">"#, &graph.svg, "</script>\n"]);
         }
         body += &ReportHtml { report: summary, charts: &[] }.to_string();
-        let styles = &[BASE_STYLE, EXPLORER_STYLE];
+        let styles = &[BASE_STYLE, EXPLORER_STYLE, TIMELINE_STYLE];
         Ok(Self {
             title: data.title.clone(),
             kind: "explorer",

@@ -14,6 +14,7 @@ use crate::functions::{Functions, Paths, package_names, packed};
 use crate::graphs::{Budget, graphs};
 use crate::lines::line_costs;
 use crate::packages::packages;
+use crate::samples::SampleTable;
 use crate::sources::Sources;
 use crate::summary::{Summary, overview};
 use crate::trees::Trees;
@@ -117,6 +118,7 @@ impl Explorer<'_> {
         }
         let measures =
             (0..self.graphs.len()).into_par_iter().map(|it| self.measure(it, colors, paths, parts));
+        let events: Vec<usize> = self.graphs.iter().map(CallGraph::event_index).collect();
         let header = graph.profile().header();
         let facts = [Some(&header.format), header.command.as_ref()].into_iter().flatten();
         Ok(Data {
@@ -130,6 +132,7 @@ impl Explorer<'_> {
             measures: measures.collect::<Result<_, _>>()?,
             first_measure: self.first,
             sources: Sources::default(),
+            samples: SampleTable::new(graph.profile(), &events, parts),
             own: None,
         })
     }

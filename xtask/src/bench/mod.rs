@@ -16,6 +16,7 @@ mod runs;
 mod scale;
 mod setup;
 mod shapes;
+mod timeline;
 
 use std::path::PathBuf;
 
@@ -40,6 +41,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("records", records::run),
     ("runs", runs::run),
     ("scale", scale::run),
+    ("timeline", timeline::run),
     ("shapes", shapes::run),
 ];
 
