@@ -70,7 +70,7 @@ fn files_that_need_another_step_name_it() {
         (b"heap profile: 1: 8 [1: 8] @ heap/1048576\n", "pprof -proto"),
         (b"# Total Lost Samples: 0\n 9.5% a a [.] main\n", "perf.data itself"),
         (b"a 1 1.5: 3 cycles:\r\t4011d8 f (/a)\r\r", "carriage return"),
-        (b"{\"traceEvents\": []}", "Chrome trace"),
+        (b"{\"snapshot\": {}, \"nodes\": []}", "heap snapshot"),
         (b"{\n \"width\": 5,\n \"height\": 7\n}\n", "unknown format"),
         (b"Flat profile:\n\nEach sample counts as 0.01 seconds.\n", "without -p"),
     ] {

@@ -102,3 +102,25 @@ fn gprof2dots_json_has_an_event_for_each_cost() {
     assert_eq!(costs(&read("-f json"), "load"), (4096.0, 4396.0));
     assert_eq!(costs(&read("--event Blocks"), "strdup"), (16.0, 16.0));
 }
+
+#[test]
+fn a_v8_heap_profile_has_each_nodes_bytes() {
+    let graph = pconv().arg(fixture("heapprofile/app.heapprofile")).graph();
+    let profile = super::json_fixture("heapprofile/app.heapprofile");
+    let mut waiting = vec![(&profile["head"], false)];
+    let mut all = 0.0;
+    let mut under = 0.0;
+    while let Some((node, is_under)) = waiting.pop() {
+        let is_under = is_under || node["callFrame"]["functionName"] == "prepareExecution";
+        let bytes = node["selfSize"].as_f64().unwrap();
+        all += bytes;
+        under += if is_under { bytes } else { 0.0 };
+        waiting.extend(node["children"].as_array().unwrap().iter().map(|child| (child, is_under)));
+    }
+    assert_eq!((graph.total, costs(&graph, "prepareExecution")), (all, (16960.0, under)));
+    assert_eq!(graph.function("prepareExecution").line, Some(96));
+    assert!(!graph.has("(root)"));
+    let wrapped = json!({ "profile": profile }).to_string();
+    assert_eq!(pconv().stdin(&*wrapped).graph(), graph);
+    pconv().stdin(&wrapped[..900]).exits(1).says("truncated");
+}

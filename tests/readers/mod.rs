@@ -1,10 +1,11 @@
-//! The readers of ystat, perf, pprof, speedscope, V8, gprof, VTune, DTrace, Very Sleepy and
-//! gprof2dot's JSON.
+//! The readers, on real files and on damaged ones.
 
+mod advice;
 mod callgrind;
 mod damage;
 mod detection;
 mod events;
+mod firefox;
 mod jfr;
 mod json;
 mod listings;
@@ -13,15 +14,18 @@ mod peers;
 mod perf;
 mod perf_data;
 mod pprof;
+mod python;
 mod reports;
 mod threads;
+mod trace;
 mod valgrind;
 mod ystat;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::PathBuf;
 
-use crate::support::{Graph, Runner, fixtures_in, pconv, public_files};
+use crate::support::{Graph, Runner, fixture, fixtures_in, pconv, public_files};
 
 /// Each format, with its folder in `fixtures/` and among other projects' files.
 const FORMATS: &[(&str, &str, Option<&str>)] = &[
@@ -30,6 +34,11 @@ const FORMATS: &[(&str, &str, Option<&str>)] = &[
     ("perf", "perf", Some("perf")),
     ("speedscope", "speedscope", Some("speedscope")),
     ("cpuprofile", "cpuprofile", Some("cpuprofile")),
+    ("trace", "trace", None),
+    ("firefox", "firefox", None),
+    ("heapprofile", "heapprofile", None),
+    ("importtime", "importtime", None),
+    ("pyinstrument", "pyinstrument", None),
     ("gprof2dot-json", "gprof2dot-json", Some("gprof2dot-json")),
     ("prof", "gprof", Some("gprof")),
     ("axe", "vtune", Some("axe")),
@@ -54,6 +63,12 @@ fn samples() -> impl Iterator<Item = (&'static str, PathBuf)> {
 /// pconv on a file that shows the habits of one writer.
 fn written(name: &str) -> Runner {
     pconv().arg(format!("fixtures/writers/{name}"))
+}
+
+/// A fixture that holds JSON, which may be compressed.
+fn json_fixture(name: &str) -> serde_json::Value {
+    let source = pconv_parse::Source::open(File::open(fixture(name)).unwrap(), 0).unwrap();
+    serde_json::from_reader(std::io::BufReader::new(source.into_text())).unwrap()
 }
 
 /// Collapsed text as weights by stack.

@@ -64,12 +64,14 @@ fn fields(identity: Identity<'_>) -> [String; 2] {
     args.extend(identity.line.map(|line| ("line".to_owned(), line.into())));
     args.extend(identity.object.map(|object| ("object".to_owned(), object.into())));
     let name = format!("\"name\":{}", Value::from(identity.name));
+    // The category tells pconv's reader that a span may be several calls, or part of one.
+    let start = format!("\"cat\":\"pconv\",{name}");
     // speedscope takes an end and a start that look alike and have the same time for one empty
     // span. So an end has `args` only where its start has none.
     if args.is_empty() {
-        [name.clone(), format!("{name},\"args\":{{}}")]
+        [start, format!("{name},\"args\":{{}}")]
     } else {
-        [format!("{name},\"args\":{}", Value::Object(args)), name]
+        [format!("{start},\"args\":{}", Value::Object(args)), name]
     }
 }
 

@@ -5,27 +5,28 @@
 
 use foldhash::HashMap;
 use pconv_model::{
-    Cost, Event, Header, Identity, Profile, StackId, StacksBuilder, Unit, apportion,
+    Cost, Event, Header, Profile, Sample, SampleSink, StackId, ThreadId, Unit, When, apportion,
 };
-use pconv_schemas::frame::ANONYMOUS;
+use pconv_schemas::frame::{ANONYMOUS, Frame};
 use serde::Deserialize;
 
-use crate::{Context, Error, Result, Source, columns, frames, json};
+use crate::{Context, Error, Options, Result, Source, frames, json};
 
 const TIME: usize = 0;
 const SAMPLES: usize = 1;
 
+/// A profile of one thread. Its times are microseconds.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct File {
+pub(crate) struct Recording {
     /// The inspector's reply wraps the profile.
-    profile: Option<Box<File>>,
+    profile: Option<Box<Recording>>,
     nodes: Vec<Node>,
     head: Option<Nested>,
     start_time: f64,
     end_time: f64,
     samples: Vec<i64>,
-    /// By sample, the microseconds since the one before.
+    /// By sample, the time since the one before.
     time_deltas: Vec<f64>,
     timestamps: Vec<f64>,
 }
@@ -46,7 +47,7 @@ struct Node {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct CallFrame {
+pub(crate) struct CallFrame {
     function_name: String,
     url: String,
     /// From 0, as the column is.
@@ -79,47 +80,93 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    let text = &json::read_text(source, context)?;
-    if memchr::memmem::find(text.as_bytes(), b"\"selfSize\":").is_some() {
-        return Err(Error::new("this is a V8 heap profile; record with `node --cpu-prof`"));
+    let mut recording: Recording = json::decode(&json::read_text(source, context)?)?;
+    if let Some(inner) = recording.profile.take() {
+        recording = *inner;
     }
-    let mut file: File = json::decode(text)?;
-    if let Some(inner) = file.profile.take() {
-        file = *inner;
-    }
-    if let Some(head) = file.head.take() {
-        file.nodes = flatten(head);
-        (file.start_time, file.end_time) = (file.start_time * 1e6, file.end_time * 1e6);
-    }
-    if file.nodes.is_empty() {
-        return Err(Error::new("this JSON has no `nodes`, so it is no V8 profile"));
+    let mut sink = context.sample_sink();
+    let has_time = recording.add_to(&mut sink, None, context)?;
+    let mut header = Header::new("cpuprofile", events());
+    header.default_event = if has_time { TIME } else { SAMPLES };
+    frames::finish(sink, header)
+}
+
+/// The events that a [`Recording`] has costs in, as the first of its sink.
+pub(crate) fn events() -> Vec<Event> {
+    vec![Event::new("time", Unit::MICROSECONDS), Event::new("samples", Unit::Samples)]
+}
+
+impl Recording {
+    /// One with no samples yet, for a trace that has them in chunks.
+    pub(crate) fn starting_at(start_time: f64) -> Self {
+        Self { start_time, ..Self::default() }
     }
 
-    for node in &mut file.nodes {
-        node.call_frame.url = frames::path_of(&node.call_frame.url).into_owned();
+    /// Adds the next chunk of a trace, which has its times beside it.
+    pub(crate) fn append(&mut self, chunk: Self, time_deltas: &[f64], end_time: f64) {
+        self.nodes.extend(chunk.nodes);
+        self.samples.extend(chunk.samples);
+        self.time_deltas.extend(time_deltas);
+        self.end_time = self.end_time.max(end_time);
     }
-    let frames = file.nodes.iter().map(|node| &node.call_frame);
-    let names =
-        columns::distinct_names(frames.map(|it| (it.identity(), from_one(it.column_number))));
-    for (node, name) in file.nodes.iter_mut().zip(names) {
-        if let Some(name) = name {
-            node.call_frame.function_name = name;
+
+    pub(crate) fn has_samples(&self) -> bool {
+        !self.samples.is_empty()
+    }
+
+    /// Hands over the samples, and gives whether any took time.
+    pub(crate) fn add_to(
+        mut self,
+        sink: &mut SampleSink,
+        thread: Option<ThreadId>,
+        context: &mut Context,
+    ) -> Result<bool> {
+        if let Some(head) = self.head.take() {
+            self.nodes = flatten(head);
+            self.start_time *= 1e6;
+            self.end_time *= 1e6;
         }
+        if self.nodes.is_empty() {
+            return Err(Error::new("this JSON has no `nodes`, so it is no V8 profile"));
+        }
+        let mut tree = Tree::new(&self.nodes, context)?;
+        let hits = match self.has_samples() {
+            true => hits_of_samples(&self, &tree.indexes, context)?,
+            false => hits_of_counts(&self)?,
+        };
+        let mut sums = vec![[0_i64; 2]; self.nodes.len()];
+        for hit in &hits {
+            for (sum, cost) in sums[hit.node].iter_mut().zip(hit.costs) {
+                *sum = sum.checked_add(cost).ok_or(pconv_model::Error::Overflow)?;
+            }
+        }
+        let mut leaves = Vec::with_capacity(sums.len());
+        for (node, &costs) in sums.iter().enumerate() {
+            leaves.push(tree.leaves(node, costs, sink)?);
+        }
+        for hit in hits {
+            let shares = &mut leaves[hit.node];
+            for (event, mut cost) in hit.costs.into_iter().enumerate() {
+                // V8 does not say which of a node's samples were on which line.
+                while let Some((stack, share)) = shares[event].last_mut().filter(|_| cost > 0) {
+                    let part = cost.min(*share);
+                    let sample = Sample { when: hit.when, thread, ..Sample::of(*stack) };
+                    sink.add(sample, &[(event, part)])?;
+                    cost -= part;
+                    *share -= part;
+                    shares[event].pop_if(|(_, share)| *share == 0);
+                }
+            }
+        }
+        Ok(sums.iter().any(|costs| costs[TIME] > 0))
     }
+}
 
-    let mut tree = Tree::new(&file.nodes, context)?;
-    let costs = if file.samples.is_empty() {
-        costs_of_hits(&file)?
-    } else {
-        costs_of_samples(&file, &tree.indexes, context)?
-    };
-    for (index, costs) in costs.into_iter().enumerate().filter(|(_, costs)| costs[SAMPLES] > 0) {
-        tree.add(index, costs, context.options.functions_only)?;
-    }
-    let events = vec![Event::new("time", Unit::MICROSECONDS), Event::new("samples", Unit::Samples)];
-    let mut profile = Header::new("cpuprofile", events);
-    profile.default_event = if tree.has_time { TIME } else { SAMPLES };
-    Ok(tree.builder.finish(profile)?.sorted())
+/// A sample or, where the samples are not listed, all those of a node.
+struct Hit {
+    node: usize,
+    when: When,
+    costs: [Cost; 2],
 }
 
 fn flatten(head: Nested) -> Vec<Node> {
@@ -140,19 +187,25 @@ fn whole_micros(time: f64) -> Result<Cost> {
     Ok(Event::new("", Unit::MICROSECONDS).cost(time)?)
 }
 
-/// By node, with no list of samples: every hit takes an equal part of the run.
-fn costs_of_hits(file: &File) -> Result<Vec<[Cost; 2]>> {
-    let hits: Vec<Cost> = file.nodes.iter().map(|node| node.hit_count.into()).collect();
+/// With no list of samples, every hit takes an equal part of the run.
+fn hits_of_counts(file: &Recording) -> Result<Vec<Hit>> {
+    let counts: Vec<Cost> = file.nodes.iter().map(|node| node.hit_count.into()).collect();
     let duration = whole_micros(file.end_time - file.start_time)?.max(0);
-    Ok(apportion(duration, &hits).zip(&hits).map(|(time, &hits)| [time, hits]).collect())
+    let mut hits = Vec::new();
+    for (node, (time, &count)) in apportion(duration, &counts).zip(&counts).enumerate() {
+        if count > 0 {
+            hits.push(Hit { node, when: When::Unknown, costs: [time, count] });
+        }
+    }
+    Ok(hits)
 }
 
-/// By node. A sample lasts until the next, and the last until the end of the run.
-fn costs_of_samples(
-    file: &File,
+/// A sample lasts until the next, and the last until the end of the run.
+fn hits_of_samples(
+    file: &Recording,
     indexes: &HashMap<i64, usize>,
     context: &mut Context,
-) -> Result<Vec<[Cost; 2]>> {
+) -> Result<Vec<Hit>> {
     let since_start = file.time_deltas.iter().scan(0.0, |sum, delta| {
         *sum += delta;
         Some(*sum)
@@ -177,20 +230,22 @@ fn costs_of_samples(
     let end = if end >= last { end } else { last.saturating_add(mean) };
     let ends = samples.iter().skip(1).map(|&(time, _)| time).chain([end]);
 
-    let mut costs = vec![[0_i64; 2]; file.nodes.len()];
+    let start = whole_micros(file.start_time)?;
+    let mut hits = Vec::with_capacity(samples.len());
     for (&(time, sample), end) in samples.iter().zip(ends) {
         let id = file.samples[sample];
         match indexes.get(&id) {
             Some(&node) => {
-                costs[node][TIME] = costs[node][TIME].saturating_add(end - time);
-                costs[node][SAMPLES] += 1;
+                let nanoseconds = start.checked_add(time).and_then(|it| it.checked_mul(1000));
+                let when = nanoseconds.map_or(When::Unknown, When::At);
+                hits.push(Hit { node, when, costs: [end - time, 1] });
             }
             None => {
                 context.damaged(Error::new(format!("samples[{sample}]: there is no node {id}")))?
             }
         }
     }
-    Ok(costs)
+    Ok(hits)
 }
 
 /// Interns the stacks of the nodes that have samples.
@@ -199,8 +254,7 @@ struct Tree<'a> {
     indexes: HashMap<i64, usize>,
     parents: Vec<Option<usize>>,
     stacks: Vec<Option<StackId>>,
-    builder: StacksBuilder,
-    has_time: bool,
+    options: Options,
 }
 
 impl<'a> Tree<'a> {
@@ -218,30 +272,38 @@ impl<'a> Tree<'a> {
                 }
             }
         }
-        let (stacks, builder) = (vec![None; nodes.len()], StacksBuilder::default());
-        Ok(Self { nodes, indexes, parents, stacks, builder, has_time: false })
+        let stacks = vec![None; nodes.len()];
+        Ok(Self { nodes, indexes, parents, stacks, options: context.options })
     }
 
-    fn add(&mut self, index: usize, costs: [Cost; 2], functions_only: bool) -> Result<()> {
-        self.has_time |= costs[TIME] > 0;
-        let (node, caller) = (&self.nodes[index], self.caller(index)?);
+    /// By event, the stack of each of a node's executing lines, with its share of the node's cost.
+    fn leaves(
+        &mut self,
+        index: usize,
+        costs: [Cost; 2],
+        sink: &mut SampleSink,
+    ) -> Result<[Vec<(StackId, Cost)>; 2]> {
+        if costs[SAMPLES] == 0 {
+            return Ok(Default::default());
+        }
+        let node = &self.nodes[index];
+        let caller = self.caller(index, sink)?;
         let (mut lines, mut ticks) = (vec![None], vec![1]);
-        if !functions_only && !node.position_ticks.is_empty() {
+        if !self.options.functions_only && !node.position_ticks.is_empty() {
             let of_lines = node.position_ticks.iter();
             (lines, ticks) = of_lines.map(|at| (line(at.line), Cost::from(at.ticks))).unzip();
         }
-        let shares = apportion(costs[TIME], &ticks).zip(apportion(costs[SAMPLES], &ticks));
-        for (line, (time, samples)) in lines.into_iter().zip(shares) {
-            let location = self.builder.symbols.add_frame(node.call_frame.identity(), line);
-            let stack = self.builder.child(caller, location);
-            self.builder.add(stack, TIME, time)?;
-            self.builder.add(stack, SAMPLES, samples)?;
+        let mut stacks = Vec::with_capacity(lines.len());
+        for line in lines {
+            let frame = Frame { line, ..node.call_frame.frame() };
+            let location = frames::intern(frame, &mut sink.stacks.symbols, self.options);
+            stacks.push(sink.stacks.child(caller, location));
         }
-        Ok(())
+        Ok(costs.map(|cost| stacks.iter().copied().zip(apportion(cost, &ticks)).collect()))
     }
 
     /// The stack above a node, without V8's own `(root)`.
-    fn caller(&mut self, index: usize) -> Result<Option<StackId>> {
+    fn caller(&mut self, index: usize, sink: &mut SampleSink) -> Result<Option<StackId>> {
         let (mut unknown, mut stack) = (Vec::new(), None);
         let mut next = self.parents[index];
         while let Some(node) = next.filter(|_| stack.is_none()) {
@@ -258,9 +320,9 @@ impl<'a> Tree<'a> {
             }
         }
         for node in unknown.into_iter().rev() {
-            let frame =
-                self.builder.symbols.add_frame(self.nodes[node].call_frame.identity(), None);
-            stack = Some(self.builder.child(stack, frame));
+            let frame = self.nodes[node].call_frame.frame();
+            let location = frames::intern(frame, &mut sink.stacks.symbols, self.options);
+            stack = Some(sink.stacks.child(stack, location));
             self.stacks[node] = stack;
         }
         Ok(stack)
@@ -268,11 +330,14 @@ impl<'a> Tree<'a> {
 }
 
 impl CallFrame {
-    fn identity(&self) -> Identity<'_> {
+    pub(crate) fn frame(&self) -> Frame<'_> {
         let name = if self.function_name.is_empty() { ANONYMOUS } else { &self.function_name };
-        let file = self.url.as_str();
-        let line = from_one(self.line_number);
-        Identity { name, file: Some(file).filter(|file| !file.is_empty()), line, object: None }
+        Frame {
+            file: Some(self.url.as_str()).filter(|url| !url.is_empty()),
+            defined_on: from_one(self.line_number),
+            column: from_one(self.column_number),
+            ..Frame::named(name)
+        }
     }
 }
 

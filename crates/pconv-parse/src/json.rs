@@ -15,15 +15,22 @@ const MAX_NESTING: usize = 600;
 pub(crate) fn read_text(source: Source<'_>, context: &mut Context) -> Result<String> {
     let mut bytes = source.read_text(context)?;
     let title = start(&bytes).unwrap_or(0);
+    warn_of_title(&bytes[..title], context);
+    for byte in bytes[..title].iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = b' ';
+    }
+    Ok(String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into()))
+}
+
+/// Says that the lines above the JSON are skipped, if they hold anything.
+pub(crate) fn warn_of_title(title: &[u8], context: &mut Context) {
     let mut skipped = Skipped::default();
-    for (line, number) in bytes[..title].split_mut(|&byte| byte == b'\n').zip(1..) {
+    for (line, number) in title.split(|&byte| byte == b'\n').zip(1..) {
         if !line.trim_ascii().is_empty() {
             skipped.add(line, || Place::Line(number));
-            line.fill(b' ');
         }
     }
     skipped.warn("above the JSON", context);
-    Ok(String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into()))
 }
 
 /// Like `serde_json::from_str`, with room for [`MAX_NESTING`] levels rather than 128.

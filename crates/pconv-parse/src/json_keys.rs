@@ -14,10 +14,25 @@ pub(crate) fn top_keys(text: &[u8]) -> HashSet<Vec<u8>> {
 
 /// Where the object starts: at the first line that opens one.
 pub(crate) fn start(text: &[u8]) -> Option<usize> {
+    first_line(text, |line| {
+        let inside = line.strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
+        matches!(inside, Some([] | [b'"', ..] | [b'}'] | [b'}', b'\r' | b'\n', ..]))
+    })
+}
+
+/// Where an array of objects starts, unless it is inside an object.
+pub(crate) fn array_start(text: &[u8]) -> Option<usize> {
+    let opens_array = |line: &[u8]| {
+        line.strip_prefix(b"[").is_some_and(|inside| inside.trim_ascii_start().starts_with(b"{"))
+    };
+    first_line(text, opens_array).filter(|&array| start(text).is_none_or(|object| array < object))
+}
+
+/// The first line below the title for which `opens` accepts the text from there on.
+fn first_line(text: &[u8], opens: impl Fn(&[u8]) -> bool) -> Option<usize> {
     let mut rest = text.trim_ascii_start();
     for _ in 0..MAX_TITLE_LINES {
-        let inside = rest.strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
-        if matches!(inside, Some([] | [b'"', ..] | [b'}'] | [b'}', b'\r' | b'\n', ..])) {
+        if opens(rest) {
             return Some(text.len() - rest.len());
         }
         rest = rest[memchr::memchr(b'\n', rest)?..].trim_ascii_start();

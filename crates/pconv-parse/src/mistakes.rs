@@ -1,14 +1,33 @@
 //! Files that people pass by mistake, and what to do about each.
 
 use memchr::memmem;
+use prost::Message;
 
 use crate::error::excerpt;
+use crate::pickle::PICKLE_START;
 use crate::{Error, Source};
 
 const LEGACY_PPROF: &str =
     "this is one of pprof's old formats; run `pprof -proto PROGRAM FILE | pconv`";
 
-const AUSTIN_BINARY: &str = "this is Austin's binary format; run `mojo2austin FILE out.txt` first";
+const MEMRAY: &str = "this is a memray capture; run \
+    `memray transform gprof2dot -o memory.json FILE && pconv memory.json`";
+
+const TRACEMALLOC: &str = "this is a tracemalloc snapshot; run `python -c \"import sys, tracemalloc; \
+    print('# pconv event=bytes unit=bytes'); [print(';'.join(map(str, s.traceback)), s.size) for s in \
+    tracemalloc.Snapshot.load(sys.argv[1]).statistics('traceback')]\" FILE | pconv`";
+
+const FLAME_GRAPH: &str = "this is a flame graph SVG, a picture that leaves out the small frames; pass \
+    the profile that it was drawn from, or record one, as with \
+    `py-spy record -f raw -o app.folded -- python app.py` or `perf record -g ./app`";
+
+const PERFETTO: &str = "this is a trace in Perfetto's protobuf format; run \
+    `traceconv json FILE trace.json && pconv trace.json`";
+
+/// What to do with a folder that Apple's Instruments has saved.
+pub const INSTRUMENTS_ADVICE: &str = "this is an Instruments recording; run `xctrace export --input \
+    FILE.trace --xpath '/trace-toc/*/data/table[@schema=\"time-profile\"]' | inferno-collapse-xctrace \
+    | pconv`";
 
 /// Magic numbers of files that are no profile, or not yet one.
 const MAGIC: &[(&[u8], &str)] = &[
@@ -25,9 +44,16 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- Thread ", LEGACY_PPROF),
     (b"--- contention", LEGACY_PPROF),
     (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
-    (b"MOJ\x01", AUSTIN_BINARY),
-    (b"MOJ\x02", AUSTIN_BINARY),
-    (b"MOJ\x03", AUSTIN_BINARY),
+    (b"memray\0", MEMRAY),
+    (
+        b"\xdc\xdfJSLB",
+        "this is the Firefox Profiler's binary format; have samply write JSON, with \
+         `samply record -o profile.json.gz PROGRAM`",
+    ),
+    (
+        b"Weight\tSelf Weight\t",
+        "this is a call tree copied from Instruments; run `stackcollapse-instruments.pl FILE | pconv`",
+    ),
     (b"\x7fELF", "this is a program, not a profile; run it under a profiler first"),
     (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
     (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),
@@ -40,6 +66,9 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
     let text = source.text_head();
     let starts_with = |magic| source.head().starts_with(magic) || text.starts_with(magic);
     if let Some((_, advice)) = MAGIC.iter().find(|(magic, _)| starts_with(magic)) {
+        return Some(advice);
+    }
+    if let Some(advice) = recognise_binary(source.head()).or_else(|| recognise_markup(text)) {
         return Some(advice);
     }
     // JSON may break its lines as it likes, and binary formats have zeros.
@@ -57,6 +86,12 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
     if source.head_lines().take(3).any(is_flight_event) {
         return Some("this is the output of `jfr print`; pass the .jfr file itself");
     }
+    if source.head_lines().take(100).any(|line| line.starts_with(b"Timer unit: ")) {
+        return Some(
+            "this is the report of line_profiler, which has no call graph; record with \
+             `python -m cProfile -o out.pstats app.py`",
+        );
+    }
     let is_report_heading = |at: usize| {
         let line_start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
         text[line_start..at].trim_ascii().is_empty()
@@ -69,21 +104,85 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         )
 }
 
+/// Binary formats whose start is not always the same.
+fn recognise_binary(head: &[u8]) -> Option<&'static str> {
+    let starts_with = |name: &[u8]| memmem::find(&head[..head.len().min(32)], name).is_some();
+    match head {
+        // The version follows.
+        [b'M', b'O', b'J', ..b'\t' | 0x0b..b' ', ..] => {
+            Some("this is Austin's binary format; run `mojo2austin FILE out.txt && pconv out.txt`")
+        }
+        // An LZ4 frame, whose first bytes are stored as they are.
+        [0x04, 0x22, 0x4d, 0x18, ..] if starts_with(b"memray") => Some(MEMRAY),
+        [0x04, 0x22, 0x4d, 0x18, ..] => Some("this is LZ4 data; run `lz4 -dc FILE | pconv`"),
+        [PICKLE_START, ..] if starts_with(b"\x0btracemalloc\x94") => Some(TRACEMALLOC),
+        [PICKLE_START, ..] if starts_with(b"ctracemalloc\n") => Some(TRACEMALLOC),
+        _ => is_perfetto(head).then_some(PERFETTO),
+    }
+}
+
+/// The fields by which a packet of Perfetto's differs from pprof's first message, and from text.
+#[derive(Message)]
+struct TracePacket {
+    #[prost(uint64, optional, tag = "8")]
+    timestamp: Option<u64>,
+    #[prost(uint32, optional, tag = "10")]
+    sequence: Option<u32>,
+}
+
+/// A trace is nothing but packets, each in field 1.
+fn is_perfetto(head: &[u8]) -> bool {
+    const ENOUGH_PACKETS: usize = 8;
+    let is_binary = head.iter().take(1000).any(|&byte| byte < b'\t');
+    let mut rest = head;
+    let mut has_telling_field = false;
+    for _ in 0..ENOUGH_PACKETS {
+        let Some(mut packet) = rest.strip_prefix(b"\n") else {
+            return is_binary && has_telling_field && rest.is_empty();
+        };
+        let Ok(length) = prost::decode_length_delimiter(&mut packet) else { return false };
+        // The head may end inside a packet.
+        let Some((packet, after)) = packet.split_at_checked(length) else { break };
+        let Ok(packet) = TracePacket::decode(packet) else { return false };
+        has_telling_field |= packet.timestamp.is_some() || packet.sequence.is_some();
+        rest = after;
+    }
+    is_binary && has_telling_field
+}
+
+fn recognise_markup(text: &[u8]) -> Option<&'static str> {
+    let start = text.trim_ascii_start();
+    let starts_with = |tag: &str| {
+        start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
+    };
+    let has = |part: &str| memmem::find(text, part.as_bytes()).is_some();
+    if starts_with("<!DOCTYPE html") || starts_with("<html>") || starts_with("<html ") {
+        Some("this is a web page, not a profile; pass the file that it was made from")
+    } else if !(starts_with("<?xml ") || starts_with("<svg ") || starts_with("<trace-")) {
+        None
+    } else if has("<trace-query-result") {
+        Some("this is an export from Instruments; run `inferno-collapse-xctrace FILE | pconv`")
+    } else if has("<trace-toc") {
+        Some(INSTRUMENTS_ADVICE)
+    } else if has("<svg") && (has("lame graph") || has("lame Graph") || has("id=\"frames\"")) {
+        Some(FLAME_GRAPH)
+    } else if has("<svg") {
+        Some("this is an SVG picture, not a profile; pass the file that the profiler wrote")
+    } else {
+        None
+    }
+}
+
 /// Says what JSON is, if its keys show a format that pconv does not read.
 pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
     if source.has_json_key(&["schema"]) {
         None
-    } else if source.has_json_key(&["traceEvents"]) {
-        Some(
-            "this is a Chrome trace; open it in speedscope and export it, or record with \
-             `node --cpu-prof`",
-        )
     } else if source.has_json_key(&["snapshot"]) {
-        Some("this is a V8 heap snapshot, which has no calls; use `node --cpu-prof`")
-    } else if source.has_json_key(&["libs", "threads"]) {
+        Some("this is a V8 heap snapshot, which has no calls; record with `node --heap-prof`")
+    } else if source.has_json_key(&["elapsed_time_sec", "alloc_samples"]) {
         Some(
-            "this is a profile for the Firefox Profiler, as samply writes; record with \
-             `perf record -g` and pass what `perf script` prints",
+            "this is a Scalene profile, whose figures are by line; view it with \
+             `scalene view --cli FILE`, or record with `py-spy record -f raw -o app.folded -- python app.py`",
         )
     } else {
         None

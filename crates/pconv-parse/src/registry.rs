@@ -6,8 +6,9 @@ use crate::listings::{bcc, bpftrace, dtrace};
 use crate::records::{RecordKind, csp, radical, usage};
 use crate::valgrind::{dhat, massif};
 use crate::{
-    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, gprof, gprof2dot_json, jfr,
-    perf, pprof, pstats, sleepy, speedscope, ystat,
+    Context, Result, Source, archive, callgrind, collapsed, cpuprofile, firefox, gprof,
+    gprof2dot_json, heapprofile, importtime, jfr, perf, pprof, pstats, pyinstrument, sleepy,
+    speedscope, trace, ystat,
 };
 
 type Sniff = fn(&Source<'_>) -> bool;
@@ -96,9 +97,29 @@ static FORMATS: &[Format] = &[
     },
     Format { written_by: "Very Sleepy", ..profile("sleepy", sleepy::sniff, sleepy::parse) },
     Format {
+        aliases: &["chrome", "chrometrace"],
+        written_by: "Chrome, Node, viztracer, py-spy, PyTorch, clang -ftime-trace",
+        ..profile("trace", trace::sniff, trace::parse)
+    },
+    Format {
+        aliases: &["gecko", "samply"],
+        written_by: "Firefox, the Firefox Profiler, samply, Python 3.15's sampler",
+        ..profile("firefox", firefox::sniff, firefox::parse)
+    },
+    Format {
         written_by: "speedscope, py-spy, rbspy, pyinstrument, dotnet-trace",
         traits: Traits { profile_per_event: true, ..Traits::NONE },
         ..profile("speedscope", speedscope::sniff, speedscope::parse)
+    },
+    Format {
+        aliases: &["pyisession"],
+        written_by: "pyinstrument -r session, pyinstrument -r json",
+        traits: PYTHON,
+        ..profile("pyinstrument", pyinstrument::sniff, pyinstrument::parse)
+    },
+    Format {
+        written_by: "node --heap-prof, Chrome",
+        ..profile("heapprofile", heapprofile::sniff, heapprofile::parse)
     },
     Format {
         aliases: &["v8"],
@@ -110,6 +131,11 @@ static FORMATS: &[Format] = &[
         claim: Claim::Loose,
         means_any_json: true,
         ..profile("gprof2dot-json", gprof2dot_json::sniff, gprof2dot_json::parse)
+    },
+    Format {
+        written_by: "python -X importtime",
+        traits: Traits { naming: Naming::Symbol, ..Traits::NONE },
+        ..profile("importtime", importtime::sniff, importtime::parse)
     },
     Format {
         aliases: &["cachegrind"],

@@ -78,6 +78,45 @@ impl<'a> Frame<'a> {
         Self { object, mark, ..frame }
     }
 
+    /// Reads a frame of Firefox's raw format: `name (url:line:column)[source]` for JavaScript,
+    /// `name (in library) + offset` for native code, or else a label.
+    pub fn of_gecko(text: &'a str) -> Self {
+        if let Some((name, rest)) = text.rsplit_once(" (in ")
+            && let Some((object, after)) = rest.split_once(')')
+            && (after.is_empty() || after.starts_with(" + ") || after.starts_with(" ("))
+        {
+            return Self { object: Some(object), ..Self::named(name) };
+        }
+        let source = text.strip_suffix(']').and_then(|rest| numbered(rest, "["));
+        let script = source.map_or(text, |(script, _)| script);
+        let (name, place) = in_parentheses(script).unwrap_or(("", script));
+        let (file, defined_on, column) = match numbered(place, ":") {
+            Some((rest, last)) => match numbered(rest, ":") {
+                Some((file, line)) => (file, Some(line), Some(last)),
+                None => (rest, Some(last), None),
+            },
+            None if source.is_some() => (place, None, None),
+            None => return Self::named(text),
+        };
+        // The code at the top of a script has only its place. A label may end in a number too.
+        if name.is_empty() && (file.contains(' ') || !file.contains(['/', '.'])) {
+            return Self::named(script);
+        }
+        let name = if name.is_empty() { ANONYMOUS } else { name };
+        Self { defined_on, column, ..Self::executing(name, file, 0) }
+    }
+
+    /// Reads the PyTorch profiler's `file(line of definition): name`.
+    pub fn of_pytorch(text: &'a str) -> Self {
+        let parts = text.split_once("): ").and_then(|(at, name)| Some((numbered(at, "(")?, name)));
+        match parts {
+            Some(((file, line), name)) => {
+                Self { defined_on: Some(line), ..Self::executing(name, file, 0) }
+            }
+            None => Self::named(text),
+        }
+    }
+
     /// `file` may be empty, and `line` 0, where the writer did not know them.
     fn executing(name: &'a str, file: &'a str, line: u32) -> Self {
         let file = Some(file).filter(|file| !file.is_empty());
@@ -244,6 +283,25 @@ mod tests {
             ("^f a.js:3:15_[j]", "f|a.js|3||_[j]"),
         ] {
             assert_eq!(parts(text), expected);
+        }
+    }
+
+    #[test]
+    fn firefoxs_frames_give_their_parts() {
+        let script = |name, file, defined_on, column| Frame {
+            defined_on,
+            column,
+            ..Frame::executing(name, file, 0)
+        };
+        for (text, expected) in [
+            ("f/< (http://a:80/b.js:3:9)[4]", script("f/<", "http://a:80/b.js", Some(3), Some(9))),
+            ("map (self-hosted:163)", script("map", "self-hosted", Some(163), None)),
+            ("file:///a.js[4]", script(ANONYMOUS, "file:///a.js", None, None)),
+            ("f(int) (in a.so) + 12", Frame { object: Some("a.so"), ..Frame::named("f(int)") }),
+            ("Init (around Profiler)", Frame::named("Init (around Profiler)")),
+            ("Connect to a.org:80", Frame::named("Connect to a.org:80")),
+        ] {
+            assert_eq!(Frame::of_gecko(text), expected);
         }
     }
 

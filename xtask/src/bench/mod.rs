@@ -17,6 +17,7 @@ mod scale;
 mod setup;
 mod shapes;
 mod timeline;
+mod traces;
 
 use std::path::PathBuf;
 
@@ -43,6 +44,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("scale", scale::run),
     ("timeline", timeline::run),
     ("shapes", shapes::run),
+    ("traces", traces::run),
 ];
 
 #[derive(clap::Args)]

@@ -42,8 +42,9 @@ impl<'a> Classifier<'a> {
             return home;
         }
         if let Some(object) = identity.object
-            && let Some(home) =
-                *self.of_objects.entry(object).or_insert_with(|| native::of_object(object))
+            && let Some(home) = *self.of_objects.entry(object).or_insert_with(|| {
+                python::of_imported(object).or_else(|| native::of_object(object))
+            })
         {
             return home;
         }

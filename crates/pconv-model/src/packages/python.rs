@@ -66,7 +66,7 @@ fn is_standard(module: &str) -> bool {
 fn standard(module: &str) -> Home<'_> {
     Home::runtime(match module.trim_start_matches('_') {
         "posix" | "nt" | "posixpath" | "ntpath" | "genericpath" => "os",
-        "imp" | "frozen_importlib" | "zipimport" => "importlib",
+        "imp" | "frozen_importlib" | "frozen_importlib_external" | "zipimport" => "importlib",
         "sre" | "sre_compile" | "sre_parse" => "re",
         "thread" => "threading",
         "collections_abc" => "collections",
@@ -106,6 +106,15 @@ pub(super) fn of_pseudo_file(file: &str) -> Option<Home<'_>> {
         .any(|prefix| inner.starts_with(prefix));
     // The rest is generated, as a dataclass's `__init__` is, and works for whoever calls it.
     Some(if is_typed_in { Home::own("__main__") } else { Home::BUILT_IN })
+}
+
+/// The home of a module in a listing of imports, whose object is `<package NAME>`.
+pub(super) fn of_imported(object: &str) -> Option<Home<'_>> {
+    let package = object.strip_prefix("<package ")?.strip_suffix('>')?;
+    if package.starts_with("_frozen_importlib") {
+        return Some(standard(package));
+    }
+    of_short_path(package, PathStyle::FromPackage).or(Some(Home::own(package)))
 }
 
 /// The home of a function that is written in C.

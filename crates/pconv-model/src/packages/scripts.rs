@@ -31,6 +31,7 @@ fn of_node(file: &str) -> Option<Home<'_>> {
         "node" => Some(Home::runtime("node")),
         "ext" | "deno" => Some(Home::runtime("deno")),
         "wasm" | "chrome-extension" | "moz-extension" => Some(Home::library(scheme)),
+        _ if file == "self-hosted" => Some(Home::BUILT_IN),
         _ if is_old_node => Some(Home::runtime("node")),
         _ if file.starts_with("native ") || file.starts_with("evalmachine.") => {
             Some(Home::BUILT_IN)

@@ -274,6 +274,9 @@ impl<'r, 'a> Loader<'r, 'a> {
                 self.prepare(profile)
             }
             Some(kind) => Err(records::no_profile(kind)),
+            None if path.join("form.template").is_file() => {
+                Err(failure(ErrorKind::InvalidInput, pconv_parse::INSTRUMENTS_ADVICE))
+            }
             None => {
                 let advice = "this is a folder; name the profiles in it, as in DIR/*";
                 Err(failure(ErrorKind::InvalidInput, advice))
