@@ -20,7 +20,9 @@ pub(super) fn crate_of(name: &str) -> Option<&str> {
     let of_trait = name.strip_prefix('<').and_then(|name| name.rsplit_once(" as "));
     let of_trait = of_trait.and_then(|(_, path)| first_segment(path));
     let outside_std = [of_type, of_trait].into_iter().flatten().find(|it| !is_standard(it));
-    outside_std.or(of_type).or(of_trait)
+    // Only the standard library can give methods to a type that has no crate, as in `<str>::trim`.
+    let is_of_primitive = name.starts_with('<') && name.contains(">::") && !name.contains(" as ");
+    outside_std.or(of_type).or(of_trait).or(is_of_primitive.then_some("core"))
 }
 
 fn first_segment(path: &str) -> Option<&str> {
@@ -61,4 +63,18 @@ pub(super) fn installed(file: &str) -> Option<Home<'_>> {
 /// What the crates of one workspace tend to share: `shop` of `shop_core` and `shop-cli`.
 pub(super) fn family(name: &str) -> &str {
     name.split(['_', '-']).find(|part| !part.is_empty()).unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn methods_of_primitive_types_are_the_standard_librarys() {
+        for name in ["<str>::to_lowercase", "<[u8]>::to_vec", "<*const T>::add"] {
+            assert!(crate_of(name).is_some_and(is_standard), "{name}");
+        }
+        assert_eq!(crate_of("<shop::Cart>::total"), Some("shop"));
+        assert_eq!(crate_of("<str as shop::Slug>::slug"), Some("shop"));
+    }
 }
