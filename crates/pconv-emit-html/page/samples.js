@@ -17,7 +17,7 @@ const LEAST_BOTTOM_UP_SHARE = 1e-4;
  */
 function rootOnly(whole) {
   const weights = { cost: [whole], size: null };
-  return { depth: [0], item: [-1], groups: ["all"], weights, base: null, change: null, color: null };
+  return { depth: [0], item: [-1], groups: ["all"], weights, base: null, change: null, color: null, thinned: false };
 }
 
 /** @type {WeakMap<SampleData, Samples>} */
@@ -177,6 +177,7 @@ export class Samples {
       }
       for (const [index, paths] of byFunction) {
         if (Math.abs(sum(paths)) >= least) waiting.push({ depth: frame.depth + 1, item: index, paths });
+        else tree.thinned = true;
       }
     }
     return tree;
