@@ -124,6 +124,14 @@ fn calls_are_an_event_wherever_they_were_counted() {
     for format in ["dot", "flamegraph", "html", "callgrind", "pstats", "pprof", "collapsed"] {
         pconv().arg(&file).words("--event calls -t").arg(format).succeeds();
     }
+    let by_line =
+        "events: Ir\nfn=a\n1 1\ncfn=b\ncalls=3 1\n7 3\ncfn=b\ncalls=5 1\n9 5\nfn=b\n1 8\n";
+    let lines = pconv().words("annotate --event calls -t json").stdin(by_line).succeeds().json();
+    let lines = &lines["functions"][0]["lines"];
+    assert_eq!(
+        [&lines[0]["line"], &lines[0]["total"], &lines[1]["line"], &lines[1]["total"]],
+        [7, 3, 9, 5]
+    );
     pconv().words("top --event calls").stdin("a;b 1\n").exits(1).says("counts no calls");
 }
 

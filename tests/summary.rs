@@ -112,6 +112,8 @@ fn a_tree_folds_library_chains_unless_asked() {
         2
     );
 
+    assert!(pconv().arg("tree").stdin("main;parse;lex 1\n").succeeds().text().contains("parse"));
+
     let nodes = &pconv().words("tree -n 30 -t json").stdin(shop()).succeeds().json()["nodes"];
     assert_eq!(json!(column(nodes, "total")), json!([100, 70, 60, 60, 60, 60]));
     assert_eq!(json!(column(nodes, "self")), json!([5, 10, 0, 0, 0, 60]));

@@ -1,8 +1,11 @@
 //! Counts of calls as an event, so that they can be compared like any cost.
 
+use std::collections::HashMap;
+
 use pconv_model::{
-    CallGraph, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Location, Node, Profile,
-    Summary, Totals, Unit,
+    Body, CallGraph, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Location,
+    LocationId, Node, Profile, StackId, Stacks, StacksBuilder, Summary, SymbolTable, Totals, Unit,
+    apportion,
 };
 
 use crate::Error;
@@ -11,10 +14,15 @@ use crate::Error;
 pub const CALLS: &str = "calls";
 
 /// A profile whose only event is calls: a function's self cost is how often it was called, and its
-/// total estimates the calls made while it is on the stack.
+/// total is the calls made while it is on the stack, which a call graph only lets us estimate.
 pub fn counting_calls(profile: &Profile) -> Result<Profile, Error> {
     if !profile.has_calls() {
         return Err(Error::NoCalls { format: profile.header().format.clone() });
+    }
+    if let Body::Stacks(stacks) = profile.body()
+        && let Some(calls) = stacks.calls()
+    {
+        return counted_stacks(profile, stacks, calls);
     }
     // Totals are first left open, so that each call weighs its count when they are shared out.
     let open = Figure::estimate(Cost::MAX);
@@ -22,6 +30,32 @@ pub fn counting_calls(profile: &Profile) -> Result<Profile, Error> {
     let counted = rebuilt(&recorded, |_| open, |call| Figure::estimate(as_cost(call.calls)))?;
     let shared = CallGraph::new(&counted, 0).with_call_ratio_totals();
     rebuilt(&shared, |node| node.total, |call| call.total)
+}
+
+fn counted_stacks(profile: &Profile, stacks: &Stacks, calls: &[u64]) -> Result<Profile, Error> {
+    let mut builder = StacksBuilder::default();
+    let mut ids: Vec<StackId> = Vec::with_capacity(calls.len());
+    for (node, &count) in stacks.nodes().iter().zip(calls) {
+        let location = same_line(profile, node.location, &mut builder.symbols);
+        let id = builder.child(node.parent.map(|parent| ids[parent.index()]), location);
+        builder.add(id, 0, as_cost(Some(count)))?;
+        builder.add_calls(id, count)?;
+        ids.push(id);
+    }
+    Ok(builder.finish(header(profile))?)
+}
+
+/// A location of `profile` in another table, without Valgrind's context.
+fn same_line(profile: &Profile, at: LocationId, table: &mut SymbolTable) -> LocationId {
+    let symbols = profile.symbols();
+    let Location { function, file, line, .. } = symbols.location(at);
+    let function = table.add_identity(symbols.identity(function));
+    let file = file.map(|file| table.string(symbols.text(file)));
+    table.add_location(Location { function, file, line, context: None })
+}
+
+fn header(profile: &Profile) -> Header {
+    profile.header().derived(vec![Event::new(CALLS, Unit::Count)])
 }
 
 fn as_cost(calls: Option<u64>) -> Cost {
@@ -34,20 +68,32 @@ fn rebuilt(
     call_total: impl Fn(&pconv_model::Call) -> Figure,
 ) -> Result<Profile, Error> {
     let mut builder = EdgesBuilder::default();
-    let mut places = Vec::with_capacity(graph.nodes().len());
     for (index, node) in graph.nodes().enumerate() {
         let function = builder.symbols.add_identity(graph.identity(index));
         let Node { calls, primitive_calls, root, .. } = *node;
-        places.push(builder.symbols.add_location(Location::within(function)));
-        builder.add_self(places[index], 0, as_cost(calls))?;
+        let place = builder.symbols.add_location(Location::within(function));
+        builder.add_self(place, 0, as_cost(calls))?;
         builder.add_total(function, 0, node_total(node))?;
         builder.add_summary(function, Summary { calls, primitive_calls, root })?;
     }
-    for (caller, callee, call) in graph.calls() {
-        let site = CallSite::new(places[caller], FunctionId::from_index(callee), call.calls);
-        let site = builder.push_site(CallSite { exact: false, ..site });
-        builder.add_site_cost(site, 0, call_total(call).cost)?;
+
+    // Each line that makes a call gets its part of the call's total, so that lines can be annotated.
+    let profile = graph.profile();
+    let edges = profile.edges();
+    let mut sites: HashMap<(usize, usize), Vec<&CallSite>> = HashMap::new();
+    for site in edges.sites() {
+        let caller = profile.symbols().function_at(site.from);
+        sites.entry((caller.index(), site.callee.index())).or_default().push(site);
     }
-    let header = graph.profile().header().derived(vec![Event::new(CALLS, Unit::Count)]);
-    Ok(builder.finish(header, Totals::Settled { nested: false }, &mut Vec::new())?)
+    for (caller, callee, call) in graph.calls() {
+        let Some(sites) = sites.get(&(caller, callee)) else { continue };
+        let counts: Vec<Cost> = sites.iter().map(|site| as_cost(site.calls)).collect();
+        for (site, part) in sites.iter().zip(apportion(call_total(call).cost, &counts)) {
+            let from = same_line(profile, site.from, &mut builder.symbols);
+            let site = CallSite::new(from, FunctionId::from_index(callee), site.calls);
+            let site = builder.push_site(CallSite { exact: false, ..site });
+            builder.add_site_cost(site, 0, part)?;
+        }
+    }
+    Ok(builder.finish(header(profile), Totals::Settled { nested: false }, &mut Vec::new())?)
 }

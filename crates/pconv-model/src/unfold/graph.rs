@@ -8,6 +8,9 @@ use foldhash::HashMap;
 use crate::totals::{has_levels, is_first_level, may_recur};
 use crate::{CallGraph, Cost, Cycles, Edges, FunctionId, Lists, Node, Profile, StringId, Symbols};
 
+/// In a cycle of more functions than this, Valgrind's levels are not followed one by one.
+const LARGE_CYCLE: usize = 100;
+
 /// A function or, where Valgrind tells them apart, one of its recursion levels and caller chains.
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
@@ -69,13 +72,16 @@ pub(super) struct Numbering {
     keys: Vec<(FunctionId, Option<StringId>)>,
     of_location: Vec<usize>,
     of_callee: Vec<usize>,
+    /// Whether a vertex spends all that its calls cost, nested ones counted again.
+    is_nested: bool,
 }
 
 impl Numbering {
     pub(super) fn new(profile: &Profile, edges: &Edges) -> Self {
         let symbols = profile.symbols();
+        let is_nested = edges.is_nested() && !has_contexts_in_large_cycle(symbols, edges);
         // Other inputs' calls do not balance context by context.
-        let usable = |context: Option<StringId>| context.filter(|_| edges.is_nested());
+        let usable = |context: Option<StringId>| context.filter(|_| is_nested);
         let mut keys: Vec<_> = symbols.function_ids().map(|function| (function, None)).collect();
         let mut with_context = HashMap::default();
         let mut number = |function: FunctionId, context: Option<StringId>| match usable(context) {
@@ -90,7 +96,7 @@ impl Numbering {
         let mut of_callee: Vec<usize> =
             edges.sites().iter().map(|site| number(site.callee, site.context)).collect();
         if profile.is_sorted && keys.len() == symbols.function_count() {
-            return Self { keys, of_location, of_callee };
+            return Self { keys, of_location, of_callee, is_nested };
         }
 
         let mut order: Vec<usize> = (0..keys.len()).collect();
@@ -105,8 +111,25 @@ impl Numbering {
         for vertex in of_location.iter_mut().chain(&mut of_callee) {
             *vertex = rank[*vertex];
         }
-        Self { keys: order.iter().map(|&vertex| keys[vertex]).collect(), of_location, of_callee }
+        Self {
+            keys: order.iter().map(|&vertex| keys[vertex]).collect(),
+            of_location,
+            of_callee,
+            is_nested,
+        }
     }
+}
+
+/// Whether Valgrind told levels or callers apart in a cycle as large as an interpreter's.
+///
+/// There a random route seldom has every `f'2` under an `f`, and the fit stalls: CPython's totals
+/// end up 6 points off, against 1.3 by function. The levels still give the totals that are fitted.
+fn has_contexts_in_large_cycle(symbols: &Symbols, edges: &Edges) -> bool {
+    if edges.sites().iter().all(|site| site.context.is_none()) {
+        return false;
+    }
+    let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
+    cycles.groups().iter().any(|group| group.len() > LARGE_CYCLE)
 }
 
 impl<'a> Graph<'a> {
@@ -129,7 +152,8 @@ impl<'a> Graph<'a> {
             call.may_recur &= caller.may_recur && callee.may_recur;
             if edges.is_nested() {
                 call.is_total = !call.may_recur;
-            } else if !is_signed {
+            }
+            if !numbers.is_nested && !is_signed {
                 call.cost = call.cost.min(caller.total).min(callee.total).max(0);
             }
             call.own = call.own.min(call.cost).max(0);
@@ -272,7 +296,7 @@ fn vertices(
         }
     }
     let may_recur = may_recur(source, edges);
-    let has_levels = edges.is_nested() && has_levels(symbols);
+    let has_levels = numbers.is_nested && has_levels(symbols);
     let has_contexts = numbers.keys.len() > may_recur.len();
     let vertex = |(index, &(function, context)): (usize, &(FunctionId, Option<StringId>))| {
         let Node { total, calls, root, .. } = *source.node(function.index());
@@ -281,7 +305,7 @@ fn vertices(
         Vertex {
             function,
             own: own[index],
-            total: match (has_contexts, edges.is_nested()) {
+            total: match (has_contexts, numbers.is_nested) {
                 (true, _) => spent[index],
                 (false, true) => spent[index].max(total.cost),
                 (false, false) => total.cost,

@@ -23,6 +23,19 @@ impl Table {
         self.rows.push(row);
     }
 
+    /// The table without the columns in which no row has a value.
+    pub fn without_empty_columns(mut self) -> Self {
+        for column in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row[column] == Cell::Empty) {
+                self.columns.remove(column);
+                for row in &mut self.rows {
+                    row.remove(column);
+                }
+            }
+        }
+        self
+    }
+
     /// The columns, left to right.
     pub fn columns(&self) -> &[Column] {
         &self.columns

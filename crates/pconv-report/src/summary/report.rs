@@ -23,6 +23,8 @@ const OWN_ROWS: usize = 6;
 const PACKAGE_ROWS: usize = 6;
 /// After the first few, rows under this share of the total are not worth a line.
 const LEAST_SHARE: f64 = 0.005;
+/// The columns that a name may take in a row that has three.
+const NAME_COLUMNS: usize = 30;
 const ALWAYS_LISTED: usize = 3;
 
 impl Reportable for Summary<'_> {
@@ -48,7 +50,7 @@ impl Reportable for Summary<'_> {
         report.push(Block::Facts(facts));
         for (heading, table) in tables {
             if !table.rows().is_empty() {
-                report.heading(heading).table(table);
+                report.heading(heading).table(table.without_empty_columns());
             }
         }
         if !commands.is_empty() {
@@ -147,30 +149,24 @@ impl Summary<'_> {
         large.max(ALWAYS_LISTED).min(most)
     }
 
-    /// A table whose rows have figures, the calls if any were counted, and then the given texts.
-    fn function_table(&self, figures: &[&str], texts: Vec<Column>) -> Table {
-        let calls = self.graph.profile().has_calls().then_some("Calls");
-        Table::new(figures.iter().copied().chain(calls).map(Column::number).chain(texts))
-    }
-
-    fn calls_cell(&self, function: FunctionId) -> Option<Cell> {
-        let calls = self.stated(function).and_then(|node| node.calls);
-        self.graph.profile().has_calls().then(|| count_cell(calls))
+    fn calls_cell(&self, function: FunctionId) -> Cell {
+        count_cell(self.stated(function).and_then(|node| node.calls))
     }
 
     fn own_table(&self) -> Table {
-        let mut table = self.function_table(&["Charged", "%", "Total"], name_and_place());
+        let figures = ["Charged", "%", "Total", "Calls"].map(Column::number);
+        let mut table = Table::new(figures.into_iter().chain(name_and_place()));
         let rows = self.worth_listing(self.own.iter().map(|it| it.1), OWN_ROWS);
         for &(function, charged) in self.own.iter().take(rows) {
             let total = self.stated(function).map_or(charged, |node| node.total);
-            let mut cells =
-                vec![self.cost_cell(charged), self.percent_cell(charged), self.percent_cell(total)];
-            cells.extend(self.calls_cell(function));
-            cells.extend([
+            table.push([
+                self.cost_cell(charged),
+                self.percent_cell(charged),
+                self.percent_cell(total),
+                self.calls_cell(function),
                 Cell::text(self.names.short(function)),
                 optional_cell(self.names.place(function)),
             ]);
-            table.push(cells);
         }
         table
     }
@@ -229,11 +225,16 @@ impl Summary<'_> {
     }
 
     fn hottest_table(&self) -> Table {
-        let texts = vec![Column::text("Function"), Column::text("Mostly called by")];
-        let mut table = self.function_table(&["Self", "%"], texts);
+        let figures = ["Self", "%", "Calls"].map(Column::number);
+        let mut table = Table::new(
+            figures.into_iter().chain(["Function", "Mostly called by"].map(Column::text)),
+        );
         let mark = self.attribution.figure(0).mark();
+        // The end of a long name says the most: `…::Deserializer::parse_str`.
+        let name =
+            |function| shorten(self.names.distinct(function).into(), NAME_COLUMNS, Shorten::Start);
         let with_share = |(function, share): (FunctionId, f64)| {
-            format!("{} ({mark}{:.0}%)", self.names.distinct(function), 100.0 * share)
+            format!("{} ({mark}{:.0}%)", name(function), 100.0 * share)
         };
         for hot in &self.hottest {
             let self_cost = Figure { cost: hot.self_cost, ..self.attribution.busy() };
@@ -244,10 +245,13 @@ impl Summary<'_> {
             if let Some(owner) = hot.owner.filter(is_new) {
                 callers += &format!(", for {}", with_share(owner));
             }
-            let mut cells = vec![self.cost_cell(self_cost), self.percent_cell(self_cost)];
-            cells.extend(self.calls_cell(hot.function));
-            cells.extend([Cell::text(self.names.distinct(hot.function)), Cell::text(callers)]);
-            table.push(cells);
+            table.push([
+                self.cost_cell(self_cost),
+                self.percent_cell(self_cost),
+                self.calls_cell(hot.function),
+                Cell::text(name(hot.function)),
+                Cell::text(callers),
+            ]);
         }
         table
     }

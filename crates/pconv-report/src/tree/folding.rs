@@ -1,6 +1,6 @@
 //! Chooses the rows of a tree that people read.
 
-use pconv_model::{CallTree, Packages};
+use pconv_model::{CallTree, Package, Packages};
 
 /// A library frame with this share of its cost in itself is worth a row.
 const NOTABLE_SELF_SHARE: f64 = 0.25;
@@ -25,7 +25,11 @@ pub(super) fn rows(tree: &CallTree, packages: Option<&Packages>) -> Vec<Row> {
         let node = &tree.nodes[index];
         let (Some(packages), Some(parent)) = (packages, node.parent) else { return false };
         let parent = &tree.nodes[parent];
-        let is_inside = !packages.is_own(node.function) && !packages.is_own(parent.function);
+        // A profile of bare names does not say what is a library, and its frames may be the user's.
+        let is_library = |function| {
+            !packages.is_own(function) && packages.package(function).name != Package::UNKNOWN
+        };
+        let is_inside = is_library(node.function) && is_library(parent.function);
         let own_share = node.self_cost.cost.abs() as f64 / node.total.cost.abs().max(1) as f64;
         is_inside && children[index].len() == 1 && own_share < NOTABLE_SELF_SHARE
     };

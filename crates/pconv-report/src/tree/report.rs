@@ -84,37 +84,29 @@ impl<'a> Tree<'a> {
     }
 
     fn rows_table(&self, tree: &CallTree, rows: &[Row], request: Request) -> Table {
-        let has_calls = tree.nodes.iter().any(|node| node.calls.is_some());
-        let mut columns = vec![Column::number("Total"), Column::number("%")];
-        if !self.is_of_callers() {
-            columns.push(Column::number("Self"));
-        }
-        if has_calls {
-            columns.push(Column::number("Calls"));
-        }
-        columns.extend([Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]);
-
-        let mut table = Table::new(columns);
+        let figures = ["Total", "%", "Self", "Calls"].map(Column::number);
+        let texts = [Column::text("Function"), Column::text("Place").shortened(Shorten::Start)];
+        let mut table = Table::new(figures.into_iter().chain(texts));
         let names = Names::new(self.attribution.unfolded().0);
         let mut guides = Guides { open: Vec::new(), is_drawn: !request.is_markdown };
         for row in rows {
             let node = &tree.nodes[row.node];
-            let mut cells = cost_cells(&self.graph, node.total).to_vec();
-            if !self.is_of_callers() {
-                let [self_cost, _] = cost_cells(&self.graph, node.self_cost);
-                cells.push(if node.self_cost.cost == 0 { Cell::Empty } else { self_cost });
-            }
-            if has_calls {
-                cells.push(node.calls.map(calls_cell).unwrap_or_default());
-            }
+            let [total, share] = cost_cells(&self.graph, node.total);
+            let has_self_cost = node.self_cost.cost != 0 && !self.is_of_callers();
+            let [self_cost, _] = cost_cells(&self.graph, node.self_cost);
             let skipped = if row.skips { "… " } else { "" };
             let star = if self.attribution.packages().is_own(node.function) { " *" } else { "" };
             let name = names.short(node.function);
-            cells.push(Cell::text(format!("{}{skipped}{name}{star}", guides.before(row))));
-            cells.push(optional_cell(names.place(node.function)));
-            table.push(cells);
+            table.push([
+                total,
+                share,
+                if has_self_cost { self_cost } else { Cell::Empty },
+                node.calls.map(calls_cell).unwrap_or_default(),
+                Cell::text(format!("{}{skipped}{name}{star}", guides.before(row))),
+                optional_cell(names.place(node.function)),
+            ]);
         }
-        table
+        table.without_empty_columns()
     }
 
     /// How to read the table.
