@@ -279,13 +279,14 @@ fn what_was_unknown_or_estimated_stays_so() {
 #[test]
 fn each_output_says_once_what_it_cannot_hold() {
     let (edges, stacks) = ("fixtures/callgrind/xdebug.cachegrind", "fixtures/pprof/cpu.pb.gz");
-    let cases: [(&str, &str, &[&str]); 10] = [
+    let cases: [(&str, &str, &[&str]); 11] = [
         (edges, "json", &[]),
         (edges, "callgrind", &[]),
         (edges, "pstats", &["costs by line", "--event picks Memory_(bytes)"]),
-        (edges, "pprof", &["call counts", "estimated paths"]),
-        (edges, "collapsed", &["call counts", "events other than", "estimated paths"]),
-        (edges, "speedscope", &["call counts", "events other than", "estimated paths"]),
+        (edges, "pprof", &["call counts"]),
+        ("fixtures/callgrind/plain.callgrind", "pprof", &["call counts", "estimated paths"]),
+        (edges, "collapsed", &["call counts", "events other than"]),
+        (edges, "speedscope", &["call counts", "events other than"]),
         (stacks, "pprof", &[]),
         (stacks, "callgrind", &["whole stacks", "1 for every call count"]),
         (stacks, "pstats", &["whole stacks", "objects", "1 for every call count"]),

@@ -278,19 +278,26 @@ schema = json.load(open('node_modules/speedscope/dist/release/file-format-schema
 for path in sys.argv[1:]:
     file = json.load(open(path, encoding='utf-8'))
     jsonschema.validate(file, schema)
-    profile, frames = file['profiles'][file['activeProfileIndex']], file['shared']['frames']
-    stacks = [[frames[frame]['name'] for frame in stack] for stack in profile.pop('samples')]
-    assert len(stacks) == len(profile['weights'])
-    print(json.dumps({**profile, 'leaves': [stack[-1] for stack in stacks]}))";
+    active, frames = file['profiles'][file['activeProfileIndex']], file['shared']['frames']
+    # The event has one profile for each thread, unless there are none.
+    parts = file['profiles'] if 'thread' in file['exporter'] else [active]
+    assert all(len(part['samples']) == len(part['weights']) for part in parts)
+    print(json.dumps({
+        'title': active['name'] + file['exporter'],
+        'unit': active['unit'],
+        'length': sum(part['endValue'] - part['startValue'] for part in parts),
+        'weights': [weight for part in parts for weight in part['weights']],
+        'leaves': [frames[stack[-1]]['name'] for part in parts for stack in part['samples']]}))";
     let scratch = Scratch::new();
     let files = convert(some(), ".speedscope.json", &scratch);
     for (file, profile) in files.iter().zip(python(script, &files)) {
-        assert_eq!(file.graph["event"]["name"], profile["name"]);
+        let event = file.graph["event"]["name"].as_str().unwrap();
+        assert!(profile["title"].as_str().unwrap().contains(event), "{}", file.what);
         let scale = seconds_in(profile["unit"].as_str().unwrap());
         let cost = |value: &Value| value.as_f64().unwrap() * scale;
         let [leaves, weights] = ["leaves", "weights"].map(|key| profile[key].as_array().unwrap());
         let rows = leaves.iter().map(|leaf| leaf.as_str().unwrap()).zip(weights.iter().map(cost));
-        let costs = Costs::new(cost(&profile["endValue"]) - cost(&profile["startValue"]), rows);
+        let costs = Costs::new(cost(&profile["length"]), rows);
         costs.assert_equal(&Costs::of(&file.graph), &file.what);
     }
 }

@@ -205,7 +205,7 @@ fn csv_shares_add_up() {
 
 #[test]
 fn names_stay_text() {
-    let stacks = "=cmd|' /c calc'!A0 3\n\x1b[2J<b>x</b> 2\n";
+    let stacks = "main;=cmd|' /c calc'!A0 3\n\x1b[2J<b>x</b> 2\n";
     for command in ["top", ""] {
         let run = |format| pconv().words(command).args(["-t", format]).stdin(stacks).succeeds();
         assert_eq!(csv_rows(run("csv").text())[0]["name"], "'=cmd|' /c calc'!A0");

@@ -143,10 +143,11 @@ fn the_summary_advises_no_flag_that_the_monitor_lacks() {
 
 #[test]
 fn workers_that_hold_memory_are_seen_until_they_end() {
-    // They all end at the same moment, however long their memory took to fill.
+    // They all end at the same moment, however long their memory took to fill. They hold it
+    // for longer than the longest interval, which a debug build on a busy machine can reach.
     let script = "r, w = os.pipe()\nfor _ in range(6):\n    if not os.fork():\n        \
                   held = b'x' * (150 << 20); os.write(w, b'.'); signal.pause()\n\
-                  for _ in range(6): os.read(r, 1)\ntime.sleep(3)\n\
+                  for _ in range(6): os.read(r, 1)\ntime.sleep(7)\n\
                   for pid in open(f'/proc/self/task/{os.getpid()}/children').read().split(): os.kill(int(pid), 9)\n\
                   for _ in range(6): os.wait()\ntime.sleep(1)";
     let Some(json) = record_python(script) else { return };
