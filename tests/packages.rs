@@ -72,7 +72,7 @@ fn every_command_that_filters_takes_the_flags() {
 /// Each run was recorded both by cProfile and as whole stacks.
 #[test]
 fn estimates_from_pstats_are_near_the_true_stacks() {
-    for run in ["orders", "manual"] {
+    for run in ["orders", "manual", "lazy"] {
         let both = |flags| {
             let graph =
                 |kind| pconv().arg(format!("fixtures/truth/{run}.{kind}.gz")).words(flags).graph();
