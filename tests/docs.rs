@@ -31,19 +31,32 @@ fn every_command_runs() {
         let scratch = Scratch::new();
         std::os::unix::fs::symlink(root().join("fixtures"), scratch.path("fixtures")).unwrap();
         for command in commands(&fs::read_to_string(&page).unwrap()) {
-            let mut tools = ["dot", "python3"]
-                .into_iter()
-                .filter(|tool| command.contains(&format!(" {tool} -")));
-            if tools.all(require_tool) {
-                let status =
-                    command.rsplit_once("# exits ").map_or(0, |(_, code)| code.parse().unwrap());
-                let shell = program("bash").args(["-o", "pipefail", "-c", &command]);
-                shell.env("PATH", &search_path).within(scratch.root()).exits(status);
-                count += 1;
+            if command.contains("pconv monitor") && !cfg!(target_os = "linux") {
+                continue;
             }
+            let mut tools =
+                command.split_whitespace().filter(|word| matches!(*word, "dot" | "python3"));
+            // The page's later commands may need what this one writes.
+            if !tools.all(require_tool) {
+                break;
+            }
+            let status =
+                command.rsplit_once("# exits ").map_or(0, |(_, code)| code.parse().unwrap());
+            let shell = program("bash").args(["-o", "pipefail", "-c", &command]);
+            shell.env("PATH", &search_path).within(scratch.root()).exits(status);
+            count += 1;
         }
     }
     assert!(count > 20, "only {count} commands were found");
+}
+
+/// Only `console` blocks are run, so a guide must not show its commands in any other kind.
+#[test]
+fn the_guides_show_only_commands_that_are_run() {
+    for guide in ["guide-slow.md", "ci.md", "guide-convert.md"] {
+        let text = fs::read_to_string(root().join("docs").join(guide)).unwrap();
+        assert!(!commands(&text).is_empty() && !text.contains("```sh"), "{guide}");
+    }
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod estimates;
 mod filters;
 mod flame;
 mod gate;
+mod help;
 mod html;
 mod inputs;
 mod json;

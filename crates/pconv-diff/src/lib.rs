@@ -2,7 +2,7 @@
 //!
 //! [`Runs`] keeps what is needed of a base and a new version. A [`Comparison`] pairs their functions,
 //! lists each one's [`Change`] and names the [`Cause`]s, and a [`Gate`] gives it a [`Verdict`].
-//! `docs/diff.md` explains the matching and the statistics.
+//! `docs/diff.md` explains them for users.
 
 mod budget;
 mod calls;

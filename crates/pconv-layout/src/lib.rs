@@ -3,6 +3,11 @@
 //! [`layout`] breaks cycles, ranks the nodes, orders each rank, places the rows and routes the
 //! edges, with a module for each step. No node or label overlaps another, and no edge passes
 //! through a node. The result depends on the input alone.
+//!
+//! The steps are `cycles` and `ranking`; `rank`, `narrow` and `wrap`; `order`; `labels` and `rows`;
+//! `place`; `levels`; and `route`. `search` runs up to 24 attempts and keeps the best. Each step has a
+//! budget of work, never of time. Where `simplex` runs out of it, ranks fall back to longest paths,
+//! and x coordinates to the tightest packing.
 
 mod cycles;
 mod fans;

@@ -11,12 +11,15 @@ pub enum Error {
     #[error("costs or counts overflow 64 bits; record in a coarser unit or split the profile")]
     Overflow,
     /// A stack is deeper than [`MAX_STACK_DEPTH`](crate::MAX_STACK_DEPTH).
-    #[error("a stack is deeper than the limit of {} frames", crate::MAX_STACK_DEPTH)]
+    #[error(
+        "a stack is deeper than the limit of {} frames; record with a limit on the depth",
+        crate::MAX_STACK_DEPTH
+    )]
     TooDeep,
     /// A call graph unfolds into too many stacks.
     #[error(
-        "the call graph unfolds into more than the limit of {} stacks; DOT, callgrind and tables \
-         without filters need none",
+        "the call graph unfolds into more than the limit of {} stacks; write DOT, callgrind or \
+         a table, with no filter",
         crate::with_separators(crate::unfold::MAX_ESTIMATED_STACKS as u64)
     )]
     TooManyPaths,
@@ -40,7 +43,7 @@ pub enum Error {
     #[error("{0}")]
     NoSuchSamples(String),
     /// A pattern is not a valid glob.
-    #[error("bad pattern '{pattern}': {cause}")]
+    #[error("bad pattern '{pattern}': {cause}; write a name, with * for any text")]
     BadPattern {
         /// The pattern.
         pattern: String,
@@ -59,7 +62,7 @@ pub enum Error {
 
 fn advice(near: &[String]) -> String {
     if near.is_empty() {
-        "-n 0 --list-functions '*' shows every name".to_owned()
+        "`pconv top FILE -r -1` shows every name, and 'app.py:*' matches all of a file".to_owned()
     } else {
         format!("did you mean '{}'?", near.join("' or '"))
     }

@@ -62,6 +62,11 @@ impl Error {
         self
     }
 
+    /// Adds a way out, unless the cause ends in one already, after a semicolon.
+    pub(crate) fn or_advise(self, advice: &str) -> Self {
+        if self.0.cause.contains("; ") { self } else { self.advise(advice) }
+    }
+
     /// Whether the input ends too early.
     pub fn is_truncation(&self) -> bool {
         self.0.is_truncation

@@ -49,8 +49,7 @@ pub fn read<'a>(
         }
     }
     let Some(format) = named.or(detected) else {
-        let names: Vec<&str> = Format::profiles().map(|format| format.name).collect();
-        return Err(mistakes::unknown_format(&source, &names));
+        return Err(mistakes::unknown_format(&source));
     };
     let parsed = match format.content {
         Content::Profile(parse) => parse(source, context),
@@ -66,7 +65,7 @@ pub fn read<'a>(
         Some(other) if other.name != format.name && other.record().is_none() => {
             error.advise(&format!("it looks like {}, so leave out -f", other.name))
         }
-        _ => error,
+        _ => error.or_advise("check that it is the profiler's whole file, or record it again"),
     })?;
     // An archive names the format that its profile first had.
     if let Some(first) = Format::profiles().find(|it| it.name == profile.header().format) {

@@ -19,7 +19,7 @@ const TRACEMALLOC: &str = "this is a tracemalloc snapshot; run `python -c \"impo
 
 const FLAME_GRAPH: &str = "this is a flame graph SVG, a picture that leaves out the small frames; pass \
     the profile that it was drawn from, or record one, as with \
-    `py-spy record -f raw -o app.folded -- python app.py` or `perf record -g ./app`";
+    `py-spy record -f raw --full-filenames -o app.folded -- python app.py` or `perf record -g ./app`";
 
 const PERFETTO: &str = "this is a trace in Perfetto's protobuf format; run \
     `traceconv json FILE trace.json && pconv trace.json`";
@@ -44,6 +44,11 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- Thread ", LEGACY_PPROF),
     (b"--- contention", LEGACY_PPROF),
     (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
+    (
+        b"JAVA PROFILE 1.",
+        "this is a Java heap dump, which has no calls; record with \
+         `java -XX:StartFlightRecording=filename=app.jfr,settings=profile`",
+    ),
     (b"memray\0", MEMRAY),
     (
         b"\xdc\xdfJSLB",
@@ -54,7 +59,10 @@ const MAGIC: &[(&[u8], &str)] = &[
         b"Weight\tSelf Weight\t",
         "this is a call tree copied from Instruments; run `stackcollapse-instruments.pl FILE | pconv`",
     ),
-    (b"\x7fELF", "this is a program, not a profile; run it under a profiler first"),
+    (
+        b"\x7fELF",
+        "this is a program, not a profile; run `perf record --call-graph dwarf PROGRAM`, and pass perf.data",
+    ),
     (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
     (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),
     (b"\x89PNG", "this is a picture, not a profile; pass the file that the profiler wrote"),
@@ -182,15 +190,15 @@ pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
     } else if source.has_json_key(&["elapsed_time_sec", "alloc_samples"]) {
         Some(
             "this is a Scalene profile, whose figures are by line; view it with \
-             `scalene view --cli FILE`, or record with `py-spy record -f raw -o app.folded -- python app.py`",
+             `scalene view --cli FILE`, or record with `py-spy record -f raw --full-filenames -o app.folded -- python app.py`",
         )
     } else {
         None
     }
 }
 
-/// The error for an input that none of the formats with these names claims.
-pub(crate) fn unknown_format(source: &Source<'_>, names: &[&str]) -> Error {
+/// The error for an input that no format claims.
+pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
     let text = source.text_head();
     let count = |byte| memchr::memchr_iter(byte, text).count();
     let is_half_zeros = (text.len() * 2 / 5..text.len() * 3 / 5).contains(&count(0));
@@ -198,10 +206,10 @@ pub(crate) fn unknown_format(source: &Source<'_>, names: &[&str]) -> Error {
     Error::new(if is_half_zeros {
         "this looks like UTF-16 with no byte order mark; save it as UTF-8".to_owned()
     } else {
+        let start = if count(0) > 0 { "with binary data".to_owned() } else { start };
         format!(
-            "unknown format, starting {start}; pconv reads {}, and -f FORMAT shows where reading \
-             as one of them fails",
-            names.join(", ")
+            "unknown format, starting {start}; pass the file that the profiler wrote. \
+             `pconv formats` lists what is read, and -f FORMAT shows where reading as one fails"
         )
     })
 }

@@ -29,7 +29,7 @@ pub fn is_differential(profile: &Profile) -> bool {
 
 /// Writes one event of a profile that has stacks; see [`Profile::unfolded`].
 ///
-/// Lines are sorted bytewise by their stacks. `docs/flame-graphs.md` describes frames and weights.
+/// Lines are sorted bytewise by their stacks. `docs/outputs.md` describes frames and weights.
 pub fn write_collapsed(profile: &Profile, event: usize, out: &mut dyn Write) -> io::Result<()> {
     let source = &profile.events()[event];
     let written = in_whole_units(source);

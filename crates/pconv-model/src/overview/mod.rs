@@ -1,5 +1,6 @@
-//! The overview: about two dozen boxes that show where the cost goes. `docs/overview.md` has the
-//! method.
+//! The overview: about two dozen boxes that show where the cost goes. [`candidates`] lists
+//! the functions that get a box in any case, [`choose`] adds the others, and [`joins`] picks the
+//! arrows. A picture that is too large first wraps its rows, and then gives up the boxes chosen last.
 //!
 //! An [`Outline`] is the choice of boxes and joins, made by any weights. An [`Overview`] is an
 //! outline with the figures of some costs.

@@ -173,5 +173,7 @@ impl<'a> Lines<'a> {
 
 /// The error for a file in which [`Lines::find`] found nothing.
 pub(crate) fn no_header(what: &str, header: &str) -> Error {
-    Error::new(format!("not a {what}: it lacks the header {header}"))
+    Error::new(format!(
+        "not a {what}: it lacks the header {header}; pass the file as it was written"
+    ))
 }

@@ -86,7 +86,7 @@ pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Reco
     let (rows, most) =
         (lengths.into_iter().fold(usize::MAX, usize::min), lengths.into_iter().fold(0, usize::max));
     if rows == 0 {
-        return Err(Error::new("no samples: the monitor wrote no whole row"));
+        return Err(Error::new("no samples: the monitor wrote no whole row; monitor a longer run"));
     }
     let [in_memory, in_cpu, in_pids, in_times] = lengths;
     let unlike = format!(
@@ -129,7 +129,7 @@ pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Reco
         }
     }
     if record.times.is_empty() {
-        return Err(Error::new("no samples: the monitor wrote no whole row"));
+        return Err(Error::new("no samples: the monitor wrote no whole row; monitor a longer run"));
     }
     Ok(record)
 }

@@ -26,7 +26,8 @@ pub(super) fn commands(
         ("pconv tree", with("--callers"), "who calls it"),
         ("pconv tree", with("--focus"), "what it calls"),
     ];
-    if profile.has_lines() {
+    // Java's profiles have lines but no files, so there would be no source to show.
+    if profile.has_lines() && profile.symbols().identity(function).file.is_some() {
         steps[2] = ("pconv annotate", format!("-- {}", quoted(&pattern)), "its lines");
     }
 

@@ -3,6 +3,8 @@
 mod commands;
 mod console;
 mod flags;
+mod help;
+mod hints;
 mod interrupt;
 mod opened;
 mod progress;
@@ -24,22 +26,29 @@ use crate::format::Format;
 use crate::render::comparison;
 use crate::render::formats::all_formats;
 
-const ABOUT: &str = "\
-Converts, draws and compares performance profiles.
+const ABOUT: &str =
+    "Shows where a program's time or memory goes, and converts and compares profiles";
 
-Examples:
-  pconv summary stats.pstats
-  pconv stats.pstats -o graph.svg -o cpu.flame.svg -o report.html
-  pconv stats.pstats --node-thres 5 | dot -Tpng -o graph.png
-  perf script | pconv -o cpu.speedscope.json
-  pconv top callgrind.out.1234
+const EXAMPLES: &str = "\
+Record a profile with your language's own profiler:
+  python3 -m cProfile -o app.pstats app.py
+  node --cpu-prof app.js
+  go test -bench . -cpuprofile cpu.pb.gz
+  java -XX:StartFlightRecording=filename=app.jfr,settings=profile App
+  perf record --call-graph dwarf ./app
+
+Then:
+  pconv summary app.pstats
+  pconv app.pstats -o graph.png -o cpu.flame.svg -o report.html
+  pconv app.pstats -o app.speedscope.json
   pconv diff base.pstats new.pstats --fail-over 10";
 
 const EXIT_STATUS: &str =
     "Exit status: 0 done, 1 bad input or I/O, 2 wrong usage, 3 a gate or budget failed.";
 
 #[derive(Parser)]
-#[command(name = "pconv", version, about = ABOUT, after_help = EXIT_STATUS, max_term_width = 100)]
+#[command(name = "pconv", version, about = ABOUT, max_term_width = 100)]
+#[command(before_help = EXAMPLES, after_long_help = EXIT_STATUS)]
 #[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
@@ -71,7 +80,7 @@ enum Command {
 
 /// The definition of every flag and subcommand, as help and completions show it.
 pub fn command() -> clap::Command {
-    Cli::command().mut_subcommands(|subcommand| {
+    help::arranged(Cli::command()).mut_subcommands(|subcommand| {
         let parser = format_parser(&formats_of(subcommand.get_name()));
         subcommand.mut_args(|arg| match arg.get_long() {
             Some("to") => arg.value_parser(parser.clone()),
@@ -98,13 +107,17 @@ pub fn main() -> ExitCode {
     let arguments = quiet_after_subcommand(std::env::args_os().collect(), &definition);
     let matches = definition.try_get_matches_from_mut(&arguments).map_err(|error| {
         // Only help pays for the longer definition.
-        let is_help = error.kind() == ErrorKind::DisplayHelp;
-        is_help.then(|| command().try_get_matches_from(&arguments).err()).flatten().unwrap_or(error)
+        if error.kind() == ErrorKind::DisplayHelp {
+            command().try_get_matches_from(&arguments).err().unwrap_or(error)
+        } else {
+            hints::for_flag(error, &definition, &arguments)
+        }
     });
     let matches = matches.unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Console::new(cli.quiet, given_flags(&definition, &matches));
     let status = run(cli, &console).unwrap_or_else(|error| {
+        let error = hints::for_input(error, &definition, &arguments);
         console.error(&error);
         if is_wrong_usage(&error) { Status::WrongUsage } else { Status::Failed }
     });
@@ -146,7 +159,7 @@ fn quiet_after_subcommand(mut arguments: Vec<OsString>, cli: &clap::Command) -> 
 
 fn run(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     match cli.command {
-        None => convert::run(&cli.convert, command, console),
+        None => convert::run(&cli.convert, console),
         Some(Command::Summary(args)) => summary::run(&args, console),
         Some(Command::Tree(args)) => tree::run(&args, console),
         Some(Command::Top(args)) => top::run(&args, console),

@@ -220,7 +220,10 @@ impl<'r, 'a> Loader<'r, 'a> {
         }
         let mut warnings = Vec::new();
         let Some(sum) = merger.finish(&mut warnings)? else {
-            return Err(failure(ErrorKind::NoSamples, "no samples in any input"));
+            return Err(failure(
+                ErrorKind::NoSamples,
+                "no samples in any input; profile a longer run",
+            ));
         };
         self.warn_all(warnings);
         Ok(if self.options.mean { sum.mean(runs) } else { sum })

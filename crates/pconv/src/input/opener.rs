@@ -82,7 +82,7 @@ impl<'a> Opener<'a> {
         let file = File::open(path).map_err(|error| {
             let message = match error.kind() {
                 io::ErrorKind::NotFound => "no such file; check the path".to_owned(),
-                _ => format!("cannot open it: {error}"),
+                _ => format!("cannot open it: {error}; check the path and its permissions"),
             };
             io_failure(error, message)
         })?;

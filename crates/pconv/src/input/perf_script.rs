@@ -61,7 +61,9 @@ impl Read for Script {
         self.messages.read_to_end(&mut bytes)?;
         let messages = String::from_utf8_lossy(&bytes);
         let last = messages.trim().lines().next_back().unwrap_or("no message");
-        Err(io::Error::other(format!("`perf script` failed ({status}): {last}")))
+        Err(io::Error::other(format!(
+            "`perf script` failed ({status}): {last}; run it yourself to see why"
+        )))
     }
 }
 

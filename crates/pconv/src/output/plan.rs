@@ -92,6 +92,9 @@ impl OutputOptions {
                      chooses another"
                 ));
             }
+            if self.format.is_none() && formats.contains(&Format::Flamegraph) {
+                note_misleading_name(path, format, host);
+            }
             let is_png =
                 target.is_png || (format != Format::Svg && ending.as_deref() == Some("png"));
             // pprof's own format is compressed already.
@@ -115,14 +118,28 @@ impl OutputOptions {
     }
 }
 
+/// `flame.svg` looks like the name of a flame graph, but its ending is that of a call graph.
+fn note_misleading_name(path: &Path, format: Format, host: &dyn Host) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if matches!(format, Format::Svg | Format::Png) && name.to_lowercase().contains("flame") {
+        host.note(format!(
+            "{name} is written as a call graph; for a flame graph add -t flamegraph, or name it \
+             NAME.flame.{format}"
+        ));
+    }
+}
+
 /// Refuses a format that is not among `formats`.
 pub(crate) fn check_format(format: Format, formats: &[Format]) -> Result<()> {
     if formats.contains(&format) {
         return Ok(());
     }
     let known: Vec<String> = formats.iter().map(ToString::to_string).collect();
-    let advice = format!("give -t one of: {}", known.join(", "));
-    Err(wrong_usage(format!("this command does not write {format}; {advice}")))
+    Err(wrong_usage(format!(
+        "this command does not write {format}; run plain `pconv FILE -o NAME{}`, or give -t one of: {}",
+        OutputFormat::of(format).endings[0],
+        known.join(", ")
+    )))
 }
 
 /// A file's extension in lower case, looking past a last `.gz`, and whether there was one.

@@ -264,6 +264,12 @@ impl OutputFormat {
         is_valgrinds.then(|| Self::of(Format::Callgrind))
     }
 
+    /// The format that `-t` knows by this name.
+    #[cfg(feature = "cli")]
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        OUTPUT_FORMATS.iter().find(|row| row.name == name || row.aliases.contains(&name))
+    }
+
     /// Whether writing it may take the profile's stacks.
     pub(crate) fn needs_stacks(&self, options: &RenderOptions) -> bool {
         let graph = &options.graph;

@@ -69,7 +69,9 @@ impl TimingsReader {
         match lines.find(Layout::of_header)? {
             Some(layout) if layout.name_column.is_some() => self.nodes.read(lines, layout, context),
             Some(layout) => self.cycles.read(lines, layout, context),
-            None if lines.were_blank() => Err(Error::new("no samples: the file is empty")),
+            None if lines.were_blank() => {
+                Err(Error::new("no samples: the file is empty; check the command that wrote it"))
+            }
             None => Err(no_header(
                 "csp CSV, JSON reply or pickle",
                 "'Node Type,Execution Time' or 'Execution Time'",
@@ -110,7 +112,9 @@ impl TimingsReader {
             timings.cycle_times = times;
         }
         if timings.nodes.is_empty() && timings.cycles.is_none() {
-            return Err(Error::new("no samples: no node was executed and no cycle ran"));
+            return Err(Error::new(
+                "no samples: no node was executed and no cycle ran; profile a longer run",
+            ));
         }
         Ok(timings)
     }

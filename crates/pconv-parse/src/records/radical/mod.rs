@@ -98,7 +98,9 @@ impl SessionReader {
     /// Aligns the files' clocks and sorts their rows.
     pub fn finish(self, context: &mut Context) -> Result<Session> {
         if self.rows.is_empty() {
-            return Err(Error::new("no samples: no events were recorded"));
+            return Err(Error::new(
+                "no samples: no events were recorded; name the session's whole folder",
+            ));
         }
         let alignment = clock::align(&self.clocks, &mut context.warnings);
 

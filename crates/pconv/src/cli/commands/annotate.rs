@@ -25,9 +25,9 @@ Examples:
   pconv annotate cpu.pb.gz 'main.parse*' --source-root ~/src/app
   pconv annotate py-spy.txt -r -1 -o lines.csv";
 
-const WHERE_LINES_ARE: &str = "callgrind and pprof have them if the program has debug \
-     information, and so do Xdebug, py-spy, Austin, Python 3.15's sampler and \
-     `perf script -F +srcline --full-source-path`";
+const WHERE_LINES_ARE: &str = "record Python with `py-spy record -f raw --full-filenames`, and \
+     native code with callgrind or `perf script -F +srcline --full-source-path`; Node, Go and \
+     Xdebug record lines anyway";
 /// How many files a note names.
 const NAMED_FILES: usize = 3;
 
@@ -61,7 +61,11 @@ pub(crate) struct Args {
 fn read_sources(annotation: &mut Annotation<'_>, files: &SourceFiles, console: &Console) {
     let mut missing = Vec::new();
     let mut short = Vec::new();
-    for (file, last_line) in annotation.files() {
+    let named_files = annotation.files();
+    if named_files.is_empty() {
+        console.note("the profile names no source files, so only line numbers are shown");
+    }
+    for (file, last_line) in named_files {
         match files.read(file, console) {
             Ok(source) => {
                 if source.ends_before(last_line) {

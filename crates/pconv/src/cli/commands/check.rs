@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_diff::Budget;
 use pconv_report::check::Checks;
@@ -53,7 +53,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let read_files = [&inputs[..], std::slice::from_ref(&args.budget)].concat();
     let outputs = args.output.plan(TABLE_FORMATS, &read_files, console)?;
     let in_budget = || args.budget.display().to_string();
-    let budget = read_budget(&args.budget).with_context(in_budget)?;
+    let budget = read_budget(&args.budget)
+        .map_err(|error| anyhow!("{error:#}; `pconv check -h` shows a budget file"))
+        .with_context(in_budget)?;
 
     let mut read = args.input.options();
     read.event = read.event.or(budget.event().map(str::to_owned));

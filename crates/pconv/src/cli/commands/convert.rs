@@ -1,8 +1,8 @@
 //! `pconv INPUT…`: the main job.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use pconv_diff::{Options, Sides};
 use pconv_model::{CallGraph, Pattern};
 use pconv_parse::RecordKind;
@@ -19,7 +19,7 @@ use crate::cli::status::Status;
 use crate::error::wrong_usage;
 use crate::format::Format;
 use crate::input::load::{Loaded, Loader};
-use crate::input::opener::{Opener, is_stdin};
+use crate::input::opener::Opener;
 use crate::input::options::{Detail, ReadOptions};
 use crate::input::record_reader::RecordReader;
 use crate::input::records;
@@ -29,8 +29,7 @@ use crate::render::view::View;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Profiles in any format, plain, gzip or zstd. Several are added up. None, or -, is standard
-    /// input
+    /// Profiles in any format. Several are added up. None, or -, is standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -50,15 +49,7 @@ pub(crate) struct Args {
 /// The flags that the report on a run record can use.
 const RECORD_FLAGS: [&str; 6] = ["output", "to", "scale", "open", "lenient", "quiet"];
 
-/// `definition` makes the whole command line's, which only a misplaced subcommand needs.
-pub(crate) fn run(
-    args: &Args,
-    definition: fn() -> clap::Command,
-    console: &Console,
-) -> Result<Status> {
-    if let Some(first) = args.inputs.first() {
-        refuse_subcommand(first, definition)?;
-    }
+pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let conversion =
         Conversion { read: args.input.options(), render: args.render.options(), console };
     if args.compare.compare {
@@ -81,24 +72,6 @@ pub(crate) fn run(
         conversion.convert(&inputs, &args.output, &opener, std::mem::forget)?;
     }
     Ok(Status::Done)
-}
-
-/// Explains a first input that is no file but a misplaced or misspelt subcommand.
-fn refuse_subcommand(first: &Path, definition: fn() -> clap::Command) -> Result<()> {
-    let Some(word) = first.to_str().filter(|_| !is_stdin(first) && !first.exists()) else {
-        return Ok(());
-    };
-    let cli = definition();
-    let names = cli.get_subcommands().map(clap::Command::get_name);
-    match names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min() {
-        Some((0, name)) => Err(wrong_usage(format!(
-            "{name} is a subcommand and must come first; put the flags after `pconv {name}`"
-        ))),
-        Some((slips, name)) if slips <= name.len() / 3 => {
-            bail!("{word}: no such file or subcommand; did you mean `pconv {name}`?")
-        }
-        _ => Ok(()),
-    }
 }
 
 /// The flags, resolved.
@@ -157,7 +130,9 @@ impl Conversion<'_> {
     fn compare(&self, args: &Args) -> Result<Status> {
         let [base, new] = &args.inputs[..] else {
             let count = args.inputs.len();
-            return Err(wrong_usage(format!("--compare takes two inputs, and got {count}")));
+            return Err(wrong_usage(format!(
+                "--compare takes two inputs, and got {count}; give the old profile and the new"
+            )));
         };
         self.console.warn_of_unused(&["list-functions"], "a comparison");
         let job = Job {

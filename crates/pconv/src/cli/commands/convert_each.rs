@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use crate::cli::console::Console;
@@ -31,7 +31,9 @@ pub(super) fn convert_each(
     let mut seen = HashSet::new();
     inputs.retain(|path| seen.insert(real_path(path)));
     let ending = OutputFormat::of(format.unwrap_or(Format::Dot)).endings[0];
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    fs::create_dir_all(folder).map_err(|error| {
+        anyhow!("cannot make {}: {error}; give -o another folder", folder.display())
+    })?;
 
     let convert_one = |(input, stem): (&PathBuf, String)| {
         let path = folder.join(stem + ending);

@@ -28,7 +28,7 @@ Examples:
   pconv durations re.session.0001/ --uid 'task.*' --start SCHEDULING --end DONE --end FAILED
   pconv durations re.session.0001/ -o gantt.svg";
 
-/// Measure a RADICAL workflow from its .prof files
+/// Measure a cluster workflow from the .prof logs of the RADICAL tools
 ///
 /// With --start and --end, the answer is the length of the union of the entities' intervals.
 /// Without, it is the tree of pipelines, stages and tasks, and the time in each state.

@@ -20,7 +20,7 @@ Examples:
   curl -s 'localhost:8888/?format=json&snap_memory=true' | pconv timings
   pconv timings node_data.csv cycle_data.csv -o timings.png";
 
-/// Report csp's node and cycle timings, with percentiles
+/// Report the node and cycle timings of csp, a Python library for event streams
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {

@@ -21,8 +21,8 @@ Examples:
 
 /// Report and plot the memory and CPU time that monitor recorded
 ///
-/// It reads the records of `pconv monitor` and of ALICE O2's monitor.sh, and prints the five lines
-/// of O2's process.py, then a table by process.
+/// It reads the records of `pconv monitor` and those of monitor.sh from O2, the software of the
+/// ALICE experiment. It prints the five lines of O2's process.py, then a table by process.
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {

@@ -22,7 +22,7 @@ pub(crate) struct InputArgs {
     /// The input format [default: found from the content]
     #[arg(short, long, value_parser = format_parser())]
     format: Option<&'static Format>,
-    /// The cost to show, such as Ir, cycles or alloc_space [default: the format's own, or its first]
+    /// What to measure, if the profile has a choice, such as calls, cycles or alloc_space
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
     /// Read what is whole of a damaged or cut-off input
@@ -151,10 +151,10 @@ impl InputArgs {
 /// The paths as given, or standard input if there are none.
 pub(crate) fn or_stdin(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     match paths.iter().filter(|path| is_stdin(path)).count() {
-        2.. => Err(wrong_usage("standard input (-) can be read only once")),
+        2.. => Err(wrong_usage("standard input (-) can be read only once; give - once")),
         _ if !paths.is_empty() => Ok(paths.to_vec()),
         _ if io::stdin().is_terminal() => {
-            Err(wrong_usage("no input; name a profile, pipe one in, or see --help"))
+            Err(wrong_usage("no input; name a profile, pipe one in, or see `pconv -h`"))
         }
         _ => Ok(vec!["-".into()]),
     }

@@ -25,8 +25,8 @@ pub(crate) const CHART_FORMATS: &[Format] = &[Text, Markdown, Csv, Json, Html, S
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputArgs {
-    /// Write to FILE, in the format that its ending names; .gz compresses. Repeat it for several
-    /// outputs [default: standard output]
+    /// Write to FILE, in the format of its ending. Repeat it for several outputs [default: standard
+    /// output]
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Vec<PathBuf>,
     /// The output format, whatever the ending
@@ -46,10 +46,8 @@ pub(crate) fn format_parser(offered: &[Format]) -> impl TypedValueParser<Value =
         let is_hidden = !offered.contains(&row.format);
         PossibleValue::new(row.name).aliases(row.aliases.iter().copied()).hide(is_hidden)
     };
-    PossibleValuesParser::new(OUTPUT_FORMATS.iter().map(value)).try_map(|name| {
-        let is_named = |row: &&OutputFormat| row.name == name || row.aliases.contains(&&*name);
-        OUTPUT_FORMATS.iter().find(is_named).map(|row| row.format).ok_or("unknown format")
-    })
+    PossibleValuesParser::new(OUTPUT_FORMATS.iter().map(value))
+        .try_map(|name| OutputFormat::named(&name).map(|row| row.format).ok_or("unknown format"))
 }
 
 impl OutputArgs {

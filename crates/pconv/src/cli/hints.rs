@@ -1,0 +1,154 @@
+//! Recognises the mistakes that newcomers make on the command line, and says what was meant.
+//!
+//! Only a command that has failed already is looked at, so a guess here never changes what works.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::anyhow;
+use clap::Command;
+use clap::error::{ContextKind, ContextValue};
+
+use crate::error::{ErrorKind, kind_of, wrong_usage};
+use crate::render::formats::OutputFormat;
+
+/// Adds a tip to clap's error, in place of its guess at a flag that is spelt alike.
+pub(super) fn for_flag(
+    mut error: clap::Error,
+    cli: &Command,
+    arguments: &[OsString],
+) -> clap::Error {
+    let command = subcommand(cli, arguments).unwrap_or(cli);
+    let text = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let flag = text(ContextKind::InvalidArg);
+    let value = text(ContextKind::InvalidValue);
+    let tip = match error.kind() {
+        clap::error::ErrorKind::UnknownArgument => for_unknown_flag(&flag, command, cli),
+        clap::error::ErrorKind::InvalidValue if flag.starts_with("--format") => {
+            OutputFormat::named(&value)
+                .map(|row| format!("-f is for the input; for the output, give `-t {}`", row.name))
+        }
+        _ => None,
+    };
+    if let Some(tip) = tip {
+        error.remove(ContextKind::SuggestedArg);
+        error.remove(ContextKind::Usage);
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
+
+fn for_unknown_flag(flag: &str, command: &Command, cli: &Command) -> Option<String> {
+    let has = |command: &Command, name: &str| {
+        command.get_arguments().any(|arg| arg.get_long() == Some(name))
+    };
+    if matches!(flag, "-n" | "--limit" | "--top") && has(command, "restrict") {
+        return Some("`-r N` sets the number of rows".to_owned());
+    }
+    let name = flag.strip_prefix("--")?;
+    if let Some(row) = OutputFormat::named(name) {
+        return Some(format!("give `-t {}`, or `-o NAME{}`", row.name, row.endings[0]));
+    }
+    if has(cli, name) {
+        return Some(format!("{flag} is a flag of plain `pconv`, with no subcommand"));
+    }
+    let owner = cli.get_subcommands().find(|other| has(other, name))?;
+    Some(format!("{flag} is a flag of `pconv {}`", owner.get_name()))
+}
+
+/// Replaces the error for an input that was not meant as a profile.
+pub(super) fn for_input(
+    error: anyhow::Error,
+    cli: &Command,
+    arguments: &[OsString],
+) -> anyhow::Error {
+    // The outermost part of such an error is the input's name.
+    let word = error.to_string();
+    let Some(place) = arguments.iter().position(|argument| *argument == *word) else {
+        return error;
+    };
+    let path = Path::new(&word);
+    if path.exists() {
+        return match recording_command(path) {
+            Some(command) if kind_of(&error) == ErrorKind::InvalidInput => anyhow!(
+                "{word}: this is source code, and pconv does not run programs; record a profile \
+                 with `{command}`, and pass that"
+            ),
+            _ => error,
+        };
+    }
+    let command = subcommand(cli, arguments);
+    if command.is_none() && cli.find_subcommand(&word).is_some() {
+        return wrong_usage(format!(
+            "{word} is a subcommand and must come first; put the rest after `pconv {word}`"
+        ));
+    }
+    let is_first_input = place == if command.is_some() { 2 } else { 1 };
+    let is_picture = |it: &std::ffi::OsStr| it == "svg" || it == "png" || it == "html";
+    let advice = if word.contains("://") {
+        format!("pconv does not download, so run `curl -o profile '{word}'` first")
+    } else if !is_first_input && path.extension().is_some_and(is_picture) {
+        format!("to write it, give `-o {word}`")
+    } else if word.contains(['.', '/', '\\']) {
+        return error;
+    } else if let Some(command) = command {
+        match command.get_name() {
+            "top" if !is_first_input => format!("to list a function, give `--filter '{word}'`"),
+            "summary" | "tree" if !is_first_input => {
+                format!("to look under a function, give `--focus '{word}'`")
+            }
+            _ => return error,
+        }
+    } else {
+        return match for_unknown_subcommand(&word, cli) {
+            Some(advice) => anyhow!("{word}: no such file or subcommand; {advice}"),
+            None => error,
+        };
+    };
+    anyhow!("{word}: no such file; {advice}")
+}
+
+fn for_unknown_subcommand(word: &str, cli: &Command) -> Option<String> {
+    let meant = match word {
+        "record" | "run" | "profile" | "python" | "python3" | "node" | "java" | "go" => {
+            return Some(
+                "pconv does not run programs, and `pconv --help` shows how to record a profile"
+                    .to_owned(),
+            );
+        }
+        "convert" | "draw" | "graph" => "FILE -o graph.svg".to_owned(),
+        "view" | "open" | "report" => "FILE -o report.html --open".to_owned(),
+        "compare" => "diff".to_owned(),
+        "version" => "--version".to_owned(),
+        _ => match OutputFormat::named(word) {
+            Some(row) => format!("FILE -o NAME{}", row.endings[0]),
+            None => nearest_subcommand(word, cli)?.to_owned(),
+        },
+    };
+    Some(format!("did you mean `pconv {meant}`?"))
+}
+
+fn nearest_subcommand<'c>(word: &str, cli: &'c Command) -> Option<&'c str> {
+    let names = cli.get_subcommands().map(Command::get_name);
+    let (slips, name) = names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
+    (slips <= name.len() / 3).then_some(name)
+}
+
+fn subcommand<'c>(cli: &'c Command, arguments: &[OsString]) -> Option<&'c Command> {
+    cli.find_subcommand(arguments.get(1)?)
+}
+
+/// How to profile the program, if this is the name of a source file.
+fn recording_command(path: &Path) -> Option<String> {
+    let file = path.display();
+    Some(match path.extension()?.to_str()? {
+        "py" => format!("python3 -m cProfile -o app.pstats {file}"),
+        "js" | "mjs" | "cjs" | "ts" => format!("node --cpu-prof {file}"),
+        "go" => "go test -bench . -cpuprofile cpu.pb.gz".to_owned(),
+        "java" => {
+            format!("java -XX:StartFlightRecording=filename=app.jfr,settings=profile {file}")
+        }
+        "c" | "cc" | "cpp" | "rs" => "perf record --call-graph dwarf PROGRAM".to_owned(),
+        _ => return None,
+    })
+}
