@@ -1,6 +1,6 @@
 //! Figures of a call graph as the cells of tables.
 
-use pconv_model::{CallGraph, Cost, Event, Figure, with_separators};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity, with_separators};
 
 use crate::document::Cell;
 
@@ -52,4 +52,11 @@ pub(crate) fn cost_cells(graph: &CallGraph<'_>, figure: Figure) -> [Cell; 2] {
 /// A count with separators, or nothing if it is unknown.
 pub(crate) fn count_cell(count: Option<u64>) -> Cell {
     count.map_or(Cell::Empty, |count| Cell::number(with_separators(count), count))
+}
+
+/// The columns `name`, `file`, `line` and `object` of a CSV.
+pub(crate) fn identity_cells(function: Identity<'_>) -> [Cell; 4] {
+    let Identity { name, file, line, object } = function;
+    let line = line.map_or(Cell::Empty, Cell::plain);
+    [Cell::text(name), optional_cell(file), line, optional_cell(object)]
 }

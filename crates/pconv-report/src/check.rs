@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use pconv_diff::Check;
 use pconv_model::Event;
+use pconv_schemas::archive::number;
 use pconv_style::percent;
 use serde_json::{Value, json};
 
 use crate::document::{Cell, Column, Report, Table};
-use crate::json::{EventName, SCHEMA, amount, write_json};
+use crate::json::{EventName, SCHEMA, write_json};
 use crate::words::count;
 use crate::{Reportable, Request};
 
@@ -100,9 +101,9 @@ fn as_json(check: &Check) -> Value {
         "match": check.pattern,
         "function": check.function,
         "measure": check.measure.name(),
-        "actual": amount(&check.event, check.actual.cost),
+        "actual": number(&check.event, check.actual.cost),
         "exact": check.actual.exact,
-        "limit": amount(&check.event, check.limit),
+        "limit": number(&check.event, check.limit),
         "passed": !check.is_breach(),
     })
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use pconv_diff::Figures;
-use pconv_model::{CallGraph, Cost, Event, Identity};
+use pconv_model::{CallGraph, Event, Identity};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -27,15 +27,10 @@ pub(crate) struct Name<'a> {
 #[derive(Serialize)]
 pub(crate) struct Side {
     #[serde(rename = "self")]
-    self_cost: Option<Number>,
-    total: Option<Number>,
+    self_cost: Number,
+    total: Number,
     calls: Option<u64>,
     exact: bool,
-}
-
-/// A cost in the event's unit. Whole costs stay exact.
-pub(crate) fn amount(event: &Event, cost: Cost) -> Option<Number> {
-    if event.decimals == 0 { Some(cost.into()) } else { Number::from_f64(event.value(cost)) }
 }
 
 impl<'a> From<&'a Event> for EventName<'a> {
@@ -52,8 +47,8 @@ impl<'a> From<Identity<'a>> for Name<'a> {
 
 impl Side {
     pub(crate) fn new(event: &Event, Figures { self_cost, total, calls }: Figures) -> Self {
-        let (self_cost, exact) = (amount(event, self_cost), total.exact);
-        Self { self_cost, total: amount(event, total.cost), calls, exact }
+        let (self_cost, exact) = (number(event, self_cost), total.exact);
+        Self { self_cost, total: number(event, total.cost), calls, exact }
     }
 }
 

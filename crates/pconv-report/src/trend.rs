@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use pconv_diff::{Figures, Sides, Track, Trend};
 use pconv_emit_svg::chart::{Axis, Chart, LineChart, Series};
 use pconv_model::{Cost, Event, Figure, Unit};
+use pconv_schemas::archive::number;
 use pconv_style::shorten;
 use serde::Serialize;
 use serde_json::Number;
 
 use crate::diff::words;
 use crate::document::{Cell, Column, Report, Table};
-use crate::json::{EventName, Name, SCHEMA, Side, amount, write_json};
+use crate::json::{EventName, Name, SCHEMA, Side, write_json};
 use crate::words::{FunctionNames, count};
 use crate::{Reportable, Request};
 
@@ -60,7 +61,7 @@ struct Document<'a> {
 #[derive(Serialize)]
 struct RunTotal<'a> {
     name: &'a str,
-    total: Option<Number>,
+    total: Number,
 }
 
 #[derive(Serialize)]
@@ -190,7 +191,7 @@ impl<'a> TrendReport<'a> {
     fn document(&self) -> Document<'_> {
         let event = self.event;
         let runs = (self.names.iter().zip(&self.totals))
-            .map(|(name, total)| RunTotal { name, total: amount(event, total.cost) });
+            .map(|(name, total)| RunTotal { name, total: number(event, total.cost) });
         let functions = self.tracks.iter().map(|track| Function {
             name: track.identity.into(),
             runs: track.figures.iter().map(|run| run.map(|f| Side::new(event, f))).collect(),

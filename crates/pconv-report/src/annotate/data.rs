@@ -1,6 +1,6 @@
 //! Annotated source for programs: the lines that have costs, as CSV and JSON.
 
-use pconv_model::{Identity, LineCost};
+use pconv_model::LineCost;
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -8,14 +8,12 @@ use serde_json::Number;
 use super::annotation::Annotation;
 use crate::cells::{exact_cell, optional_cell, raw_cell};
 use crate::document::{Cell, Column, Table};
-use crate::json::Functions;
+use crate::json::{Functions, Name};
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
-    name: &'a str,
-    file: Option<&'a str>,
-    line: Option<u32>,
-    object: Option<&'a str>,
+    #[serde(flatten)]
+    name: Name<'a>,
     #[serde(rename = "self")]
     self_cost: Number,
     total: Number,
@@ -71,13 +69,9 @@ impl<'p> Annotation<'p> {
             source: self.text(cost.file, cost.line),
         };
         let function_json = |&node: &usize| {
-            let Identity { name, file, line, object } = self.graph.identity(node);
             let figures = self.graph.node(node);
             FunctionJson {
-                name,
-                file,
-                line,
-                object,
+                name: self.graph.identity(node).into(),
                 self_cost: number(event, figures.self_cost),
                 total: number(event, figures.total.cost),
                 exact: figures.total.exact,

@@ -1,18 +1,19 @@
 //! A comparison as JSON.
 
 use pconv_diff::{Basis, Cause, Comparison, Doubt, Finding, Sides, Verdict, Watched};
+use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 
-use crate::json::{EventName, Name, SCHEMA, Side, amount};
+use crate::json::{EventName, Name, SCHEMA, Side};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
     schema: u32,
     event: EventName<'a>,
     runs: Pair<usize>,
-    total: Pair<Option<Number>>,
-    spread: Pair<[Option<Number>; 2]>,
+    total: Pair<Number>,
+    spread: Pair<[Number; 2]>,
     machine_slowdown: Option<f64>,
     gate: Option<GateResult<'a>>,
     causes: Vec<Explanation<'a>>,
@@ -56,7 +57,7 @@ struct Growth<'a> {
     function: Option<Name<'a>>,
     cost: &'static str,
     #[serde(flatten)]
-    costs: Pair<Option<Number>>,
+    costs: Pair<Number>,
     confidence: Option<f64>,
 }
 
@@ -64,10 +65,10 @@ struct Growth<'a> {
 struct Explanation<'a> {
     #[serde(flatten)]
     name: Name<'a>,
-    change: Option<Number>,
+    change: Number,
     exact: bool,
     #[serde(flatten)]
-    costs: Pair<Option<Number>>,
+    costs: Pair<Number>,
     path: Vec<Name<'a>>,
     calls: Option<Jump<'a>>,
 }
@@ -101,8 +102,8 @@ pub(super) fn document<'a>(
         schema: SCHEMA,
         event: event.into(),
         runs: comparison.run_counts().into(),
-        total: comparison.total().map(|total| amount(event, total.cost)).into(),
-        spread: comparison.spread().map(|ends| ends.map(|cost| amount(event, cost))).into(),
+        total: comparison.total().map(|total| number(event, total.cost)).into(),
+        spread: comparison.spread().map(|ends| ends.map(|cost| number(event, cost))).into(),
         machine_slowdown: comparison.machine_slowdown().map(rounded),
         gate: verdict.map(|verdict| gate_result(comparison, verdict)),
         causes: causes.iter().map(|cause| explanation(comparison, cause)).collect(),
@@ -115,9 +116,9 @@ fn explanation<'a>(comparison: &Comparison<'a>, cause: &Cause) -> Explanation<'a
     let name = |function: usize| Name::from(comparison.changes()[function].identity);
     Explanation {
         name: name(cause.function),
-        change: amount(event, cause.change.cost),
+        change: number(event, cause.change.cost),
         exact: cause.change.exact,
-        costs: cause.costs.map(|cost| amount(event, cost)).into(),
+        costs: cause.costs.map(|cost| number(event, cost)).into(),
         path: cause.path.iter().copied().map(name).collect(),
         calls: cause.jump.map(|it| Jump { function: name(it.function), calls: it.calls.into() }),
     }
@@ -127,7 +128,7 @@ fn gate_result<'a>(comparison: &Comparison<'a>, verdict: &Verdict) -> GateResult
     let growth = |finding: &Finding| Growth {
         function: finding.watched.function().map(|it| comparison.changes()[it].identity.into()),
         cost: if matches!(finding.watched, Watched::SelfCost(_)) { "self" } else { "total" },
-        costs: finding.costs.map(|cost| amount(comparison.event(), cost)).into(),
+        costs: finding.costs.map(|cost| number(comparison.event(), cost)).into(),
         confidence: finding.confidence.map(|confidence| rounded(confidence * 100.0)),
     };
     let (basis, confidence) = match verdict.basis {

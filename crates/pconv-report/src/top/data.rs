@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use pconv_model::{Cost, Event, Identity};
+use pconv_model::{Cost, Event};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 
 use super::listing::{Listing, Side};
 use super::row::Row;
-use crate::cells::{exact_cell, optional_cell, raw_cell};
+use crate::cells::{exact_cell, identity_cells, raw_cell};
 use crate::document::{Cell, Column, Table};
-use crate::json::Functions;
+use crate::json::{Functions, Name};
 
 impl Listing<'_> {
     /// One row for each function.
@@ -77,12 +77,6 @@ impl Listing<'_> {
     }
 }
 
-fn identity_cells(function: Identity<'_>) -> [Cell; 4] {
-    let Identity { name, file, line, object } = function;
-    let line = line.map_or(Cell::Empty, Cell::plain);
-    [Cell::text(name), optional_cell(file), line, optional_cell(object)]
-}
-
 #[derive(Serialize)]
 struct FunctionJson<'p> {
     #[serde(flatten)]
@@ -93,10 +87,8 @@ struct FunctionJson<'p> {
 
 #[derive(Serialize)]
 struct RowJson<'p> {
-    name: &'p str,
-    file: Option<&'p str>,
-    line: Option<u32>,
-    object: Option<&'p str>,
+    #[serde(flatten)]
+    name: Name<'p>,
     #[serde(rename = "self")]
     self_cost: Option<Number>,
     total: Number,
@@ -107,12 +99,8 @@ struct RowJson<'p> {
 
 impl<'p> RowJson<'p> {
     fn new(row: &Row<'p>, event: &Event) -> Self {
-        let Identity { name, file, line, object } = row.function;
         Self {
-            name,
-            file,
-            line,
-            object,
+            name: row.function.into(),
             self_cost: row.self_cost.map(|cost| number(event, cost)),
             total: number(event, row.total.cost),
             exact: row.total.exact,

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Number;
 
 use super::folding::{Row, rows};
-use crate::cells::{cost_cells, exact_cell, optional_cell, raw_cell};
+use crate::cells::{cost_cells, exact_cell, identity_cells, optional_cell, raw_cell};
 use crate::document::{Cell, Column, Report, Shorten, Table};
 use crate::json::{EventName, Name, SCHEMA, write_json};
 use crate::{Reportable, Request};
@@ -225,13 +225,14 @@ impl Reportable for Tree<'_> {
         let event = self.graph.event();
         for (id, node) in self.for_programs().nodes.iter().enumerate() {
             let function = self.attribution.unfolded().0.symbols().identity(node.function);
+            let [name, file, line, object] = identity_cells(function);
             table.push([
                 Cell::plain(id),
                 node.parent.map_or(Cell::Empty, Cell::plain),
-                Cell::text(function.name),
-                optional_cell(function.file),
-                function.line.map_or(Cell::Empty, Cell::plain),
-                optional_cell(function.object),
+                name,
+                file,
+                line,
+                object,
                 raw_cell(event, node.self_cost.cost),
                 raw_cell(event, node.total.cost),
                 exact_cell(node.total),
