@@ -2,6 +2,9 @@
 
 use std::ops::{Add, Mul, Sub};
 
+/// How far a loop reaches out from its node, or from the loop inside it.
+pub(crate) const LOOP_REACH: f64 = 18.0;
+
 /// The way that edges point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Direction {
@@ -96,6 +99,19 @@ pub struct Drawing {
     pub nodes: Vec<Rect>,
     /// The route of each edge, in the order given.
     pub edges: Vec<Route>,
+}
+
+impl Edge {
+    /// The room that the edge and its label take, if it is a loop.
+    pub(crate) fn loop_room(&self) -> Size {
+        let width = LOOP_REACH + self.arrow / 2.0 + self.label_offset() + self.label.width;
+        Size { width, height: self.label.height }
+    }
+
+    /// From the middle of the line to its label. Thick lines have long arrowheads.
+    pub(crate) fn label_offset(&self) -> f64 {
+        3.0 + 0.2 * self.arrow
+    }
 }
 
 impl Size {

@@ -1,11 +1,7 @@
 //! Chooses the row and the side of each link's label.
 
-use crate::Arrangement;
 use crate::fans::{Fans, hot_link};
 use crate::layers::Layers;
-
-/// The sideways travel from which a turn has no room for a label inside it.
-const SHARP_TURN: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -41,18 +37,4 @@ pub(crate) fn choose(layers: &Layers, fans: &Fans) -> Vec<Spot> {
         }
     }
     spots
-}
-
-/// The spots of `draft`, with each label that stands inside a turn of its link moved to the
-/// outside, where it leaves the curve room.
-pub(crate) fn turned_outwards(draft: &Arrangement) -> Vec<Spot> {
-    let Arrangement { layers, rows, placement, labels, .. } = draft;
-    let turn = |(link, &Spot { rank_above, side }): (usize, &Spot)| {
-        let x_in = |rank| placement.xs[rows.variables[layers.vertex_in(link, rank)] as usize];
-        let x = placement.xs[rows.variable_below(layers, link, rank_above)];
-        let bulge = 2.0 * x - x_in(rank_above) - x_in(rank_above + 1);
-        let outside = if bulge < 0.0 { Side::Left } else { Side::Right };
-        Spot { rank_above, side: if bulge.abs() > SHARP_TURN { outside } else { side } }
-    };
-    labels.iter().enumerate().map(turn).collect()
 }

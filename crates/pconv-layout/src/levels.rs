@@ -3,7 +3,7 @@
 //! Each row has a level just above it and one just below, at which links may bend. The strip
 //! between two rows grows with the sideways travel in it, so that those links stay apart.
 
-use crate::Input;
+use crate::input::Input;
 use crate::layers::Layers;
 use crate::rows::{Item, Rows};
 

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use crate::cycles::{self, Distances, Link};
-use crate::{Input, rank};
+use crate::input::Input;
+use crate::rank;
 
 /// How many nodes and edges all depth-first searches may have between them.
 const BUDGET: usize = 20_000;

@@ -3,8 +3,8 @@
 //! A row of labels takes its order from the rank below it. So links cross and travel sideways
 //! above the labels, and each label stands beside a steep part of its own link.
 
-use crate::Input;
 use crate::fans::Fans;
+use crate::input::Input;
 use crate::labels::{Side, Spot};
 use crate::layers::Layers;
 use crate::order::Order;
@@ -82,7 +82,7 @@ impl Rows {
             if rank_above + 1 != rank_below || edge.label.width == 0.0 {
                 return line(link, variable);
             }
-            let reach = (edge.label.width + crate::route::label_offset(edge)) as f32;
+            let reach = (edge.label.width + edge.label_offset()) as f32;
             let (left, right) = if side == Side::Left { (reach, 0.0) } else { (0.0, reach) };
             Slot { item: Item::Labelled(link as u32, side), variable, left, right }
         };

@@ -6,17 +6,15 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use crate::cycles::Link;
+use crate::arrangement::Arrangement;
+use crate::error::{Error, MAX_PASSAGES};
 use crate::fans::Fans;
-use crate::labels::{self, Spot};
+use crate::input::Input;
 use crate::layers::Layers;
-use crate::levels::Levels;
 use crate::order::Order;
 use crate::partition::Partition;
-use crate::place::Placement;
 use crate::ranking::{self, Ranking};
-use crate::rows::Rows;
-use crate::{Error, Input, MAX_PASSAGES, narrow, place, rank, wrap};
+use crate::{labels, narrow, rank, wrap};
 
 /// How many nodes and edges all attempts at an arrangement may have between them.
 const ATTEMPT_BUDGET: usize = 5_000;
@@ -30,14 +28,9 @@ const NARROWING: [f64; 4] = [1.0, 0.75, 1.0, 0.88];
 /// Rankings that cost up to this many times the best one get attempts.
 const PROMISING: f64 = 1.3;
 
-/// The detail (see [`Rows::new`]) at which attempts are compared, and the least for the winner.
+/// The detail (see [`Rows::new`](crate::rows::Rows::new)) at which attempts are compared, and the least for the winner.
 const DRAFT_DETAIL: usize = 700;
 const FINE_DETAIL: usize = 4_000;
-
-/// How much more the sideways travel of the hottest link counts.
-const HOT_TRAVEL: f64 = 6.0;
-/// With this, a drawing's first crossing is as bad as a fifth more area.
-const CROSSINGS_OFFSET: f64 = 11.0;
 
 pub(crate) fn arrange(input: &Input, rank_width: Option<f64>) -> Result<Arrangement, Error> {
     let parts = connected_parts(input);
@@ -75,48 +68,8 @@ pub(crate) fn arrange(input: &Input, rank_width: Option<f64>) -> Result<Arrangem
         .map(|draft| (draft.flaws(input), draft))
         .reduce_with(|first, second| if second.0 < first.0 { second } else { first })
         .expect("there are attempts");
-    let labels = labels::turned_outwards(&best);
+    let labels = best.labels_turned_outwards();
     Ok(Arrangement::new(input, best.layers, best.order, best.fans, labels, fine_detail))
-}
-
-/// Where everything stands, before edges are routed.
-pub(crate) struct Arrangement {
-    pub(crate) layers: Layers,
-    order: Order,
-    pub(crate) fans: Fans,
-    pub(crate) labels: Vec<Spot>,
-    pub(crate) rows: Rows,
-    pub(crate) placement: Placement,
-    pub(crate) levels: Levels,
-}
-
-impl Arrangement {
-    fn new(
-        input: &Input,
-        layers: Layers,
-        order: Order,
-        fans: Fans,
-        labels: Vec<Spot>,
-        detail: usize,
-    ) -> Self {
-        let rows = Rows::new(input, &layers, &order, &fans, &labels, detail);
-        let placement = place::place(&layers, &fans, &rows);
-        let levels = Levels::new(input, &layers, &rows, &placement.xs);
-        Self { layers, order, fans, labels, rows, placement, levels }
-    }
-
-    /// Lower is better. As a product, it weighs relative changes in crossings, area and length of
-    /// links alike at every size.
-    fn flaws(&self, input: &Input) -> f64 {
-        let Self { layers, order, placement, levels, .. } = self;
-        let swerve = |link: &Link| (placement.xs[link.upper] - placement.xs[link.lower]).abs();
-        let hot_travel: f64 = layers.links.iter().map(|link| link.weight * swerve(link)).sum();
-        let rank_height = levels.height() / layers.rank_count as f64;
-        let descent = rank_height * ranking::length(input, &layers.links, &layers.ranks);
-        let length = levels.travel + HOT_TRAVEL * hot_travel + descent;
-        let tangle = order.crossings as f64 + CROSSINGS_OFFSET;
-        tangle * tangle * placement.width * levels.height() * length
-    }
 }
 
 /// The number of each node's connected part. Parts with heavier nodes come first.

@@ -5,13 +5,11 @@ use std::cmp::Reverse;
 
 use crate::packages::Ownership;
 use crate::samples::Moved;
+use crate::stand_ins::IDLE;
 use crate::{
     Body, Cost, Error, Figure, FunctionId, Identity, Packages, Profile, StackId, Stacks,
     StacksBuilder, Step,
 };
-
-/// The frame that V8 records while a program waits.
-pub const IDLE: &str = "(idle)";
 
 /// One event of a profile as stacks, with the packages of their functions.
 ///

@@ -1,7 +1,7 @@
 //! Builds a profile from self costs and calls.
 
 use crate::cost::{add_at, add_counts, check_sum, grown};
-use crate::merge::EventMap;
+use crate::event_map::EventMap;
 use crate::symbol_table::{RowIndex, Translation};
 use crate::{
     Body, CallSite, Cost, Edges, Error, Figure, FunctionId, Header, LocationId, Profile, Summary,

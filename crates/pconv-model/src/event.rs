@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Cost, Error};
+use crate::{Cost, Error, with_separators};
 
 const SECOND: u64 = 1_000_000_000;
 const TIME_UNITS: [(u64, &str, &str); 4] = [
@@ -224,20 +224,6 @@ fn scaled(value: f64, sizes: &[(f64, &str)]) -> String {
         _ => 0,
     };
     format!("{value:.places$} {name}")
-}
-
-/// A whole number with commas between its thousands.
-pub fn with_separators(number: impl Into<i128>) -> String {
-    let number = number.into();
-    let digits = number.unsigned_abs().to_string();
-    let mut text = String::from(if number < 0 { "-" } else { "" });
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
 }
 
 #[cfg(test)]

@@ -15,12 +15,15 @@ mod edges;
 mod edges_builder;
 mod error;
 mod event;
+mod event_map;
 mod filter;
 mod frame_tree;
 mod group;
 mod ids;
+mod limits;
 mod line_costs;
 mod lists;
+mod matching;
 mod mean;
 mod merge;
 mod names;
@@ -34,10 +37,12 @@ mod recursion;
 mod rename;
 mod samples;
 mod separate;
+mod separators;
 mod sort;
 mod stack_edges;
 mod stacks;
 mod stacks_builder;
+mod stand_ins;
 mod symbol_table;
 mod symbols;
 #[cfg(test)]
@@ -47,7 +52,7 @@ mod totals;
 mod traits;
 mod unfold;
 
-pub use crate::attribution::{Attribution, IDLE, PackageCost};
+pub use crate::attribution::{Attribution, PackageCost};
 pub use crate::call_graph::{Call, CallGraph, Node};
 pub use crate::call_tree::{CallTree, MAX_TREE_NODES, TreeNode};
 pub use crate::cost::{Cost, Figure, apportion};
@@ -56,10 +61,10 @@ pub use crate::demangle::demangled_without_parameters;
 pub use crate::edges::{CallSite, Edges, Summary};
 pub use crate::edges_builder::{EdgesBuilder, Totals};
 pub use crate::error::Error;
-pub use crate::event::{Event, Unit, with_separators};
-pub use crate::filter::HIDDEN;
+pub use crate::event::{Event, Unit};
 pub use crate::frame_tree::{Frame, FrameTree, TreeShape, Weight};
 pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
+pub use crate::limits::MAX_STACK_DEPTH;
 pub use crate::line_costs::{LineCost, LineCosts};
 pub use crate::lists::Lists;
 pub use crate::merge::Merger;
@@ -70,13 +75,14 @@ pub use crate::pattern::Pattern;
 pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};
 pub use crate::samples::{
-    Keep, Label, LabelPattern, LabelsId, NO_THREAD, Row, Rows, Sample, SampleOptions, SampleSink,
-    Samples, Selection, Tags, Thread, ThreadId, TimeRange, When, duration,
+    Keep, Label, LabelPattern, LabelsId, Row, Rows, Sample, SampleOptions, SampleSink, Samples,
+    Selection, Tags, Thread, ThreadId, TimeRange, When, duration,
 };
+pub use crate::separators::with_separators;
 pub use crate::stacks::{StackNode, Stacks, Step};
-pub use crate::stacks_builder::{MAX_STACK_DEPTH, NO_STACK, StacksBuilder};
+pub use crate::stacks_builder::StacksBuilder;
+pub use crate::stand_ins::{NO_STACK, NO_THREAD, UNTRACED};
 pub use crate::symbol_table::SymbolTable;
 pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};
 pub use crate::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::traits::{Naming, Traits};
-pub use crate::unfold::UNTRACED;

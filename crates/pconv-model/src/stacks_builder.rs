@@ -1,18 +1,12 @@
 //! Builds a profile from samples.
 
 use crate::cost::{add_at, check_sum, grown};
-use crate::merge::EventMap;
+use crate::event_map::EventMap;
 use crate::symbol_table::RowIndex;
 use crate::{
-    Body, Cost, Error, Event, Header, Identity, LocationId, Profile, StackId, StackNode, Stacks,
-    SymbolTable,
+    Body, Cost, Error, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, NO_STACK, Profile,
+    StackId, StackNode, Stacks, SymbolTable,
 };
-
-/// The most frames in one stack. Runaway recursion reaches tens of thousands.
-pub const MAX_STACK_DEPTH: u32 = 1_000_000;
-
-/// The function that gets the cost of samples with an empty stack.
-pub const NO_STACK: &str = "(no stack)";
 
 const BILLION: i128 = 1_000_000_000;
 
@@ -143,16 +137,6 @@ impl StacksBuilder {
             self.add_calls(id, calls)?;
         }
         Ok(())
-    }
-
-    /// [Joins](Self::join) builders whose events are numbered alike.
-    pub fn join_all(builders: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
-        let mut builders = builders.into_iter();
-        let mut sum = builders.next().unwrap_or_default();
-        for other in builders {
-            sum.join(&other, |event| event)?;
-        }
-        Ok(sum)
     }
 
     /// Copies a tree without the frames that `translate` drops, and gives each node's new stack.

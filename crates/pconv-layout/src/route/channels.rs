@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use crate::Arrangement;
-use crate::Input;
+use crate::arrangement::Arrangement;
 use crate::fans::hot_link;
+use crate::input::Input;
 use crate::labels::Side;
 use crate::rows::{Item, LINK_GAP, Slot};
 
@@ -134,7 +134,7 @@ impl Channels {
                 }
                 Item::Labelled(link, side) => {
                     let edge = &input.edges[layers.links[link as usize].edge];
-                    let margin = super::label_offset(edge);
+                    let margin = edge.label_offset();
                     if side == Side::Left {
                         self.close(wall, Wall::label(left));
                         wall = Wall { x: x - margin, margin, wish: 0.0 };

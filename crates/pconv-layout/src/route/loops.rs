@@ -1,21 +1,12 @@
 //! Edges from a node to itself. They stand at its right, each around the one before.
 
 use super::curve::{self, Corner};
-use super::label_offset;
-use crate::graph::{Edge, Point, Rect, Route, Size};
-
-const REACH: f64 = 18.0;
-
-/// The room that a loop and its label take.
-pub(crate) fn room(edge: &Edge) -> Size {
-    let width = REACH + edge.arrow / 2.0 + label_offset(edge) + edge.label.width;
-    Size { width, height: edge.label.height }
-}
+use crate::graph::{Edge, LOOP_REACH, Point, Rect, Route};
 
 /// Routes a loop around the room that the node's earlier loops have `taken`.
 pub(super) fn route(edge: &Edge, node: Rect, taken: f64) -> Route {
     let side = node.max().x;
-    let far = side + taken + REACH + edge.arrow / 2.0;
+    let far = side + taken + LOOP_REACH + edge.arrow / 2.0;
     let half = node.size.height * if taken == 0.0 { 0.26 } else { 0.45 };
     let at = |x: f64, share: f64| Point { x, y: node.centre.y + share * half };
     let middle = side.midpoint(far);
@@ -28,7 +19,7 @@ pub(super) fn route(edge: &Edge, node: Rect, taken: f64) -> Route {
         Corner { from: at(far, 0.0), at: at(far, 1.0), to: bottom },
         Corner { from: bottom, at: at(shoulder, 1.0), to: tip },
     ];
-    let centre = at(far + label_offset(edge) + edge.label.width / 2.0, 0.0);
+    let centre = at(far + edge.label_offset() + edge.label.width / 2.0, 0.0);
     Route {
         label: Rect { centre, size: edge.label },
         ..curve::path(start, &corners, tip, edge.arrow)

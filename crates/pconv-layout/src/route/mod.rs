@@ -2,13 +2,14 @@
 
 mod channels;
 mod curve;
-pub(crate) mod loops;
+mod loops;
 mod relax;
 
+use crate::arrangement::Arrangement;
 use crate::graph::{Drawing, Edge, Point, Rect, Route};
+use crate::input::Input;
 use crate::labels::{Side, Spot};
 use crate::levels::NODE_CLEARANCE;
-use crate::{Arrangement, Input};
 use channels::Channels;
 use curve::Corner;
 
@@ -17,11 +18,6 @@ const MOST_LEAN: f64 = 0.7;
 /// The least distance from a curve to the corner of a node.
 const CLEARANCE: f64 = 2.5;
 const SHORTEST_LEG: f64 = 18.0;
-
-/// From the middle of an edge's line to its label. Thick lines have long arrowheads.
-pub(crate) fn label_offset(edge: &Edge) -> f64 {
-    3.0 + 0.2 * edge.arrow
-}
 
 pub(crate) fn draw(input: &Input, arrangement: &Arrangement) -> Drawing {
     let Arrangement { layers, labels, rows, placement, levels, .. } = arrangement;
@@ -59,7 +55,7 @@ pub(crate) fn draw(input: &Input, arrangement: &Arrangement) -> Drawing {
     let mut taken = vec![0.0; nodes.len()];
     for (edge, route) in input.edges.iter().zip(&mut edges).filter(|(e, _)| e.from == e.to) {
         *route = loops::route(edge, nodes[edge.from], taken[edge.from]);
-        taken[edge.from] += loops::room(edge).width;
+        taken[edge.from] += edge.loop_room().width;
     }
     Drawing { nodes, edges, ..Drawing::default() }
 }
@@ -158,5 +154,8 @@ fn label_centre(edge: &Edge, corners: &[Corner], y: f64, side: Side, home: f64) 
         .map(|share| outwards * (curve::x_at(corners, y + share * half) - home))
         .into_iter()
         .fold(f64::NEG_INFINITY, f64::max);
-    Point { x: home + outwards * (reach.min(0.0) + label_offset(edge) + edge.label.width / 2.0), y }
+    Point {
+        x: home + outwards * (reach.min(0.0) + edge.label_offset() + edge.label.width / 2.0),
+        y,
+    }
 }

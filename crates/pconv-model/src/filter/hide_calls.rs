@@ -7,8 +7,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::{HIDDEN, Kept, balance, stacks};
+use super::kept::Kept;
+use super::{balance, stacks};
 use crate::stack_edges::StackTotals;
+use crate::stand_ins::HIDDEN;
 use crate::totals::may_recur;
 use crate::{
     CallGraph, CallSite, Cost, Edges, EdgesBuilder, Error, Figure, Identity, Location, LocationId,

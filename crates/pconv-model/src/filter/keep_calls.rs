@@ -1,7 +1,8 @@
 //! `--focus` and `--ignore` on a call graph, read off its estimated stacks.
 
+use super::kept::Kept;
 use super::reach::Reach;
-use super::{Kept, balance, stacks};
+use super::{balance, stacks};
 use crate::cost::part;
 use crate::stack_edges::StackTotals;
 use crate::{

@@ -7,13 +7,11 @@
 mod balance;
 mod hide_calls;
 mod keep_calls;
+mod kept;
 mod reach;
 mod stacks;
 
-use crate::{Body, Error, FunctionId, Location, LocationId, Profile, SymbolTable, Symbols};
-
-/// The function that gets hidden cost with no visible caller.
-pub const HIDDEN: &str = "(hidden)";
+use crate::{Body, Error, Profile};
 
 impl Profile {
     /// Only the cost under the selected functions. Their callers stay, with no self cost.
@@ -55,28 +53,4 @@ fn padded(selected: &[bool], unfolded: &Profile) -> Vec<bool> {
     let mut selected = selected.to_vec();
     selected.resize(unfolded.symbols.function_count(), false);
     selected
-}
-
-/// Where the functions that a filter keeps, and their locations, are in the new table.
-struct Kept {
-    functions: Vec<Option<FunctionId>>,
-    locations: Vec<Option<LocationId>>,
-}
-
-impl Kept {
-    fn new(profile: &Profile, is_kept: impl Fn(usize) -> bool, table: &mut SymbolTable) -> Self {
-        let symbols: &Symbols = &profile.symbols;
-        let functions: Vec<Option<FunctionId>> = (symbols.function_ids())
-            .map(|id| is_kept(id.index()).then(|| table.add_identity(symbols.identity(id))))
-            .collect();
-        // The filtered costs of a call graph no longer follow Valgrind's contexts.
-        let keeps_contexts = matches!(profile.body, Body::Stacks(_));
-        let import = |&at: &Location| {
-            let function = functions[at.function.index()]?;
-            let context = at.context.filter(|_| keeps_contexts);
-            Some(table.import_location(symbols, Location { context, ..at }, function))
-        };
-        let locations = symbols.locations().iter().map(import).collect();
-        Self { functions, locations }
-    }
 }

@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::{HIDDEN, Kept};
+use super::kept::Kept;
 use crate::samples::Moved;
+use crate::stand_ins::HIDDEN;
 use crate::{Error, Identity, Profile, StackId, Stacks, StacksBuilder};
 
 /// By node, whether its stack holds a selected function.

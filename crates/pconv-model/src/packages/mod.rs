@@ -9,12 +9,14 @@ mod go;
 mod known;
 mod managed;
 mod native;
+mod ownership;
 mod package;
 mod paths;
 mod python;
 mod rust;
 mod scripts;
 mod survey;
+mod surveyor;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,6 +25,7 @@ use foldhash::fast::RandomState;
 
 use self::classify::Classifier;
 pub use self::native::KERNEL_MARK;
+pub use self::ownership::Ownership;
 pub use self::package::{Origin, Package};
 use self::survey::Survey;
 use crate::{FunctionId, Pattern, Profile};
@@ -94,16 +97,6 @@ impl Packages {
     }
 }
 
-/// What decides the origins of a profile's functions, besides the functions themselves. It is part
-/// of the header, so every transform hands it on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Ownership {
-    /// Shortest first.
-    overrules: Vec<(Pattern, Origin)>,
-    /// Taken before any filter, which might remove the entry point that the survey goes by.
-    survey: Option<Arc<Survey>>,
-}
-
 impl Ownership {
     fn survey(&self, profile: &Profile) -> Arc<Survey> {
         self.survey.clone().unwrap_or_else(|| Arc::new(Survey::of(profile)))
@@ -120,16 +113,6 @@ impl Ownership {
     /// The same, with the survey of `profile` unless it has one.
     pub(crate) fn settled(&self, profile: &Profile) -> Self {
         Self { overrules: self.overrules.clone(), survey: Some(self.survey(profile)) }
-    }
-
-    /// The same patterns, for a profile with other functions.
-    pub fn without_survey(&self) -> Self {
-        Self { overrules: self.overrules.clone(), survey: None }
-    }
-
-    /// For a profile whose functions are these packages themselves.
-    pub(crate) fn of_groups(packages: &[Package]) -> Self {
-        Self { overrules: Vec::new(), survey: Some(Arc::new(Survey::of_groups(packages))) }
     }
 }
 

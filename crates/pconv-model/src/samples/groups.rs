@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 
 use super::check::{check_key, lacks};
 use super::{Moved, Row, Samples, Tags, Thread};
-use crate::{Cost, Error, Identity, Profile, StacksBuilder};
-
-/// The name for the samples whose thread is not known.
-pub const NO_THREAD: &str = "(no thread)";
+use crate::{Cost, Error, Identity, NO_THREAD, Profile, StacksBuilder};
 
 impl Tags {
     /// The value that a row has for a key. Several are joined with commas.

@@ -1,9 +1,35 @@
 //! The table of samples.
 
-use super::{LabelsId, ThreadId};
+use super::{LabelsId, Tags, ThreadId};
 use crate::cost::{add_at, grown};
 use crate::symbol_table::RowIndex;
 use crate::{Cost, Error, StackId};
+
+/// What a profile knows about its samples beyond their stacks.
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    /// The input's threads and labels, whether they were selected or not.
+    pub(crate) tags: Tags,
+    pub(crate) length: Option<i64>,
+    pub(crate) rows: Option<Rows>,
+}
+
+impl Samples {
+    /// The input's threads and labels, whether they were selected or not.
+    pub fn tags(&self) -> &Tags {
+        &self.tags
+    }
+
+    /// The nanoseconds from the input's first sample to the end of its last, if it has times.
+    pub fn length(&self) -> Option<i64> {
+        self.length
+    }
+
+    /// The selected samples, if an output asked for them. They add up to the stacks' costs.
+    pub fn rows(&self) -> Option<&Rows> {
+        self.rows.as_ref()
+    }
+}
 
 /// When a sample was taken, in nanoseconds. In a finished profile they count from the first sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,8 @@
 //! Totals worked out from call sites that count every call, as callgrind's do.
 
-use super::{Flows, first_level_totals, is_significant, untraced};
+use super::flows::{Flows, is_significant};
+use super::levels::first_level_totals;
+use super::untraced;
 use crate::{Cost, Cycles, Edges, Figure, Symbols};
 
 /// Works out every total, finds the roots, and marks the sites on cycles as estimates.

@@ -35,3 +35,8 @@ impl Flows {
         self.spent(function).saturating_sub(self.incoming[function]).max(0)
     }
 }
+
+/// Whether `excess` is more than profilers' ordinary inaccuracy: 1% of the profile total.
+pub(super) fn is_significant(excess: Cost, profile_total: Cost) -> bool {
+    excess > profile_total / 100
+}

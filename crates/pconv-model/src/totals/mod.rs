@@ -11,13 +11,6 @@ mod untraced;
 pub(crate) use self::clamped::balance_calls;
 pub(crate) use self::derived::{derive, derive_with, from_flows};
 pub(crate) use self::flows::Flows;
-pub(crate) use self::levels::{first_level_totals, has_levels, is_first_level};
+pub(crate) use self::levels::{has_levels, is_first_level};
 pub(crate) use self::recorded::{check_recorded, check_shared};
 pub(crate) use self::recursion::may_recur;
-
-use crate::Cost;
-
-/// Whether `excess` is more than profilers' ordinary inaccuracy: 1% of the profile total.
-fn is_significant(excess: Cost, profile_total: Cost) -> bool {
-    excess > profile_total / 100
-}

@@ -1,6 +1,7 @@
 //! Totals that the profiler recorded: pstats, ystat and reports.
 
-use super::{Flows, is_significant, untraced};
+use super::flows::{Flows, is_significant};
+use super::untraced;
 use crate::{Cost, Cycles, Edges, FunctionId, Symbols};
 
 /// Finds the roots, and marks the totals that are too far out of bounds to clamp silently.

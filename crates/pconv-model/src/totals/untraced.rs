@@ -1,6 +1,6 @@
 //! Time that yappi, without builtins, leaves in no function's self cost.
 
-use super::{Flows, is_significant};
+use super::flows::{Flows, is_significant};
 use crate::{Cost, Edges, Symbols};
 
 /// By how much the roots' totals exceed the sum of self costs, or zero if only by noise.

@@ -8,6 +8,7 @@
 //! 3. [`network`] joins those and the other calls into an acyclic flow that balances exactly.
 //! 4. [`spread`] follows that flow from the top, and makes a stack of each path that it takes.
 
+mod arcs;
 mod carried;
 mod cycle;
 mod gaps;
@@ -26,13 +27,8 @@ use self::graph::{Graph, Numbering};
 use self::network::Network;
 use crate::{
     Body, Cost, Edges, Error, FunctionId, Header, Identity, Profile, StacksBuilder, SymbolTable,
+    UNTRACED,
 };
-
-/// The callee that gets the time which the profiler left in no function's self cost.
-pub const UNTRACED: &str = "(untraced)";
-
-/// The most stacks that one event may unfold into.
-pub(crate) const MAX_ESTIMATED_STACKS: usize = 4_000_000;
 
 /// Calls are paired with their callers' if they cost at least the profile total divided by this.
 const SMALLEST_PAIRED: Cost = 8192;

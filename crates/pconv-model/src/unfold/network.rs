@@ -2,28 +2,10 @@
 
 use std::mem::take;
 
+use super::arcs::{Arc, Entrance};
 use super::cycle::{self, Cycle};
 use super::graph::{Graph, saturating_sum};
-use crate::{Cost, Cycles, FunctionId, apportion};
-
-/// A way for cost to leave a junction.
-#[derive(Clone, Copy)]
-pub(super) struct Arc {
-    /// More than zero.
-    pub(super) amount: Cost,
-    /// The frame that it puts on the stack.
-    pub(super) frame: Option<FunctionId>,
-    /// The call of the graph that it stands for.
-    pub(super) call: Option<u32>,
-    /// An earlier junction, or `None` where the stack ends.
-    pub(super) to: Option<u32>,
-}
-
-impl Arc {
-    fn end(amount: Cost) -> Self {
-        Self { amount, frame: None, call: None, to: None }
-    }
-}
+use crate::{Cost, Cycles, apportion};
 
 /// Junctions and their arcs. All cost starts at the last junction.
 pub(super) struct Network {
@@ -31,15 +13,6 @@ pub(super) struct Network {
     /// By junction, where its arcs start; then the end of `arcs`.
     first_arc: Vec<usize>,
     pub(super) total: Cost,
-}
-
-/// A way into a vertex from outside its cycle.
-#[derive(Clone, Copy)]
-pub(super) struct Entrance {
-    pub(super) vertex: usize,
-    /// `None` is from the top of the stack.
-    pub(super) call: Option<usize>,
-    pub(super) cost: Cost,
 }
 
 struct Builder<'a> {

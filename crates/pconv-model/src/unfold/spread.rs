@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::MAX_ESTIMATED_STACKS;
+use super::arcs::Arc;
 use super::graph::Graph;
-use super::network::{Arc, Network};
+use super::network::Network;
 use super::pairing::FROM_OUTSIDE;
 use crate::cost::part;
+use crate::limits::MAX_ESTIMATED_STACKS;
 use crate::{Cost, Error, LocationId, StackId, StacksBuilder};
 
 /// Splitting in proportion makes no part smaller than the total divided by this.

@@ -7,7 +7,8 @@ use std::mem::swap;
 
 use super::callers::Callers;
 use super::misfit::Misfit;
-use super::parcels::{Content, Parcel, Parcels, Route};
+use super::parcel::{Content, Parcel, Route};
+use super::parcels::Parcels;
 use super::twigs::Twigs;
 use super::walk::{Strictness, Walker};
 use super::{Cycle, PARCELS};

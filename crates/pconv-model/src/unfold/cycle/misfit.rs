@@ -3,7 +3,7 @@
 //! Each stated total is a term. A parcel counts once for every term on its route that is not above
 //! its anchor, where the anchor has counted for it. Amounts are in parcels.
 
-use super::parcels::{Parcel, Route};
+use super::parcel::{Parcel, Route};
 use super::{Cycle, Origin};
 use crate::{Cost, Lists};
 

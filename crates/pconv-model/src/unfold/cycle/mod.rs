@@ -8,7 +8,9 @@
 mod callers;
 mod fit;
 mod misfit;
+mod parcel;
 mod parcels;
+mod routes;
 mod twigs;
 mod walk;
 
@@ -17,8 +19,8 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
+use super::arcs::{Arc, Entrance};
 use super::graph::{Call, Graph, Vertex, saturating_sum};
-use super::network::{Arc, Entrance};
 use crate::{Cost, Cycles, Lists};
 
 /// A parcel is about the profile total divided by this.
@@ -133,13 +135,6 @@ impl<'a> Cycle<'a> {
 
     pub(super) fn origin(&self, link: usize) -> Origin {
         self.links[link].origin
-    }
-
-    /// A tree of routes in which every link has its ending cost.
-    pub(super) fn routes(&self) -> Vec<Step> {
-        let twigs = twigs::grow(self);
-        let parcels = fit::fit(self, &twigs);
-        parcels::plant(&parcels, &twigs)
     }
 
     fn vertex(&self, member: usize) -> &Vertex {

@@ -1,10 +1,11 @@
-//! The pieces of cost whose routes are fitted.
+//! Cuts the cost of a cycle into the parcels whose routes are fitted.
 
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
 use super::misfit::Misfit;
+use super::parcel::{Content, Parcel, Route};
 use super::twigs::Twigs;
 use super::{Cycle, Step, children};
 use crate::{Cost, apportion};
@@ -13,48 +14,6 @@ use crate::{Cost, apportion};
 const SMALLEST_ANCHOR: Cost = 4;
 /// The most anchors in a cycle, which bounds the memory for the terms above them.
 const MAX_ANCHORS: usize = 1024;
-
-/// The way from a parcel up to an entrance of the cycle, or to an anchor.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct Route {
-    /// Innermost first.
-    pub(super) links: Vec<u32>,
-    /// The parcel whose route leads on from here.
-    pub(super) anchor: Option<usize>,
-}
-
-impl Route {
-    /// How many links it has, that of its anchor included.
-    pub(super) fn len(&self) -> usize {
-        self.links.len() + usize::from(self.anchor.is_some())
-    }
-}
-
-/// What a parcel holds.
-pub(super) enum Content {
-    /// A call that was made once, and so has one route. The parcels below it have its cost.
-    Anchor,
-    /// Cost that ends on the first link of the route or, if it has none, on its anchor's.
-    Ending,
-    /// Twigs that start at one member, by their first steps.
-    Twigs(Vec<usize>),
-}
-
-pub(super) struct Parcel {
-    pub(super) content: Content,
-    pub(super) amount: Cost,
-    /// The amount, in usual parcels.
-    pub(super) size: f32,
-    /// The member from which the route is free. `None` if there is nothing to choose.
-    pub(super) start: Option<usize>,
-    /// How many links of the route lie below `start`.
-    pub(super) fixed: usize,
-    /// The terms that its twigs count for, each with its amount in parcels.
-    pub(super) below: Vec<(u32, f32)>,
-    pub(super) route: Route,
-    /// The route repeats a function or a call that never recursed.
-    pub(super) is_impossible: bool,
-}
 
 /// The parcels of a cycle. The anchors come first, largest first, and each lies under earlier ones.
 pub(super) struct Parcels {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::LONGEST_WALK;
 use super::callers::{Callers, NONE};
-use super::parcels::{Parcel, Route};
+use super::parcel::{Parcel, Route};
 
 /// How often a caller is drawn again when the one drawn is impossible or unlikely.
 const REDRAWS: usize = 8;

@@ -1,0 +1,12 @@
+//! The steps of fitting a cycle, in their order.
+
+use super::{Cycle, Step, fit, parcels, twigs};
+
+impl Cycle<'_> {
+    /// A tree of routes in which every link has its ending cost.
+    pub(in crate::unfold) fn routes(&self) -> Vec<Step> {
+        let twigs = twigs::grow(self);
+        let parcels = fit::fit(self, &twigs);
+        parcels::plant(&parcels, &twigs)
+    }
+}
