@@ -54,7 +54,7 @@ impl Summary {
 /// The same overview as in a picture, without the caption, which the page has in other places.
 pub(crate) fn overview(attribution: &Attribution<'_>) -> Result<Graph, Error> {
     let style = OverviewStyle::new(attribution, "");
-    let mut outline = Outline::choose(attribution, attribution.costs());
+    let mut outline = Outline::choose(attribution);
     let mut graph =
         pconv_emit_svg::call_graph::fit(&mut outline, |it| style.apply(&it.overview()))?;
     graph.caption.clear();

@@ -3,13 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use crate::packages::Ownership;
-use crate::samples::Moved;
+use crate::by_package::packages_by_node;
 use crate::stand_ins::IDLE;
-use crate::{
-    Body, Cost, Error, Figure, FunctionId, Identity, Packages, Profile, StackId, Stacks,
-    StacksBuilder, Step,
-};
+use crate::{Cost, Error, Figure, FunctionId, Packages, Profile, Stacks, Symbols};
 
 /// One event of a profile as stacks, with the packages of their functions.
 ///
@@ -67,7 +63,7 @@ impl<'p> Attribution<'p> {
     ) -> Self {
         let mut attribution =
             Self { source, unfolded, event, packages, costs: Vec::new(), idle: 0 };
-        let mut costs = attribution.stacks().costs(event).to_vec();
+        let mut costs = attribution.costs_with_idle().to_vec();
         let symbols = attribution.unfolded.symbols();
         let is_idle: Vec<bool> =
             symbols.function_ids().map(|id| symbols.identity(id).name == IDLE).collect();
@@ -80,7 +76,7 @@ impl<'p> Attribution<'p> {
             }
         }
         if costs.iter().all(|&cost| cost == 0) {
-            attribution.costs = attribution.stacks().costs(event).to_vec();
+            attribution.costs = attribution.costs_with_idle().to_vec();
         } else {
             attribution.costs = costs;
             attribution.idle = idle;
@@ -100,10 +96,12 @@ impl<'p> Attribution<'p> {
 
     /// The stacks.
     pub fn stacks(&self) -> &Stacks {
-        match self.unfolded.body() {
-            Body::Stacks(stacks) => stacks,
-            Body::Edges(_) => unreachable!("unfolding gives stacks"),
-        }
+        self.unfolded.stacks()
+    }
+
+    /// The functions of the stacks.
+    pub fn symbols(&self) -> &Symbols {
+        self.unfolded.symbols()
     }
 
     /// The packages of the functions.
@@ -114,6 +112,11 @@ impl<'p> Attribution<'p> {
     /// By stack node, the cost of the stack that ends there. That of idle time is zero.
     pub fn costs(&self) -> &[Cost] {
         &self.costs
+    }
+
+    /// The same with idle time left in.
+    pub fn costs_with_idle(&self) -> &[Cost] {
+        self.stacks().costs(self.event)
     }
 
     /// The profile total without idle time.
@@ -132,35 +135,37 @@ impl<'p> Attribution<'p> {
     }
 
     /// The function of a stack node.
-    pub(crate) fn function(&self, node: usize) -> FunctionId {
-        self.unfolded.symbols().function_at(self.stacks().nodes()[node].location)
+    pub fn function(&self, node: usize) -> FunctionId {
+        self.symbols().function_at(self.stacks().nodes()[node].location)
     }
 
-    /// By function, its charged cost: its self cost and that of the other code which runs on its
-    /// behalf, down to the next own function. It is zero for functions that are not own.
-    pub fn charged(&self) -> Vec<Cost> {
-        self.charged_with(&self.costs)
-    }
-
-    /// Like [`charged`](Self::charged), for other costs by stack node.
-    pub fn charged_with(&self, costs: &[Cost]) -> Vec<Cost> {
-        let mut charged = vec![0; self.unfolded.symbols().function_count()];
-        let mut owners: Vec<Option<FunctionId>> = Vec::with_capacity(costs.len());
+    /// By stack node, the own function that is charged with its cost: its own function, or else
+    /// the nearest above it.
+    pub fn owners(&self) -> Vec<Option<FunctionId>> {
+        let mut owners: Vec<Option<FunctionId>> = Vec::with_capacity(self.costs.len());
         for (index, node) in self.stacks().nodes().iter().enumerate() {
-            let function = Some(self.function(index)).filter(|&it| self.packages.is_own(it));
-            let owner = function.or_else(|| owners[node.parent?.index()]);
+            let own = Some(self.function(index)).filter(|&it| self.packages.is_own(it));
+            owners.push(own.or_else(|| owners[node.parent?.index()]));
+        }
+        owners
+    }
+
+    /// By function, its charged part of `costs`: its self cost and that of the other code which
+    /// runs on its behalf, down to the next own function. It is zero unless the function is own.
+    pub(crate) fn charged(&self, costs: &[Cost]) -> Vec<Cost> {
+        let mut charged = vec![0; self.symbols().function_count()];
+        for (owner, cost) in self.owners().into_iter().zip(costs) {
             if let Some(owner) = owner {
-                charged[owner.index()] += costs[index];
+                charged[owner.index()] += cost;
             }
-            owners.push(owner);
         }
         charged
     }
 
     /// The own functions that have a charged cost, most charged first.
     pub fn own_functions(&self) -> Vec<(FunctionId, Figure)> {
-        let symbols = self.unfolded.symbols();
-        let mut own: Vec<_> = symbols.function_ids().zip(self.charged()).collect();
+        let symbols = self.symbols();
+        let mut own: Vec<_> = symbols.function_ids().zip(self.charged(&self.costs)).collect();
         own.retain(|&(_, cost)| cost != 0);
         own.sort_by_key(|&(function, cost)| (Reverse(cost.abs()), symbols.identity(function)));
         own.into_iter().map(|(function, cost)| (function, self.figure(cost))).collect()
@@ -170,7 +175,7 @@ impl<'p> Attribution<'p> {
     /// packages and functions.
     pub fn shows_own_code(&self) -> bool {
         let sizes: Vec<Cost> = self.costs.iter().map(|cost| cost.abs()).collect();
-        let charged: Cost = self.charged_with(&sizes).iter().sum();
+        let charged: Cost = self.charged(&sizes).iter().sum();
         charged > 0 && charged >= sizes.iter().sum::<Cost>() / 20
     }
 
@@ -181,30 +186,10 @@ impl<'p> Attribution<'p> {
         let of_node = packages_by_node(&self.unfolded, stacks, &self.packages);
         let mut self_costs: Vec<Cost> = vec![0; all.len()];
         let mut totals: Vec<Cost> = vec![0; all.len()];
-        // How many frames of each package are open, and the cost seen when the first was entered.
-        let mut open = vec![(0_u32, 0); all.len()];
-        let mut seen: Cost = 0;
-        for step in stacks.walk() {
-            match step {
-                Step::Enter(node) => {
-                    let package = of_node[node.index()];
-                    let (frames, seen_before) = &mut open[package];
-                    if *frames == 0 {
-                        *seen_before = seen;
-                    }
-                    *frames += 1;
-                    seen += self.costs[node.index()];
-                    self_costs[package] += self.costs[node.index()];
-                }
-                Step::Leave(node) => {
-                    let package = of_node[node.index()];
-                    let (frames, seen_before) = &mut open[package];
-                    *frames -= 1;
-                    if *frames == 0 {
-                        totals[package] += seen - *seen_before;
-                    }
-                }
-            }
+        let outermost = stacks.outermost_costs(&self.costs, all.len(), |node| of_node[node]);
+        for (node, &package) in of_node.iter().enumerate() {
+            self_costs[package] += self.costs[node];
+            totals[package] += outermost[node];
         }
         let mut order: Vec<usize> = (0..all.len()).collect();
         order.retain(|&it| self_costs[it] != 0 || totals[it] != 0);
@@ -215,66 +200,6 @@ impl<'p> Attribution<'p> {
             total: self.figure(totals[package]),
         };
         order.into_iter().map(costs_of).collect()
-    }
-}
-
-/// By stack node, the package that it counts for. A built-in counts for its caller's, so a
-/// built-in at the root, such as the `exec` that cProfile starts with, counts for itself.
-fn packages_by_node(profile: &Profile, stacks: &Stacks, packages: &Packages) -> Vec<usize> {
-    let mut of_node: Vec<usize> = Vec::with_capacity(stacks.nodes().len());
-    for node in stacks.nodes() {
-        let function = profile.symbols().function_at(node.location);
-        of_node.push(match node.parent {
-            Some(parent) if packages.follows_caller(function) => of_node[parent.index()],
-            _ => packages.index(function),
-        });
-    }
-    of_node
-}
-
-impl Profile {
-    /// A profile whose functions are this one's packages. Calls within a package are left out.
-    pub fn by_package(&self) -> Result<Self, Error> {
-        let unfolded = self.unfolded()?;
-        let Body::Stacks(stacks) = unfolded.body() else { unreachable!("unfolding gives stacks") };
-        let packages = Packages::of(&unfolded);
-        let of_node = packages_by_node(&unfolded, stacks, &packages);
-        let mut builder = StacksBuilder::default();
-        let mut frames = vec![None; packages.all().len()];
-        let mut ids: Vec<StackId> = Vec::with_capacity(of_node.len());
-        for (index, node) in stacks.nodes().iter().enumerate() {
-            let package = of_node[index];
-            let id = match node.parent {
-                Some(parent) if of_node[parent.index()] == package => ids[parent.index()],
-                parent => {
-                    let identity = Identity::named(&packages.all()[package].name);
-                    let frame = *frames[package]
-                        .get_or_insert_with(|| builder.symbols.add_frame(identity, None));
-                    builder.child(parent.map(|parent| ids[parent.index()]), frame)
-                }
-            };
-            for event in 0..self.events().len() {
-                builder.add(id, event, stacks.costs(event)[index])?;
-            }
-            ids.push(id);
-        }
-        builder.carry_samples(stacks, |node| Moved { costs: Some(ids[node]), calls: None })?;
-        let mut header = unfolded.header().clone();
-        header.ownership = Ownership::of_groups(packages.all());
-        builder.finish(header)
-    }
-
-    /// Only the own functions, each with its charged cost as its self cost.
-    pub fn own_code(&self) -> Result<Self, Error> {
-        let packages = Packages::of(self);
-        if !packages.has_own() {
-            return Err(Error::NoOwnCode);
-        }
-        let is_other: Vec<bool> =
-            self.symbols.function_ids().map(|it| !packages.is_own(it)).collect();
-        let mut own = self.hiding(&is_other)?;
-        own.header.ownership = self.header.ownership.settled(self);
-        Ok(own)
     }
 }
 

@@ -95,10 +95,7 @@ impl<'p> CallGraph<'p> {
             });
         }
         count_calls(&mut graph, &edges);
-        let is_signed = match &profile.body {
-            Body::Edges(edges) => edges.is_signed(event),
-            Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
-        };
+        let is_signed = profile.is_signed(event);
         for node in graph.node_weights_mut().filter(|_| !is_signed && !keeps_recorded) {
             node.total.cost = node.total.cost.min(total.cost).max(node.self_cost);
         }
@@ -153,6 +150,12 @@ impl<'p> CallGraph<'p> {
     /// A node.
     pub fn node(&self, node: usize) -> &Node {
         &self.graph[NodeIndex::new(node)]
+    }
+
+    /// A function's node in a graph that was not pruned. The function that unfolding adds for
+    /// untraced time has none.
+    pub fn stated(&self, function: FunctionId) -> Option<&Node> {
+        self.graph.node_weight(NodeIndex::new(function.index()))
     }
 
     /// The identity of a node's function.

@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use crate::{
-    Attribution, Call, CallGraph, Cost, Figure, FrameTree, FunctionId, Node, Step, TreeShape,
-    Weight,
+    Attribution, Call, CallGraph, Cost, Figure, FrameTree, FunctionId, Node, TreeShape, Weight,
 };
 
 /// The most nodes of a tree. Past this, the narrowest are left out.
@@ -55,8 +54,7 @@ impl CallTree {
         let calls = calls_by_ends(graph);
         for index in 0..tree.nodes.len() {
             let TreeNode { parent, function, .. } = tree.nodes[index];
-            let is_stated = function.index() < graph.nodes().len();
-            tree.nodes[index].is_indirect = is_stated
+            tree.nodes[index].is_indirect = graph.stated(function).is_some()
                 && parent
                     .is_some_and(|it| !calls.contains_key(&(tree.nodes[it].function, function)));
         }
@@ -76,7 +74,18 @@ impl CallTree {
         graph: &CallGraph<'_>,
         min_share: f64,
     ) -> Self {
-        let costs = outermost_totals(attribution, selected);
+        let function = |node: usize| attribution.function(node).index();
+        let functions = attribution.symbols().function_count();
+        let mut costs = attribution.stacks().outermost_costs(
+            attribution.costs_with_idle(),
+            functions,
+            function,
+        );
+        for (node, cost) in costs.iter_mut().enumerate() {
+            if selected.get(function(node)) != Some(&true) {
+                *cost = 0;
+            }
+        }
         let mut tree = Self::of_costs(attribution, &costs, true, min_share);
         tree.add_missing_callers(selected, graph, min_share);
 
@@ -159,11 +168,7 @@ impl CallTree {
         let mut is_only_path = vec![false; self.nodes.len()];
         for index in 0..self.nodes.len() {
             let TreeNode { parent, function, total, .. } = self.nodes[index];
-            // Unfolding adds a function of its own for untraced time.
-            if function.index() >= graph.nodes().len() {
-                continue;
-            }
-            let stated = graph.node(function.index());
+            let Some(stated) = graph.stated(function) else { continue };
             let callers = graph.callers(function.index());
             let callers = callers.filter(|&(caller, _)| caller != function.index()).take(2).count();
             is_only_path[index] = match parent {
@@ -250,27 +255,6 @@ impl CallTree {
         }
         Self { nodes, ..self }
     }
-}
-
-/// By stack node, the cost under it if it is the outermost frame of a selected function.
-fn outermost_totals(attribution: &Attribution<'_>, selected: &[bool]) -> Vec<Cost> {
-    let (unfolded, event) = attribution.unfolded();
-    let stacks = attribution.stacks();
-    let mut totals = stacks.inclusive_costs(event);
-    let mut open_frames = vec![0_u32; unfolded.symbols().function_count()];
-    for step in stacks.walk() {
-        match step {
-            Step::Enter(node) => {
-                let function = attribution.function(node.index()).index();
-                if open_frames[function] > 0 || selected.get(function) != Some(&true) {
-                    totals[node.index()] = 0;
-                }
-                open_frames[function] += 1;
-            }
-            Step::Leave(node) => open_frames[attribution.function(node.index()).index()] -= 1,
-        }
-    }
-    totals
 }
 
 /// By caller and callee.

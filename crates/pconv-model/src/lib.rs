@@ -5,6 +5,8 @@
 //! pictures use. `docs/numbers.md` says what each figure means.
 
 mod attribution;
+mod by_line;
+mod by_package;
 mod call_graph;
 mod call_ratios;
 mod call_tree;

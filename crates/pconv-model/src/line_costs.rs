@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Body, Cost, Cycles, Edges, Figure, FunctionId, LocationId, Profile, Stacks, Step};
+use crate::{Body, Cost, Cycles, Edges, Figure, FunctionId, LocationId, Profile, Stacks};
 
 /// The figures of one line of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,20 +69,11 @@ impl<'p> LineCosts<'p> {
 
 /// Counts each line once per sample: at its outermost place in the stack.
 fn add_stacks(lines: &mut [LineCost<'_>], row_of: &[usize], stacks: &Stacks, event: usize) {
-    let inclusive = stacks.inclusive_costs(event);
-    let mut open = vec![0_u32; lines.len()];
-    for step in stacks.walk() {
-        let (Step::Enter(id) | Step::Leave(id)) = step;
-        let row = row_of[stacks.node(id).location.index()];
-        if step == Step::Leave(id) {
-            open[row] -= 1;
-            continue;
-        }
-        lines[row].self_cost += stacks.costs(event)[id.index()];
-        if open[row] == 0 {
-            lines[row].total.cost += inclusive[id.index()];
-        }
-        open[row] += 1;
+    let row = |node: usize| row_of[stacks.nodes()[node].location.index()];
+    let costs = stacks.costs(event);
+    for (node, total) in stacks.outermost_costs(costs, lines.len(), row).into_iter().enumerate() {
+        lines[row(node)].self_cost += costs[node];
+        lines[row(node)].total.cost += total;
     }
 }
 

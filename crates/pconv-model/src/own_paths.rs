@@ -1,6 +1,6 @@
 //! Stacks without the insides of the frameworks that call own code back.
 
-use crate::{Body, Error, Packages, Profile, StackId, StacksBuilder, SymbolTable};
+use crate::{Error, Packages, Profile, StackId, StacksBuilder};
 
 impl Profile {
     /// The profile as stacks in which library frames that lead to own code are left out, but for
@@ -10,9 +10,8 @@ impl Profile {
     /// lead to no own code stay, as do all those right above a function that is `spared`. Functions
     /// keep their ids and self costs.
     pub(crate) fn own_paths(&self, packages: &Packages, spared: &[bool]) -> Result<Self, Error> {
-        let Body::Stacks(stacks) = self.body() else { return Ok(self.clone()) };
+        let stacks = self.stacks();
         let mut builder = StacksBuilder::default();
-        builder.symbols = SymbolTable::with_capacity(self.symbols.function_count());
         let locations = builder.symbols.import(&self.symbols).locations;
 
         let mut ids: Vec<StackId> = Vec::with_capacity(stacks.nodes().len());
@@ -27,12 +26,8 @@ impl Profile {
                 parent = entry.or(parent);
             }
             let id = builder.child(parent, locations[node.location.index()]);
-            for event in 0..self.events().len() {
-                builder.add(id, event, stacks.costs(event)[index])?;
-            }
-            if let Some(calls) = stacks.calls() {
-                builder.add_calls(id, calls[index])?;
-            }
+            builder.copy_costs(id, stacks, index)?;
+            builder.copy_calls(id, stacks, index)?;
             ids.push(id);
             entries.push(if is_own { None } else { entry.or(Some(id)) });
         }

@@ -202,6 +202,14 @@ impl Profile {
         }
     }
 
+    /// Whether the event has negative costs, which exempts it from `self ≤ total ≤ profile total`.
+    pub fn is_signed(&self, event: usize) -> bool {
+        match &self.body {
+            Body::Edges(edges) => edges.is_signed(event),
+            Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
+        }
+    }
+
     /// Whether any call was counted.
     pub fn has_calls(&self) -> bool {
         let edges = match &self.body {

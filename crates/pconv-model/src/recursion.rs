@@ -1,6 +1,6 @@
 //! `--collapse-recursion`: stacks without their repeats.
 
-use crate::{Body, Error, FunctionId, Profile, StackId, StacksBuilder, Step, SymbolTable};
+use crate::{Error, FunctionId, Profile, StackId, StacksBuilder, Step};
 
 /// A frame of the collapsed stack that the walk is on.
 #[derive(Clone, Copy)]
@@ -26,10 +26,9 @@ impl Profile {
     /// self cost and its total, and no call is made up.
     pub fn without_recursion(&self) -> Result<Self, Error> {
         let unfolded = self.unfolded()?;
-        let Body::Stacks(stacks) = unfolded.body() else { unreachable!("unfolding gives stacks") };
+        let stacks = unfolded.stacks();
         let symbols = unfolded.symbols();
         let mut builder = StacksBuilder::default();
-        builder.symbols = SymbolTable::with_capacity(symbols.function_count());
         let locations = builder.symbols.import(symbols).locations;
 
         // The collapsed stack is `path[..depth]`. Frames beyond that wait for the walk to return.
@@ -72,12 +71,8 @@ impl Profile {
                 depth += 1;
             }
             undos.push(undo);
-            for event in 0..self.events().len() {
-                builder.add(path[depth - 1].stack, event, stacks.costs(event)[node.index()])?;
-            }
-            if let Some(calls) = stacks.calls() {
-                builder.add_calls(path[depth - 1].stack, calls[node.index()])?;
-            }
+            builder.copy_costs(path[depth - 1].stack, stacks, node.index())?;
+            builder.copy_calls(path[depth - 1].stack, stacks, node.index())?;
         }
         builder.finish(unfolded.header().clone())
     }

@@ -62,7 +62,11 @@ impl Stacks {
 
     /// By node, the cost of all stacks that pass through it.
     pub fn inclusive_costs(&self, event: usize) -> Vec<Cost> {
-        let mut inclusive = self.costs[event].clone();
+        self.summed_upwards(&self.costs[event])
+    }
+
+    fn summed_upwards(&self, costs: &[Cost]) -> Vec<Cost> {
+        let mut inclusive = costs.to_vec();
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
                 inclusive[parent.index()] += inclusive[index];
@@ -71,15 +75,49 @@ impl Stacks {
         inclusive
     }
 
+    /// By node, the sum of `costs` under it, or zero if a node above it has the same key. Added up
+    /// by key, these are totals that count each stack once, however deep it recurses.
+    ///
+    /// `key_of` gives each node a number below `keys`, such as that of its function.
+    pub fn outermost_costs(
+        &self,
+        costs: &[Cost],
+        keys: usize,
+        key_of: impl Fn(usize) -> usize,
+    ) -> Vec<Cost> {
+        let mut totals = self.summed_upwards(costs);
+        let mut open_frames = vec![0_u32; keys];
+        for step in self.walk() {
+            match step {
+                Step::Enter(node) => {
+                    let open = &mut open_frames[key_of(node.index())];
+                    if *open > 0 {
+                        totals[node.index()] = 0;
+                    }
+                    *open += 1;
+                }
+                Step::Leave(node) => open_frames[key_of(node.index())] -= 1,
+            }
+        }
+        totals
+    }
+
+    /// By node, the number of frames above it.
+    pub(crate) fn depths(&self) -> Vec<u32> {
+        let mut depths: Vec<u32> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            depths.push(node.parent.map_or(0, |parent| depths[parent.index()] + 1));
+        }
+        depths
+    }
+
     /// How many frames it takes to write out every stack or row that has a cost, sharing no prefix.
     pub fn frames_written_out(&self) -> u64 {
-        let mut depths = Vec::<u64>::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            depths.push(node.parent.map_or(1, |parent| depths[parent.index()] + 1));
-        }
+        let depths = self.depths();
+        let frames = |node: usize| u64::from(depths[node]) + 1;
         match self.samples.as_ref().and_then(|samples| samples.rows()) {
-            Some(rows) => rows.all().iter().map(|row| depths[row.stack.index()]).sum(),
-            None => (0..depths.len()).filter(|&it| self.has_cost(it)).map(|it| depths[it]).sum(),
+            Some(rows) => rows.all().iter().map(|row| frames(row.stack.index())).sum(),
+            None => (0..depths.len()).filter(|&it| self.has_cost(it)).map(frames).sum(),
         }
     }
 

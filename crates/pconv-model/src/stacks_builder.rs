@@ -72,6 +72,25 @@ impl StacksBuilder {
         Ok(())
     }
 
+    /// Adds what a node of other stacks costs in each event.
+    pub fn copy_costs(&mut self, to: StackId, stacks: &Stacks, node: usize) -> Result<(), Error> {
+        for (event, costs) in stacks.costs.iter().enumerate() {
+            self.add(to, event, costs[node])?;
+        }
+        Ok(())
+    }
+
+    /// Adds the calls of a node of other stacks, if those have counts.
+    pub(crate) fn copy_calls(
+        &mut self,
+        to: StackId,
+        stacks: &Stacks,
+        node: usize,
+    ) -> Result<(), Error> {
+        let Some(calls) = stacks.calls() else { return Ok(()) };
+        self.add_calls(to, calls[node])
+    }
+
     /// Forgets the call counts, where only a part of the stacks has them.
     pub fn drop_calls(&mut self) {
         self.stacks.calls = None;
@@ -173,7 +192,11 @@ impl StacksBuilder {
     /// Makes the profile.
     pub fn finish(self, mut header: Header) -> Result<Profile, Error> {
         let Self { symbols, mut stacks, mut fractions, .. } = self;
-        check_depth(&stacks.nodes)?;
+        if stacks.nodes.len() > MAX_STACK_DEPTH as usize
+            && stacks.depths().contains(&MAX_STACK_DEPTH)
+        {
+            return Err(Error::TooDeep);
+        }
         stacks.costs.resize(header.events.len(), Vec::new());
         if let Some(calls) = &mut stacks.calls {
             calls.resize(stacks.nodes.len(), 0);
@@ -199,17 +222,6 @@ pub(crate) fn split_weight(weight: f64) -> Result<(Cost, Cost), Error> {
         return Err(Error::Overflow);
     }
     Ok((weight as Cost, (weight.fract() * BILLION as f64).round() as Cost))
-}
-
-fn check_depth(nodes: &[StackNode]) -> Result<(), Error> {
-    if nodes.len() <= MAX_STACK_DEPTH as usize {
-        return Ok(());
-    }
-    let mut depths: Vec<u32> = Vec::with_capacity(nodes.len());
-    for node in nodes {
-        depths.push(node.parent.map_or(0, |parent| depths[parent.index()]) + 1);
-    }
-    if depths.iter().any(|&depth| depth > MAX_STACK_DEPTH) { Err(Error::TooDeep) } else { Ok(()) }
 }
 
 /// Joins whole costs and billionths with the fewest decimals that lose nothing, or the most that

@@ -81,10 +81,7 @@ impl<'p> Timeline<'p> {
     /// The timeline of a sorted profile. `None` for a call graph.
     pub fn new(profile: &'p Profile, event: usize, lasting: Lasting) -> Option<Self> {
         let Body::Stacks(stacks) = profile.body() else { return None };
-        let mut depths: Vec<u32> = Vec::with_capacity(stacks.nodes().len());
-        for node in stacks.nodes() {
-            depths.push(node.parent.map_or(0, |parent| depths[parent.index()] + 1));
-        }
+        let depths = stacks.depths();
         let is_recorded = stacks.rows(event).any(|(row, cost)| cost > 0 && row.when.is_known());
 
         let mut lanes: Vec<(Option<ThreadId>, Vec<Slice>)> = Vec::new();

@@ -82,9 +82,7 @@ fn with_frames_as_read(profile: &Profile) -> Result<Option<Profile>, Error> {
     for (index, node) in stacks.nodes().iter().enumerate() {
         let parent = node.parent.map(|parent| copies[parent.index()]);
         let copy = builder.child(parent, frames[node.location.index()]);
-        for event in 0..profile.events().len() {
-            builder.add(copy, event, stacks.costs(event)[index])?;
-        }
+        builder.copy_costs(copy, stacks, index)?;
         copies.push(copy);
     }
     builder.finish(profile.header().clone()).map(Some)

@@ -1,6 +1,6 @@
 //! Each function's total, so that a search in the picture gives the figure of `pconv top`.
 
-use pconv_model::{Body, CallGraph, Cost, Figure, FunctionId, Profile, Step};
+use pconv_model::{Body, CallGraph, Cost, Figure, FunctionId, Profile};
 use pconv_style::Label;
 
 use super::Flame;
@@ -43,21 +43,12 @@ fn totals(profile: &Profile, event: usize) -> Vec<Figure> {
         return CallGraph::new(profile, event).nodes().map(|node| node.total).collect();
     };
     let symbols = profile.symbols();
-    let inclusive = stacks.inclusive_costs(event);
     let exact = !(profile.header().estimated_paths || profile.events()[event].has_estimated_totals);
     let mut totals = vec![Figure { cost: 0, exact }; symbols.function_count()];
-    let mut open = vec![0_u32; totals.len()];
-    for step in stacks.walk() {
-        let (Step::Enter(node) | Step::Leave(node)) = step;
-        let function = symbols.function_at(stacks.node(node).location).index();
-        if matches!(step, Step::Leave(_)) {
-            open[function] -= 1;
-            continue;
-        }
-        if open[function] == 0 {
-            totals[function].cost += inclusive[node.index()];
-        }
-        open[function] += 1;
+    let function = |node: usize| symbols.function_at(stacks.nodes()[node].location).index();
+    let outermost = stacks.outermost_costs(stacks.costs(event), totals.len(), function);
+    for (node, cost) in outermost.into_iter().enumerate() {
+        totals[function(node)].cost += cost;
     }
     totals
 }

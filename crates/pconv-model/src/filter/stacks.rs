@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::kept::Kept;
 use crate::samples::Moved;
 use crate::stand_ins::HIDDEN;
-use crate::{Error, Identity, Profile, StackId, Stacks, StacksBuilder};
+use crate::{Error, Identity, Profile, StackId, StacksBuilder};
 
 /// By node, whether its stack holds a selected function.
 pub(super) fn under(profile: &Profile, selected: &[bool]) -> Vec<bool> {
@@ -59,11 +59,9 @@ pub(super) fn keep(
         ids.push(id);
         let Some(id) = id else { continue };
         if keeps_cost[index] {
-            add_costs(&mut builder, id, stacks, index)?;
+            builder.copy_costs(id, stacks, index)?;
         }
-        if let Some(calls) = stacks.calls() {
-            builder.add_calls(id, calls[index])?;
-        }
+        builder.copy_calls(id, stacks, index)?;
     }
     let moved =
         |node: usize| Moved { costs: ids[node].filter(|_| keeps_cost[node]), calls: ids[node] };
@@ -89,22 +87,10 @@ pub(super) fn hide(profile: &Profile, selected: &[bool]) -> Result<Profile, Erro
                 let frame = builder.symbols.add_frame(Identity::named(HIDDEN), None);
                 builder.child(None, frame)
             });
-            add_costs(&mut builder, id, stacks, node)?;
+            builder.copy_costs(id, stacks, node)?;
             moves[node].costs = Some(id);
         }
     }
     builder.carry_samples(stacks, |node| moves[node])?;
     builder.finish(profile.header.clone())
-}
-
-fn add_costs(
-    builder: &mut StacksBuilder,
-    to: StackId,
-    stacks: &Stacks,
-    node: usize,
-) -> Result<(), Error> {
-    for (event, costs) in stacks.costs.iter().enumerate() {
-        builder.add(to, event, costs[node])?;
-    }
-    Ok(())
 }

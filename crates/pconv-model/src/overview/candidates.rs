@@ -48,7 +48,7 @@ pub(super) struct Candidates {
 
 impl Candidates {
     pub(super) fn new(attribution: &Attribution<'_>, paths: &PathTree) -> Self {
-        let symbols = attribution.unfolded().0.symbols();
+        let symbols = attribution.symbols();
         let identity = |item| function_of(item).map(|function| symbols.identity(function));
         let origin = |item| {
             function_of(item)

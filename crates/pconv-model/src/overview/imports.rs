@@ -31,7 +31,7 @@ fn loads_modules(identity: Identity<'_>) -> bool {
 /// By stack node, whether it is other people's code at work on an import. Own code that runs
 /// during an import is not, and neither is what it calls.
 pub(super) fn importing_nodes(attribution: &Attribution<'_>) -> Vec<bool> {
-    let symbols = attribution.unfolded().0.symbols();
+    let symbols = attribution.symbols();
     let is_loader: Vec<bool> =
         symbols.function_ids().map(|id| loads_modules(symbols.identity(id))).collect();
     let nodes = attribution.stacks().nodes();
@@ -86,7 +86,7 @@ pub(super) fn costs_by_package(
     for (index, node) in attribution.stacks().nodes().iter().enumerate() {
         let function = attribution.function(index);
         let package = packages.index(function);
-        let name = attribution.unfolded().0.symbols().identity(function).name;
+        let name = attribution.symbols().identity(function).name;
         let found = match node.parent.and_then(|parent| imported[parent.index()]) {
             _ if !is_importing[index] => None,
             Some(above) if is_library(above) => Some(above),

@@ -2,8 +2,7 @@
 //! the functions that get a box in any case, [`choose`] adds the others, and [`joins`] picks the
 //! arrows. A picture that is too large first wraps its rows, and then gives up the boxes chosen last.
 //!
-//! An [`Outline`] is the choice of boxes and joins, made by any weights. An [`Overview`] is an
-//! outline with the figures of some costs.
+//! An [`Outline`] is the choice of boxes, and an [`Overview`] is an outline with its figures.
 
 mod candidates;
 mod choose;
@@ -86,10 +85,9 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// Chooses the boxes that best explain `weights`, which are by stack node and count by
-    /// magnitude. For a plain profile they are [`Attribution::costs`].
-    pub fn choose(attribution: &'a Attribution<'a>, weights: &[Cost]) -> Self {
-        let weights: Vec<Cost> = weights.iter().map(|weight| weight.abs()).collect();
+    /// Chooses the boxes that best explain the costs, which count by magnitude.
+    pub fn choose(attribution: &'a Attribution<'a>) -> Self {
+        let weights: Vec<Cost> = attribution.costs().iter().map(|cost| cost.abs()).collect();
         let mut is_importing = imports::importing_nodes(attribution);
         let importing =
             weights.iter().zip(&is_importing).filter(|(_, is_importing)| **is_importing);
@@ -103,11 +101,6 @@ impl<'a> Outline<'a> {
         Self { attribution, is_importing, candidates, chosen }
     }
 
-    /// The stacks that the boxes were chosen from.
-    pub fn attribution(&self) -> &'a Attribution<'a> {
-        self.attribution
-    }
-
     /// Gives up the least needed box, for a picture that is too large. False if only the own
     /// functions that are charged most are left.
     pub fn shrink(&mut self) -> bool {
@@ -116,7 +109,7 @@ impl<'a> Outline<'a> {
 
     /// The overview of the profile's own costs, with the totals and calls that its input states.
     pub fn overview(&self) -> Overview {
-        let mut overview = self.measure(self.attribution.costs());
+        let mut overview = self.measure();
         let (profile, event) = self.attribution.source();
         if matches!(profile.body(), Body::Edges(_)) {
             overview.take_stated_figures(&CallGraph::new(profile, event));
@@ -124,9 +117,10 @@ impl<'a> Outline<'a> {
         overview
     }
 
-    /// The overview of any costs by stack node. The boxes and joins are the same for all costs.
-    pub fn measure(&self, costs: &[Cost]) -> Overview {
+    /// The overview with every figure read off the stacks.
+    fn measure(&self) -> Overview {
         let attribution = self.attribution;
+        let costs = attribution.costs();
         let figure = |cost| attribution.figure(cost);
         let weighted = choose::tree_of(&self.candidates, &self.chosen);
         let by_weight = flows(&weighted);
@@ -140,7 +134,7 @@ impl<'a> Outline<'a> {
 
         let mut items = vec![ALL];
         items.extend(self.chosen.iter().map(|&number| self.candidates.list[number].item));
-        let mut number_of = vec![None; attribution.unfolded().0.symbols().function_count() + 2];
+        let mut number_of = vec![None; attribution.symbols().function_count() + 2];
         for (number, &item) in items.iter().enumerate() {
             number_of[item] = Some(number);
         }
@@ -154,7 +148,7 @@ impl<'a> Outline<'a> {
         }
         // A function's total includes its part in imports, as it does in every other view.
         let totals = tree_with(&vec![false; costs.len()]).totals(items.len());
-        let charged = attribution.charged_with(costs);
+        let charged = attribution.charged(costs);
 
         let mut overview = Overview::default();
         for (number, &item) in items.iter().enumerate().skip(first) {
@@ -203,11 +197,9 @@ impl Overview {
             }
         };
         for it in &mut self.boxes {
-            // Unfolding may add a function of its own for untraced time.
             if let Part::Function(function) = it.part
-                && function.index() < graph.nodes().len()
+                && let Some(node) = graph.stated(function)
             {
-                let node = graph.node(function.index());
                 it.total = node.total;
                 it.calls = node.calls;
                 within(&mut it.here, it.total);
@@ -222,7 +214,7 @@ impl Overview {
             within(&mut join.total, to.total);
             // Where one call brings all of a function's cost, the join is that call.
             if let (Part::Function(caller), Part::Function(callee)) = (from.part, to.part)
-                && caller.index() < graph.nodes().len()
+                && graph.stated(caller).is_some()
                 && let Some((_, call)) =
                     graph.callees(caller.index()).find(|it| it.0 == callee.index())
                 && call.total == to.total

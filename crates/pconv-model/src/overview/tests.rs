@@ -28,7 +28,7 @@ fn described(profile: &Profile, overview: &Overview) -> Vec<String> {
 fn overview_of(rows: &[(&[&str], Cost)]) -> Vec<String> {
     let profile = stacks(rows);
     let attribution = Attribution::new(&profile, 0).unwrap();
-    described(&profile, &Outline::choose(&attribution, attribution.costs()).overview())
+    described(&profile, &Outline::choose(&attribution).overview())
 }
 
 #[test]
@@ -74,13 +74,4 @@ fn several_roots_hang_from_one_box_and_recursion_counts_once() {
         "c 30 30",
     ];
     assert_eq!(lines, expected);
-}
-
-#[test]
-fn weights_choose_the_boxes_and_costs_fill_them() {
-    let profile = stacks(&[(&[MAIN, "big|shop/a.py"], 999), (&[MAIN, LABEL], 1)]);
-    let attribution = Attribution::new(&profile, 0).unwrap();
-    let outline = Outline::choose(&attribution, &[0, 0, -5]);
-    let lines = described(&profile, &outline.measure(attribution.costs()));
-    assert_eq!(lines, ["label 1 1", "main -> label 1", "main 1000 999"]);
 }

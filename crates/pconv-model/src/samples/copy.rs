@@ -11,16 +11,12 @@ impl Profile {
         let mut new_stacks = vec![None; stacks.nodes.len()];
         for (node, new_stack) in new_stacks.iter_mut().enumerate() {
             let calls = stacks.calls().map_or(0, |calls| calls[node]);
-            if calls == 0 && stacks.costs.iter().all(|costs| costs[node] == 0) {
+            if calls == 0 && !stacks.has_cost(node) {
                 continue;
             }
             let stack = copier.copy(None, StackId::from_index(node));
-            for (event, costs) in stacks.costs.iter().enumerate() {
-                copier.builder.add(stack, event, costs[node])?;
-            }
-            if stacks.calls.is_some() {
-                copier.builder.add_calls(stack, calls)?;
-            }
+            copier.builder.copy_costs(stack, stacks, node)?;
+            copier.builder.copy_calls(stack, stacks, node)?;
             *new_stack = Some(stack);
         }
         copier.builder.carry_samples(stacks, |node| Moved::whole(new_stacks[node]))?;

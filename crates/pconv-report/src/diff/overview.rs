@@ -48,7 +48,7 @@ impl Outcome<'_> {
             true => KEY.to_owned(),
             false => "No function changed by more than the noise.".to_owned(),
         });
-        let mut outline = Outline::choose(&attribution, attribution.costs());
+        let mut outline = Outline::choose(&attribution);
         Ok(fit(&mut outline, |outline| StyledGraph {
             caption: caption.clone(),
             legend: legend(),

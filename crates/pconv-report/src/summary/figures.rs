@@ -46,10 +46,4 @@ impl<'a> Summary<'a> {
     pub fn with_commands(self, arguments: Vec<String>) -> Self {
         Self { arguments: Some(arguments), ..self }
     }
-
-    /// A function's total and calls, as the input states them. Unfolding adds a function of its own
-    /// for untraced time, which has none.
-    pub(super) fn stated(&self, function: FunctionId) -> Option<&pconv_model::Node> {
-        (function.index() < self.graph.nodes().len()).then(|| self.graph.node(function.index()))
-    }
 }

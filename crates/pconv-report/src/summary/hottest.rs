@@ -16,9 +16,9 @@ pub(super) struct Hot {
 }
 
 pub(super) fn hottest(attribution: &Attribution<'_>, count: usize) -> Vec<Hot> {
-    let symbols = attribution.unfolded().0.symbols();
+    let symbols = attribution.symbols();
     let nodes = attribution.stacks().nodes();
-    let function_of = |node: usize| symbols.function_at(nodes[node].location);
+    let function_of = |node: usize| attribution.function(node);
     let mut self_costs: Vec<Cost> = vec![0; symbols.function_count()];
     for (node, cost) in attribution.costs().iter().enumerate() {
         self_costs[function_of(node).index()] += cost;
@@ -28,9 +28,9 @@ pub(super) fn hottest(attribution: &Attribution<'_>, count: usize) -> Vec<Hot> {
     functions.sort_by_key(|&it| (Reverse(self_costs[it.index()].abs()), symbols.identity(it)));
     functions.truncate(count);
 
-    // By node, the nearest frames above it that are another function's, and an own function's.
+    // By node, the nearest frame above it that is another function's.
     let mut callers: Vec<Option<FunctionId>> = Vec::with_capacity(nodes.len());
-    let mut owners: Vec<Option<FunctionId>> = Vec::with_capacity(nodes.len());
+    let owners = attribution.owners();
     let mut by_caller = vec![Shares::default(); functions.len()];
     let mut by_owner = by_caller.clone();
     for (node, &cost) in attribution.costs().iter().enumerate() {
@@ -40,8 +40,6 @@ pub(super) fn hottest(attribution: &Attribution<'_>, count: usize) -> Vec<Hot> {
             Some(parent) if function_of(parent) == function => callers[parent],
             parent => parent.map(function_of),
         });
-        let is_own = attribution.packages().is_own(function);
-        owners.push(if is_own { Some(function) } else { parent.and_then(|parent| owners[parent]) });
         if let Some(rank) = functions.iter().position(|&hot| hot == function) {
             by_caller[rank].add(callers[node], cost);
             by_owner[rank].add(owners[node], cost);

@@ -67,7 +67,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
     let attribution = summary.attribution;
     let event = summary.graph.event();
     let amount = |cost: Cost| number(event, cost);
-    let name = |function: FunctionId| attribution.unfolded().0.symbols().identity(function).into();
+    let name = |function: FunctionId| attribution.symbols().identity(function).into();
 
     let packages = summary.packages.iter().map(|cost| {
         let package = &attribution.packages().all()[cost.package];
@@ -80,7 +80,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
         }
     });
     let own = summary.own.iter().map(|&(function, charged)| {
-        let stated = summary.stated(function);
+        let stated = summary.graph.stated(function);
         let total = stated.map_or(charged, |node| node.total);
         Own {
             name: name(function),
@@ -99,7 +99,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
     let hottest = summary.hottest.iter().map(|hot| Hot {
         name: name(hot.function),
         self_cost: amount(hot.self_cost),
-        calls: summary.stated(hot.function).and_then(|node| node.calls),
+        calls: summary.graph.stated(hot.function).and_then(|node| node.calls),
         caller: hot.caller.map(|(caller, _)| name(caller)),
     });
     Document {

@@ -116,7 +116,7 @@ impl Summary<'_> {
             .map(|it| it.0)
             .into_iter()
             .chain(self.hottest.iter().map(|it| it.function));
-        match candidates.find(|&function| self.stated(function).is_some()) {
+        match candidates.find(|&function| self.graph.stated(function).is_some()) {
             Some(function) => {
                 next_steps::commands(arguments, self.graph.profile(), function, COLUMNS)
             }
@@ -150,7 +150,7 @@ impl Summary<'_> {
     }
 
     fn calls_cell(&self, function: FunctionId) -> Cell {
-        count_cell(self.stated(function).and_then(|node| node.calls))
+        count_cell(self.graph.stated(function).and_then(|node| node.calls))
     }
 
     fn own_table(&self) -> Table {
@@ -158,7 +158,7 @@ impl Summary<'_> {
         let mut table = Table::new(figures.into_iter().chain(name_and_place()));
         let rows = self.worth_listing(self.own.iter().map(|it| it.1), OWN_ROWS);
         for &(function, charged) in self.own.iter().take(rows) {
-            let total = self.stated(function).map_or(charged, |node| node.total);
+            let total = self.graph.stated(function).map_or(charged, |node| node.total);
             table.push([
                 self.cost_cell(charged),
                 self.percent_cell(charged),

@@ -68,10 +68,7 @@ impl<'a> Tree<'a> {
         let min_share = threshold / 100.0;
         match &self.options.callers_of {
             Some(selected) => CallTree::of_callers(stacks, selected, &self.graph, min_share),
-            None => {
-                let costs = stacks.stacks().costs(stacks.unfolded().1);
-                CallTree::from_roots(stacks, costs, &self.graph, min_share)
-            }
+            None => CallTree::from_roots(stacks, stacks.costs_with_idle(), &self.graph, min_share),
         }
     }
 
@@ -224,7 +221,7 @@ impl Reportable for Tree<'_> {
         let mut table = Table::new(headings.split(',').map(Column::text));
         let event = self.graph.event();
         for (id, node) in self.for_programs().nodes.iter().enumerate() {
-            let function = self.attribution.unfolded().0.symbols().identity(node.function);
+            let function = self.attribution.symbols().identity(node.function);
             let [name, file, line, object] = identity_cells(function);
             table.push([
                 Cell::plain(id),
@@ -249,7 +246,7 @@ impl Reportable for Tree<'_> {
         let node = |(id, node): (usize, &TreeNode)| NodeJson {
             id,
             parent: node.parent,
-            name: self.attribution.unfolded().0.symbols().identity(node.function).into(),
+            name: self.attribution.symbols().identity(node.function).into(),
             self_cost: number(event, node.self_cost.cost),
             total: number(event, node.total.cost),
             exact: node.total.exact,

@@ -129,7 +129,7 @@ impl Keeps {
             (!self.times && has_times, if self.order { "times (but not order)" } else { "times" }),
             (!self.threads && has_threads, "threads"),
             (!self.labels && has_labels, "labels"),
-            (!self.negative_costs && has_negative_costs(profile, event), "negative costs"),
+            (!self.negative_costs && profile.is_signed(event), "negative costs"),
         ];
         let mut lost: Vec<String> = Vec::new();
         for (is_lost, what) in losses {
@@ -157,7 +157,7 @@ impl Keeps {
             clauses.push("has 1 for every call count, as the input has none".into());
         }
         // Of the formats, only callgrind has counted calls and no counted functions.
-        if self.shape == Shape::CountedCalls && has_negative_costs(profile, event) {
+        if self.shape == Shape::CountedCalls && profile.is_signed(event) {
             clauses.push("has negative costs as an event of their own, as it allows none".into());
         }
         let event = &profile.events()[event];
@@ -165,13 +165,6 @@ impl Keeps {
             clauses.push(format!("holds {event} where Python's tools say seconds"));
         }
         (!clauses.is_empty()).then(|| format!("the {name} output {}", clauses.join("; it ")))
-    }
-}
-
-fn has_negative_costs(profile: &Profile, event: usize) -> bool {
-    match profile.body() {
-        Body::Edges(edges) => edges.is_signed(event),
-        Body::Stacks(stacks) => stacks.costs(event).iter().any(|&cost| cost < 0),
     }
 }
 

@@ -83,7 +83,7 @@ impl<'a> View<'a> {
         let profile = self.profile.clone().sorted();
         let attribution = Attribution::new(&profile, self.event)?;
         let style = OverviewStyle::new(&attribution, self.name);
-        let mut outline = Outline::choose(&attribution, attribution.costs());
+        let mut outline = Outline::choose(&attribution);
         let graph = call_graph::fit(&mut outline, |outline| style.apply(&outline.overview()))?;
         Ok(self.overview.get_or_init(|| graph))
     }

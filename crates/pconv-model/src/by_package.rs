@@ -1,0 +1,66 @@
+//! `--group-by package` and `--mine`: profiles whose functions follow from the packages.
+
+use crate::samples::Moved;
+use crate::{Error, Identity, Ownership, Packages, Profile, StackId, Stacks, StacksBuilder};
+
+/// By stack node, the package that it counts for. A built-in counts for its caller's, so a
+/// built-in at the root, such as the `exec` that cProfile starts with, counts for itself.
+pub(crate) fn packages_by_node(
+    profile: &Profile,
+    stacks: &Stacks,
+    packages: &Packages,
+) -> Vec<usize> {
+    let mut of_node: Vec<usize> = Vec::with_capacity(stacks.nodes().len());
+    for node in stacks.nodes() {
+        let function = profile.symbols().function_at(node.location);
+        of_node.push(match node.parent {
+            Some(parent) if packages.follows_caller(function) => of_node[parent.index()],
+            _ => packages.index(function),
+        });
+    }
+    of_node
+}
+
+impl Profile {
+    /// A profile whose functions are this one's packages. Calls within a package are left out.
+    pub fn by_package(&self) -> Result<Self, Error> {
+        let unfolded = self.unfolded()?;
+        let stacks = unfolded.stacks();
+        let packages = Packages::of(&unfolded);
+        let of_node = packages_by_node(&unfolded, stacks, &packages);
+        let mut builder = StacksBuilder::default();
+        let mut frames = vec![None; packages.all().len()];
+        let mut ids: Vec<StackId> = Vec::with_capacity(of_node.len());
+        for (index, node) in stacks.nodes().iter().enumerate() {
+            let package = of_node[index];
+            let id = match node.parent {
+                Some(parent) if of_node[parent.index()] == package => ids[parent.index()],
+                parent => {
+                    let identity = Identity::named(&packages.all()[package].name);
+                    let frame = *frames[package]
+                        .get_or_insert_with(|| builder.symbols.add_frame(identity, None));
+                    builder.child(parent.map(|parent| ids[parent.index()]), frame)
+                }
+            };
+            builder.copy_costs(id, stacks, index)?;
+            ids.push(id);
+        }
+        builder.carry_samples(stacks, |node| Moved { costs: Some(ids[node]), calls: None })?;
+        let mut header = unfolded.header().clone();
+        header.ownership = Ownership::of_groups(packages.all());
+        builder.finish(header)
+    }
+
+    /// Only the own functions, each with its charged cost as its self cost.
+    pub fn own_code(&self) -> Result<Self, Error> {
+        let packages = Packages::of(self);
+        if !packages.has_own() {
+            return Err(Error::NoOwnCode);
+        }
+        let is_other: Vec<bool> =
+            self.symbols.function_ids().map(|it| !packages.is_own(it)).collect();
+        let mut own = self.hiding(&is_other)?;
+        own.header.ownership = self.header.ownership.settled(self);
+        Ok(own)
+    }
+}
