@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use pconv_model::{Event, FunctionId, Label, Profile, Row, Stacks, Tags, Unit, When, base_name};
+use pconv_model::{
+    Event, FunctionId, Label, Profile, Row, Stacks, SymbolTable, Tags, Unit, When, base_name,
+};
 use pconv_schemas::{namesakes, pprof as wire};
 use prost::Message;
 
@@ -26,7 +28,7 @@ pub fn write_pprof(
     if !labels.of_threads.iter().all(Vec::is_empty) {
         message.comment.push(strings.index(wire::THREADS_AS_LABELS));
     }
-    message.string_table = strings.table;
+    message.string_table = strings.0.strings().map(str::to_owned).collect();
     out.write_all(&message.encode_to_vec())?;
 
     // Messages that follow each other are read as one, so the samples need not all be in memory.
@@ -204,20 +206,17 @@ fn tables(
     message
 }
 
-struct Strings {
-    table: Vec<String>,
-    indexes: HashMap<String, i64>,
-}
+/// The table of strings, which starts with the empty one.
+struct Strings(SymbolTable);
 
 impl Strings {
     fn new() -> Self {
-        Self { table: vec![String::new()], indexes: HashMap::from([(String::new(), 0)]) }
+        let mut table = SymbolTable::default();
+        table.string("");
+        Self(table)
     }
 
     fn index(&mut self, text: &str) -> i64 {
-        *self.indexes.entry(text.to_owned()).or_insert_with(|| {
-            self.table.push(text.to_owned());
-            self.table.len() as i64 - 1
-        })
+        self.0.string(text).index() as i64
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pconv_diff::Sides;
-use pconv_model::{CallGraph, Cost, Event, Figure, Unit, Weight};
+use pconv_model::{CallGraph, Cost, Event, Figure, Weight};
 use pconv_style::{Color, printable};
 use serde::Serialize;
 
@@ -102,18 +102,8 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    /// The units of [`Event::show_short`].
     pub(crate) fn of(event: &Event) -> Self {
-        let (factor, sizes): (_, &[_]) = match event.unit {
-            Unit::Time { nanos } => {
-                (nanos, &[(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs"), (1, "ns")])
-            }
-            Unit::Bytes => (
-                1,
-                &[(1 << 40, "TiB"), (1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB"), (1, "B")],
-            ),
-            _ => (1, &[]),
-        };
+        let (factor, sizes) = event.unit.sizes();
         Self { divisor: event.costs_per_unit(), factor, sizes, zero: event.show_short(0) }
     }
 }

@@ -82,7 +82,7 @@ fn allowed(
     asked: &Pruning,
     style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
 ) -> Result<Option<Vec<usize>>, Error> {
-    if asked.roots.is_empty() && asked.leaves.is_empty() && asked.paths.is_empty() {
+    if !asked.selects() {
         return Ok(None);
     }
     let pruning =

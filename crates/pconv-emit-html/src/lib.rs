@@ -12,6 +12,7 @@ mod packages;
 mod page;
 mod profile;
 mod report;
+mod sample_tree;
 mod samples;
 mod sources;
 mod summary;

@@ -220,7 +220,7 @@ impl Explorer<'_> {
 
 /// A figure with its unit, and its mark if it is an estimate.
 pub(crate) fn shown(event: &Event, figure: Figure) -> String {
-    printable(&format!("{}{}", figure.mark(), event.show(figure.cost))).into_owned()
+    printable(&figure.show(event)).into_owned()
 }
 
 pub(crate) fn describe(event: &Event) -> String {

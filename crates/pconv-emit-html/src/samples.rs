@@ -1,10 +1,11 @@
 //! The bounded table of samples from which the Timeline view works out a selection.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use pconv_model::{Body, Cost, Lasting, Lists, Profile, Row, Stacks, Timeline};
+use pconv_model::{Body, Cost, Lasting, Profile, Row, Stacks, Timeline};
 use serde::Serialize;
+
+use crate::sample_tree::SampleTree;
 
 /// With more rows, times are rounded down to buckets, and the rows of a bucket are summed by stack.
 const MAX_ROWS: usize = 120_000;
@@ -60,7 +61,7 @@ impl SampleTable {
 
         let mut max_nodes = MAX_NODES / parts;
         let mut bucket = 0;
-        let mut tree = Tree::new(profile, stacks, events, max_nodes);
+        let mut tree = SampleTree::new(profile, stacks, events, max_nodes);
         let rows = loop {
             if let Some(rows) = sums(stacks, events, &tree, bucket, MAX_ROWS / parts) {
                 break rows;
@@ -70,7 +71,7 @@ impl SampleTable {
                 bucket = next_round_number(bucket.max(length / MOST_BUCKETS));
             } else if max_nodes > 1 {
                 max_nodes = tree.depth.len().min(max_nodes) / 4;
-                tree = Tree::new(profile, stacks, events, max_nodes);
+                tree = SampleTree::new(profile, stacks, events, max_nodes);
             } else {
                 return None;
             }
@@ -118,7 +119,7 @@ fn next_round_number(number: i64) -> i64 {
 fn sums(
     stacks: &Stacks,
     events: &[usize],
-    tree: &Tree,
+    tree: &SampleTree,
     bucket: i64,
     most: usize,
 ) -> Option<BTreeMap<Key, Vec<Cost>>> {
@@ -163,68 +164,4 @@ fn sums(
         }
     }
     Some(sums)
-}
-
-/// The stacks by function, in preorder, under a root that stands for all.
-struct Tree {
-    depth: Vec<usize>,
-    /// The function, or -1 for the root.
-    item: Vec<i64>,
-    node_of_stack: Vec<usize>,
-    is_pruned: bool,
-}
-
-impl Tree {
-    /// Keeps the roots, and about `most` of the nodes with the largest share of any event.
-    fn new(profile: &Profile, stacks: &Stacks, events: &[usize], most: usize) -> Self {
-        // Stacks that differ only in their lines become one. Each has its parent and its item.
-        let mut merged: Vec<(usize, i64)> = vec![(0, -1)];
-        let mut numbers = HashMap::new();
-        let mut merged_of: Vec<usize> = Vec::with_capacity(stacks.nodes().len());
-        for node in stacks.nodes() {
-            let parent = node.parent.map_or(0, |parent| merged_of[parent.index()]);
-            let item = profile.symbols().function_at(node.location).index() as i64;
-            merged_of.push(*numbers.entry((parent, item)).or_insert_with(|| {
-                merged.push((parent, item));
-                merged.len() - 1
-            }));
-        }
-
-        let mut sizes = vec![0.0; merged.len()];
-        for &event in events {
-            let whole: f64 = stacks.costs(event).iter().map(|&cost| (cost as f64).abs()).sum();
-            for (&number, &cost) in merged_of.iter().zip(stacks.costs(event)) {
-                sizes[number] += (cost as f64).abs() / whole.max(1.0);
-            }
-        }
-        for number in (1..merged.len()).rev() {
-            sizes[merged[number].0] += sizes[number];
-        }
-        // A parent is at least as large as its child and comes first, so it is kept if that is.
-        let mut largest: Vec<usize> = (0..merged.len()).collect();
-        largest.sort_by_key(|&number| Reverse(sizes[number].to_bits()));
-        let mut is_kept: Vec<bool> = merged.iter().map(|&(parent, _)| parent == 0).collect();
-        for &number in largest.iter().take(most) {
-            is_kept[number] = true;
-        }
-
-        let kept = (1..merged.len()).filter(|&number| is_kept[number]);
-        let children = Lists::new(merged.len(), kept.map(|number| (merged[number].0, number)));
-        let is_pruned = is_kept.contains(&false);
-        let mut tree =
-            Self { depth: Vec::new(), item: Vec::new(), node_of_stack: Vec::new(), is_pruned };
-        let mut node_of = vec![0; merged.len()];
-        let mut waiting = vec![(0, 0)];
-        while let Some((number, depth)) = waiting.pop() {
-            node_of[number] = tree.depth.len();
-            tree.depth.push(depth);
-            tree.item.push(merged[number].1);
-            waiting.extend(children[number].iter().rev().map(|&child| (child, depth + 1)));
-        }
-        for number in (1..merged.len()).filter(|&number| !is_kept[number]) {
-            node_of[number] = node_of[merged[number].0];
-        }
-        tree.node_of_stack = merged_of.into_iter().map(|number| node_of[number]).collect();
-        tree
-    }
 }

@@ -1,8 +1,8 @@
 //! The figures of the first screen.
 
-use pconv_model::{Attribution, CallGraph, Cost, Outline};
+use pconv_emit_svg::call_graph;
+use pconv_model::{Attribution, CallGraph, Cost};
 use pconv_report::summary::hot_path;
-use pconv_style::OverviewStyle;
 use pconv_style::palette::{NEUTRAL, PackageColors};
 use serde::Serialize;
 
@@ -53,10 +53,7 @@ impl Summary {
 
 /// The same overview as in a picture, without the caption, which the page has in other places.
 pub(crate) fn overview(attribution: &Attribution<'_>) -> Result<Graph, Error> {
-    let style = OverviewStyle::new(attribution, "");
-    let mut outline = Outline::choose(attribution);
-    let mut graph =
-        pconv_emit_svg::call_graph::fit(&mut outline, |it| style.apply(&it.overview()))?;
+    let mut graph = call_graph::overview(attribution, "")?;
     graph.caption.clear();
     draw(&graph, None)
 }

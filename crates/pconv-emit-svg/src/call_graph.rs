@@ -9,8 +9,8 @@ use std::fmt::{self, Display, Formatter};
 
 pub use pconv_layout::Error;
 use pconv_layout::{Direction, Drawing, Edge, Node, Point, Rect, Route, Size};
-use pconv_model::Outline;
-use pconv_style::{Color, StyledEdge, StyledGraph, StyledNode};
+use pconv_model::{Attribution, Outline};
+use pconv_style::{Color, OverviewStyle, StyledEdge, StyledGraph, StyledNode};
 
 use crate::font::{self, Font};
 use crate::xml::{Escaped, Number};
@@ -40,6 +40,12 @@ const ROW_WIDTHS: [f64; 3] = [1150.0, 950.0, 750.0];
 /// Lays out `graph` and draws it as a whole SVG document, with no XML declaration.
 pub fn render(graph: &StyledGraph) -> Result<String, Error> {
     Ok(Picture::new(graph)?.to_string())
+}
+
+/// The overview of a profile, cut down to what fits a screen.
+pub fn overview(attribution: &Attribution<'_>, title: &str) -> Result<StyledGraph, Error> {
+    let style = OverviewStyle::new(attribution, title);
+    fit(&mut Outline::choose(attribution), |outline| style.apply(&outline.overview()))
 }
 
 /// Shrinks an outline until its picture fits a screen, and gives the graph that `style` made of it.
@@ -156,7 +162,7 @@ impl<'a> Picture<'a> {
         let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
         let direction =
             if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
-        let mut drawing = pconv_layout::layout_wrapped(&nodes, &edges, direction, graph.row_width)?;
+        let mut drawing = pconv_layout::layout(&nodes, &edges, direction, graph.row_width)?;
 
         let caption_lines = graph.caption.iter().enumerate();
         let caption_width = caption_lines

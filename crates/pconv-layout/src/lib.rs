@@ -39,13 +39,10 @@ pub use graph::{Direction, Drawing, Edge, Node, Piece, Point, Rect, Route, Size}
 
 /// Lays out a directed graph, which may have cycles, loops and separate parts. Parts stand side by
 /// side, the heaviest first.
-pub fn layout(nodes: &[Node], edges: &[Edge], direction: Direction) -> Result<Drawing, Error> {
-    layout_wrapped(nodes, edges, direction, None)
-}
-
-/// Like [`layout`]. With a `rank_width`, the boxes of a rank are together no wider than that, and
-/// those that do not fit move further down.
-pub fn layout_wrapped(
+///
+/// With a `rank_width`, the boxes of a rank are together no wider than that, and those that do not
+/// fit move further down.
+pub fn layout(
     nodes: &[Node],
     edges: &[Edge],
     direction: Direction,

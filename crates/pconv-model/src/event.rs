@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Cost, Error, with_separators};
+use crate::{Cost, Error, Figure, with_separators};
 
 const SECOND: u64 = 1_000_000_000;
 const TIME_UNITS: [(u64, &str, &str); 4] = [
@@ -11,6 +11,8 @@ const TIME_UNITS: [(u64, &str, &str); 4] = [
     (1_000, "microseconds", "µs"),
     (1, "nanoseconds", "ns"),
 ];
+const BYTE_SIZES: [(u64, &str); 5] =
+    [(1 << 40, "TiB"), (1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB"), (1, "B")];
 
 /// The unit of an event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +62,18 @@ impl Unit {
             (.., "samples" | "none" | "") => Self::Samples,
             (.., "bytes" | "byte") => Self::Bytes,
             _ => Self::Other(name.to_owned()),
+        }
+    }
+
+    /// How to show an amount: the factor that turns it into the smallest size, and each size with
+    /// its name, largest first. Counts have no sizes.
+    pub fn sizes(&self) -> (u64, &'static [(u64, &'static str)]) {
+        match *self {
+            Self::Time { nanos } => {
+                (nanos, &[(SECOND, "s"), (1_000_000, "ms"), (1_000, "µs"), (1, "ns")])
+            }
+            Self::Bytes => (1, &BYTE_SIZES),
+            _ => (1, &[]),
         }
     }
 
@@ -184,20 +198,27 @@ impl Event {
     /// Like [`show`](Self::show), for columns whose heading names the event: counts stand bare.
     pub fn show_short(&self, cost: Cost) -> String {
         let value = self.value(cost);
+        let (factor, sizes) = self.unit.sizes();
         match self.unit {
-            Unit::Time { nanos } => {
-                let sizes = TIME_UNITS.map(|(nanos, _, short)| (nanos as f64, short));
-                if cost == 0 { "0 s".to_owned() } else { scaled(value * nanos as f64, &sizes) }
-            }
-            Unit::Bytes => {
-                let sizes = [(4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB"), (0, "B")];
-                scaled(value, &sizes.map(|(power, name)| (1024_f64.powi(power), name)))
-            }
+            Unit::Time { .. } if cost == 0 => "0 s".to_owned(),
+            Unit::Time { .. } | Unit::Bytes => scaled(value * factor as f64, sizes),
             _ if cost % self.costs_per_unit() == 0 => with_separators(cost / self.costs_per_unit()),
             _ if value.abs() >= 1000.0 => with_separators(value.round() as i64),
             _ if value.abs() >= 1.0 => ((value * 1000.0).round() / 1000.0).to_string(),
             _ => value.to_string(),
         }
+    }
+}
+
+impl Figure {
+    /// As [`Event::show`], with the mark of an estimate.
+    pub fn show(self, event: &Event) -> String {
+        format!("{}{}", self.mark(), event.show(self.cost))
+    }
+
+    /// As [`Event::show_short`], with the mark of an estimate.
+    pub fn show_short(self, event: &Event) -> String {
+        format!("{}{}", self.mark(), event.show_short(self.cost))
     }
 }
 
@@ -212,13 +233,18 @@ impl fmt::Display for Event {
     }
 }
 
+/// Nanoseconds, for people.
+pub fn duration(nanos: i64) -> String {
+    Event::new("time", Unit::NANOSECONDS).show(nanos)
+}
+
 /// Three significant digits in the largest of `sizes` that fits. The last size is 1.
-fn scaled(value: f64, sizes: &[(f64, &str)]) -> String {
-    let fitting = sizes.iter().find(|(size, _)| value.abs() >= size * 0.9995);
-    let &(size, name) = fitting.or(sizes.last()).unwrap_or(&(1.0, ""));
-    let value = value / size;
+fn scaled(value: f64, sizes: &[(u64, &str)]) -> String {
+    let fitting = sizes.iter().find(|&&(size, _)| value.abs() >= size as f64 * 0.9995);
+    let &(size, name) = fitting.or(sizes.last()).unwrap_or(&(1, ""));
+    let value = value / size as f64;
     let places = match value.abs() {
-        _ if size == 1.0 && value.fract() == 0.0 => 0,
+        _ if size == 1 && value.fract() == 0.0 => 0,
         ..9.995 => 2,
         ..99.95 => 1,
         _ => 0,

@@ -63,7 +63,7 @@ pub use crate::demangle::demangled_without_parameters;
 pub use crate::edges::{CallSite, Edges, Summary};
 pub use crate::edges_builder::{EdgesBuilder, Totals};
 pub use crate::error::Error;
-pub use crate::event::{Event, Unit};
+pub use crate::event::{Event, Unit, duration};
 pub use crate::frame_tree::{Frame, FrameTree, TreeShape, Weight};
 pub use crate::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::limits::MAX_STACK_DEPTH;
@@ -78,7 +78,7 @@ pub use crate::profile::{Body, Header, Profile};
 pub use crate::prune::{Pruned, Pruning};
 pub use crate::samples::{
     Keep, Label, LabelPattern, LabelsId, Row, Rows, Sample, SampleOptions, SampleSink, Samples,
-    Selection, Tags, Thread, ThreadId, TimeRange, When, duration,
+    Selection, Tags, Thread, ThreadId, TimeRange, When,
 };
 pub use crate::separators::with_separators;
 pub use crate::stacks::{StackNode, Stacks, Step};

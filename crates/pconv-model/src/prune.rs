@@ -24,6 +24,13 @@ pub struct Pruning {
     pub max_nodes: Option<usize>,
 }
 
+impl Pruning {
+    /// Whether functions are chosen by name or path, and not by their cost alone.
+    pub fn selects(&self) -> bool {
+        !(self.roots.is_empty() && self.leaves.is_empty() && self.paths.is_empty())
+    }
+}
+
 /// What pruning left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pruned {

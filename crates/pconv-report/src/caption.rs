@@ -12,8 +12,8 @@ pub fn of_call_graph(
     pruning: &Pruning,
     pruned: Pruned,
 ) -> Vec<String> {
-    let (event, total) = (graph.event(), graph.total());
-    let amount = format!("{}{}", total.mark(), event.show(total.cost));
+    let event = graph.event();
+    let amount = graph.total().show(event);
     let total_line = if amount.ends_with(&event.name) {
         format!("Total: {amount}")
     } else {
@@ -21,9 +21,7 @@ pub fn of_call_graph(
     };
     let mut lines = vec![name.to_owned(), total_line];
 
-    let is_selection =
-        !(pruning.roots.is_empty() && pruning.leaves.is_empty() && pruning.paths.is_empty());
-    let or_unselected = if is_selection { " or not selected" } else { "" };
+    let or_unselected = if pruning.selects() { " or not selected" } else { "" };
     let cold = pruned.nodes - pruned.over_limit;
     let cold_functions = format!("under {}%{or_unselected}", pruning.node_threshold);
     let left_out: Vec<String> = [

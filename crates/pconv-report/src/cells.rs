@@ -2,7 +2,7 @@
 
 use pconv_model::{CallGraph, Cost, Event, Figure, Identity, with_separators};
 
-use crate::document::Cell;
+use crate::document::{Cell, Column, Shorten};
 
 pub(crate) fn optional_cell(text: Option<impl Into<String>>) -> Cell {
     text.map_or(Cell::Empty, Cell::text)
@@ -31,22 +31,20 @@ pub(crate) fn headline(
     if let Some(order) = order {
         count += &format!(", by {order}");
     }
-    let (event, total) = (graph.event(), graph.total());
-    let total = format!("{}{}", total.mark(), event.show(total.cost));
-    [("Event", event.to_string()), ("Total", total), ("Functions", count)]
+    let event = graph.event();
+    [("Event", event.to_string()), ("Total", graph.total().show(event)), ("Functions", count)]
 }
 
-/// A cost and its share of the profile total, both marked if it is an estimate.
+/// A cost, marked if it is an estimate.
+pub(crate) fn cost_cell(event: &Event, figure: Figure) -> Cell {
+    Cell::number(figure.show_short(event), event.value(figure.cost))
+}
+
+/// The same with its share of the profile total.
 pub(crate) fn cost_cells(graph: &CallGraph<'_>, figure: Figure) -> [Cell; 2] {
-    let (mark, cost) = (figure.mark(), figure.cost);
-    let percent = 100.0 * graph.share(cost);
-    [
-        Cell::number(
-            format!("{mark}{}", graph.event().show_short(cost)),
-            graph.event().value(cost),
-        ),
-        Cell::number(format!("{mark}{percent:.2}%"), percent),
-    ]
+    let percent = 100.0 * graph.share(figure.cost);
+    let share = Cell::number(format!("{}{percent:.2}%", figure.mark()), percent);
+    [cost_cell(graph.event(), figure), share]
 }
 
 /// A count with separators, or nothing if it is unknown.
@@ -59,4 +57,8 @@ pub(crate) fn identity_cells(function: Identity<'_>) -> [Cell; 4] {
     let Identity { name, file, line, object } = function;
     let line = line.map_or(Cell::Empty, Cell::plain);
     [Cell::text(name), optional_cell(file), line, optional_cell(object)]
+}
+
+pub(crate) fn name_and_place() -> [Column; 2] {
+    [Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]
 }

@@ -73,7 +73,7 @@ fn subject(check: &Check) -> String {
 
 fn actual(check: &Check) -> String {
     let share = check.share.map(|share| format!(" ({})", percent(share))).unwrap_or_default();
-    format!("{}{}{share}", check.actual.mark(), check.event.show_short(check.actual.cost))
+    check.actual.show_short(&check.event) + &share
 }
 
 fn ceiling(check: &Check) -> String {

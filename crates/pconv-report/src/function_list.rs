@@ -44,7 +44,7 @@ impl<'a> FunctionList<'a> {
                 ("file", identity.file.map(str::to_owned)),
                 ("object", identity.object.map(str::to_owned)),
                 ("self", Some(show(node.self_cost))),
-                ("total", Some(format!("{}{}", node.total.mark(), show(node.total.cost)))),
+                ("total", Some(node.total.show(self.graph.event()))),
                 ("calls", node.calls.map(|calls| calls.to_string())),
             ];
             for (name, value) in facts {

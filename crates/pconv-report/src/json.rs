@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use pconv_diff::Figures;
-use pconv_model::{CallGraph, Event, Identity};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -58,19 +58,44 @@ pub(crate) fn write_json(document: &impl Serialize, out: &mut dyn Write) -> io::
     writeln!(out)
 }
 
-/// A document about some functions of a graph.
+/// The fields that open a document about one event of a profile.
 #[derive(Serialize)]
-pub(crate) struct Functions<'a, F> {
+pub(crate) struct Head<'a> {
     schema: u32,
     event: EventName<'a>,
     total: Number,
-    functions: Vec<F>,
 }
 
-impl<'a, F> Functions<'a, F> {
-    pub(crate) fn new(graph: &CallGraph<'a>, functions: Vec<F>) -> Self {
+impl<'a> Head<'a> {
+    pub(crate) fn of(graph: &CallGraph<'a>) -> Self {
         let event = graph.event();
-        let total = number(event, graph.total().cost);
-        Self { schema: SCHEMA, event: event.into(), total, functions }
+        Self { schema: SCHEMA, event: event.into(), total: number(event, graph.total().cost) }
+    }
+}
+
+/// A document about some functions of a graph.
+#[derive(Serialize)]
+pub(crate) struct Functions<'a, F> {
+    #[serde(flatten)]
+    pub(crate) head: Head<'a>,
+    pub(crate) functions: Vec<F>,
+}
+
+/// A self cost and a total, and whether that is exact.
+#[derive(Serialize)]
+pub(crate) struct Costs {
+    #[serde(rename = "self")]
+    self_cost: Number,
+    total: Number,
+    exact: bool,
+}
+
+impl Costs {
+    pub(crate) fn new(event: &Event, self_cost: Cost, total: Figure) -> Self {
+        Self {
+            self_cost: number(event, self_cost),
+            total: number(event, total.cost),
+            exact: total.exact,
+        }
     }
 }

@@ -10,6 +10,7 @@ use pconv_style::shorten;
 use serde::Serialize;
 use serde_json::Number;
 
+use crate::cells::cost_cell;
 use crate::diff::words;
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::{EventName, Name, SCHEMA, Side, write_json};
@@ -23,14 +24,14 @@ const RUN_COLUMNS: usize = 6;
 
 /// The cost of a function to follow.
 #[derive(Clone, Copy, Debug)]
-pub enum Which {
+pub enum FollowedCost {
     /// Its self cost.
     Own,
     /// Its total.
     Total,
 }
 
-impl Which {
+impl FollowedCost {
     fn of(self, figures: Figures) -> Figure {
         match self {
             Self::Own => Figure::exact(figures.self_cost),
@@ -47,7 +48,7 @@ pub struct TrendReport<'a> {
     totals: Vec<Figure>,
     tracks: Vec<Track<'a>>,
     function_names: FunctionNames<'a>,
-    cost: Which,
+    cost: FollowedCost,
 }
 
 #[derive(Serialize)]
@@ -95,13 +96,32 @@ impl Reportable for TrendReport<'_> {
     }
 
     fn picture(&self) -> Chart {
-        self.chart()
+        let event = self.event;
+        let value = |cost: Cost| event.in_seconds(cost).unwrap_or(event.value(cost));
+        let line = |name: &str, figures: Vec<Option<Figure>>| {
+            let points = figures.into_iter().map(|figure| figure.map_or(0.0, |f| value(f.cost)));
+            Series::line(name, (0..).map(f64::from).zip(points)).with_markers()
+        };
+        let empty = |title: String| {
+            let costs = match event.unit {
+                Unit::Time { .. } => Axis::seconds("Time"),
+                Unit::Count | Unit::Samples if event.decimals == 0 => Axis::count(&event.name),
+                _ => Axis::unit(&event.name, event.unit.to_string()),
+            };
+            LineChart::new(title, Axis::named("Run", &self.names), costs)
+        };
+        let totals = line("total", self.totals.iter().copied().map(Some).collect());
+        let total = empty(format!("Total {}", event.name)).series(totals).draw();
+        let functions = self.tracks.iter().fold(empty(self.title()), |chart, track| {
+            chart.series(line(&shorten(&self.label(track), LEGEND_LENGTH), self.figures(track)))
+        });
+        Chart::stack([total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw())))
     }
 }
 
 impl<'a> TrendReport<'a> {
     /// Follows the `functions` hottest functions through the runs that `names` name.
-    pub fn new(trend: &'a Trend, names: Vec<String>, functions: usize, cost: Which) -> Self {
+    pub fn new(trend: &'a Trend, names: Vec<String>, functions: usize, cost: FollowedCost) -> Self {
         let tracks = trend.hottest(functions, |figures| cost.of(figures).cost);
         let function_names = FunctionNames::new(tracks.iter().map(|track| track.identity));
         Self { event: trend.event(), names, totals: trend.totals(), tracks, function_names, cost }
@@ -116,9 +136,7 @@ impl<'a> TrendReport<'a> {
     }
 
     fn cell(&self, figure: Option<Figure>) -> Cell {
-        let Some(figure) = figure else { return Cell::Empty };
-        let shown = format!("{}{}", figure.mark(), self.event.show_short(figure.cost));
-        Cell::number(shown, self.event.value(figure.cost))
+        figure.map_or(Cell::Empty, |figure| cost_cell(self.event, figure))
     }
 
     fn change(&self, base: Option<Figure>, new: Option<Figure>) -> Cell {
@@ -127,7 +145,7 @@ impl<'a> TrendReport<'a> {
     }
 
     fn title(&self) -> String {
-        let cost = if matches!(self.cost, Which::Own) { "Self" } else { "Total" };
+        let cost = if matches!(self.cost, FollowedCost::Own) { "Self" } else { "Total" };
         format!("{cost} {} of the hottest functions", self.event.name)
     }
 
@@ -163,29 +181,6 @@ impl<'a> TrendReport<'a> {
             table.push(shown.iter().map(|&run| self.cell(figures[run])).chain(end));
         }
         table
-    }
-
-    fn chart(&self) -> Chart {
-        let event = self.event;
-        let value = |cost: Cost| event.in_seconds(cost).unwrap_or(event.value(cost));
-        let line = |name: &str, figures: Vec<Option<Figure>>| {
-            let points = figures.into_iter().map(|figure| figure.map_or(0.0, |f| value(f.cost)));
-            Series::line(name, (0..).map(f64::from).zip(points)).with_markers()
-        };
-        let empty = |title: String| {
-            let costs = match event.unit {
-                Unit::Time { .. } => Axis::seconds("Time"),
-                Unit::Count | Unit::Samples if event.decimals == 0 => Axis::count(&event.name),
-                _ => Axis::unit(&event.name, event.unit.to_string()),
-            };
-            LineChart::new(title, Axis::named("Run", &self.names), costs)
-        };
-        let totals = line("total", self.totals.iter().copied().map(Some).collect());
-        let total = empty(format!("Total {}", event.name)).series(totals).draw();
-        let functions = self.tracks.iter().fold(empty(self.title()), |chart, track| {
-            chart.series(line(&shorten(&self.label(track), LEGEND_LENGTH), self.figures(track)))
-        });
-        Chart::stack([total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw())))
     }
 
     fn document(&self) -> Document<'_> {

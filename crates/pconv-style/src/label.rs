@@ -1,8 +1,8 @@
 //! A function's name, in forms for frames of every width.
 
-use pconv_model::{Identity, base_name, plain_name};
+use pconv_model::{Identity, base_name, plain_name, strip_signature};
 
-use crate::{describe, shorten, strip_signature};
+use crate::{describe, shorten};
 
 /// More characters than this fit in no frame.
 const LONGEST_FORM: usize = 400;

@@ -13,8 +13,6 @@ mod printable;
 mod style;
 mod theme;
 
-pub use pconv_model::strip_signature;
-
 pub use crate::color::Color;
 pub use crate::figures::{BadTimeFormat, Measure, TimeFormat, percent};
 pub use crate::graph::{LegendEntry, StyledEdge, StyledGraph, StyledNode};

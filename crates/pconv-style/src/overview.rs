@@ -249,7 +249,7 @@ impl<'a> OverviewStyle<'a> {
         let (profile, event) = self.attribution.unfolded();
         let event = &profile.events()[event];
         let busy = self.attribution.busy();
-        let mut total = format!("{}: {}{}", self.title, busy.mark(), event.show_short(busy.cost));
+        let mut total = format!("{}: {}", self.title, busy.show_short(event));
         if total.ends_with(|c: char| c.is_ascii_digit()) {
             total += &format!(" {}", event.name);
         }

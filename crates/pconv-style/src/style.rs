@@ -1,13 +1,13 @@
 //! Turns a call graph into a styled graph.
 
-use pconv_model::{Call, CallGraph, Cost, Naming, Node, Unit, base_name};
+use pconv_model::{Call, CallGraph, Cost, Naming, Node, Unit, base_name, strip_signature};
 
 use crate::figures::formatted;
 use crate::names::wrap;
 use crate::node_ids::{clashing, node_ids};
 use crate::{
     Color, Measure, StyledEdge, StyledGraph, StyledNode, Theme, TimeFormat, describe, percent,
-    printable, shorten, strip_signature,
+    printable, shorten,
 };
 
 /// The most characters of a name in a box. Graphviz fails on boxes some thousands wide.

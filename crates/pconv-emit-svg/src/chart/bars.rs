@@ -1,7 +1,9 @@
 //! Horizontal bars, one to a name.
 
+use pconv_style::Color;
+
 use super::canvas::{Canvas, GAP, Ink, PLOT_RIGHT, left_of_labels, text_width};
-use super::{Axis, Chart, Colour};
+use super::{Axis, Chart};
 
 const ROW_HEIGHT: f64 = 22.0;
 const BAR_HEIGHT: f64 = 15.0;
@@ -21,7 +23,7 @@ struct Bar {
     name: String,
     value: f64,
     note: String,
-    colour: Colour,
+    colour: Color,
 }
 
 impl BarChart {
@@ -37,7 +39,7 @@ impl BarChart {
     }
 
     /// Adds a bar, with `note` at its end. `group` gives its colour and that colour's meaning.
-    pub fn bar(&mut self, name: &str, value: f64, note: String, group: (&str, Colour)) {
+    pub fn bar(&mut self, name: &str, value: f64, note: String, group: (&str, Color)) {
         self.bars.push(Bar { name: name.to_owned(), value, note, colour: group.1 });
         self.legend.push((group.0.to_owned(), Ink::Fill(group.1)));
     }

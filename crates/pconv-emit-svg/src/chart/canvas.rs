@@ -1,7 +1,9 @@
 //! What all charts share: the heading, the legend, the axes and the shapes.
 
+use pconv_style::Color;
+
 use super::axis::Scale;
-use super::{Chart, Colour, WIDTH};
+use super::{Chart, WIDTH, palette};
 use crate::font::{BASELINE_BELOW_MIDDLE, Font};
 use crate::xml::{Escaped, Number};
 
@@ -24,9 +26,9 @@ const SWATCH: f64 = 18.0;
 /// How something is drawn, and so how the legend shows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Ink {
-    Fill(Colour),
-    Solid(Colour),
-    Dashed(Colour),
+    Fill(Color),
+    Solid(Color),
+    Dashed(Color),
 }
 
 impl Ink {
@@ -47,7 +49,7 @@ impl Ink {
 pub(super) struct Rule {
     pub(super) name: String,
     pub(super) value: f64,
-    pub(super) colour: Colour,
+    pub(super) colour: Color,
 }
 
 /// The rectangle that holds the data.
@@ -88,7 +90,7 @@ impl Canvas {
         let mut canvas = Self { title: title.to_owned(), body, used: 40.0 };
         if !subtitle.is_empty() {
             let shown = Font::Regular.truncate(subtitle, TEXT_SIZE, room);
-            let faint = format!(r#" fill="{}""#, Colour::FAINT_INK);
+            let faint = format!(r#" fill="{}""#, palette::FAINT_INK);
             canvas.text(MARGIN, canvas.used + LINE_HEIGHT / 2.0, &faint, &shown);
             canvas.used += LINE_HEIGHT;
         }
@@ -106,7 +108,7 @@ impl Canvas {
     pub(super) fn y_axis(&mut self, plot: Plot, scale: &Scale) {
         for (value, label) in &scale.ticks {
             let y = plot.y(scale, *value);
-            self.hairline((plot.left, y), (plot.right, y), Colour::GRID);
+            self.hairline((plot.left, y), (plot.right, y), palette::GRID);
             self.text(plot.left - GAP, y, r#" text-anchor="end""#, label);
         }
         let (x, y) = (MARGIN + 2.0, (plot.top + plot.bottom) / 2.0);
@@ -129,7 +131,7 @@ impl Canvas {
         // Counting from the end keeps the label of the latest position.
         for (value, label) in ticks.iter().rev().step_by(stride).rev() {
             let x = plot.x(scale, *value);
-            self.hairline((x, plot.top), (x, plot.bottom + GAP / 2.0), Colour::GRID);
+            self.hairline((x, plot.top), (x, plot.bottom + GAP / 2.0), palette::GRID);
             if is_turned {
                 let (at_x, at_y) = (Number(x), Number(top));
                 let turned = format!(r#" text-anchor="end" transform="rotate(-60 {at_x} {at_y})""#);
@@ -138,7 +140,7 @@ impl Canvas {
                 self.text(x, top + 2.0, r#" text-anchor="middle""#, label);
             }
         }
-        self.hairline((plot.left, plot.bottom), (plot.right, plot.bottom), Colour::FAINT_INK);
+        self.hairline((plot.left, plot.bottom), (plot.right, plot.bottom), palette::FAINT_INK);
         let labels = if is_turned { widest.min(WIDEST_TURNED_LABEL) * 0.87 } else { GAP };
         let title_y = top + labels + LINE_HEIGHT;
         self.text(
@@ -190,13 +192,13 @@ impl Canvas {
         self.body += &format!("<text x=\"{x}\" y=\"{y}\"{attributes}>{}</text>\n", Escaped(text));
     }
 
-    pub(super) fn rect(&mut self, corner: (f64, f64), size: (f64, f64), fill: Colour, tip: &str) {
+    pub(super) fn rect(&mut self, corner: (f64, f64), size: (f64, f64), fill: Color, tip: &str) {
         let [x, y, width, height] = [corner.0, corner.1, size.0, size.1].map(Number);
         let place = format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#);
         self.shape("rect", &format!(r#"{place} fill="{fill}""#), tip);
     }
 
-    pub(super) fn dot(&mut self, (x, y): (f64, f64), fill: Colour, tip: &str) {
+    pub(super) fn dot(&mut self, (x, y): (f64, f64), fill: Color, tip: &str) {
         let (x, y) = (Number(x), Number(y));
         self.shape("circle", &format!(r#"cx="{x}" cy="{y}" r="3" fill="{fill}""#), tip);
     }
@@ -205,7 +207,7 @@ impl Canvas {
         self.shape("path", &format!(r#"d="{commands}" {}{attributes}"#, ink.attributes()), tip);
     }
 
-    fn hairline(&mut self, from: (f64, f64), to: (f64, f64), colour: Colour) {
+    fn hairline(&mut self, from: (f64, f64), to: (f64, f64), colour: Color) {
         // On the middle of a pixel, a line is sharp.
         let ends = [from, to].map(|(x, y)| (x.floor() + 0.5, y.floor() + 0.5));
         self.shape("path", &format!(r#"d="{}" stroke="{colour}""#, path_through(ends)), "");

@@ -1,8 +1,10 @@
 //! Rows of coloured spans over time.
 
+use pconv_style::Color;
+
 use super::axis::extent;
 use super::canvas::{Canvas, Ink, LINE_HEIGHT, PLOT_RIGHT, left_of_labels};
-use super::{Axis, Chart, Colour};
+use super::{Axis, Chart};
 
 /// Rows get thinner to stay within this height, down to one pixel.
 const TALLEST_PLOT: usize = 720;
@@ -45,7 +47,7 @@ impl GanttRow {
 pub struct Gantt {
     title: String,
     axis: Axis,
-    categories: Vec<(String, Colour)>,
+    categories: Vec<(String, Color)>,
     rows: Vec<GanttRow>,
     left: f64,
     range: (f64, f64),
@@ -56,7 +58,7 @@ impl Gantt {
     pub fn new(
         title: impl Into<String>,
         axis: Axis,
-        categories: Vec<(String, Colour)>,
+        categories: Vec<(String, Color)>,
         rows: Vec<GanttRow>,
     ) -> Self {
         let left = left_of_labels(rows.iter().map(|row| row.label.as_str()));

@@ -1,8 +1,10 @@
 //! How often values of each size occur.
 
+use pconv_style::Color;
+
 use super::axis::{Scale, extent};
 use super::canvas::{Canvas, Ink, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, Rule, path_through};
-use super::{Axis, Chart, Colour};
+use super::{Axis, Chart, palette};
 
 const BINS: usize = 60;
 /// Values spread wider than this ratio would crowd into the first bins of a linear axis.
@@ -34,7 +36,7 @@ impl<'a> Histogram<'a> {
     }
 
     /// Adds a dashed upright line. The legend gives its name and value.
-    pub fn rule(mut self, name: impl Into<String>, value: f64, colour: Colour) -> Self {
+    pub fn rule(mut self, name: impl Into<String>, value: f64, colour: Color) -> Self {
         self.rules.push(Rule { name: name.into(), value, colour });
         self
     }
@@ -52,7 +54,7 @@ impl<'a> Histogram<'a> {
         let plot = canvas.plot(PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT);
         canvas.y_axis(plot, &y);
         canvas.x_axis(plot, &x);
-        let (width, fill) = ((plot.right - plot.left) / BINS as f64, Colour::series(0));
+        let (width, fill) = ((plot.right - plot.left) / BINS as f64, palette::series(0));
         for (bin, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0.0) {
             let edge = |bin: usize| self.axis.format(x.value(bin as f64 / BINS as f64));
             let tip = format!("{} to {}: {count}", edge(bin), edge(bin + 1));

@@ -1,8 +1,10 @@
 //! Lines, steps and stacked areas over a shared x axis.
 
+use pconv_style::Color;
+
 use super::axis::Scale;
 use super::canvas::{Canvas, Ink, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, Plot, Rule, path_through};
-use super::{Axis, Chart, Colour, thin};
+use super::{Axis, Chart, palette, thin};
 
 /// With more points than this, markers would hide their line.
 const MOST_MARKERS: usize = 120;
@@ -15,7 +17,7 @@ const UNMEASURED: &str = "No samples";
 pub struct Series {
     name: String,
     points: Vec<(f64, f64)>,
-    colour: Option<Colour>,
+    colour: Option<Color>,
     is_filled: bool,
     has_markers: bool,
 }
@@ -36,7 +38,7 @@ impl Series {
     }
 
     /// Sets the colour, which otherwise follows from the order of the series.
-    pub fn coloured(self, colour: Colour) -> Self {
+    pub fn coloured(self, colour: Color) -> Self {
         Self { colour: Some(colour), ..self }
     }
 
@@ -52,7 +54,7 @@ pub struct Layer {
     /// The name in the legend.
     pub name: String,
     /// The fill.
-    pub colour: Colour,
+    pub colour: Color,
     /// The band's height at each x position of the stack. Missing values are zero.
     pub values: Vec<f64>,
 }
@@ -114,7 +116,7 @@ impl LineChart {
     }
 
     /// Adds a dashed level line. The legend gives its name and value.
-    pub fn rule(mut self, name: impl Into<String>, value: f64, colour: Colour) -> Self {
+    pub fn rule(mut self, name: impl Into<String>, value: f64, colour: Color) -> Self {
         self.rules.push(Rule { name: name.into(), value, colour });
         self
     }
@@ -145,7 +147,7 @@ impl LineChart {
         let mut legend: Vec<_> =
             self.layers.iter().map(|layer| (layer.name.clone(), Ink::Fill(layer.colour))).collect();
         for (index, series) in self.series.iter().enumerate() {
-            let colour = series.colour.unwrap_or(Colour::series(index));
+            let colour = series.colour.unwrap_or(palette::series(index));
             self.draw_series(&mut canvas, &frame, series, colour);
             legend.push((series.name.clone(), Ink::Solid(colour)));
         }
@@ -163,8 +165,8 @@ impl LineChart {
                 ];
                 blanks += &(path_through(corners) + "Z");
             }
-            canvas.path(&blanks, Ink::Fill(Colour::GRID), "", UNMEASURED);
-            legend.push((UNMEASURED.to_owned(), Ink::Fill(Colour::GRID)));
+            canvas.path(&blanks, Ink::Fill(palette::GRID), "", UNMEASURED);
+            legend.push((UNMEASURED.to_owned(), Ink::Fill(palette::GRID)));
         }
         for rule in &self.rules {
             let (y, ink) = (plot.y(&frame.y, rule.value), Ink::Dashed(rule.colour));
@@ -198,7 +200,7 @@ impl LineChart {
         }
     }
 
-    fn draw_series(&self, canvas: &mut Canvas, frame: &Frame, series: &Series, colour: Colour) {
+    fn draw_series(&self, canvas: &mut Canvas, frame: &Frame, series: &Series, colour: Color) {
         let has_markers = series.has_markers && series.points.len() <= MOST_MARKERS;
         for stretch in series.points.split(|(x, y)| !(x.is_finite() && y.is_finite())) {
             let placed: Vec<_> = stretch.iter().map(|&point| frame.place(point)).collect();

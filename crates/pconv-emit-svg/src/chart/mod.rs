@@ -19,7 +19,7 @@ mod canvas;
 mod gantt;
 mod histogram;
 mod line;
-mod palette;
+pub mod palette;
 mod thin;
 
 pub use axis::{Axis, format_seconds};
@@ -27,7 +27,6 @@ pub use bars::BarChart;
 pub use gantt::{Gantt, GanttRow, Span};
 pub use histogram::Histogram;
 pub use line::{Layer, LineChart, Series};
-pub use palette::Colour;
 
 use crate::font::FAMILY;
 use crate::xml::{Escaped, Number};
@@ -58,11 +57,6 @@ impl Chart {
         Self { title: titles.join("; "), body, height }
     }
 
-    /// The title.
-    pub fn title(&self) -> &str {
-        &self.title
-    }
-
     /// The chart as an SVG document, which can also stand inline in HTML.
     pub fn to_svg(&self) -> String {
         let height = self.height.ceil().max(1.0);
@@ -73,7 +67,7 @@ impl Chart {
              fill=\"{ink}\" role=\"img\" aria-label=\"{title}\">\n\
              <rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>\n{body}</svg>\n",
             size = canvas::TEXT_SIZE,
-            ink = Colour::INK,
+            ink = palette::INK,
         )
     }
 }

@@ -20,7 +20,7 @@ fn rect_sizes(chart: &Chart, attribute: &str) -> Vec<f64> {
 
 fn every_kind(name: &str, values: &[f64]) -> [Chart; 4] {
     let time = || Axis::seconds("Time");
-    let colour = Colour::series(0);
+    let colour = palette::series(0);
     let points = || values.iter().map(|&value| (value, value));
     let layer = Layer { name: name.to_owned(), colour, values: values.to_vec() };
     let line = LineChart::new(name, time(), Axis::unit("Memory", "MB"))
@@ -96,7 +96,7 @@ fn a_crowded_gantt_chart_keeps_its_longest_row() {
         let end = if index == 1234 { 100.0 } else { 1.0 };
         GanttRow { label: format!("t{index}"), spans: vec![Span { start: 0.0, end, category: 0 }] }
     };
-    let categories = vec![("run".to_owned(), Colour::series(0))];
+    let categories = vec![("run".to_owned(), palette::series(0))];
     let chart =
         Gantt::new("", Axis::seconds("Time"), categories, (0..5000).map(row).collect()).draw();
     assert!(chart.height < 900.0);

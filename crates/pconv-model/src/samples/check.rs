@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::selection::matches_thread;
 use super::{Samples, Selection, Thread};
-use crate::{Error, Event, Profile, Unit};
+use crate::{Error, Profile, duration};
 
 /// The most values that a message lists.
 const MOST_LISTED: usize = 30;
@@ -81,11 +81,6 @@ pub(super) fn lacks(what: &str, flag: &str) -> Error {
 
 fn not_found(message: String) -> Error {
     Error::NoSuchSamples(message)
-}
-
-/// Nanoseconds, for people.
-pub fn duration(nanos: i64) -> String {
-    Event::new("time", Unit::NANOSECONDS).show(nanos)
 }
 
 fn listed(values: impl Iterator<Item = String>) -> String {

@@ -17,7 +17,6 @@ mod tags;
 mod tests;
 
 pub(crate) use self::carry::Moved;
-pub use self::check::duration;
 pub(crate) use self::merge::SampleSum;
 pub use self::rows::{Row, Rows, Samples, When};
 pub use self::selection::{LabelPattern, Selection, TimeRange};

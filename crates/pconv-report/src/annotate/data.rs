@@ -1,23 +1,19 @@
 //! Annotated source for programs: the lines that have costs, as CSV and JSON.
 
 use pconv_model::LineCost;
-use pconv_schemas::archive::number;
 use serde::Serialize;
-use serde_json::Number;
 
 use super::annotation::Annotation;
 use crate::cells::{exact_cell, optional_cell, raw_cell};
 use crate::document::{Cell, Column, Table};
-use crate::json::{Functions, Name};
+use crate::json::{Costs, Functions, Head, Name};
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
     #[serde(flatten)]
     name: Name<'a>,
-    #[serde(rename = "self")]
-    self_cost: Number,
-    total: Number,
-    exact: bool,
+    #[serde(flatten)]
+    costs: Costs,
     lines: Vec<LineJson<'a>>,
 }
 
@@ -25,10 +21,8 @@ struct FunctionJson<'a> {
 struct LineJson<'a> {
     file: Option<&'a str>,
     line: Option<u32>,
-    #[serde(rename = "self")]
-    self_cost: Number,
-    total: Number,
-    exact: bool,
+    #[serde(flatten)]
+    costs: Costs,
     calls: Option<u64>,
     source: Option<&'a str>,
 }
@@ -62,9 +56,7 @@ impl<'p> Annotation<'p> {
         let line_json = |cost: &LineCost<'p>| LineJson {
             file: cost.file,
             line: cost.line,
-            self_cost: number(event, cost.self_cost),
-            total: number(event, cost.total.cost),
-            exact: cost.total.exact,
+            costs: Costs::new(event, cost.self_cost, cost.total),
             calls: cost.calls,
             source: self.text(cost.file, cost.line),
         };
@@ -72,12 +64,11 @@ impl<'p> Annotation<'p> {
             let figures = self.graph.node(node);
             FunctionJson {
                 name: self.graph.identity(node).into(),
-                self_cost: number(event, figures.self_cost),
-                total: number(event, figures.total.cost),
-                exact: figures.total.exact,
+                costs: Costs::new(event, figures.self_cost, figures.total),
                 lines: self.lines(node).iter().map(line_json).collect(),
             }
         };
-        Functions::new(&self.graph, self.nodes.iter().map(function_json).collect())
+        let functions = self.nodes.iter().map(function_json).collect();
+        Functions { head: Head::of(&self.graph), functions }
     }
 }

@@ -6,6 +6,7 @@ use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};
 use crate::Request;
+use crate::cells::{identity_cells, raw_cell};
 use crate::document::{Cell, Column, Report, Table};
 use crate::words::FunctionNames;
 
@@ -181,21 +182,16 @@ pub(super) fn every_function(comparison: &Comparison<'_>) -> Table {
         ["base", "new", "change"].map(|side| Column::number(format!("{figure}_{side}")))
     });
     let mut table = Table::new(texts.into_iter().chain(figures).chain([Column::text("exact")]));
-    let value = |cost: Cost| match event.decimals {
-        0 => Cell::plain(cost),
-        _ => Cell::plain(event.value(cost)),
-    };
+    let three = |costs: Sides<Cost>| [costs.base, costs.new, costs.delta()];
     for change in comparison.changes() {
-        let (identity, three) = (change.identity, |c: Sides<Cost>| [c.base, c.new, c.delta()]);
-        let text = |text: Option<&str>| text.map(Cell::text).unwrap_or_default();
-        let line = identity.line.map(Cell::plain).unwrap_or_default();
-        let status = Cell::text(change.status.name());
-        let calls = change.calls().map(|calls| three(calls).map(Cell::plain)).unwrap_or_default();
-        let costs = [change.self_cost(), change.total()].into_iter().flat_map(three).map(value);
-        let names =
-            [Cell::text(identity.name), text(identity.file), line, text(identity.object), status];
-        let exact = Cell::text(change.is_exact().to_string());
-        table.push(names.into_iter().chain(costs).chain(calls).chain([exact]));
+        let mut row = Vec::from(identity_cells(change.identity));
+        row.push(Cell::text(change.status.name()));
+        for costs in [change.self_cost(), change.total()] {
+            row.extend(three(costs).map(|cost| raw_cell(event, cost)));
+        }
+        row.extend(change.calls().map(|calls| three(calls).map(Cell::plain)).unwrap_or_default());
+        row.push(Cell::text(change.is_exact().to_string()));
+        table.push(row);
     }
     table
 }

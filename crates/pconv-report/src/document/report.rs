@@ -97,12 +97,4 @@ impl Report {
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
     }
-
-    /// The tables among the blocks, in order.
-    pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.blocks.iter().filter_map(|block| match block {
-            Block::Table(table) => Some(table),
-            _ => None,
-        })
-    }
 }

@@ -1,10 +1,11 @@
 //! What the two reports on a workflow share.
 
-use pconv_emit_svg::chart::Axis;
+use pconv_emit_svg::chart::{Axis, Gantt, LineChart, Series};
 use pconv_runs::radical::{Entity, Interval, Session, total_length};
 use serde_json::{Value, json};
 
 use crate::document::Cell;
+use crate::json::SCHEMA;
 use crate::words::{count, listed};
 
 /// Of uids or kinds in a sentence.
@@ -89,7 +90,7 @@ pub(super) fn timeline(
     concurrency: &[(f64, usize)],
 ) -> Value {
     json!({
-        "schema": 1,
+        "schema": SCHEMA,
         "origin": session.origin(),
         "ttc": rounded(session.span().length()),
         "duration": rounded(total_length(ranges)),
@@ -100,4 +101,16 @@ pub(super) fn timeline(
 
 pub(super) fn time_axis() -> Axis {
     Axis::seconds("Time since the session began")
+}
+
+/// The chart of how many entities are under way, to stand under `gantt`.
+pub(super) fn concurrency_chart(
+    name: String,
+    points: Vec<(f64, usize)>,
+    gantt: &Gantt,
+) -> LineChart {
+    let points = points.into_iter().map(|(time, count)| (time, count as f64));
+    LineChart::new("Concurrency", time_axis(), Axis::count("Entities under way"))
+        .aligned_with(gantt)
+        .series(Series::steps(name, points))
 }

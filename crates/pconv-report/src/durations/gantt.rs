@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use pconv_emit_svg::chart::{Colour, Span};
+use pconv_emit_svg::chart::{Span, palette};
 use pconv_runs::radical::{Entity, Interval, state_times};
+use pconv_style::Color;
 
 /// A category for each state that some entities stayed in.
 pub(super) struct StateColours<'a> {
-    pub(super) categories: Vec<(String, Colour)>,
+    pub(super) categories: Vec<(String, Color)>,
     category_of: HashMap<&'a str, usize>,
 }
 
@@ -23,14 +24,14 @@ impl<'a> StateColours<'a> {
         // A pilot's tasks have more states than there are colours, so the briefest share grey.
         let mut longest_first: Vec<usize> = (0..states.len()).collect();
         longest_first.sort_by(|&a, &b| states[b].1.total_cmp(&states[a].1));
-        longest_first.truncate(Colour::DISTINCT);
-        let mut colours = (0..).map(Colour::series);
+        longest_first.truncate(palette::DISTINCT);
+        let mut colours = (0..).map(palette::series);
         let categories = states.iter().enumerate().map(|(category, &(state, _))| match state {
-            "FAILED" => (state.to_owned(), Colour::ALERT),
+            "FAILED" => (state.to_owned(), palette::ALERT),
             _ if longest_first.contains(&category) => {
-                (state.to_owned(), colours.next().unwrap_or(Colour::MUTED))
+                (state.to_owned(), colours.next().unwrap_or(palette::MUTED))
             }
-            _ => ("Other states".to_owned(), Colour::MUTED),
+            _ => ("Other states".to_owned(), palette::MUTED),
         });
         Self { categories: categories.collect(), category_of }
     }

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series};
+use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, palette};
 use pconv_runs::radical::{
     Entity, Interval, Measurement, Query, Session, concurrency, sampled, total_length,
 };
 use serde_json::json;
 
 use super::figures::{
-    Stretch, count_by_kind, keep_longest, rounded, seconds, seconds_cell, time_axis, timeline,
+    Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds, seconds_cell,
+    time_axis, timeline,
 };
 use super::gantt::{StateColours, cover};
 use crate::document::{Cell, Column, Report, Table};
@@ -97,12 +98,9 @@ impl Reportable for Measured<'_> {
     fn charts(&self) -> Vec<Chart> {
         let gantt = self.gantt();
         let duration = seconds(total_length(&self.found.ranges));
-        let points = self.concurrency().into_iter().map(|(time, count)| (time, count as f64));
-        let concurrency =
-            LineChart::new("Concurrency", time_axis(), Axis::count("Entities under way"))
-                .subtitle(format!("Above zero for {duration} s"))
-                .aligned_with(&gantt)
-                .series(Series::steps(format!("On the way from {}", self.ends()), points));
+        let name = format!("On the way from {}", self.ends());
+        let concurrency = concurrency_chart(name, self.concurrency(), &gantt)
+            .subtitle(format!("Above zero for {duration} s"));
         vec![gantt.draw(), concurrency.draw()]
     }
 }
@@ -175,7 +173,7 @@ impl<'a> Measured<'a> {
         };
         let rows = entities.into_iter().map(row).collect();
         let mut categories = colours.categories;
-        categories.push(("In no known state".to_owned(), Colour::MUTED));
+        categories.push(("In no known state".to_owned(), palette::MUTED));
         Gantt::new(format!("From {}", self.ends()), time_axis(), categories, rows)
     }
 

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::{Axis, Chart, Colour, Gantt, GanttRow, LineChart, Series, Span};
+use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, Span, palette};
 use pconv_runs::radical::{
     Entity, Interval, Session, StateTime, concurrency, state_times, tree, union,
 };
 use serde_json::{Value, json};
 
 use super::figures::{
-    Stretch, count_by_kind, keep_longest, rounded, seconds, seconds_cell, time_axis, timeline,
+    Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds, seconds_cell,
+    time_axis, timeline,
 };
 use super::gantt::StateColours;
 use crate::document::{Cell, Column, Report, Table};
@@ -116,7 +117,7 @@ impl<'a> Reportable for Overview<'a> {
             let mut categories = colours.categories.clone();
             let never_left = categories.len();
             if members.iter().any(|(entity, _)| entity.is_unfinished()) {
-                categories.push(("In a state that it never left".to_owned(), Colour::INK));
+                categories.push(("In a state that it never left".to_owned(), palette::INK));
             }
             let end = self.end;
             let mut rows = Vec::new();
@@ -144,11 +145,9 @@ impl<'a> Reportable for Overview<'a> {
         Gantt::align(&mut gantts);
 
         let points = concurrency(self.leaves().map(|&(_, _, lifetime)| lifetime));
-        let points = points.into_iter().map(|(time, count)| (time, count as f64));
-        let alive = LineChart::new("Concurrency", time_axis(), Axis::count("Entities under way"))
-            .subtitle("Each counts from its first state to its last")
-            .aligned_with(&gantts[0])
-            .series(Series::steps(count_by_kind(self.leaves().map(|row| row.1)), points));
+        let name = count_by_kind(self.leaves().map(|row| row.1));
+        let alive = concurrency_chart(name, points, &gantts[0])
+            .subtitle("Each counts from its first state to its last");
         gantts.iter().map(Gantt::draw).chain([alive.draw()]).collect()
     }
 }

@@ -7,13 +7,12 @@ use serde_json::Number;
 
 use super::figures::Summary;
 use super::samples;
-use crate::json::{EventName, Name, SCHEMA};
+use crate::json::{Costs, Head, Name};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
-    schema: u32,
-    event: EventName<'a>,
-    total: Number,
+    #[serde(flatten)]
+    head: Head<'a>,
     /// The part of `total` that is set aside, and is in none of the lists.
     idle: Number,
     #[serde(flatten)]
@@ -28,10 +27,8 @@ pub(super) struct Document<'a> {
 struct Package<'a> {
     name: &'a str,
     origin: &'static str,
-    #[serde(rename = "self")]
-    self_cost: Number,
-    total: Number,
-    exact: bool,
+    #[serde(flatten)]
+    costs: Costs,
 }
 
 #[derive(Serialize)]
@@ -74,9 +71,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
         Package {
             name: &package.name,
             origin: package.origin.name(),
-            self_cost: amount(cost.self_cost.cost),
-            total: amount(cost.total.cost),
-            exact: cost.total.exact,
+            costs: Costs::new(event, cost.self_cost.cost, cost.total),
         }
     });
     let own = summary.own.iter().map(|&(function, charged)| {
@@ -103,9 +98,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
         caller: hot.caller.map(|(caller, _)| name(caller)),
     });
     Document {
-        schema: SCHEMA,
-        event: event.into(),
-        total: amount(summary.graph.total().cost),
+        head: Head::of(&summary.graph),
         idle: amount(attribution.idle()),
         samples: samples::fields(&summary.graph),
         packages: packages.collect(),

@@ -7,7 +7,7 @@ use pconv_style::printable;
 
 use super::figures::Summary;
 use super::{json, next_steps, samples};
-use crate::cells::{count_cell, optional_cell};
+use crate::cells::{cost_cell, count_cell, name_and_place, optional_cell};
 use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten, write_text};
 use crate::json::write_json;
 use crate::words::count;
@@ -135,14 +135,6 @@ impl Summary<'_> {
         Cell::number(format!("{}{percent:.1}%", figure.mark()), percent)
     }
 
-    fn cost_cell(&self, figure: Figure) -> Cell {
-        let event = self.graph.event();
-        Cell::number(
-            format!("{}{}", figure.mark(), event.show_short(figure.cost)),
-            event.value(figure.cost),
-        )
-    }
-
     /// How many of some falling costs to list.
     fn worth_listing(&self, costs: impl Iterator<Item = Figure>, most: usize) -> usize {
         let large = costs.take_while(|&cost| self.share(cost).abs() >= LEAST_SHARE).count();
@@ -160,7 +152,7 @@ impl Summary<'_> {
         for &(function, charged) in self.own.iter().take(rows) {
             let total = self.graph.stated(function).map_or(charged, |node| node.total);
             table.push([
-                self.cost_cell(charged),
+                cost_cell(self.graph.event(), charged),
                 self.percent_cell(charged),
                 self.percent_cell(total),
                 self.calls_cell(function),
@@ -185,7 +177,7 @@ impl Summary<'_> {
         for cost in listed {
             let package = &self.attribution.packages().all()[cost.package];
             table.push([
-                self.cost_cell(cost.self_cost),
+                cost_cell(self.graph.event(), cost.self_cost),
                 self.percent_cell(cost.self_cost),
                 self.percent_cell(cost.total),
                 Cell::text(&*package.name),
@@ -196,7 +188,7 @@ impl Summary<'_> {
             let sum = self.attribution.figure(others.iter().map(|it| it.self_cost.cost).sum());
             let name = format!("({} more)", with_separators(others.len() as u64));
             table.push([
-                self.cost_cell(sum),
+                cost_cell(self.graph.event(), sum),
                 self.percent_cell(sum),
                 Cell::Empty,
                 Cell::text(name),
@@ -214,7 +206,7 @@ impl Summary<'_> {
             let function = step.node.function;
             let gap = if step.skips { "… " } else { "" };
             table.push([
-                self.cost_cell(step.node.total),
+                cost_cell(self.graph.event(), step.node.total),
                 self.percent_cell(step.node.total),
                 Cell::text(format!("{gap}{}", self.names.short(function))),
                 optional_cell(self.names.place(function)),
@@ -246,7 +238,7 @@ impl Summary<'_> {
                 callers += &format!(", for {}", with_share(owner));
             }
             table.push([
-                self.cost_cell(self_cost),
+                cost_cell(self.graph.event(), self_cost),
                 self.percent_cell(self_cost),
                 self.calls_cell(hot.function),
                 Cell::text(name(hot.function)),
@@ -255,10 +247,6 @@ impl Summary<'_> {
         }
         table
     }
-}
-
-fn name_and_place() -> Vec<Column> {
-    vec![Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]
 }
 
 fn fitted(text: &str, columns: usize) -> String {

@@ -1,6 +1,6 @@
 //! Time by node type, and the histogram of cycle times.
 
-use pconv_emit_svg::chart::{Axis, BarChart, Chart, Colour, Histogram, format_seconds};
+use pconv_emit_svg::chart::{Axis, BarChart, Chart, Histogram, format_seconds, palette};
 use pconv_model::with_separators;
 use pconv_runs::csp::{Node, Statistics, Timings};
 
@@ -20,8 +20,8 @@ pub(super) fn time_by_node(timings: &Timings) -> Chart {
         .subtitle(format!("{} in all", format_seconds(total)));
     for node in shown {
         let group = match node.contains_others() {
-            true => ("Dynamic graph, with the nodes inside it", Colour::series(1)),
-            false => ("All executions of a node type", Colour::series(0)),
+            true => ("Dynamic graph, with the nodes inside it", palette::series(1)),
+            false => ("All executions of a node type", palette::series(0)),
         };
         chart.bar(&node.name, node.time.total, note(node.time.total), group);
     }
@@ -31,7 +31,7 @@ pub(super) fn time_by_node(timings: &Timings) -> Chart {
             &format!("{} more", others.len()),
             time,
             note(time),
-            ("Other types together", Colour::MUTED),
+            ("Other types together", palette::MUTED),
         );
     }
     chart.draw()
@@ -42,7 +42,7 @@ pub(super) fn cycle_times(times: &[f64], cycles: &Statistics) -> Chart {
     let mut chart =
         Histogram::new("Cycle times", Axis::seconds("Time of one cycle"), "Cycles", times)
             .subtitle(format!("{} cycles, mean {mean}, max {max}", with_separators(cycles.count)));
-    let rules = PERCENTILES.into_iter().zip([Colour::INK, Colour::series(1), Colour::ALERT]);
+    let rules = PERCENTILES.into_iter().zip([palette::INK, palette::series(1), palette::ALERT]);
     for ((name, colour), time) in rules.zip(cycles.percentiles.into_iter().flatten()) {
         chart = chart.rule(name, time, colour);
     }

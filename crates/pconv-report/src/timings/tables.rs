@@ -6,6 +6,7 @@ use pconv_runs::csp::{GraphInfo, Node, Statistics, Timings, TypeMemory};
 use serde_json::{Value, json};
 
 use crate::document::{Cell, Column, Report, Table};
+use crate::json::SCHEMA;
 use crate::words::note_on_limit;
 
 pub(super) const PERCENTILES: [&str; 3] = ["p50", "p90", "p99"];
@@ -160,7 +161,7 @@ pub(super) fn json(timings: &Timings, limit: usize) -> Value {
         )
     };
     json!({
-        "schema": 1,
+        "schema": SCHEMA,
         "total": total,
         "nodes": Value::from_iter(timings.nodes.iter().take(limit).map(node)),
         "cycles": timings.cycles.map(|cycles| figures(&cycles, json!({ "count": cycles.count }))),

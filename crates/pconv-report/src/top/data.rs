@@ -11,7 +11,7 @@ use super::listing::{Listing, Side};
 use super::row::Row;
 use crate::cells::{exact_cell, identity_cells, raw_cell};
 use crate::document::{Cell, Column, Table};
-use crate::json::{Functions, Name};
+use crate::json::{Functions, Head, Name};
 
 impl Listing<'_> {
     /// One row for each function.
@@ -73,7 +73,8 @@ impl Listing<'_> {
             let (callers, callees) = (ends(Side::Callers), ends(Side::Callees));
             FunctionJson { row: RowJson::new(row, event), callers, callees }
         };
-        Functions::new(self.graph, self.rows.iter().map(function).collect())
+        let functions = self.rows.iter().map(function).collect();
+        Functions { head: Head::of(self.graph), functions }
     }
 }
 

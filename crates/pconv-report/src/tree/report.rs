@@ -6,14 +6,14 @@ use pconv_model::{
     Attribution, CallGraph, CallTree, Error, Figure, MAX_TREE_NODES, Names, TreeNode,
     with_separators,
 };
-use pconv_schemas::archive::number;
 use serde::Serialize;
-use serde_json::Number;
 
 use super::folding::{Row, rows};
-use crate::cells::{cost_cells, exact_cell, identity_cells, optional_cell, raw_cell};
-use crate::document::{Cell, Column, Report, Shorten, Table};
-use crate::json::{EventName, Name, SCHEMA, write_json};
+use crate::cells::{
+    cost_cells, exact_cell, identity_cells, name_and_place, optional_cell, raw_cell,
+};
+use crate::document::{Cell, Column, Report, Table};
+use crate::json::{Costs, Head, Name, write_json};
 use crate::{Reportable, Request};
 
 /// The percentage under which people see no node, unless they choose another.
@@ -82,8 +82,7 @@ impl<'a> Tree<'a> {
 
     fn rows_table(&self, tree: &CallTree, rows: &[Row], request: Request) -> Table {
         let figures = ["Total", "%", "Self", "Calls"].map(Column::number);
-        let texts = [Column::text("Function"), Column::text("Place").shortened(Shorten::Start)];
-        let mut table = Table::new(figures.into_iter().chain(texts));
+        let mut table = Table::new(figures.into_iter().chain(name_and_place()));
         let names = Names::new(self.attribution.unfolded().0);
         let mut guides = Guides { open: Vec::new(), is_drawn: !request.is_markdown };
         for row in rows {
@@ -174,9 +173,8 @@ impl Guides {
 
 #[derive(Serialize)]
 struct Document<'a> {
-    schema: u32,
-    event: EventName<'a>,
-    total: Number,
+    #[serde(flatten)]
+    head: Head<'a>,
     /// Whether the limit on nodes left the narrowest out.
     cut: bool,
     nodes: Vec<NodeJson<'a>>,
@@ -188,10 +186,8 @@ struct NodeJson<'a> {
     parent: Option<usize>,
     #[serde(flatten)]
     name: Name<'a>,
-    #[serde(rename = "self")]
-    self_cost: Number,
-    total: Number,
-    exact: bool,
+    #[serde(flatten)]
+    costs: Costs,
     calls: Option<i64>,
     calls_exact: Option<bool>,
 }
@@ -201,11 +197,10 @@ impl Reportable for Tree<'_> {
         let threshold = self.options.threshold.unwrap_or(USUAL_THRESHOLD);
         let tree = self.pruned(self.folded.as_ref().unwrap_or(self.attribution), threshold);
         let rows = rows(&tree, (!self.options.unfold).then(|| self.attribution.packages()));
-        let (event, total) = (self.graph.event(), self.graph.total());
+        let event = self.graph.event();
 
         let mut report = Report::new(self.title);
-        let total = format!("{}{}", total.mark(), event.show(total.cost));
-        report.facts([("Event", event.to_string()), ("Total", total)]);
+        report.facts([("Event", event.to_string()), ("Total", self.graph.total().show(event))]);
         if !rows.is_empty() {
             report.table(self.rows_table(&tree, &rows, request));
         }
@@ -247,19 +242,12 @@ impl Reportable for Tree<'_> {
             id,
             parent: node.parent,
             name: self.attribution.symbols().identity(node.function).into(),
-            self_cost: number(event, node.self_cost.cost),
-            total: number(event, node.total.cost),
-            exact: node.total.exact,
+            costs: Costs::new(event, node.self_cost.cost, node.total),
             calls: node.calls.map(|calls| calls.cost),
             calls_exact: node.calls.map(|calls| calls.exact),
         };
-        let document = Document {
-            schema: SCHEMA,
-            event: event.into(),
-            total: number(event, self.graph.total().cost),
-            cut: tree.is_cut,
-            nodes: tree.nodes.iter().enumerate().map(node).collect(),
-        };
+        let nodes = tree.nodes.iter().enumerate().map(node).collect();
+        let document = Document { head: Head::of(&self.graph), cut: tree.is_cut, nodes };
         write_json(&document, out)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use pconv_emit_svg::chart::{Axis, Chart, Colour, Layer, LineChart, Series};
+use pconv_emit_svg::chart::{Axis, Chart, Layer, LineChart, Series, palette};
 use pconv_runs::usage::Process;
+use pconv_style::Color;
 
 use super::figures::Usage;
 
@@ -24,8 +25,8 @@ pub(super) fn memory(usage: &Usage) -> Chart {
         layers,
         record.totals(|it| it.memory),
     )
-    .rule("Mean", summary.mean_memory, Colour::CALM)
-    .rule("Peak", summary.max_memory, Colour::ALERT)
+    .rule("Mean", summary.mean_memory, palette::CALM)
+    .rule("Peak", summary.max_memory, palette::ALERT)
     .draw()
 }
 
@@ -49,8 +50,8 @@ pub(super) fn cpu(usage: &Usage) -> Chart {
     let totals = record.totals(|sample| sample.cpu);
     let mean = record.mean(totals.iter().copied().enumerate());
     stacked(usage, title, Axis::unit("CPU time so far", "s"), layers, totals)
-        .rule("Mean", mean, Colour::CALM)
-        .rule("Peak", usage.summary.max_cpu, Colour::ALERT)
+        .rule("Mean", mean, palette::CALM)
+        .rule("Peak", usage.summary.max_cpu, palette::ALERT)
         .draw()
 }
 
@@ -67,7 +68,7 @@ fn stacked(
         .unmeasured(gaps.collect())
         .subtitle(&usage.record.command)
         .stacked(times.clone(), layers)
-        .series(Series::line("Total", times.iter().copied().zip(totals)).coloured(Colour::INK))
+        .series(Series::line("Total", times.iter().copied().zip(totals)).coloured(palette::INK))
 }
 
 /// The bands, to which `add` adds the values of the process at an index.
@@ -87,7 +88,7 @@ fn layers(usage: &Usage, add: impl Fn(usize, &mut [f64])) -> Vec<Layer> {
 /// Processes that share a colour and an entry in the legend.
 struct Group {
     name: String,
-    colour: Colour,
+    colour: Color,
     members: Vec<usize>,
 }
 
@@ -97,7 +98,7 @@ fn groups(usage: &Usage) -> Vec<Group> {
     let processes = &usage.record.processes;
     let mut by_label: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (index, process) in processes.iter().enumerate() {
-        let shared = process.name.clone().filter(|_| processes.len() > Colour::DISTINCT);
+        let shared = process.name.clone().filter(|_| processes.len() > palette::DISTINCT);
         by_label.entry(shared.unwrap_or_else(|| label(process))).or_default().push(index);
     }
     let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
@@ -111,7 +112,7 @@ fn groups(usage: &Usage) -> Vec<Group> {
         |(name, members): (String, Vec<usize>)| (members.iter().map(weight).sum(), name, members);
     let mut named: Vec<(f64, String, Vec<usize>)> = by_label.into_iter().map(weighed).collect();
     named.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let others = named.split_off(named.len().min(Colour::DISTINCT));
+    let others = named.split_off(named.len().min(palette::DISTINCT));
     named.sort_by_key(|(_, _, members)| members[0]);
 
     let group = |(index, (_, name, members)): (usize, (f64, String, Vec<usize>))| {
@@ -119,14 +120,14 @@ fn groups(usage: &Usage) -> Vec<Group> {
             [only] => label(&processes[only]),
             _ => format!("{name} × {}", members.len()),
         };
-        Group { name, colour: Colour::series(index), members }
+        Group { name, colour: palette::series(index), members }
     };
     let mut groups: Vec<Group> = named.into_iter().enumerate().map(group).collect();
     let members: Vec<usize> = others.into_iter().flat_map(|(_, _, members)| members).collect();
     if !members.is_empty() {
         groups.push(Group {
             name: format!("{} more", members.len()),
-            colour: Colour::MUTED,
+            colour: palette::MUTED,
             members,
         });
     }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::figures::Usage;
 use crate::cells::optional_cell;
 use crate::document::{Cell, Column, Report, Table};
+use crate::json::SCHEMA;
 
 pub(super) fn report(
     usage: &Usage,
@@ -109,7 +110,7 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
         })
     };
     json!({
-        "schema": 1,
+        "schema": SCHEMA,
         "command": record.command,
         "max_mem_mb": summary.max_memory,
         "peak_s": peak_time(usage),

@@ -1,6 +1,8 @@
 //! The figures of a function and of a call.
 
-use pconv_model::{CallGraph, Cost, Event, Figure, Identity, Package, Packages};
+use pconv_model::{CallGraph, Cost, Event, Figure, Identity, Node, Package, Packages};
+
+use super::frame::Frame;
 
 /// Whose code a function is. It is worked out from the profile alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,10 +19,7 @@ pub enum Origin {
 /// A function and what it cost, in the [unit](crate::Profile::unit) of its profile.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
-    name: String,
-    file: Option<String>,
-    line: Option<u32>,
-    object: Option<String>,
+    frame: Frame,
     package: Package,
     self_cost: f64,
     total: f64,
@@ -38,10 +37,7 @@ impl Function {
         calls: Option<u64>,
     ) -> Self {
         Self {
-            name: identity.name.to_owned(),
-            file: identity.file.map(str::to_owned),
-            line: identity.line,
-            object: identity.object.map(str::to_owned),
+            frame: Frame::of(identity, None),
             package: package.clone(),
             self_cost: event.value(self_cost),
             total: event.value(total.cost),
@@ -51,40 +47,33 @@ impl Function {
     }
 
     pub(super) fn of_node(graph: &CallGraph<'_>, packages: &Packages, index: usize) -> Self {
-        let node = graph.node(index);
-        let package = packages.package(node.function);
-        Self::new(
-            graph.identity(index),
-            package,
-            graph.event(),
-            node.self_cost,
-            node.total,
-            node.calls,
-        )
+        let Node { function, self_cost, total, calls, .. } = *graph.node(index);
+        let package = packages.package(function);
+        Self::new(graph.identity(index), package, graph.event(), self_cost, total, calls)
     }
 
     pub(super) fn identity(&self) -> Identity<'_> {
-        Identity { name: &self.name, file: self.file(), line: self.line, object: self.object() }
+        self.frame.identity()
     }
 
     /// The bare name.
     pub fn name(&self) -> &str {
-        &self.name
+        self.frame.name()
     }
 
     /// The source file, as recorded.
     pub fn file(&self) -> Option<&str> {
-        self.file.as_deref()
+        self.frame.file()
     }
 
     /// The line of definition, where the format has one.
     pub fn line(&self) -> Option<u32> {
-        self.line
+        self.frame.line()
     }
 
     /// The executable or library, as recorded.
     pub fn object(&self) -> Option<&str> {
-        self.object.as_deref()
+        self.frame.object()
     }
 
     /// The package that it belongs to, such as `django` or `libc`.

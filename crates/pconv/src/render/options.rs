@@ -72,9 +72,9 @@ impl GraphOptions {
     pub(crate) fn data_pruning(&self) -> Option<Pruning> {
         let node_threshold = self.node_threshold.unwrap_or(0.0);
         let edge_threshold = self.edge_threshold.unwrap_or(0.0);
-        let selects = !(self.roots.is_empty() && self.leaves.is_empty() && self.paths.is_empty());
-        (node_threshold > 0.0 || edge_threshold > 0.0 || self.max_nodes.is_some() || selects)
-            .then(|| Pruning { node_threshold, edge_threshold, ..self.pruning() })
+        let pruning = Pruning { node_threshold, edge_threshold, ..self.pruning() };
+        let cuts = node_threshold > 0.0 || edge_threshold > 0.0 || self.max_nodes.is_some();
+        (cuts || pruning.selects()).then_some(pruning)
     }
 
     /// The whole graph of an event.

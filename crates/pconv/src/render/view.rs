@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use anyhow::Result;
 use pconv_emit_svg::call_graph;
-use pconv_model::{Attribution, CallGraph, Outline, Profile, Pruned, Pruning};
-use pconv_style::{OverviewStyle, StyledGraph};
+use pconv_model::{Attribution, CallGraph, Profile, Pruned, Pruning};
+use pconv_style::StyledGraph;
 
 use super::options::RenderOptions;
 use crate::host::Host;
@@ -82,9 +82,7 @@ impl<'a> View<'a> {
         // Pictures are loaded in no particular order, and estimates must not depend on that.
         let profile = self.profile.clone().sorted();
         let attribution = Attribution::new(&profile, self.event)?;
-        let style = OverviewStyle::new(&attribution, self.name);
-        let mut outline = Outline::choose(&attribution);
-        let graph = call_graph::fit(&mut outline, |outline| style.apply(&outline.overview()))?;
+        let graph = call_graph::overview(&attribution, self.name)?;
         Ok(self.overview.get_or_init(|| graph))
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use pconv_diff::Trend;
-use pconv_report::trend::{TrendReport, Which};
+use pconv_report::trend::{FollowedCost, TrendReport};
 use pconv_report::words::short_names;
 
 use crate::cli::console::Console;
@@ -78,8 +78,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
 
     let names = short_names(&names);
     let cost = match args.cost {
-        CostArg::Own => Which::Own,
-        CostArg::Total => Which::Total,
+        CostArg::Own => FollowedCost::Own,
+        CostArg::Total => FollowedCost::Total,
     };
     outputs.write_report(&TrendReport::new(&trend, names, row_limit(args.restrict), cost))?;
     Ok(Status::Done)
