@@ -12,7 +12,7 @@ use super::line::Line;
 use super::stack::Stack;
 use crate::error::{Error, Result};
 use crate::host::Messages;
-use crate::input::load::{Loaded, choose_event};
+use crate::input::loaded::{Loaded, choose_event};
 use crate::render::options::{RenderOptions, WhenOverview};
 use crate::transform::{self, Filter, GroupBy, Transform};
 

@@ -1,6 +1,7 @@
 //! From paths to a profile, a series of runs or a run record.
 
 pub(crate) mod load;
+pub(crate) mod loaded;
 pub(crate) mod logs;
 pub(crate) mod opener;
 pub(crate) mod options;

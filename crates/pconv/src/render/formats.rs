@@ -7,7 +7,7 @@ use anyhow::Result;
 use pconv_emit_data::{collapsed_keeps_lines, pstats_keeps_lines, speedscope_keeps_all};
 use pconv_model::{Keep, Profile};
 
-use super::losses::{Keeps, Shape};
+use super::losses::{Capabilities, Shape};
 use super::options::{RenderOptions, WhenOverview};
 use super::target::Target;
 use super::view::View;
@@ -30,9 +30,9 @@ pub(crate) struct OutputFormat {
     /// What it uses of single samples.
     pub(crate) samples: Keep,
     /// `None` for pictures and other views, which no program reads as a profile.
-    pub(crate) keeps: Option<Keeps>,
+    pub(crate) keeps: Option<Capabilities>,
     /// What it keeps of one profile. Some formats keep more of a profile that came from them.
-    keeps_of: fn(Keeps, &View<'_>, &Profile) -> Keeps,
+    keeps_of: fn(Capabilities, &View<'_>, &Profile) -> Capabilities,
     write: fn(&View<'_>, &Target<'_>, &mut dyn Write) -> Result<()>,
 }
 
@@ -100,13 +100,13 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "callgrind",
         endings: &[".callgrind", ".cachegrind"],
         detail: Detail::Everything,
-        keeps: Some(Keeps {
+        keeps: Some(Capabilities {
             stacks: false,
             times: false,
             threads: false,
             labels: false,
             shape: Shape::CountedCalls,
-            ..Keeps::EVERYTHING
+            ..Capabilities::EVERYTHING
         }),
         write: data::callgrind,
         ..VIEW
@@ -117,13 +117,13 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         endings: &[".pstats", ".pstat"],
         is_binary: true,
         detail: Detail::Everything,
-        keeps: Some(Keeps {
+        keeps: Some(Capabilities {
             call_counts: true,
             only_seconds: true,
             shape: Shape::CountedFunctions,
-            ..Keeps::LITTLE
+            ..Capabilities::LITTLE
         }),
-        keeps_of: |keeps, _, profile| Keeps { lines: pstats_keeps_lines(profile), ..keeps },
+        keeps_of: |keeps, _, profile| Capabilities { lines: pstats_keeps_lines(profile), ..keeps },
         write: data::pstats,
         ..VIEW
     },
@@ -133,8 +133,13 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         aliases: &["collapse", "folded"],
         endings: &[".folded", ".collapsed"],
         detail: Detail::Everything,
-        keeps: Some(Keeps { stacks: true, objects: true, shape: Shape::Stacks, ..Keeps::LITTLE }),
-        keeps_of: |keeps, view, profile| Keeps {
+        keeps: Some(Capabilities {
+            stacks: true,
+            objects: true,
+            shape: Shape::Stacks,
+            ..Capabilities::LITTLE
+        }),
+        keeps_of: |keeps, view, profile| Capabilities {
             lines: collapsed_keeps_lines(profile),
             events: view.keeps_both_weights(),
             ..keeps
@@ -148,11 +153,11 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         endings: &[".pb.gz", ".pb", ".pprof"],
         is_binary: true,
         detail: Detail::Everything,
-        keeps: Some(Keeps {
+        keeps: Some(Capabilities {
             call_counts: false,
             times: false,
             shape: Shape::Stacks,
-            ..Keeps::EVERYTHING
+            ..Capabilities::EVERYTHING
         }),
         samples: Keep::Tags,
         write: data::pprof,
@@ -163,18 +168,18 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "speedscope",
         endings: &[".speedscope.json", ".speedscope"],
         detail: Detail::Everything,
-        keeps: Some(Keeps {
+        keeps: Some(Capabilities {
             stacks: true,
             negative_costs: false,
             threads: true,
             order: true,
             shape: Shape::Stacks,
-            ..Keeps::LITTLE
+            ..Capabilities::LITTLE
         }),
         keeps_of: |keeps, view, profile| {
             let all = speedscope_keeps_all(profile);
             let times = timeline::has_no_pauses(profile, view.event);
-            Keeps { call_counts: all, lines: all, objects: all, events: all, times, ..keeps }
+            Capabilities { call_counts: all, lines: all, objects: all, events: all, times, ..keeps }
         },
         samples: Keep::Times,
         write: data::speedscope,
@@ -185,7 +190,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "json",
         endings: &[".json"],
         detail: Detail::Everything,
-        keeps: Some(Keeps::EVERYTHING),
+        keeps: Some(Capabilities::EVERYTHING),
         samples: Keep::Times,
         write: data::json,
         ..VIEW
@@ -195,7 +200,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "csv",
         endings: &[".csv"],
         detail: Detail::Functions,
-        keeps: Some(Keeps { shape: Shape::Functions, ..Keeps::TABLE }),
+        keeps: Some(Capabilities { shape: Shape::Functions, ..Capabilities::TABLE }),
         write: table::write,
         ..VIEW
     },
@@ -230,7 +235,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "trace",
         endings: &[".trace.json"],
         samples: Keep::Times,
-        keeps: Some(Keeps::TIMELINE),
+        keeps: Some(Capabilities::TIMELINE),
         write: timeline::trace,
         ..VIEW
     },
@@ -239,7 +244,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "firefox",
         endings: &[".firefox.json"],
         samples: Keep::Times,
-        keeps: Some(Keeps { lines: true, ..Keeps::TIMELINE }),
+        keeps: Some(Capabilities { lines: true, ..Capabilities::TIMELINE }),
         write: timeline::firefox,
         ..VIEW
     },
@@ -289,7 +294,7 @@ impl OutputFormat {
         let Some(keeps) = self.keeps else { return Ok(None) };
         let profile = view.data()?;
         if self.format == Format::Json && view.options.graph.data_pruning().is_some() {
-            return Ok(Keeps::TABLE.losses("pruned json", profile, view.event));
+            return Ok(Capabilities::TABLE.losses("pruned json", profile, view.event));
         }
         Ok((self.keeps_of)(keeps, view, profile).losses(self.name, profile, view.event))
     }

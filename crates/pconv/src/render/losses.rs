@@ -7,7 +7,7 @@ const NAMED_EVENTS: usize = 4;
 
 /// What a format holds beside each function's self cost, and what it cannot do without.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Keeps {
+pub(crate) struct Capabilities {
     pub(super) call_counts: bool,
     /// Whole stacks, and not only pairs of caller and callee.
     pub(super) stacks: bool,
@@ -44,7 +44,7 @@ pub(super) enum Shape {
     Stacks,
 }
 
-impl Keeps {
+impl Capabilities {
     pub(super) const LITTLE: Self = Self {
         call_counts: false,
         stacks: false,

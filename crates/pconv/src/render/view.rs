@@ -9,7 +9,7 @@ use pconv_style::StyledGraph;
 
 use super::options::RenderOptions;
 use crate::host::Host;
-use crate::input::load::Loaded;
+use crate::input::loaded::Loaded;
 
 pub(crate) struct View<'a> {
     /// The whole profile. Data outputs use [`data`](Self::data) instead.

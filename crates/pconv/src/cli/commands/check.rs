@@ -13,7 +13,8 @@ use crate::cli::console::Console;
 use crate::cli::flags::input::{InputArgs, or_stdin};
 use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
 use crate::cli::status::Status;
-use crate::input::load::{Loaded, Loader};
+use crate::input::load::Loader;
+use crate::input::loaded::Loaded;
 use crate::input::opener::Opener;
 use crate::input::options::Detail;
 

@@ -9,7 +9,7 @@ use pconv_parse::RecordKind;
 use pconv_report::function_list::FunctionList;
 
 use super::convert_each::convert_each;
-use super::diff::Job;
+use super::diff_job::Job;
 use crate::cli::console::{Console, OfOneInput};
 use crate::cli::flags::compare::CompareArgs;
 use crate::cli::flags::input::{InputArgs, or_stdin};
@@ -18,7 +18,8 @@ use crate::cli::flags::render::{FLAME_FLAGS, RenderArgs};
 use crate::cli::status::Status;
 use crate::error::wrong_usage;
 use crate::format::Format;
-use crate::input::load::{Loaded, Loader};
+use crate::input::load::Loader;
+use crate::input::loaded::Loaded;
 use crate::input::opener::Opener;
 use crate::input::options::{Detail, ReadOptions};
 use crate::input::record_reader::RecordReader;

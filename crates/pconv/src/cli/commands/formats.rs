@@ -8,7 +8,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
 use crate::cli::status::Status;
 use crate::render::formats::OUTPUT_FORMATS;
-use crate::render::losses::Keeps;
+use crate::render::losses::Capabilities;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +40,7 @@ fn entries() -> Vec<Entry> {
         let entry = entries.entry(output.name).or_default();
         entry.written = true;
         entry.endings = output.endings;
-        entry.keeps = output.keeps.map(Keeps::words);
+        entry.keeps = output.keeps.map(Capabilities::words);
     }
     entries.into_iter().map(|(name, entry)| Entry { name: name.to_owned(), ..entry }).collect()
 }

@@ -13,7 +13,7 @@ use pconv_report::diff::Marking;
 use pconv_report::document::Report;
 
 use super::lineage::Lineage;
-use crate::cli::commands::diff::Job;
+use crate::cli::commands::diff_job::Job;
 use crate::cli::console::Console;
 use crate::error::{ErrorKind, kind_of};
 use crate::format::Format;
