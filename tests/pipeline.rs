@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use crate::support::{fixture, fixtures_in, pconv, root};
+use crate::support::{Scratch, fixture, fixtures_in, pconv, root};
 
 #[test]
 fn a_pipe_gives_what_its_file_gives() {
@@ -132,5 +132,22 @@ fn no_modules_of_a_crate_import_each_other_in_a_circle() {
             "in {name}, these are in a circle or import one: {:?}",
             graph.keys()
         );
+    }
+}
+
+#[test]
+fn outputs_that_share_estimated_stacks_are_those_written_alone() {
+    let input = fixture("cases/p01-recursion.pstats");
+    let names = ["a.html", "a.svg", "a.flame.svg", "a.folded", "a.pb.gz", "a.speedscope.json"];
+    let write = |scratch: &Scratch, names: &[&str]| {
+        let outputs = names.iter().flat_map(|name| ["-o", name]);
+        pconv().within(scratch.root()).arg(&input).arg("--overview").args(outputs).succeeds();
+    };
+    let [together, alone] = [Scratch::new(), Scratch::new()];
+    write(&together, &names);
+    for name in names {
+        write(&alone, &[name]);
+        let [shared, own] = [&together, &alone].map(|it| fs::read(it.path(name)).unwrap());
+        assert!(shared == own, "{name} differs");
     }
 }

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{Attribution, CallGraph, Event, Figure, Names, Node, Profile, Pruning};
+use pconv_model::{
+    Attribution, CallGraph, Event, Figure, Names, Node, Profile, Pruning, Unfolding,
+};
 use pconv_report::document::{Cell, Column, Report, Table};
 use pconv_style::palette::PackageColors;
 use pconv_style::{Style, percent, printable};
@@ -38,6 +40,8 @@ pub struct Explorer<'a> {
     pub graphs: &'a [CallGraph<'a>],
     /// Which of those the page opens with.
     pub first: usize,
+    /// The stacks of that event.
+    pub unfolding: &'a Unfolding<'a>,
     /// The look of the call graph.
     pub style: &'a Style,
     /// Its pruning, which leaves the other views whole.
@@ -94,7 +98,8 @@ impl Explorer<'_> {
         let pruning =
             Pruning { roots: Vec::new(), leaves: Vec::new(), ..self.thresholds.pruning.clone() };
         let thresholds = Thresholds { pruning, ..*self.thresholds };
-        let explorer = Explorer { graphs: &graphs, thresholds: &thresholds, ..*self };
+        let unfolding = &Unfolding::new(own, whole.event_index());
+        let explorer = Explorer { graphs: &graphs, unfolding, thresholds: &thresholds, ..*self };
         let colors = PackageColors::new(own, whole.event_index());
         Ok((explorer.data(&own_labels, &colors, paths, OWN_CODE_PARTS)?, origins))
     }
@@ -152,7 +157,9 @@ impl Explorer<'_> {
         let budget = if parts == 1 && is_first { Budget::Main } else { Budget::Other };
         let style = |pruning: &Pruning| Ok(self.style.apply(&graph.pruned(pruning)?.0));
         let from_stacks = || {
-            let attribution = Attribution::new(graph.profile(), graph.event_index())?;
+            let of_other_event = Unfolding::new(graph.profile(), graph.event_index());
+            let attribution =
+                Attribution::sharing(if is_first { self.unfolding } else { &of_other_event })?;
             let (profile, event) = attribution.unfolded();
             let has_overview = is_first && profile.has_cost(event);
             let (trees, overview) = rayon::join(
@@ -169,12 +176,8 @@ impl Explorer<'_> {
             graphs.add_overview(overview, functions);
         }
         let own_cost = |(index, node): (usize, &Node)| {
-            (
-                &*colors.packages().package(node.function).name,
-                graph.identity(index),
-                node.self_cost,
-                0,
-            )
+            let package = colors.packages().package(node.function);
+            (&*package.name, graph.identity(index), node.self_cost, 0)
         };
         Ok(Measure {
             name: event.name.clone(),

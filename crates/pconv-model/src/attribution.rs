@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use crate::by_package::packages_by_node;
 use crate::stand_ins::IDLE;
-use crate::{Cost, Error, Figure, FunctionId, Packages, Profile, Stacks, Symbols};
+use crate::{Cost, Error, Figure, FunctionId, Packages, Profile, Stacks, Symbols, Unfolding};
 
 /// One event of a profile as stacks, with the packages of their functions.
 ///
@@ -38,6 +38,13 @@ impl<'p> Attribution<'p> {
         let (unfolded, unfolded_event) = profile.unfolded_event(event)?;
         let packages = Packages::of(&unfolded);
         Ok(Self::of_stacks((profile, event), unfolded, unfolded_event, packages))
+    }
+
+    /// The same from stacks that other outputs use too.
+    pub fn sharing(unfolding: &'p Unfolding<'p>) -> Result<Self, Error> {
+        let (unfolded, event) = unfolding.get()?;
+        let packages = Packages::of(&unfolded);
+        Ok(Self::of_stacks((unfolding.profile, unfolding.event), unfolded, event, packages))
     }
 
     /// The same with each recursion going round only once.

@@ -53,6 +53,7 @@ mod timeline;
 mod totals;
 mod traits;
 mod unfold;
+mod unfolding;
 
 pub use crate::attribution::{Attribution, PackageCost};
 pub use crate::call_graph::{Call, CallGraph, Node};
@@ -88,3 +89,4 @@ pub use crate::symbol_table::SymbolTable;
 pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};
 pub use crate::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::traits::{Naming, Traits};
+pub use crate::unfolding::Unfolding;

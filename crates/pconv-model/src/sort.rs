@@ -7,6 +7,11 @@ use crate::{
 };
 
 impl Profile {
+    /// Whether the profile is in the order that [`sorted`](Self::sorted) gives.
+    pub fn is_sorted(&self) -> bool {
+        self.is_sorted
+    }
+
     /// The same profile with functions in [`Identity`](crate::Identity) order, locations by
     /// function and line, sites by location and callee, and stacks depth first in location order.
     ///

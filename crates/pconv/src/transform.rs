@@ -114,45 +114,35 @@ fn matches(pattern: &Pattern, profile: &Profile) -> bool {
 /// Refuses a pattern that matches in none of the runs. One is enough, since what a filter names may
 /// be new or gone. This comes before any transform, which might remove what a later one names.
 pub(crate) struct PatternCheck<'a> {
-    unmatched: Vec<Unmatched<'a>>,
-}
-
-struct Unmatched<'a> {
-    pattern: &'a Pattern,
-    may_name_package: bool,
-    /// The error for the latest run.
-    error: Option<pconv_model::Error>,
+    /// Each with whether it may also name a package.
+    unmatched: Vec<(&'a Pattern, bool)>,
+    /// While any is unmatched, the latest run, from which the error takes the nearest names.
+    latest: Option<Profile>,
 }
 
 impl<'a> PatternCheck<'a> {
     pub(crate) fn new(transforms: &'a [Transform]) -> Self {
         let mut unmatched = Vec::new();
         for transform in transforms {
-            for pattern in transform.patterns() {
-                unmatched.push(Unmatched { pattern, may_name_package: false, error: None });
-            }
+            unmatched.extend(transform.patterns().iter().map(|pattern| (pattern, false)));
             if let Transform::Origins { own, library } = transform {
-                for pattern in own.iter().chain(library) {
-                    unmatched.push(Unmatched { pattern, may_name_package: true, error: None });
-                }
+                unmatched.extend(own.iter().chain(library).map(|pattern| (pattern, true)));
             }
         }
-        Self { unmatched }
+        Self { unmatched, latest: None }
     }
 
     pub(crate) fn look_in(&mut self, run: &Profile) {
-        self.unmatched.retain(|it| {
-            !(matches(it.pattern, run) || (it.may_name_package && names_package(it.pattern, run)))
+        self.unmatched.retain(|&(pattern, may_name_package)| {
+            !(matches(pattern, run) || (may_name_package && names_package(pattern, run)))
         });
-        for it in &mut self.unmatched {
-            it.error = Some(it.pattern.no_match(run));
-        }
+        self.latest = (!self.unmatched.is_empty()).then(|| run.clone());
     }
 
     pub(crate) fn finish(self) -> Result<()> {
-        match self.unmatched.into_iter().find_map(|it| it.error) {
-            Some(error) => Err(error.into()),
-            None => Ok(()),
+        match (self.unmatched.first(), self.latest) {
+            (Some((pattern, _)), Some(run)) => Err(pattern.no_match(&run).into()),
+            _ => Ok(()),
         }
     }
 }

@@ -28,18 +28,19 @@ pub(super) fn collapsed(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) ->
     if view.keeps_both_weights() {
         return Ok(write_differential(view.data()?, out)?);
     }
-    let (unfolded, event) = view.data()?.unfolded_event(view.event)?;
+    let (unfolded, event) = view.unfolded()?;
     stacks(&unfolded)?;
     Ok(write_collapsed(&unfolded, event, out)?)
 }
 
 pub(super) fn pprof(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let unfolded = view.data()?.unfolded()?;
+    let has_one_event = view.profile.events().len() == 1;
+    let unfolded = if has_one_event { view.unfolded()?.0 } else { view.data()?.unfolded()? };
     Ok(write_pprof(&unfolded, stacks(&unfolded)?, view.event, out)?)
 }
 
 pub(super) fn speedscope(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let (unfolded, event) = view.data()?.unfolded_event(view.event)?;
+    let (unfolded, event) = view.unfolded()?;
     Ok(write_speedscope(&unfolded, stacks(&unfolded)?, event, view.name, out)?)
 }
 

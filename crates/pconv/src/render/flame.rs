@@ -29,7 +29,7 @@ impl FlameOptions {
 
 pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let options = &view.options.flame;
-    let (mut profile, event) = view.data()?.unfolded_event(view.event)?;
+    let (mut profile, event) = view.unfolded()?;
     if options.collapse_recursion {
         profile = Cow::Owned(profile.without_recursion()?);
     }

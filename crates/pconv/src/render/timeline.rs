@@ -35,7 +35,7 @@ pub(super) fn flame_chart(view: &View<'_>, target: &Target<'_>, out: &mut dyn Wr
 }
 
 pub(super) fn trace(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let (profile, event) = view.data()?.unfolded_event(view.event)?;
+    let (profile, event) = view.unfolded()?;
     stacks(&profile)?;
     let timeline = timeline(view, &profile, event, Lasting::AsItsCost)?;
     let event = &profile.events()[event];
@@ -49,7 +49,7 @@ pub(super) fn trace(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Res
 }
 
 pub(super) fn firefox(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let (profile, event) = view.data()?.unfolded_event(view.event)?;
+    let (profile, event) = view.unfolded()?;
     let timeline = timeline(view, &profile, event, Lasting::UntilNext)?;
     Ok(write_firefox(&profile, &timeline, &profile.events()[event], view.name, out)?)
 }

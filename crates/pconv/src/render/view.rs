@@ -1,10 +1,11 @@
 //! The profile being written, and the forms of it that several outputs share.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use anyhow::Result;
 use pconv_emit_svg::call_graph;
-use pconv_model::{Attribution, CallGraph, Profile, Pruned, Pruning};
+use pconv_model::{Attribution, CallGraph, Profile, Pruned, Pruning, Unfolding};
 use pconv_style::StyledGraph;
 
 use super::options::RenderOptions;
@@ -20,6 +21,8 @@ pub(crate) struct View<'a> {
     pub(crate) name: &'a str,
     pub(crate) options: &'a RenderOptions,
     pub(crate) host: &'a dyn Host,
+    /// The stacks of the whole profile.
+    pub(super) unfolding: Unfolding<'a>,
     graph: OnceCell<CallGraph<'a>>,
     pruned_profile: OnceCell<Profile>,
     overview: OnceCell<StyledGraph>,
@@ -28,7 +31,6 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub(crate) fn new(loaded: &'a Loaded, options: &'a RenderOptions, host: &'a dyn Host) -> Self {
         let &Loaded { ref profile, event, is_event_named, ref name } = loaded;
-        let (graph, pruned_profile) = Default::default();
         Self {
             profile: profile.as_ref(),
             event,
@@ -36,8 +38,9 @@ impl<'a> View<'a> {
             name,
             options,
             host,
-            graph,
-            pruned_profile,
+            unfolding: Unfolding::new(profile, event),
+            graph: OnceCell::new(),
+            pruned_profile: OnceCell::new(),
             overview: OnceCell::new(),
         }
     }
@@ -79,11 +82,22 @@ impl<'a> View<'a> {
         if let Some(known) = self.overview.get() {
             return Ok(known);
         }
-        // Pictures are loaded in no particular order, and estimates must not depend on that.
-        let profile = self.profile.clone().sorted();
-        let attribution = Attribution::new(&profile, self.event)?;
-        let graph = call_graph::overview(&attribution, self.name)?;
+        let graph = if self.profile.is_sorted() {
+            call_graph::overview(&Attribution::sharing(&self.unfolding)?, self.name)?
+        } else {
+            // Pictures alone are loaded in no particular order, and estimates must not depend on it.
+            let sorted = self.profile.clone().sorted();
+            call_graph::overview(&Attribution::new(&sorted, self.event)?, self.name)?
+        };
         Ok(self.overview.get_or_init(|| graph))
+    }
+
+    /// The stacks of [`data`](Self::data), and the index of the event in them.
+    pub(super) fn unfolded(&self) -> Result<(Cow<'_, Profile>, usize)> {
+        Ok(match self.options.graph.data_pruning() {
+            None => self.unfolding.get()?,
+            Some(_) => self.data()?.unfolded_event(self.event)?,
+        })
     }
 
     /// The profile for data outputs and flame graphs. It is whole unless pruning flags are given,

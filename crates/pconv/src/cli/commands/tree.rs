@@ -11,6 +11,7 @@ use crate::cli::flags::input::{InputArgs, or_stdin};
 use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
 use crate::cli::flags::values::percentage;
 use crate::cli::status::Status;
+use crate::format::Format;
 use crate::input::load::Loader;
 use crate::input::opener::Opener;
 use crate::input::options::Detail;
@@ -54,7 +55,10 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let read = args.input.options();
     let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console)).load(&inputs)?;
 
-    let mut options = Options { callers_of: None, threshold: args.node_thres, unfold: args.unfold };
+    // CSV and JSON have every frame, so only the other formats need the work of folding.
+    let unfold =
+        args.unfold || outputs.formats().all(|it| matches!(it, Format::Csv | Format::Json));
+    let mut options = Options { callers_of: None, threshold: args.node_thres, unfold };
     if !args.callers.is_empty() {
         options.callers_of = Some(Pattern::select(&args.callers, &loaded.profile)?);
     }
