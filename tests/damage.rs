@@ -8,14 +8,13 @@
 mod harness;
 
 use std::fs;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use pconv_parse::Format;
 
-use crate::support::{fixture, root};
+use crate::support::{fixture, root, unpacked};
 
 /// A small fixture is damaged more often than a large one, which takes longer to read.
 const BYTES_FOR_A_FIXTURE: usize = 100_000;
@@ -32,17 +31,11 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// A file's content. Damage to compressed bytes would seldom get past their checksum.
-fn unpacked(file: &Path) -> Vec<u8> {
-    let (bytes, mut plain) = (fs::read(file).unwrap(), Vec::new());
-    let is_gzip = flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut plain).is_ok();
-    if is_gzip { plain } else { bytes }
-}
-
 /// Runs each fixture through its own reader, after `damage` with several seeds.
 fn survive(damage: fn(&mut Vec<u8>, &mut Rng)) {
     let (mut read, mut refused, mut panics) = (0, 0, Vec::new());
     for file in files_under(&fixture("")) {
+        // Damage to compressed bytes would seldom get past their checksum.
         let whole = unpacked(&file);
         let Some(target) = harness::target_of(&whole).filter(|_| !whole.is_empty()) else {
             continue;

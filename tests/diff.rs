@@ -2,13 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, dot_labels, fixtures_in, pconv};
+use crate::support::{Scratch, dot_labels, fixtures_in, named, pconv};
 
 const F08: &str = "fixtures/cases/f08-diff-before.folded fixtures/cases/f08-diff-after.folded";
-
-fn function<'a>(diff: &'a Value, name: &str) -> &'a Value {
-    diff["functions"].as_array().unwrap().iter().find(|found| found["name"] == name).unwrap()
-}
 
 fn of_stacks(base: &str, new: &str) -> Value {
     let scratch = Scratch::new();
@@ -27,7 +23,7 @@ fn the_f08_cases_give_their_stated_changes() {
         ("cache", "added", Value::Null, side(30, 30)),
         ("main", "same", side(0, 100), side(0, 100)),
     ] {
-        let found = function(&diff, name);
+        let found = named(&diff["functions"], name);
         assert_eq!(
             (&found["status"], &found["base"], &found["new"]),
             (&status.into(), &base, &new)
@@ -73,7 +69,7 @@ fn a_program_matches_itself_under_every_python() {
             .succeeds()
             .json();
         for name in ["fib", "<lambda>", "dumps", "<method 'upper' of 'str' objects>"] {
-            let found = function(&diff, name);
+            let found = named(&diff["functions"], name);
             assert_eq!(found["base"]["calls"], found["new"]["calls"], "{name} in {version}");
         }
     }

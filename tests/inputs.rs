@@ -1,17 +1,8 @@
 //! Inputs as people really save and pass them.
 
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
-use crate::support::{Scratch, fixture, fixtures_in, pconv, program, public_files, require_python};
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
+use crate::support::{
+    Scratch, fixture, fixtures_in, gzip, pconv, program, public_files, read_fixture, require_python,
+};
 
 fn zstd(bytes: &[u8]) -> Vec<u8> {
     ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
@@ -43,7 +34,7 @@ fn text_reads_the_same_however_it_was_saved() {
         "perf/parser.perf.txt",
         "cpuprofile/app.cpuprofile",
     ];
-    let texts = files.map(|file| std::fs::read_to_string(fixture(file)).unwrap());
+    let texts = files.map(read_fixture);
     for text in texts.iter().map(String::as_str).chain([archive.text()]) {
         let clean = pconv().stdin(text).graph();
         let crlf = text.replace('\n', "\r\n");

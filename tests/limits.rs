@@ -6,9 +6,8 @@
 
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::Write as _;
 
-use crate::support::{Runner, Scratch, program};
+use crate::support::{Runner, Scratch, gzip, program};
 
 const DEEP: usize = 100_000;
 
@@ -164,12 +163,6 @@ fn a_file_too_large_to_read_whole_is_refused_unread() {
         let run = capped(&scratch, 64, &format!("pconv input -f {format}"));
         run.exits(1).says("limit of 1 GiB");
     }
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_close, fixture, fixtures_in, pconv, program, require_tool};
+use crate::support::{
+    Scratch, assert_close, column, fixture, fixtures_in, pconv, program, require_tool,
+};
 
 const ORDERS: &str = "truth/orders.pstats.gz";
 
@@ -13,10 +15,6 @@ fn shop() -> String {
     let (main, label) = (own("main"), own("label"));
     let query = [lib("get"), lib("wrap_a"), lib("wrap_b"), lib("execute")].join(";");
     format!("{main} 5\n{main};{label} 10\n{main};{label};{query} 60\n{main};{query} 25\n")
-}
-
-fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a Value> {
-    rows.as_array().unwrap().iter().map(|row| &row[field]).collect()
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Graph, Runner, Scratch, assert_close, fixture, pconv, program, require_tool};
+use crate::support::{
+    Graph, Runner, Scratch, assert_close, fixture, pconv, program, read_fixture, require_tool,
+};
 
 const PERF: &str = "fixtures/timeline/workers.perf.txt.gz";
 const GO: &str = "fixtures/timeline/tenants.pb.gz";
@@ -41,8 +43,7 @@ fn spans() -> String {
 
 #[test]
 fn selections_equal_perf_reports() {
-    let expected =
-        std::fs::read_to_string(fixture("timeline/workers.report.expected.txt")).unwrap();
+    let expected = read_fixture("timeline/workers.report.expected.txt");
     let cases: Vec<_> = expected.lines().filter_map(|line| line.split_once(" | ")).collect();
     assert_eq!(cases.len(), 6);
     for (flags, counts) in cases {

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 
 use crate::support::{
-    Scratch, assert_close, fixture, fixtures_in, pconv, program, require_python, require_tool,
+    Scratch, assert_close, fixture, fixtures_in, pconv, program, read_fixture, require_python,
+    require_tool,
 };
 
 const NATIVE: &str = "fixtures/callgrind/plain.callgrind";
@@ -102,7 +103,7 @@ fn the_limit_may_be_zero_or_none() {
 
 #[test]
 fn an_empty_sort_keeps_the_order_of_the_file() {
-    let listed = fs::read_to_string(fixture("yappi/wall.stats.expected.txt")).unwrap();
+    let listed = read_fixture("yappi/wall.stats.expected.txt");
     let report = pconv().args(["top", "fixtures/yappi/wall.pstat", "-s", ""]).succeeds();
     assert!(report.text().contains("   Random listing order was used\n"));
     assert!(listed.lines().nth(1).unwrap().contains("server.py:17 run"));

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::support::{
-    Function, Graph, Scratch, assert_close, fixture, fixtures_in, pconv, public_files,
+    Function, Graph, Scratch, assert_close, fixture, fixtures_in, pconv, public_files, read_fixture,
 };
 
 type Key = (String, Option<String>, Option<u32>, Option<String>);
@@ -206,7 +206,7 @@ fn recorded_stacks_are_summed_and_sorted() {
 
 #[test]
 fn perf_stacks_equal_those_of_inferno() {
-    let expected = std::fs::read_to_string(fixture("perf/parser.collapsed.expected.txt")).unwrap();
+    let expected = read_fixture("perf/parser.collapsed.expected.txt");
     assert_eq!(collapse(std::fs::read(fixture("perf/parser.perf.txt")).unwrap()), expected);
 }
 

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Graph, Runner, assert_close, fixture, pconv};
+use crate::support::{Graph, Runner, assert_close, fixture, pconv, read_fixture};
 
 fn stored(words: &str) -> Runner {
     pconv().within(&fixture("released")).words(words)
@@ -65,7 +65,7 @@ fn an_archive_keeps_whole_stacks() {
         lines.sort();
         lines
     };
-    let source = std::fs::read_to_string(fixture("cases/f01-recursion.folded")).unwrap();
+    let source = read_fixture("cases/f01-recursion.folded");
     assert_eq!(sorted(stored("stacks.json -t collapsed").succeeds().text()), sorted(&source));
 }
 

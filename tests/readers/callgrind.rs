@@ -1,10 +1,9 @@
 //! Callgrind files as their many writers write them, and as KCachegrind reads pconv's.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use super::{costs, written};
-use crate::support::{Graph, Runner, assert_close, fixture, pconv};
+use crate::support::{Graph, Runner, assert_close, pconv, read_fixture};
 
 #[test]
 fn stackprofs_figures_are_those_of_its_own_report() {
@@ -55,11 +54,11 @@ fn files_without_their_writers_ending_are_truncated() {
         written(file).exits(1).says("truncated");
         written(file).arg("--lenient").succeeds();
     }
-    let whole = fs::read_to_string(fixture("callgrind/xdebug.cachegrind")).unwrap();
+    let whole = read_fixture("callgrind/xdebug.cachegrind");
     let killed = &whole[..whole.rfind("summary:").unwrap()];
     pconv().stdin(format!("{killed}{whole}")).exits(1).says("the run above");
 
-    let yappi = fs::read_to_string(fixture("yappi/wall.callgrind")).unwrap();
+    let yappi = read_fixture("yappi/wall.callgrind");
     let first_cost = yappi.find("\nfl=(0)\n").or(yappi.find("\nfl=(1)\n")).unwrap();
     for (end, _) in yappi.match_indices('=').filter(|&(at, _)| at > first_cost).step_by(5) {
         pconv().stdin(&yappi[..end + 2]).exits(1).says("truncated");

@@ -1,11 +1,11 @@
 //! Seeded cuts and changes of every sample. They run in this process, to afford many.
 
 use std::fs;
-use std::io::Read;
 
 use pconv_parse::{Context, Format, Options, Source};
 
 use super::samples;
+use crate::support::unpacked;
 
 /// `PCONV_DAMAGE_ROUNDS` asks for more.
 const ROUNDS: u64 = 12;
@@ -28,11 +28,7 @@ fn damaged_samples_give_a_profile_or_an_error() {
     let rounds = std::env::var("PCONV_DAMAGE_ROUNDS").map_or(ROUNDS, |n| n.parse().unwrap());
     let mut refused = 0;
     for (format, file) in samples() {
-        let mut whole = fs::read(&file).unwrap();
-        if format == "pprof" {
-            let packed = std::mem::take(&mut whole);
-            flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut whole).unwrap();
-        }
+        let whole = if format == "pprof" { unpacked(&file) } else { fs::read(&file).unwrap() };
         for seed in 0..rounds {
             let (mut bytes, mut random) = (whole.clone(), fastrand::Rng::with_seed(seed));
             (0..random.u8(1..4)).for_each(|_| damage(&mut bytes, &mut random));

@@ -2,16 +2,12 @@
 //! fixtures/programs/jfr_to_stacks.py.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
 use super::stacks;
 use crate::support::{Runner, fixture, pconv};
 
 fn unpacked(name: &str) -> Vec<u8> {
-    let file = std::fs::File::open(fixture(&format!("jfr/{name}.gz"))).unwrap();
-    let mut bytes = Vec::new();
-    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
-    bytes
+    crate::support::unpacked(&fixture(&format!("jfr/{name}.gz")))
 }
 
 fn read(recording: &str, flags: &str) -> Runner {

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::costs;
-use crate::support::{fixture, pconv};
+use crate::support::{fixture, pconv, read_fixture};
 
 const THREADS: &str = "fixtures/speedscope/threads.speedscope.json";
 
@@ -19,7 +19,7 @@ fn speedscope_threads_add_up_across_units_and_lines() {
 
 #[test]
 fn speedscope_damage_has_its_place() {
-    let text = fs::read_to_string(fixture("speedscope/threads.speedscope.json")).unwrap();
+    let text = read_fixture("speedscope/threads.speedscope.json");
     let unknown = text.replace("[0, 2]", "[0, 9]");
     pconv().stdin(&*unknown).exits(1).says("profiles[0].samples[1]: there is no frame 9");
     assert_eq!(pconv().stdin(unknown).arg("--lenient").graph().total, 2.0);

@@ -1,11 +1,9 @@
 //! One function under several names, and text that is no profile.
 
-use std::fs;
-
 use serde_json::json;
 
 use super::{costs, parse_stacks, stacks, written};
-use crate::support::{fixture, pconv};
+use crate::support::{pconv, read_fixture};
 
 #[test]
 fn marks_are_folded_and_survive_a_copy() {
@@ -57,7 +55,7 @@ fn names_that_look_like_marks_come_back_from_collapsed_output() {
 
 #[test]
 fn pasted_frames_need_no_indent() {
-    let padded = fs::read_to_string(fixture("writers/frames-without-tab.perf")).unwrap();
+    let padded = read_fixture("writers/frames-without-tab.perf");
     let expected = parse_stacks("shop;main;price 2\nshop;main;tax 1");
     assert_eq!(stacks(pconv().stdin(padded.replace("      ", ""))), expected);
 }
@@ -105,7 +103,7 @@ fn namesakes_come_back_from_pprof_as_they_were() {
 
 #[test]
 fn a_recording_of_node_has_one_function_for_all_tiers() {
-    let text = fs::read_to_string(fixture("writers/node-20.perf.txt")).unwrap();
+    let text = read_fixture("writers/node-20.perf.txt");
     let graph = written("node-20.perf.txt").words("--event samples").graph();
     for (name, line) in [("price", 1), ("get size", 2)] {
         let samples = text.split("\n\n").filter(|sample| sample.contains(name)).count();

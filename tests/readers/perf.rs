@@ -1,10 +1,8 @@
-use std::fs;
-
 use super::{costs, parse_stacks, stacks};
-use crate::support::{fixture, pconv};
+use crate::support::{pconv, read_fixture};
 
 fn read(name: &str) -> String {
-    fs::read_to_string(fixture(&format!("perf/{name}"))).unwrap()
+    read_fixture(&format!("perf/{name}"))
 }
 
 #[test]

@@ -1,16 +1,14 @@
-use std::fs;
-
 use pconv_schemas::pprof::{Function, Line, Location, Profile, Sample, ValueType};
 use prost::Message;
 
 use super::{parse_stacks, stacks};
-use crate::support::{assert_close, fixture, pconv};
+use crate::support::{assert_close, fixture, pconv, read_fixture};
 
 #[test]
 fn figures_equal_go_tool_pprofs() {
     for (name, suffix, unit) in [("cpu", "s", 1e9), ("heap", "MB", f64::from(1 << 20))] {
         let graph = pconv().arg(fixture(&format!("pprof/{name}.pb.gz"))).graph();
-        let top = fs::read_to_string(fixture(&format!("pprof/{name}.top.expected.txt"))).unwrap();
+        let top = read_fixture(&format!("pprof/{name}.top.expected.txt"));
         let rows: Vec<&str> = top.lines().skip_while(|line| !line.contains("flat%")).collect();
         assert_eq!(graph.functions.iter().filter(|f| f.total > 0.0).count(), rows.len() - 1);
         for row in &rows[1..] {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::costs;
-use crate::support::{fixture, pconv};
+use crate::support::{fixture, pconv, read_fixture};
 
 #[test]
 fn gprof_gives_calls_and_marks_what_it_shares_out() {
@@ -27,7 +27,7 @@ fn a_gprof_run_with_no_time_keeps_its_calls() {
 
 #[test]
 fn static_functions_of_one_name_stay_apart() {
-    let text = fs::read_to_string(fixture("gprof/spin.prof")).unwrap().replace("leaf", "down");
+    let text = read_fixture("gprof/spin.prof").replace("leaf", "down");
     assert_eq!(costs(&pconv().stdin(&*text).graph(), "down [3]"), (0.12, 0.12));
     let with_file = text.replace("[3] down", "[3] down (util.c)");
     assert_eq!(costs(&pconv().stdin(with_file).graph(), "util.c:down"), (0.12, 0.12));
@@ -44,7 +44,7 @@ fn vtune_measures_its_calls() {
 #[test]
 fn a_report_cut_inside_its_call_graph_is_truncated() {
     for (file, last) in [("gprof/spin.prof", "[6]  "), ("vtune/render.axe", "[5]  ")] {
-        let text = fs::read_to_string(fixture(file)).unwrap();
+        let text = read_fixture(file);
         let graph = text.find("[1]  ").unwrap()..text.find(&format!("\n{last}")).unwrap();
         for end in graph.step_by(97) {
             pconv().stdin(&text[..end]).exits(1).says("truncated");
@@ -59,7 +59,7 @@ fn dtrace_joins_kernel_and_user_frames() {
     assert_eq!(graph.call("__read", "read").total, 5.0);
     assert_eq!(graph.function("copyout").object.as_deref(), Some("unix"));
     assert_eq!(costs(&graph, "0x7fff2040"), (3.0, 3.0));
-    let text = fs::read_to_string(fixture("dtrace/server.dtrace")).unwrap();
+    let text = read_fixture("dtrace/server.dtrace");
     let cut = text.trim_end().trim_end_matches("10");
     pconv().stdin(cut).exits(1).says("line 27: the file is truncated");
 }
@@ -77,7 +77,7 @@ fn both_layouts_of_very_sleepy_agree() {
 
 #[test]
 fn vtunes_negative_time_of_callees_is_none() {
-    let text = fs::read_to_string(fixture("vtune/render.axe")).unwrap();
+    let text = read_fixture("vtune/render.axe");
     let own_row =
         text.lines().find(|line| line.starts_with('[') && line.contains(" hit ")).unwrap();
     let callees = own_row.split_whitespace().nth(3).unwrap();

@@ -1,12 +1,11 @@
 //! Chrome's trace events.
 
 use std::collections::BTreeMap;
-use std::fs;
 
 use serde_json::{Value, json};
 
 use super::{costs, json_fixture, stacks};
-use crate::support::{fixture, pconv};
+use crate::support::{fixture, pconv, read_fixture};
 
 fn span(name: &str, start: impl Into<f64>, duration: impl Into<f64>) -> Value {
     json!({ "ph": "X", "name": name, "pid": 1, "tid": 1, "ts": start.into(), "dur": duration.into() })
@@ -72,7 +71,7 @@ fn newer_clangs_includes_are_spans() {
 #[test]
 fn pytorchs_figures_equal_its_own_table() {
     let graph = pconv().arg(fixture("trace/pytorch.json.gz")).graph();
-    let table = fs::read_to_string(fixture("trace/pytorch.expected.txt")).unwrap();
+    let table = read_fixture("trace/pytorch.expected.txt");
     let mut checked = 0;
     for row in table.lines() {
         let [name, calls, _, total] = row.split('\t').collect::<Vec<_>>()[..] else { panic!() };

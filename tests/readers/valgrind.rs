@@ -1,9 +1,7 @@
 //! massif and DHAT. The figures are those of `ms_print` and of DHAT's own summary, for stock.cpp.
 
-use std::fs;
-
 use super::costs;
-use crate::support::{fixture, pconv};
+use crate::support::{pconv, read_fixture};
 
 const MASSIF: &str = "fixtures/massif/stock.massif";
 const DHAT: &str = "fixtures/dhat/stock.json";
@@ -34,7 +32,7 @@ fn massif_shows_the_peak_with_callers_above_callees() {
 
 #[test]
 fn each_detailed_snapshot_is_an_event_with_its_own_heap() {
-    let text = fs::read_to_string(fixture("massif/stock.massif")).unwrap();
+    let text = read_fixture("massif/stock.massif");
     for number in [3, 5, 9, 14] {
         let snapshot = text.split_once(&format!("snapshot={number}\n")).unwrap().1;
         let heap = snapshot.lines().find_map(|line| line.strip_prefix("mem_heap_B=")).unwrap();
@@ -57,7 +55,7 @@ fn with_no_peak_the_largest_snapshot_is_shown_and_a_larger_one_is_named() {
 
 #[test]
 fn damaged_massif_files_are_refused() {
-    let text = fs::read_to_string(fixture("massif/stock.massif")).unwrap();
+    let text = read_fixture("massif/stock.massif");
     let in_peak = text.find("shelf<long int>").unwrap();
     let after_line = in_peak + text[in_peak..].find('\n').unwrap() + 1;
     for cut in [in_peak, after_line, text.rfind("mem_stacks").unwrap()] {

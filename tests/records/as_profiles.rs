@@ -1,13 +1,7 @@
 //! Records given to the commands for profiles, and to each other's.
 
-use serde_json::Value;
-
 use super::number;
-use crate::support::{assert_close, fixtures_in, pconv};
-
-fn function<'a>(profile: &'a Value, name: &str) -> &'a Value {
-    profile["functions"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()
-}
+use crate::support::{assert_close, fixtures_in, named, pconv};
 
 #[test]
 fn plain_pconv_runs_the_records_own_command() {
@@ -49,7 +43,7 @@ fn a_workflow_is_a_profile_of_task_time() {
     for (name, own, total) in
         [("pipeline.0", 0.0, 12.0), ("stage.0", 3.0, 12.0), ("task.0", 0.0, 4.0), ("B", 8.0, 8.0)]
     {
-        let function = function(&profile, name);
+        let function = named(&profile["functions"], name);
         assert_eq!((number(&function["self"]), number(&function["total"])), (own, total), "{name}");
     }
 }
@@ -61,13 +55,18 @@ fn the_files_of_a_session_are_read_together() {
         pconv().args(fixtures_in("radical/entk-current")).words("-t json").succeeds().json();
     assert_eq!(files["functions"], folder["functions"]);
     // radical.analytics gives this task the range [0.1844635, 0.2701447].
-    assert_close(number(&function(&folder, "task.000000")["total"]), 0.0856812, 1e-6, "task time");
+    assert_close(
+        number(&named(&folder["functions"], "task.000000")["total"]),
+        0.0856812,
+        1e-6,
+        "task time",
+    );
 }
 
 #[test]
 fn node_timings_are_a_flat_profile() {
     let profile = pconv().words("fixtures/csp/live.json -t json").succeeds().json();
-    let price = function(&profile, "price");
+    let price = named(&profile["functions"], "price");
     assert_eq!(
         [&price["self"], &price["total"], &price["calls"]].map(number),
         [0.001797411, 0.001797411, 30.0]
@@ -90,7 +89,10 @@ fn top_and_diff_take_records() {
         let diff = pconv().words("diff -t json").words(sides).succeeds().json();
         let alone =
             pconv().words("-t json").arg(sides.split(' ').next().unwrap()).succeeds().json();
-        assert_eq!(function(&diff, name)["base"]["total"], function(&alone, name)["total"]);
+        assert_eq!(
+            named(&diff["functions"], name)["base"]["total"],
+            named(&alone["functions"], name)["total"]
+        );
     }
 }
 

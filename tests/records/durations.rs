@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::{assert_shows, column};
-use crate::support::{Runner, Scratch, pconv};
+use super::assert_shows;
+use crate::support::{Runner, Scratch, column, pconv};
 
 /// Task 1 fails, is retried and overlaps task 0. Task 2 never ends.
 const LOG: &str = "\

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{column, number, read_fixture};
-use crate::support::{Runner, assert_close, pconv};
+use super::number;
+use crate::support::{Runner, assert_close, column, pconv, read_fixture};
 
 /// The answers have seven decimals, but come from doubles, in which epoch times have barely seven.
 const TOLERANCE: f64 = 5e-7;

@@ -10,20 +10,11 @@ mod usage;
 
 use serde_json::Value;
 
-use crate::support::{Run, fixture};
-
-fn read_fixture(path: &str) -> String {
-    std::fs::read_to_string(fixture(path)).unwrap()
-}
+use crate::support::Run;
 
 #[track_caller]
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
-}
-
-/// The field `name` of each object in an array.
-fn column<'a>(objects: &'a Value, name: &str) -> Vec<&'a Value> {
-    objects.as_array().unwrap().iter().map(|object| &object[name]).collect()
 }
 
 /// Asserts that a picture shows each of `words` as a whole text.

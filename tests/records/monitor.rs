@@ -3,8 +3,10 @@ use std::process::{Child, Stdio};
 
 use serde_json::Value;
 
-use super::{column, number};
-use crate::support::{Runner, Scratch, assert_close, pconv, program, require_python, require_tool};
+use super::number;
+use crate::support::{
+    Runner, Scratch, assert_close, column, pconv, program, require_python, require_tool,
+};
 
 /// Python that goes on until the process has used so many CPU seconds.
 const BURN: &str =

@@ -1,7 +1,9 @@
 use serde_json::{Value, json};
 
-use super::{assert_shows, column, number, read_fixture};
-use crate::support::{Runner, assert_close, fixture, pconv, program, require_python};
+use super::{assert_shows, number};
+use crate::support::{
+    Runner, assert_close, column, fixture, named, pconv, program, read_fixture, require_python,
+};
 
 fn timings(arguments: &str) -> Runner {
     pconv().within(&fixture("csp")).arg("timings").words(arguments)
@@ -13,10 +15,6 @@ fn json_of(arguments: &str) -> Value {
 
 fn both_csvs(run: &str) -> String {
     format!("{run}.node_data.csv {run}.cycle_data.csv")
-}
-
-fn node<'a>(json: &'a Value, name: &str) -> &'a Value {
-    json["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name).unwrap()
 }
 
 #[test]
@@ -36,9 +34,9 @@ fn figures_are_the_profilers_own() {
         let stats = expected["node_stats"].as_object().unwrap();
         assert_eq!(column(&json["nodes"], "name").len(), stats.len());
         for (name, stats) in stats {
-            assert_eq!(node(&json, name)["executions"], stats["executions"]);
-            close(&node(&json, name)["total"], &stats["total_time"]);
-            close(&node(&json, name)["max"], &stats["max_time"]);
+            assert_eq!(named(&json["nodes"], name)["executions"], stats["executions"]);
+            close(&named(&json["nodes"], name)["total"], &stats["total_time"]);
+            close(&named(&json["nodes"], name)["max"], &stats["max_time"]);
         }
         assert_eq!(json["cycles"]["count"], expected["cycle_count"]);
         close(&json["cycles"]["mean"], &expected["average_cycle_time"]);
@@ -142,9 +140,10 @@ fn percentiles_are_those_of_pythons_statistics() {
     let (nodes, cycles) =
         (read_fixture("csp/sim.node_data.csv"), read_fixture("csp/sim.cycle_data.csv"));
     let prices: Vec<&str> = nodes.lines().filter_map(|row| row.strip_prefix("price,")).collect();
-    for (ours, times) in
-        [(node(&json, "price"), prices), (&json["cycles"], cycles.lines().skip(1).collect())]
-    {
+    for (ours, times) in [
+        (named(&json["nodes"], "price"), prices),
+        (&json["cycles"], cycles.lines().skip(1).collect()),
+    ] {
         let theirs =
             program("python3").args(["-c", script]).stdin(times.join("\n")).succeeds().json();
         for (index, name) in ["p50", "p90", "p99"].into_iter().enumerate() {
@@ -171,7 +170,7 @@ fn sort_keys_order_the_nodes() {
 #[test]
 fn nested_rows_are_pointed_out() {
     assert!(timings("dynamic.node_data.csv").succeeds().text().contains("dynamic<sub> includes"));
-    assert_eq!(node(&json_of("dynamic.node_data.csv"), "dynamic<sub>")["nested"], true);
+    assert_eq!(named(&json_of("dynamic.node_data.csv")["nodes"], "dynamic<sub>")["nested"], true);
 }
 
 #[test]
@@ -229,7 +228,7 @@ fn summaries_that_are_cut_or_empty_say_so() {
 fn inputs_of_one_run_are_not_counted_twice() {
     let json = json_of("sim.node_data.csv sim.dump_stats.pickle");
     assert_eq!(
-        (&node(&json, "alert")["executions"], &json["graph"]["node_count"]),
+        (&named(&json["nodes"], "alert")["executions"], &json["graph"]["node_count"]),
         (&json!(117), &json!(14))
     );
     assert_eq!(json_of("live.memory.json live.json")["cycles"]["count"], 33);

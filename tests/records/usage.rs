@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{assert_shows, column, number, read_fixture};
-use crate::support::{Runner, Scratch, assert_close, pconv};
+use super::{assert_shows, number};
+use crate::support::{Runner, Scratch, assert_close, column, pconv, read_fixture};
 
 fn usage(record: &str) -> Runner {
     pconv().words(&format!("usage fixtures/o2/{record}"))

@@ -1,6 +1,7 @@
 //! Reads pconv's JSON and DOT.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::Runner;
 
@@ -66,6 +67,17 @@ impl Graph {
         let ends = (self.function(caller).id, self.function(callee).id);
         self.calls.iter().find(|call| (call.caller, call.callee) == ends).expect("no such call")
     }
+}
+
+/// The field `name` of each object in an array.
+pub(crate) fn column<'a>(objects: &'a Value, name: &str) -> Vec<&'a Value> {
+    objects.as_array().unwrap().iter().map(|object| &object[name]).collect()
+}
+
+/// The object in an array whose `name` is this.
+#[track_caller]
+pub(crate) fn named<'a>(objects: &'a Value, name: &str) -> &'a Value {
+    objects.as_array().unwrap().iter().find(|object| object["name"] == name).unwrap()
 }
 
 /// The lines of each node's label in DOT from pconv or gprof2dot, sorted.

@@ -6,9 +6,10 @@ mod tools;
 mod trees;
 
 use std::fs;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::graph::{Function, Graph, dot_labels};
+pub(crate) use self::graph::{Function, Graph, column, dot_labels, named};
 pub(crate) use self::run::{Run, Runner, pconv, program};
 pub(crate) use self::tools::{
     public_files, require_browser, require_node_package, require_perf, require_python, require_tool,
@@ -23,6 +24,25 @@ pub(crate) fn root() -> &'static Path {
 /// The whole path of a file in `fixtures/`.
 pub(crate) fn fixture(path: &str) -> PathBuf {
     root().join("fixtures").join(path)
+}
+
+/// The text of a file in `fixtures/`.
+pub(crate) fn read_fixture(path: &str) -> String {
+    fs::read_to_string(fixture(path)).unwrap()
+}
+
+/// A file's content, without its gzip if it has one.
+pub(crate) fn unpacked(file: &Path) -> Vec<u8> {
+    let bytes = fs::read(file).unwrap();
+    let mut plain = Vec::new();
+    let is_gzip = flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut plain).is_ok();
+    if is_gzip { plain } else { bytes }
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }
 
 /// The files in a folder of `fixtures/`, sorted, without the reference tools' answers.
