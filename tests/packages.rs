@@ -37,6 +37,21 @@ fn packages_count_once_a_stack() {
 }
 
 #[test]
+fn a_package_is_called_as_often_as_it_is_entered() {
+    let trace = r#"[
+        {"ph": "X", "ts": 0, "dur": 90, "name": "main (shop/cli.py:1)"},
+        {"ph": "X", "ts": 10, "dur": 20, "name": "render (django/template.py:1)"},
+        {"ph": "X", "ts": 15, "dur": 10, "name": "get (django/db.py:1)"},
+        {"ph": "X", "ts": 40, "dur": 20, "name": "render (django/template.py:1)"},
+        {"ph": "X", "ts": 70, "dur": 10, "name": "get (django/db.py:1)"}
+    ]"#;
+    let graph = pconv().words("--group-by package").stdin(trace).graph();
+    assert_eq!(graph.function("django").calls, Some(3));
+    assert_eq!(graph.call("shop", "django").calls, Some(3));
+    assert_eq!(of_stacks("--group-by package").function("django").calls, None);
+}
+
+#[test]
 fn frames_are_placed_by_what_their_text_holds() {
     let stacks =
         "JS:*show /app/a.js:1:2;JS:~parse /app/node_modules/marked/b.js:3:4;vfs_read_[k] 1\n";

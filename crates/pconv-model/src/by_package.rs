@@ -22,7 +22,8 @@ pub(crate) fn packages_by_node(
 }
 
 impl Profile {
-    /// A profile whose functions are this one's packages. Calls within a package are left out.
+    /// A profile whose functions are this one's packages. Calls within a package are left out, so
+    /// a package's call count is how often it was entered.
     pub fn by_package(&self) -> Result<Self, Error> {
         let unfolded = self.unfolded()?;
         let stacks = unfolded.stacks();
@@ -30,22 +31,25 @@ impl Profile {
         let of_node = packages_by_node(&unfolded, stacks, &packages);
         let mut builder = StacksBuilder::default();
         let mut frames = vec![None; packages.all().len()];
-        let mut ids: Vec<StackId> = Vec::with_capacity(of_node.len());
+        let mut moves: Vec<Moved<StackId>> = Vec::with_capacity(of_node.len());
         for (index, node) in stacks.nodes().iter().enumerate() {
             let package = of_node[index];
-            let id = match node.parent {
-                Some(parent) if of_node[parent.index()] == package => ids[parent.index()],
-                parent => {
-                    let identity = Identity::named(&packages.all()[package].name);
-                    let frame = *frames[package]
-                        .get_or_insert_with(|| builder.symbols.add_frame(identity, None));
-                    builder.child(parent.map(|parent| ids[parent.index()]), frame)
-                }
-            };
+            let caller = node.parent.and_then(|parent| moves[parent.index()].costs);
+            let stays = node.parent.is_some_and(|parent| of_node[parent.index()] == package);
+            if let Some(id) = caller.filter(|_| stays) {
+                builder.copy_costs(id, stacks, index)?;
+                moves.push(Moved { costs: Some(id), calls: None });
+                continue;
+            }
+            let identity = Identity::named(&packages.all()[package].name);
+            let frame =
+                *frames[package].get_or_insert_with(|| builder.symbols.add_frame(identity, None));
+            let id = builder.child(caller, frame);
             builder.copy_costs(id, stacks, index)?;
-            ids.push(id);
+            builder.copy_calls(id, stacks, index)?;
+            moves.push(Moved::whole(Some(id)));
         }
-        builder.carry_samples(stacks, |node| Moved { costs: Some(ids[node]), calls: None })?;
+        builder.carry_samples(stacks, |node| moves[node])?;
         let mut header = unfolded.header().clone();
         header.ownership = Ownership::of_groups(packages.all());
         builder.finish(header)
