@@ -149,3 +149,20 @@ fn the_largest_change_is_named_and_its_path_is_of_true_calls() {
         assert!(calls.any(|it| name(&it["caller"]) == step[0] && name(&it["callee"]) == step[1]));
     }
 }
+
+#[test]
+fn with_a_gate_each_csv_row_ends_with_the_verdict() {
+    let csv = |flags: &str| {
+        let sides = "fixtures/cases/f08-diff-before.folded fixtures/cases/f08-diff-after.folded";
+        pconv().words("diff -t csv").words(sides).words(flags)
+    };
+    let plain = csv("").succeeds();
+    assert!(plain.text().lines().next().unwrap().ends_with(",exact"));
+    let failed = gate("orders-n-plus-1").words("-t csv").exits(3);
+    assert!(failed.text().lines().skip(1).all(|row| row.ends_with(",failed")));
+
+    let gated = csv("--fail-over 1000 --min-change 100").succeeds();
+    let added = std::iter::once("verdict").chain(std::iter::repeat("passed"));
+    let rows = plain.text().lines().zip(added).map(|(row, cell)| format!("{row},{cell}"));
+    assert_eq!(gated.text().lines().collect::<Vec<_>>(), rows.collect::<Vec<_>>());
+}

@@ -49,7 +49,7 @@ impl Reportable for Outcome<'_> {
     }
 
     fn table(&self, _: Request) -> Table {
-        every_function(&self.comparison)
+        every_function(&self.comparison, self.verdict.as_ref())
     }
 
     fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {

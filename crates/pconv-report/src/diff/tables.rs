@@ -1,6 +1,6 @@
 //! The tables of a comparison.
 
-use pconv_diff::{CALLS, Change, Comparison, Finding, Sides, Status, Watched};
+use pconv_diff::{CALLS, Change, Comparison, Finding, Sides, Status, Verdict, Watched};
 use pconv_model::{Cost, Event, Unit, with_separators};
 use pconv_style::shorten;
 
@@ -175,13 +175,20 @@ fn add_remainder(report: &mut Report, left_out: usize) {
 }
 
 /// Every function with its figures on both sides, for spreadsheets.
-pub(super) fn every_function(comparison: &Comparison<'_>) -> Table {
+///
+/// CSV has no place for a heading, so each row ends with the verdict, if there is a gate.
+pub(super) fn every_function(comparison: &Comparison<'_>, verdict: Option<&Verdict>) -> Table {
     let event = comparison.event();
     let texts = ["name", "file", "line", "object", "status"].map(Column::text);
     let figures = ["self", "total", "calls"].into_iter().flat_map(|figure| {
         ["base", "new", "change"].map(|side| Column::number(format!("{figure}_{side}")))
     });
-    let mut table = Table::new(texts.into_iter().chain(figures).chain([Column::text("exact")]));
+    let mut columns: Vec<Column> = texts.into_iter().chain(figures).collect();
+    columns.push(Column::text("exact"));
+    if verdict.is_some() {
+        columns.push(Column::text("verdict"));
+    }
+    let mut table = Table::new(columns);
     let three = |costs: Sides<Cost>| [costs.base, costs.new, costs.delta()];
     for change in comparison.changes() {
         let mut row = Vec::from(identity_cells(change.identity));
@@ -191,6 +198,7 @@ pub(super) fn every_function(comparison: &Comparison<'_>) -> Table {
         }
         row.extend(change.calls().map(|calls| three(calls).map(Cell::plain)).unwrap_or_default());
         row.push(Cell::text(change.is_exact().to_string()));
+        row.extend(verdict.map(|verdict| Cell::text(verdict.outcome().name())));
         table.push(row);
     }
     table
