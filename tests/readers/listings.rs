@@ -16,9 +16,7 @@ fn each_of_bpftraces_maps_of_stacks_is_an_event() {
     let bytes = pconv().arg(BPFTRACE).words("--event bytes").graph();
     assert_eq!(costs(&bytes, "malloc"), (4096.0, 4096.0));
     assert_eq!(bytes.function("malloc").object.as_deref(), Some("/usr/lib/libc.so.6"));
-    let by_thread = pconv().arg(BPFTRACE).arg("--keep-threads").graph();
-    assert_eq!(costs(&by_thread, "server"), (0.0, 14.0));
-    assert_eq!(by_thread.call("server", "(no stack)").total, 2.0);
+    assert_eq!(costs(&pconv().arg(BPFTRACE).arg("--keep-threads").graph(), "server"), (2.0, 14.0));
     pconv().arg(BPFTRACE).words("--event start").exits(1);
 }
 

@@ -24,6 +24,8 @@ pub struct StacksBuilder {
     index: RowIndex,
     /// By event and node, billionths of a cost. Empty unless the input has fractions.
     pub(crate) fractions: Vec<Vec<Cost>>,
+    /// The stack that samples with no frames were given, if there were any.
+    pub(crate) frameless: Option<StackId>,
 }
 
 impl StacksBuilder {
@@ -53,7 +55,9 @@ impl StacksBuilder {
         let stack = frames.into_iter().fold(None, |parent, frame| Some(self.child(parent, frame)));
         stack.unwrap_or_else(|| {
             let frame = self.symbols.add_frame(Identity::named(NO_STACK), None);
-            self.child(None, frame)
+            let stack = self.child(None, frame);
+            self.frameless = Some(stack);
+            stack
         })
     }
 
@@ -136,6 +140,9 @@ impl StacksBuilder {
         event_of: impl Fn(usize) -> usize,
     ) -> Result<(), Error> {
         self.add_calls_of(&other.stacks, ids)?;
+        if let Some(stack) = other.frameless {
+            self.frameless = ids[stack.index()];
+        }
         let pairs = [
             (&mut self.stacks.costs, &other.stacks.costs),
             (&mut self.fractions, &other.fractions),

@@ -24,7 +24,9 @@ impl Profile {
     }
 
     /// The profile with each thread's stacks under frames that name it.
-    pub(super) fn under_thread_frames(self) -> Result<Self, Error> {
+    ///
+    /// A thread's samples of the stack `frameless` count for the thread's own frame.
+    pub(super) fn under_thread_frames(self, frameless: Option<StackId>) -> Result<Self, Error> {
         let Body::Stacks(stacks) = &self.body else { return Ok(self) };
         let Some(samples) = &stacks.samples else { return Ok(self) };
         let mut copier = Copier::new(&self, stacks);
@@ -37,7 +39,11 @@ impl Profile {
                     copier.named_stack(&frames)
                 })
             });
-            Moved::whole(Some(Row { stack: copier.copy(root, row.stack), ..row }))
+            let stack = match root {
+                Some(root) if frameless == Some(row.stack) => root,
+                _ => copier.copy(root, row.stack),
+            };
+            Moved::whole(Some(Row { stack, ..row }))
         })?;
         // The frames are in the stacks now, and an archive of them must not get them again.
         moved.tags = moved.tags.without_frames();

@@ -221,6 +221,7 @@ impl SampleSink {
 
         let has_rows = !self.rows.table.rows.is_empty();
         let rows = has_rows.then(|| self.sum_rows(&mut header)).transpose()?;
+        let frameless = self.stacks.frameless;
         let mut profile = self.stacks.finish(header)?;
         let (tags, new_ids) = self.tags.sorted(
             |thread| self.threads[thread].has_samples,
@@ -242,7 +243,7 @@ impl SampleSink {
             stacks.samples = Some(Box::new(samples));
         }
         if self.options.thread_frames && has_rows {
-            profile = profile.under_thread_frames()?;
+            profile = profile.under_thread_frames(frameless)?;
         } else if !self.options.selection.is_all() {
             profile = profile.without_unused_stacks()?;
         }
