@@ -33,6 +33,17 @@ fn every_tree_holds_the_profile_total() {
 }
 
 #[test]
+fn a_tree_says_whether_frames_were_left_out() {
+    let is_thinned = |leaves: usize| {
+        let stacks: String = (0..leaves).map(|leaf| format!("main;f{leaf} 1\n")).collect();
+        let data = data(pconv().words("-t html").stdin(stacks).succeeds().text());
+        data["measures"][0]["topDown"]["thinned"] == true
+    };
+    assert!(!is_thinned(100));
+    assert!(is_thinned(31_000));
+}
+
+#[test]
 fn the_policy_allows_only_the_pages_own_script_and_style() {
     for words in [PARSER, "usage fixtures/o2/serial"] {
         let page = page(words);
