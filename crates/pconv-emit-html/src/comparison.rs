@@ -24,7 +24,9 @@ pub fn comparison_page(
     style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
 ) -> Result<Page, Error> {
     let comparison = &outcome.comparison;
-    let (changes, calls, event) = (comparison.changes(), comparison.calls(), comparison.event());
+    let changes = comparison.changes();
+    let calls = comparison.calls();
+    let event = comparison.event();
     let names = Names::new(whole.profile());
     let of_functions = Packages::of(whole.profile());
     let paths = Paths::of(whole.profile().symbols());

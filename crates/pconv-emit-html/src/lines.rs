@@ -27,7 +27,8 @@ pub(crate) fn line_costs(graph: &CallGraph<'_>, paths: &Paths<'_>, max_lines: us
     }
     let costs = LineCosts::new(graph.profile(), graph.event_index());
     let row = |cost: &LineCost<'_>| {
-        let (total, file) = (cost.total, paths.find(cost.file));
+        let total = cost.total;
+        let file = paths.find(cost.file);
         let is_idle = cost.self_cost == 0 && total.cost == 0;
         let line = cost.line.filter(|_| !is_idle)?;
         Some((file, line, cost.self_cost, total.cost, u8::from(!total.exact)))

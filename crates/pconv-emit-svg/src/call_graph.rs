@@ -136,7 +136,8 @@ impl<'a> Label<'a> {
         for (number, line) in self.lines.iter().enumerate() {
             let y = centre.y + (first + Self::LINE_HEIGHT * number as f64) * self.font_size;
             let (x, y, size) = (Number(centre.x), Number(y), Number(self.font_size));
-            let (color, line) = (self.color, Escaped(line));
+            let color = self.color;
+            let line = Escaped(line);
             let weight = font_weight(self.font(number));
             write!(
                 out,
@@ -218,7 +219,8 @@ impl<'a> Picture<'a> {
         write!(out, r#"<g id="edge{index}" class="edge"><title>{from}-&gt;{to}</title>"#)?;
 
         // The line runs a little into its head, so that no seam shows.
-        let (base, color) = (route.arrow_base(), edge.color);
+        let base = route.arrow_base();
+        let color = edge.color;
         write!(out, r#"<path d="M{}"#, At(route.start))?;
         for piece in &route.pieces {
             match piece.control {
@@ -226,7 +228,8 @@ impl<'a> Picture<'a> {
                 None => write!(out, "L{}", At(piece.end))?,
             }
         }
-        let (end, pen) = (base.towards(route.tip, 0.1), edge.pen_width.max(LEAST_PEN_WIDTH));
+        let end = base.towards(route.tip, 0.1);
+        let pen = edge.pen_width.max(LEAST_PEN_WIDTH);
         let dashes = if edge.dashed { r#" stroke-dasharray="5,3""# } else { "" };
         write!(
             out,

@@ -32,7 +32,8 @@ impl Levels {
     pub(crate) fn new(input: &Input, layers: &Layers, rows: &Rows, xs: &[f64]) -> Self {
         let height = |item: Item| match item {
             Item::Node(node) => {
-                let (node, loops) = (input.nodes[node as usize], input.loop_room[node as usize]);
+                let loops = input.loop_room[node as usize];
+                let node = input.nodes[node as usize];
                 node.size.height.max(loops.height) + 2.0 * NODE_CLEARANCE
             }
             Item::Link(_) => 0.0,

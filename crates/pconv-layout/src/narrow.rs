@@ -98,7 +98,9 @@ impl<'a> Ranks<'a> {
     }
 
     fn gain(&self, group: &[usize]) -> f64 {
-        let (mut gain, mut rank, mut arriving) = (0.0, self.of[group[0]], 0.0);
+        let mut gain = 0.0;
+        let mut rank = self.of[group[0]];
+        let mut arriving = 0.0;
         for row in group.chunk_by(|&a, &b| self.of[a] == self.of[b]).chain([&[][..]]) {
             let leaving: f64 = row.iter().map(|&node| self.width(node)).sum();
             gain += self.excess(rank, 0.0) - self.excess(rank, arriving - leaving);

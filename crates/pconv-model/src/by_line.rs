@@ -57,7 +57,8 @@ impl Profile {
         let mut calls = Vec::with_capacity(edges.sites.len());
         let mut recurses = vec![false; lines.len()];
         for ((caller, callee), site) in edges.ends(symbols).zip(&edges.sites) {
-            let (from, function) = (lines[site.from.index()], entry_functions[callee]);
+            let from = lines[site.from.index()];
+            let function = entry_functions[callee];
             calls.push(builder.add_site(CallSite {
                 from,
                 callee: function,
@@ -85,7 +86,8 @@ impl Profile {
             let mut room: HashMap<LocationId, Cost> = HashMap::new();
             for (index, at) in symbols.locations().iter().enumerate() {
                 builder.add_self(lines[index], event, edges.self_costs(event)[index])?;
-                let (entry, line) = (entries[at.function.index()], line_functions[index]);
+                let entry = entries[at.function.index()];
+                let line = line_functions[index];
                 if entry != lines[index] {
                     let whole = graph.node(at.function.index()).total.cost;
                     let room = room.entry(lines[index]).or_insert(whole);

@@ -205,7 +205,8 @@ impl<'a> Source<'a> {
 
     fn first_cursors(&self) -> Vec<Cursor> {
         let first = |index: usize| {
-            let (node, cost) = (StackId::from_index(index), self.costs[index]);
+            let node = StackId::from_index(index);
+            let cost = self.costs[index];
             match &self.subtrees {
                 None => (cost != 0).then(|| self.cursor(node, cost, cost.abs())),
                 Some(subtrees) => (self.stacks.node(node).parent.is_none())

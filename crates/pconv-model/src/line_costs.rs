@@ -38,7 +38,8 @@ impl<'p> LineCosts<'p> {
         let mut lines = Vec::new();
         let mut row_of = Vec::with_capacity(symbols.locations().len());
         for (index, at) in symbols.locations().iter().enumerate() {
-            let (function, line) = (at.function, at.line.filter(|&line| line > 0));
+            let function = at.function;
+            let line = at.line.filter(|&line| line > 0);
             let own_file = symbols.identity(function).file;
             let file = line.map_or(own_file, |_| symbols.file_at(LocationId::from_index(index)));
             row_of.push(*rows.entry((function, file, line)).or_insert_with(|| {

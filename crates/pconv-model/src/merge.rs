@@ -164,7 +164,8 @@ impl Sum {
                 samples.add(stacks, &new_stacks, &events)?;
             }
             (SumBody::Edges { builder, nesting, has_site_self }, body) => {
-                let (ids, edges) = (builder.symbols.import(&profile.symbols), profile.edges());
+                let ids = builder.symbols.import(&profile.symbols);
+                let edges = profile.edges();
                 builder.absorb((&profile.symbols, &edges), &ids, &events)?;
                 nesting.add(profile, &edges);
                 *has_site_self &= edges.sites.is_empty() || !edges.site_self_costs.is_empty();

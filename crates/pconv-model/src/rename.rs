@@ -44,7 +44,8 @@ impl Profile {
     /// The same costs on the functions and locations of another table. On edges, the totals of
     /// functions that become one are added up.
     pub(crate) fn translated(&self, table: SymbolTable, ids: &Translation) -> Result<Self, Error> {
-        let (header, events) = (self.header.clone(), self.header.same_events());
+        let header = self.header.clone();
+        let events = self.header.same_events();
         match &self.body {
             Body::Stacks(stacks) => {
                 let mut builder = StacksBuilder::default();

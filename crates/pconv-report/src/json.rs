@@ -47,7 +47,8 @@ impl<'a> From<Identity<'a>> for Name<'a> {
 
 impl Side {
     pub(crate) fn new(event: &Event, Figures { self_cost, total, calls }: Figures) -> Self {
-        let (self_cost, exact) = (number(event, self_cost), total.exact);
+        let self_cost = number(event, self_cost);
+        let exact = total.exact;
         Self { self_cost, total: number(event, total.cost), calls, exact }
     }
 }

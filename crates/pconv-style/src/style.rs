@@ -57,7 +57,8 @@ impl Style {
             let weight = weight(graph, node.total.cost);
             let own = node.self_cost.abs() as f64 / largest_self.max(1) as f64;
             let heat = if self.color_by_self { own } else { weight };
-            let (color, filled) = (self.theme.color(heat), self.theme.is_filled());
+            let color = self.theme.color(heat);
+            let filled = self.theme.is_filled();
             let mut lines = place_lines(graph, index, &labels[index], is_ambiguous[index]);
             lines.extend(self.name_lines(&labels[index]));
             lines.extend(self.figure_lines(graph, node));
@@ -96,7 +97,8 @@ impl Style {
     fn figure_lines(&self, graph: &CallGraph<'_>, node: &Node) -> Vec<String> {
         let default = [Measure::TotalPercentage, Measure::SelfPercentage];
         let measures = if self.measures.is_empty() { &default } else { &self.measures[..] };
-        let (event, mark) = (graph.event(), node.total.mark());
+        let event = graph.event();
+        let mark = node.total.mark();
         let absolute = |cost| formatted(event, cost, self.time_format.as_ref());
         let line = |measure: &Measure| match measure {
             Measure::Total => format!("{mark}{}", absolute(node.total.cost)),

@@ -34,7 +34,8 @@ impl<'a> Weights<'a> {
         if weight % step == 0 {
             return line.write_all(itoa::Buffer::new().format(weight / step).as_bytes());
         }
-        let (sign, places) = (if weight < 0 { "-" } else { "" }, self.written.decimals.into());
+        let sign = if weight < 0 { "-" } else { "" };
+        let places = self.written.decimals.into();
         let number = format!("{sign}{}.{:0places$}", (weight / step).abs(), (weight % step).abs());
         line.write_all(number.trim_end_matches('0').as_bytes())
     }

@@ -18,7 +18,8 @@ impl Marshal {
     /// Writes an object with `write`, so that it can be referred to.
     pub(super) fn share(&mut self, write: impl FnOnce(&mut Self)) -> Reference {
         // Python numbers a container before its members.
-        let (start, reference) = (self.bytes.len(), Reference(self.shared));
+        let start = self.bytes.len();
+        let reference = Reference(self.shared);
         self.shared += 1;
         write(self);
         self.bytes[start] |= FLAG_REF;

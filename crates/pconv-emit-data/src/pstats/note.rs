@@ -33,7 +33,8 @@ impl<'p> Note<'p> {
     pub(super) fn new(profile: &'p Profile, event: usize) -> Self {
         let mut pairs: HashMap<Part, Vec<String>> = HashMap::new();
         if pstats_keeps_lines(profile) {
-            let (symbols, edges) = (profile.symbols(), profile.edges());
+            let symbols = profile.symbols();
+            let edges = profile.edges();
             let mut add = |at: Location, callee: Option<usize>, cost: Cost| {
                 let line = at.line.map(|line| line.to_string()).unwrap_or_default();
                 pairs

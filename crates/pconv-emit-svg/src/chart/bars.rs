@@ -29,7 +29,8 @@ struct Bar {
 impl BarChart {
     /// Starts a chart with no bars.
     pub fn new(title: impl Into<String>, axis: Axis) -> Self {
-        let (bars, legend) = (Vec::new(), Vec::new());
+        let bars = Vec::new();
+        let legend = Vec::new();
         Self { title: title.into(), subtitle: String::new(), axis, bars, legend }
     }
 

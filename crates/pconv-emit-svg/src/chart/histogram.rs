@@ -26,7 +26,8 @@ pub struct Histogram<'a> {
 impl<'a> Histogram<'a> {
     /// A histogram of `values`, each of which is one of `counted`, such as "Cycles".
     pub fn new(title: impl Into<String>, axis: Axis, counted: &str, values: &'a [f64]) -> Self {
-        let (title, counted) = (title.into(), counted.to_owned());
+        let title = title.into();
+        let counted = counted.to_owned();
         Self { title, subtitle: String::new(), axis, counted, values, rules: Vec::new() }
     }
 
@@ -54,7 +55,8 @@ impl<'a> Histogram<'a> {
         let plot = canvas.plot(PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT);
         canvas.y_axis(plot, &y);
         canvas.x_axis(plot, &x);
-        let (width, fill) = ((plot.right - plot.left) / BINS as f64, palette::series(0));
+        let width = (plot.right - plot.left) / BINS as f64;
+        let fill = palette::series(0);
         for (bin, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0.0) {
             let edge = |bin: usize| self.axis.format(x.value(bin as f64 / BINS as f64));
             let tip = format!("{} to {}: {count}", edge(bin), edge(bin + 1));
@@ -64,7 +66,8 @@ impl<'a> Histogram<'a> {
         }
         let mut legend = vec![(self.counted.clone(), Ink::Fill(fill))];
         for rule in &self.rules {
-            let (at, ink) = (plot.x(&x, rule.value), Ink::Dashed(rule.colour));
+            let at = plot.x(&x, rule.value);
+            let ink = Ink::Dashed(rule.colour);
             let label = format!("{} {}", rule.name, self.axis.format(rule.value));
             canvas.path(&path_through([(at, plot.top), (at, plot.bottom)]), ink, "", &label);
             legend.push((label, ink));

@@ -25,7 +25,8 @@ pub struct Series {
 impl Series {
     /// Straight lines through `(x, y)` points in order of x. A NaN leaves a gap.
     pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let (name, points) = (name.into(), points.into_iter().collect());
+        let name = name.into();
+        let points = points.into_iter().collect();
         Self { name, points, colour: None, is_filled: false, has_markers: false }
     }
 
@@ -169,7 +170,8 @@ impl LineChart {
             legend.push((UNMEASURED.to_owned(), Ink::Fill(palette::GRID)));
         }
         for rule in &self.rules {
-            let (y, ink) = (plot.y(&frame.y, rule.value), Ink::Dashed(rule.colour));
+            let y = plot.y(&frame.y, rule.value);
+            let ink = Ink::Dashed(rule.colour);
             let label = format!("{} {}", rule.name, self.y.format(rule.value));
             canvas.path(&path_through([(plot.left, y), (plot.right, y)]), ink, "", &label);
             legend.push((label, ink));

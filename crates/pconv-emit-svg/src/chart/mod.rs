@@ -60,7 +60,8 @@ impl Chart {
     /// The chart as an SVG document, which can also stand inline in HTML.
     pub fn to_svg(&self) -> String {
         let height = self.height.ceil().max(1.0);
-        let (title, body) = (Escaped(&self.title), &self.body);
+        let title = Escaped(&self.title);
+        let body = &self.body;
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
              viewBox=\"0 0 {WIDTH} {height}\" font-family=\"{FAMILY}\" font-size=\"{size}\" \

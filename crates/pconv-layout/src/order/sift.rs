@@ -48,7 +48,8 @@ impl<'a> Sifter<'a> {
             }
         }
         let segments = (0..layers.vertices()).flat_map(|upper| {
-            let (rank, blocks) = (layers.ranks[upper], &blocks);
+            let rank = layers.ranks[upper];
+            let blocks = &blocks;
             let lowers = layers.below[upper].iter();
             lowers.map(move |&lower| (rank, (blocks[upper], blocks[lower as usize])))
         });

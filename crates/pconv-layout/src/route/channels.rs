@@ -76,7 +76,8 @@ impl Wall {
 impl Channels {
     pub(super) fn new(input: &Input, arrangement: &Arrangement) -> Self {
         let Arrangement { layers, rows, .. } = arrangement;
-        let (mut joints, mut firsts) = (Vec::new(), Vec::new());
+        let mut joints = Vec::new();
+        let mut firsts = Vec::new();
         for link in &layers.links {
             let (upper, lower) = (layers.ranks[link.upper], layers.ranks[link.lower]);
             firsts.push((joints.len(), 4 * upper + 1));

@@ -24,7 +24,8 @@ pub(super) fn relax(channels: &Channels, ys: &[f64]) -> Vec<f64> {
     let mut wanted = allowed.clone();
     // How far the channels have had to push each joint so far.
     let mut strain = vec![0.0; count];
-    let (mut system, mut pools) = (Vec::new(), Vec::new());
+    let mut system = Vec::new();
+    let mut pools = Vec::new();
     for _ in 0..(BUDGET / count.max(1)).clamp(LEAST_ROUNDS, MOST_ROUNDS) {
         for link in 0..channels.links() {
             let (joints, levels) = channels.of_link(link);

@@ -110,13 +110,16 @@ impl Painter<'_> {
     fn node(&self, node: &mut StyledNode, change: &Change<'_>) {
         let comparison = self.comparison;
         let Some(latest) = change.figures.new.or(change.figures.base) else { return };
-        let (event, own, total) = (comparison.event(), change.self_cost(), change.total());
+        let event = comparison.event();
+        let own = change.self_cost();
+        let total = change.total();
         let is_marked = change.status != Status::Same
             && self.marks(if change.total_changed { total.delta() } else { own.delta() });
         let is_in_both = change.figures.base.is_some() && change.figures.new.is_some();
         let line = |name: &str, mark: &str, costs: Sides<Cost>, now: Cost, has_changed: bool| {
             if has_changed && is_marked && is_in_both {
-                let (arrow, relative) = (arrow(costs.delta()), words::relative(costs));
+                let arrow = arrow(costs.delta());
+                let relative = words::relative(costs);
                 format!("{name} {mark}{} {arrow} {relative}", words::from_to(event, costs))
             } else {
                 format!("{name} {mark}{}", event.show_short(now))
@@ -159,7 +162,8 @@ impl Painter<'_> {
 
     /// A function's total in percent of its side, as gprof2dot shows it.
     fn shares(&self, change: &Change<'_>, of_both: bool) -> String {
-        let (whole, total) = (self.comparison.total(), change.total());
+        let whole = self.comparison.total();
+        let total = change.total();
         let share = |cost: Cost, whole: Cost| percent(cost as f64 / (whole as f64).abs().max(1.0));
         let (base, new) = (share(total.base, whole.base.cost), share(total.new, whole.new.cost));
         match change.figures.new {
@@ -172,7 +176,8 @@ impl Painter<'_> {
     fn edge(&self, edge: &mut StyledEdge, call: &CallChange) {
         let comparison = self.comparison;
         let Some(latest) = call.figures.new.or(call.figures.base) else { return };
-        let (event, total) = (comparison.event(), call.total());
+        let event = comparison.event();
+        let total = call.total();
         // Noise is judged by function, so with repeated runs a call's own cost is not enough.
         let counts = call.figures.map(|side| side.map(|figures| figures.calls));
         let is_real = comparison.machine_slowdown().is_none()

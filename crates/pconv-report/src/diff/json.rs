@@ -95,7 +95,8 @@ pub(super) fn document<'a>(
     let functions = comparison.changes().iter().enumerate().map(|(index, change)| {
         let Sides { base, new } = change.figures.map(|side| side.map(|f| Side::new(event, f)));
         let was = comparison.base_identity(index).filter(|&was| was != change.identity);
-        let (name, status) = (change.identity.into(), change.status.name());
+        let name = change.identity.into();
+        let status = change.status.name();
         Function { name, status, base, new, was: was.map(Name::from) }
     });
     Document {

@@ -121,7 +121,8 @@ impl<'a> Tables<'a> {
     }
 
     fn own_changes(&self, functions: &[usize]) -> Table {
-        let (changes, event) = (self.comparison.changes(), self.comparison.event());
+        let changes = self.comparison.changes();
+        let event = self.comparison.event();
         let calls = Event::new(CALLS, Unit::Count);
         let has_calls = functions.iter().any(|&n| changes[n].calls().is_some());
         let mut headings = Vec::new();
@@ -153,7 +154,8 @@ impl<'a> Tables<'a> {
     }
 
     fn total_cells(&self, change: &Change<'_>) -> [String; 2] {
-        let (event, total) = (self.comparison.event(), change.total());
+        let event = self.comparison.event();
+        let total = change.total();
         let mark = if change.is_exact() { "" } else { "~" };
         [event.show_short(total.new), self.plain_delta(event, change, total)]
             .map(|text| format!("{mark}{text}"))

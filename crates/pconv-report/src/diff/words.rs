@@ -44,7 +44,8 @@ pub(super) fn from_to(event: &Event, costs: Sides<Cost>) -> String {
 
 /// `Total time: 1.20 s → 1.50 s, +300 ms (+25.0%)`, as a name and a value.
 pub(super) fn total(comparison: &Comparison<'_>) -> (String, String) {
-    let (event, total) = (comparison.event(), comparison.total());
+    let event = comparison.event();
+    let total = comparison.total();
     let Sides { base, new } = total.map(|side| side.show_short(event));
     let costs = total.map(|side| side.cost);
     let change = if costs.delta() == 0 { "no change".to_owned() } else { delta(event, costs) };

@@ -49,7 +49,8 @@ impl<'a> StateColours<'a> {
 pub(super) fn cover(window: Interval, spans: &[Span], filler: usize) -> Vec<Span> {
     let gap = |start, end| (start < end).then_some(Span { start, end, category: filler });
     let later = &spans[spans.partition_point(|span| span.end <= window.start)..];
-    let (mut covering, mut reached) = (Vec::new(), window.start);
+    let mut covering = Vec::new();
+    let mut reached = window.start;
     for span in later.iter().take_while(|span| span.start < window.end) {
         let part =
             Span { start: span.start.max(window.start), end: span.end.min(window.end), ..*span };

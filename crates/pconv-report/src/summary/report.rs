@@ -76,7 +76,8 @@ impl Reportable for Summary<'_> {
 impl Summary<'_> {
     fn facts(&self) -> Vec<(String, String)> {
         let attribution = self.attribution;
-        let (event, busy) = (self.graph.event(), attribution.busy());
+        let event = self.graph.event();
+        let busy = attribution.busy();
         let amount = event.show(busy.cost);
         let of_event = if amount.ends_with(&event.name) {
             String::new()

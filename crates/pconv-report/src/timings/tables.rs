@@ -90,7 +90,8 @@ fn node_table(timings: &Timings, limit: usize, unit: &str) -> Table {
         Table::new(columns.chain(time_columns(&example, unit)).chain([Column::number("% Total")]));
     let total = timings.total();
     for Node { name, time } in timings.nodes.iter().take(limit) {
-        let (count, percent) = (time.count, percent(time.total, total));
+        let count = time.count;
+        let percent = percent(time.total, total);
         let cells = [Cell::text(name), Cell::number(with_separators(count), count)].into_iter();
         table.push(
             cells.chain(time_cells(time)).chain([Cell::number(format!("{percent:.2}"), percent)]),
@@ -154,7 +155,8 @@ pub(super) fn json(timings: &Timings, limit: usize) -> Value {
     let total = timings.total();
     let node = |node: &Node| {
         let Node { name, time } = node;
-        let (percent, nested) = (percent(time.total, total), node.contains_others());
+        let percent = percent(time.total, total);
+        let nested = node.contains_others();
         figures(
             time,
             json!({ "name": name, "executions": time.count, "percent": percent, "nested": nested }),

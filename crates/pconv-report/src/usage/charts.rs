@@ -14,7 +14,8 @@ const MOST_BANDS: usize = 64;
 const LEGEND_ARGUMENTS: usize = 24;
 
 pub(super) fn memory(usage: &Usage) -> Chart {
-    let (record, summary) = (&usage.record, &usage.summary);
+    let record = &usage.record;
+    let summary = &usage.summary;
     let layers = layers(usage, |index, band| {
         record.processes[index].samples.iter().for_each(|sample| band[sample.row] += sample.memory);
     });

@@ -78,7 +78,8 @@ impl Usage {
     }
 
     pub(super) fn note_on_brief_processes(&self) -> Option<String> {
-        let (processes, peak) = (count(self.brief_processes, "process"), self.peak_with_brief);
+        let processes = count(self.brief_processes, "process");
+        let peak = self.peak_with_brief;
         (peak - self.summary.max_memory >= 0.01).then(|| {
             format!("Left out: {processes} seen in only one sample. With --keep-brief, max mem is {peak:.2} MB.")
         })

@@ -85,7 +85,8 @@ impl Timings {
         for Node { name, time } in &self.nodes {
             let function = builder.symbols.add_identity(Identity::named(name));
             let location = builder.symbols.add_frame(Identity::named(name), None);
-            let (cost, calls) = (event.cost(time.total)?, Some(time.count));
+            let cost = event.cost(time.total)?;
+            let calls = Some(time.count);
             builder.add_self(location, 0, cost)?;
             builder.add_total(function, 0, Figure::exact(cost))?;
             builder.add_summary(function, Summary { calls, primitive_calls: calls, root: true })?;

@@ -84,7 +84,8 @@ pub fn state_times<'a>(entities: impl IntoIterator<Item = Entity<'a>>) -> Vec<St
     let mut kinds = BTreeMap::new();
     let mut groups = BTreeMap::new();
     for entity in entities {
-        let (kind, next_rank) = (entity.kind(), kinds.len());
+        let kind = entity.kind();
+        let next_rank = kinds.len();
         let kind_rank = *kinds.entry(kind).or_insert(next_rank);
         for (state, stay) in entity.stays() {
             let rank = (kind_rank, groups.len());

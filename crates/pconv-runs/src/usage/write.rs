@@ -40,7 +40,8 @@ impl<W: Write> RecordWriter<W> {
         pid: u32,
         command: &str,
     ) -> io::Result<Self> {
-        let (command, rule) = (one_line(command), ["#"; 40].join(" "));
+        let command = one_line(command);
+        let rule = ["#"; 40].join(" ");
         for (file, what) in [
             (&mut files.memory, "memory evolution of process"),
             (&mut files.cpu, "cpu evolution of process"),

@@ -146,7 +146,8 @@ fn read_whole(
     mut sink: SampleSink,
 ) -> Result<Profile> {
     for StoredEvent { name, description, unit, decimals, base, estimated_totals } in &whole.events {
-        let (description, decimals) = (description.clone(), *decimals);
+        let description = description.clone();
+        let decimals = *decimals;
         header.events.push(Event {
             description,
             decimals,

@@ -123,7 +123,8 @@ pub(super) fn as_profile(
 }
 
 pub(super) fn no_profile(kind: RecordKind) -> anyhow::Error {
-    let (what, command) = (kind.description(), kind.command());
+    let what = kind.description();
+    let command = kind.command();
     let message = format!("this is {what}, which has no functions; use `pconv {command}`");
     failure(ErrorKind::InvalidInput, message)
 }

@@ -60,7 +60,8 @@ impl Watcher {
     /// Reads the inputs. A fault that more writing cannot mend is an error.
     pub(super) fn start(served: Served, console: Console) -> Result<Self> {
         let state = State { view: View::waiting()?, problem: None };
-        let (latest, read) = (Latest(Arc::new(Mutex::new(state))), stamps(&served));
+        let latest = Latest(Arc::new(Mutex::new(state)));
+        let read = stamps(&served);
         let mut watcher = Self {
             served,
             console,
@@ -85,7 +86,8 @@ impl Watcher {
 
     /// Runs until the process ends.
     pub(super) fn follow(mut self) {
-        let (mut before, mut in_step_at) = (self.read.clone(), Instant::now());
+        let mut before = self.read.clone();
+        let mut in_step_at = Instant::now();
         loop {
             std::thread::sleep(POLL);
             let now = stamps(&self.served);
