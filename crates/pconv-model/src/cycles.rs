@@ -41,12 +41,12 @@ impl Cycles {
     }
 
     /// The number of a function's group.
-    pub fn group_of(&self, function: usize) -> usize {
+    pub(crate) fn group_of(&self, function: usize) -> usize {
         self.group_of[function]
     }
 
     /// Whether the function is in a cycle with another one.
-    pub fn has_company(&self, function: usize) -> bool {
+    pub(crate) fn has_company(&self, function: usize) -> bool {
         self.groups[self.group_of[function]].len() > 1
     }
 

@@ -42,7 +42,7 @@ impl Profile {
     /// same group become one.
     ///
     /// A call graph is unfolded for the totals of groups whose members may be on a stack together.
-    pub fn grouped<'a>(
+    pub(crate) fn grouped<'a>(
         &self,
         mut group_of: impl FnMut(FunctionId) -> Identity<'a>,
     ) -> Result<Self, Error> {

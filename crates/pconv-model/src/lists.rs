@@ -29,7 +29,7 @@ impl<T: Copy + Default> Lists<T> {
     }
 
     /// Every value, list by list, and by `order` within each.
-    pub fn into_sorted_by<K: Ord>(mut self, order: impl Fn(T) -> K) -> Vec<T> {
+    pub(crate) fn into_sorted_by<K: Ord>(mut self, order: impl Fn(T) -> K) -> Vec<T> {
         for ends in self.starts.windows(2) {
             self.values[ends[0] as usize..ends[1] as usize].sort_unstable_by_key(|&it| order(it));
         }

@@ -96,7 +96,7 @@ impl StacksBuilder {
     }
 
     /// Forgets the call counts, where only a part of the stacks has them.
-    pub fn drop_calls(&mut self) {
+    pub(crate) fn drop_calls(&mut self) {
         self.stacks.calls = None;
     }
 

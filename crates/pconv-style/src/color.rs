@@ -16,7 +16,7 @@ impl Color {
     pub const WHITE: Self = Self(255, 255, 255);
 
     /// A colour from hue, saturation and lightness, each from 0 to 1.
-    pub fn hsl(hue: f64, saturation: f64, lightness: f64) -> Self {
+    pub(crate) fn hsl(hue: f64, saturation: f64, lightness: f64) -> Self {
         Self::from_channels(hsl_channels(hue, saturation, lightness))
     }
 

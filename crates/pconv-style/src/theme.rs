@@ -36,7 +36,7 @@ impl Default for Theme {
 
 impl Theme {
     /// The colour of a box or line.
-    pub fn color(&self, weight: f64) -> Color {
+    pub(crate) fn color(&self, weight: f64) -> Color {
         let (cold, hot, gamma) = match self.colormap {
             Colormap::Color => ([2.0 / 3.0, 0.8, 0.25], [0.0, 1.0, 0.5], 1.0),
             Colormap::Pink => ([0.0, 1.0, 0.9], [0.0, 1.0, 0.5], 2.2),
@@ -50,12 +50,12 @@ impl Theme {
     }
 
     /// Whether boxes are filled.
-    pub fn is_filled(&self) -> bool {
+    pub(crate) fn is_filled(&self) -> bool {
         self.colormap != Colormap::Print
     }
 
     /// The size of a label in points.
-    pub fn font_size(&self, weight: f64) -> f64 {
+    pub(crate) fn font_size(&self, weight: f64) -> f64 {
         let (least, most) = match self.colormap {
             Colormap::BlackAndWhite => (8.0, 24.0),
             Colormap::Print => (18.0, 30.0),
@@ -65,7 +65,7 @@ impl Theme {
     }
 
     /// The width of a line in points.
-    pub fn pen_width(&self, weight: f64) -> f64 {
+    pub(crate) fn pen_width(&self, weight: f64) -> f64 {
         let (least, most) = match self.colormap {
             Colormap::BlackAndWhite | Colormap::Print => (0.1, 8.0),
             _ => (0.5, 4.0),
@@ -74,7 +74,7 @@ impl Theme {
     }
 
     /// The size of an arrow's head.
-    pub fn arrow_size(&self, weight: f64) -> f64 {
+    pub(crate) fn arrow_size(&self, weight: f64) -> f64 {
         0.5 * self.pen_width(weight).sqrt()
     }
 }

@@ -73,7 +73,7 @@ impl Look {
     pub const DEFAULT_WIDTH: u32 = 1200;
 
     /// The share of the whole under which a block is left out.
-    pub fn min_share(&self) -> f64 {
+    pub(crate) fn min_share(&self) -> f64 {
         self.min_width / self.plot_width()
     }
 

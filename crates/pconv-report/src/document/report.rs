@@ -53,7 +53,10 @@ impl Report {
     }
 
     /// Adds lines that keep their spacing.
-    pub fn preformatted(&mut self, lines: impl IntoIterator<Item: Into<String>>) -> &mut Self {
+    pub(crate) fn preformatted(
+        &mut self,
+        lines: impl IntoIterator<Item: Into<String>>,
+    ) -> &mut Self {
         self.push(Block::Preformatted(lines.into_iter().map(Into::into).collect()))
     }
 
@@ -78,7 +81,7 @@ impl Report {
     }
 
     /// The index of the first block of the details, and their summary.
-    pub fn folded(&self) -> Option<(usize, &str)> {
+    pub(crate) fn folded(&self) -> Option<(usize, &str)> {
         self.fold.as_ref().map(|(start, summary)| (*start, summary.as_str()))
     }
 

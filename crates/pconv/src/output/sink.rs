@@ -35,7 +35,10 @@ enum Stream {
 impl Sink {
     pub(super) fn open(path: Option<&Path>, host: &dyn Host) -> Result<Self> {
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
-        let stream = path.map_or(Ok(Stream::Stdout(io::stdout())), |path| open_file(path, host));
+        let stream = match path {
+            Some(path) => open_file(path, host),
+            None => Ok(Stream::Stdout(io::stdout())),
+        };
         let stream = stream.map_err(|error| cannot_write(&name, error))?;
         Ok(Self { name, stream, failure: None })
     }
