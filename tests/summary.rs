@@ -163,3 +163,22 @@ fn the_tree_of_a_call_graph_conserves_its_total() {
     let sum: f64 = column(&tree["nodes"], "self").iter().map(|cost| cost.as_f64().unwrap()).sum();
     assert_close(sum, tree["total"].as_f64().unwrap(), 1e-6, "the self costs");
 }
+
+#[test]
+fn a_doubt_about_own_code_comes_with_its_remedy() {
+    let summary = |stacks: &str| pconv().arg("summary").stdin(stacks).succeeds().text().to_owned();
+    let short = "main (app.py:1);get (django/db.py:1) 1\n";
+    assert!(summary(short).contains("--full-filenames"));
+    let whole = short.replace("django", "/v/site-packages/django");
+    assert!(!summary(&whole).contains("--full-filenames"));
+    assert!(summary("app;[unknown];malloc 1\n").contains("--call-graph dwarf"));
+    assert!(!summary("app;malloc 1\n").contains("--call-graph dwarf"));
+}
+
+#[test]
+fn labels_of_other_events_are_left_out() {
+    let summary =
+        |flags| pconv().words("summary fixtures/jfr/jdk17.jfr.gz").words(flags).succeeds();
+    assert!(!summary("").text().contains("class:"));
+    assert!(summary("--event allocated").text().contains("class:"));
+}

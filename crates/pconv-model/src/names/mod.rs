@@ -174,13 +174,28 @@ fn without_trait(name: &str) -> Option<String> {
     Some(format!("{owner}::{method}"))
 }
 
-/// `http.Get` of Go's `net/http.Get`, and `Map.get` of Java's `java/util/Map.get`.
+/// `http.Get` of Go's `net/http.Get`, and `Map.get` of Java's `java/util/Map.get` or
+/// `java.util.Map.get`.
 fn without_import_path(name: &str) -> &str {
     let end = name.find(|c: char| !(c.is_alphanumeric() || "_-.%/".contains(c)));
     match name[..end.unwrap_or(name.len())].rsplit_once('/') {
         Some((path, rest)) if !path.is_empty() && rest.contains('.') => &name[path.len() + 1..],
-        _ => name,
+        Some(_) => name,
+        None => without_java_package(name),
     }
+}
+
+/// A package has two or more parts in lower case, and a class and a method follow it. With one part
+/// it could be Go's `bytes.Buffer.Len`.
+fn without_java_package(name: &str) -> &str {
+    let is_package = |part: &&str| {
+        part.starts_with(|c: char| c.is_ascii_lowercase())
+            && part.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
+    };
+    let parts = name.split('.').take_while(is_package).count();
+    let rest = name.splitn(parts + 1, '.').nth(parts).unwrap_or_default();
+    let is_method = rest.starts_with(|c: char| c.is_uppercase() || c == '$') && rest.contains('.');
+    if parts >= 2 && is_method { rest } else { name }
 }
 
 #[cfg(test)]
@@ -200,6 +215,11 @@ mod tests {
             ("<built-in method builtins.sum>|~||0", "builtins.sum"),
             ("<method 'sort' of 'list' objects>|~||0", "list.sort"),
             ("net/http.(*conn).serve", "http.(*conn).serve"),
+            ("com.google.gson.Gson.toJson", "Gson.toJson"),
+            ("bytes.Buffer.Len", "bytes.Buffer.Len"),
+            ("os.path.join", "os.path.join"),
+            ("java.util.Date.getTime", "java.util.Date.getTime"),
+            ("java.sql.Date.getTime", "java.sql.Date.getTime"),
             ("a::Map<int>::at(int) const", "a::Map::at"),
             ("<&mut a::Cart<T> as b::Total>::total", "a::Cart::total"),
             ("std::string pack<int>(int)", "pack"),

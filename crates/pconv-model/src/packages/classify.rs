@@ -147,7 +147,9 @@ fn of_native<'a>(identity: Identity<'a>, survey: &Survey) -> Home<'a> {
             Home::library(native::object_name(object))
         }
         (Some(object), _) => Home::own(native::object_name(object)),
-        (None, Some(file)) => survey.own_package(file),
+        (None, Some(file)) => {
+            native::of_bare_source(file).unwrap_or_else(|| survey.own_package(file))
+        }
         (None, None) if survey.processes.contains(name) => Home::runtime("process"),
         // V8 gives its own functions, such as `sort`, no file.
         (None, None) if survey.has_javascript => Home::BUILT_IN,

@@ -116,6 +116,13 @@ pub(super) static GLIBC_FOLDERS: Words = Words::new(
     stdio-common stdlib string time wcsmbs",
 );
 
+/// Files of libstdc++ that allocate, and whose names a program is unlikely to have too.
+pub(super) static LIBSTDCXX_FILES: Words = Words::new(
+    "alloc_traits.h allocated_ptr.h basic_string.h basic_string.tcc deque.tcc fstream.tcc
+    hashtable_policy.h list.tcc new_allocator.h shared_ptr.h shared_ptr_base.h sstream.tcc
+    std_function.h std_thread.h unique_ptr.h unordered_map.h unordered_set.h vector.tcc",
+);
+
 /// Programs that run other people's code, without versions.
 pub(super) static INTERPRETERS: Words = Words::new(
     "bun deno dotnet java lua luajit mono node nodejs perl php php-cgi php-fpm pypy python pythonw ruby",

@@ -38,6 +38,7 @@ pub struct Packages {
     indexes: Vec<u32>,
     /// By function.
     follows_caller: Vec<bool>,
+    goes_by_names: bool,
 }
 
 impl Packages {
@@ -62,7 +63,19 @@ impl Packages {
             found.indexes.push(index);
             found.follows_caller.push(home.follows_caller);
         }
+        let is_python_library = |function| {
+            found.package(function).origin == Origin::Library
+                && profile.symbols.identity(function).file.is_some_and(python::is_source)
+        };
+        found.goes_by_names = survey.python_paths == python::PathStyle::FromPackage
+            && profile.symbols.function_ids().any(is_python_library);
         found
+    }
+
+    /// Whether Python's libraries could be told only by their names, since the paths are cut short.
+    /// A library that is not well known then passes for own code.
+    pub fn goes_by_names(&self) -> bool {
+        self.goes_by_names
     }
 
     /// Every package. Other methods give indexes into this list.

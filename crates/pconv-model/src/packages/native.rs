@@ -1,6 +1,8 @@
 //! C and C++: by shared library, by the folder of the source file, and by well-known names.
 
-use super::known::{C_FUNCTIONS, CPP_LIBRARIES, GLIBC_FOLDERS, INTERPRETERS, SYSTEM_OBJECTS};
+use super::known::{
+    C_FUNCTIONS, CPP_LIBRARIES, GLIBC_FOLDERS, INTERPRETERS, LIBSTDCXX_FILES, SYSTEM_OBJECTS,
+};
 use super::package::Home;
 use super::paths::{after_folder, is_absolute, parts, stem, without_version};
 use super::{python, scripts};
@@ -129,6 +131,19 @@ pub(super) fn of_source(file: &str) -> Option<Home<'_>> {
         return Some(Home::runtime("libc"));
     }
     Some(Home::library(stem(without_version(first)).trim_end_matches("-src")))
+}
+
+/// The home of a source file that is named without its folder, as massif and DHAT name them.
+pub(super) fn of_bare_source(file: &str) -> Option<Home<'static>> {
+    const OF_GLIBC: [&str; 6] =
+        ["dl-", "rtld", "libc-start.", "libc_start_", "allocatestack.", "iofopen."];
+    if file != base_name(file) {
+        None
+    } else if file.starts_with("stl_") && file.ends_with(".h") || LIBSTDCXX_FILES.contains(file) {
+        Some(Home::runtime("libstdc++"))
+    } else {
+        OF_GLIBC.iter().any(|it| file.starts_with(it)).then_some(Home::runtime("libc"))
+    }
 }
 
 /// The outermost namespace or class of a C++ name, past any return type.

@@ -144,6 +144,10 @@ fn c_and_cpp() {
         "f||/v/lib/python3.11/site-packages/numpy/_core/_umath.cpython-311.so => numpy library",
         "libsystem_c.dylib`qsort => libsystem_c runtime",
         "do_lookup_x|./elf/./elf/dl-lookup.c => libc runtime",
+        "call_init|dl-init.c => libc runtime",
+        "_M_get_node|stl_tree.h => libstdc++ runtime",
+        "allocate|new_allocator.h => libstdc++ runtime",
+        "restock|stock.cpp => stock own",
         "work => (unknown) library",
     ]);
 }

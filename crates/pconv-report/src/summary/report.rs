@@ -94,9 +94,8 @@ impl Summary<'_> {
             ));
         }
         facts.extend(samples::facts(&self.graph, FACT_COLUMNS));
-        if !attribution.shows_own_code() {
-            let why = "the stacks show little or none, so packages and functions are listed; --own GLOB names it";
-            facts.push(("Own code", why.to_owned()));
+        if let Some(doubt) = self.doubt_about_own_code() {
+            facts.push(("Own code", doubt.to_owned()));
         }
         if !attribution.figure(0).exact {
             facts.push((
@@ -108,6 +107,27 @@ impl Summary<'_> {
             .into_iter()
             .map(|(name, value)| (name.to_owned(), fitted(&value, FACT_COLUMNS)))
             .collect()
+    }
+
+    /// Why own code may not be told from the rest, and what to do about it.
+    fn doubt_about_own_code(&self) -> Option<&'static str> {
+        let symbols = self.graph.profile().symbols();
+        if self.attribution.shows_own_code() {
+            self.attribution.packages().goes_by_names().then_some(
+                "paths are cut short, so a library may pass for yours; give --library NAME, or \
+                 py-spy --full-filenames",
+            )
+        } else if symbols.function_ids().any(|it| symbols.identity(it).name == "[unknown]") {
+            // perf's name for the garbage that it finds in place of a frame pointer.
+            Some(
+                "the stacks show little or none; record with `perf record --call-graph dwarf`, or \
+                 name it with --own GLOB",
+            )
+        } else {
+            Some(
+                "the stacks show little or none, so packages and functions are listed; --own GLOB names it",
+            )
+        }
     }
 
     fn commands(&self) -> Vec<String> {

@@ -26,7 +26,11 @@ pub(super) fn facts(graph: &CallGraph<'_>, columns: usize) -> Vec<(&'static str,
         });
         facts.push(("Threads", shares(String::new(), named.collect(), graph, columns)));
     }
-    let keys = samples.tags().keys();
+    // A key may belong to another event, as the class of an allocation does.
+    let mut keys = samples.tags().keys();
+    keys.retain(|key| {
+        samples.label_costs(key, graph.event_index()).iter().any(|(value, _)| value.is_some())
+    });
     for key in keys.iter().take(KEY_LINES) {
         let values = samples.label_costs(key, graph.event_index()).into_iter();
         let named = values.map(|(value, cost)| (value.unwrap_or_else(|| "(none)".into()), cost));

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_model::Symbols;
 use pconv_report::annotate::SourceFile;
@@ -45,17 +45,15 @@ pub(crate) struct SourceFiles {
 impl SourceFiles {
     /// Looks under the roots, and then at the recorded path itself.
     pub(crate) fn anywhere(roots: &[PathBuf]) -> anyhow::Result<Self> {
-        let resolve = |root: &PathBuf| {
-            let place = || format!("--source-root {}", root.display());
-            let real = root.canonicalize().with_context(place)?;
-            ensure!(
-                real.is_dir(),
-                "{}: not a folder; name the one that holds the sources",
-                place()
-            );
-            Ok((root.clone(), real))
-        };
-        let roots = roots.iter().map(resolve).collect::<Result<_, _>>()?;
+        let resolve =
+            |root: &PathBuf| {
+                let real = root.canonicalize().ok().filter(|real| real.is_dir()).with_context(|| {
+                let root = root.display();
+                format!("--source-root {root}: not a folder; name the one that holds the sources")
+            })?;
+                Ok((root.clone(), real))
+            };
+        let roots = roots.iter().map(resolve).collect::<anyhow::Result<_>>()?;
         Ok(Self { roots, confined: false, located: HashMap::new() })
     }
 
