@@ -22,15 +22,18 @@ fn recorded(scratch: &Scratch) -> Value {
 
 /// The record of a shell that runs a Python program.
 fn record_python(script: &str) -> Option<Value> {
-    let scratch = Scratch::new();
+    record_python_in(&Scratch::new(), script)
+}
+
+fn record_python_in(scratch: &Scratch, script: &str) -> Option<Value> {
     require_python("time").then(|| {
         // Going past a version manager's wrapper keeps its CPU time out of the figure.
         let python =
             program("python3").args(["-c", "import sys; print(sys.executable, end='')"]).succeeds();
         let shell =
             ["sh", "-c", "\"$0\" -S -c \"$1\"; true", python.text(), &format!("{BURN}{script}")];
-        monitor(&scratch, "").args(shell).succeeds().says("max mem: ");
-        recorded(&scratch)
+        monitor(scratch, "").args(shell).succeeds().says("max mem: ");
+        recorded(scratch)
     })
 }
 
@@ -145,23 +148,38 @@ fn the_summary_advises_no_flag_that_the_monitor_lacks() {
 
 #[test]
 fn workers_that_hold_memory_are_seen_until_they_end() {
-    // They all end at the same moment, however long their memory took to fill. They hold it
-    // for longer than the longest interval, which a debug build on a busy machine can reach.
+    // They all end at the same moment, however long their memory took to fill. The script notes
+    // when, since a busy machine can be slow to kill them and to end it.
     let script = "r, w = os.pipe()\nfor _ in range(6):\n    if not os.fork():\n        \
                   held = b'x' * (150 << 20); os.write(w, b'.'); signal.pause()\n\
-                  for _ in range(6): os.read(r, 1)\ntime.sleep(7)\n\
+                  for _ in range(6): os.read(r, 1)\ntime.sleep(3)\nkilled = time.time()\n\
                   for pid in open(f'/proc/self/task/{os.getpid()}/children').read().split(): os.kill(int(pid), 9)\n\
-                  for _ in range(6): os.wait()\ntime.sleep(1)";
-    let Some(json) = record_python(script) else { return };
+                  for _ in range(6): os.wait()\n\
+                  with open('times', 'w') as file: print([killed, time.time()], file=file)\ntime.sleep(1)";
+    let scratch = Scratch::new();
+    let Some(json) = record_python_in(&scratch, script) else { return };
+    let rows = |kind: &str| -> Vec<f64> {
+        let text = scratch.read(&format!("{kind}_evolution_{}.txt", json["processes"][0]["pid"]));
+        let sum = |row: &str| row.split_whitespace().map(|it| it.parse::<f64>().unwrap()).sum();
+        text.lines().filter(|row| !row.starts_with('#')).map(sum).collect()
+    };
+    let times: Vec<f64> = rows("time").iter().map(|millis| millis / 1000.0).collect();
+    let [killed, gone]: [f64; 2] = serde_json::from_str(&scratch.read("times")).unwrap();
+
     assert_close(number(&json["max_mem_mb"]), 915.0, 30.0, "memory");
-    for worker in &json["processes"].as_array().unwrap()[2..] {
-        assert_close(
-            number(&json["wall_s"]) - number(&worker["end_s"]),
-            1.3,
-            0.8,
-            "time after its end",
-        );
+    let workers = &json["processes"].as_array().unwrap()[2..];
+    assert_eq!(workers.len(), 6);
+    for worker in workers {
+        let end = times[0] + number(&worker["end_s"]);
+        assert!(killed - 1.0 < end && end < gone + 0.1, "it ends {} s early", killed - end);
     }
+    let held = killed - 3.0..killed - 0.5;
+    let mut plateau = 0;
+    for (_, memory) in times.iter().zip(rows("mem")).filter(|(time, _)| held.contains(time)) {
+        assert_close(memory, 915.0, 30.0, "memory while it is held");
+        plateau += 1;
+    }
+    assert!(plateau >= 3, "only {plateau} rows while it is held");
 }
 
 #[test]

@@ -1,22 +1,26 @@
 //! The proportional set size of processes: a page that n of them share counts 1/n for each.
+//!
+//! The kernel works it out by walking every page, which is slow. Its counts of resident pages are
+//! cheap, and often say all that has happened since: a page that a process has newly allocated is
+//! its alone, and so adds to its size in full.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use procfs::process::{MemoryMaps, Process, Stat};
 
-/// Sizes that can have moved by no more than one part in so many still hold.
-const STEADY_PARTS: u64 = 50;
+/// Sizes that can be off by no more than one part in so many are good for a row.
+const DOUBT_PARTS: u64 = 50;
 /// Growth by more than one part in so many is a rise.
 const RISE_PARTS: u64 = 20;
 /// Likewise for a fall.
 const FALL_PARTS: u64 = 8;
 
-/// What the resident sizes and page faults say about the sizes that were read last.
+/// What the counts of resident pages and page faults say about the sizes now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Change {
-    /// They still hold.
-    None,
-    /// They may be off, but nothing shows a large change.
+    /// They tell the sizes, which [`Memory::last`] now has.
+    Known,
+    /// Shared pages may have moved, but nothing shows a large change.
     Unknown,
     /// A process has come or gone, or memory has risen.
     Small,
@@ -24,7 +28,7 @@ pub(super) enum Change {
     Large,
 }
 
-/// What `stat`, which is cheap to read, says of a process's memory.
+/// What `stat` says of a process's memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Sign {
     /// Its id and start time.
@@ -43,12 +47,64 @@ impl Sign {
     }
 }
 
-/// Reads sizes, which the kernel works out by walking every page, only when they may have changed.
+/// A process's resident bytes, by kind.
+#[derive(Clone, Copy, Debug, Default)]
+struct Resident {
+    /// The heap and the stacks, which only a fork shares.
+    anonymous: u64,
+    /// Files and shared memory, which any process may map too.
+    mapped: u64,
+}
+
+impl Resident {
+    /// Nothing, for a process that has ended.
+    fn of(pid: i32) -> Self {
+        let Ok(pages) = Process::new(pid).and_then(|process| process.statm()) else {
+            return Self::default();
+        };
+        let page = procfs::page_size();
+        let anonymous = pages.resident.saturating_sub(pages.shared) * page;
+        Self { anonymous, mapped: pages.shared * page }
+    }
+
+    fn total(self) -> u64 {
+        self.anonymous + self.mapped
+    }
+}
+
+/// What a walk over a process's pages found, in bytes.
+#[derive(Clone, Copy, Debug)]
+struct Walk {
+    /// Taken just before the walk.
+    sign: Sign,
+    size: u64,
+    resident: Resident,
+    /// By how much the size would grow if it copied every page that it shares through a fork.
+    copyable: u64,
+}
+
+impl Walk {
+    /// The size now, and by how much shared pages may have put it off.
+    fn carried_forward(&self, sign: Sign, resident: Resident) -> (u64, u64) {
+        let size = (self.size + resident.anonymous).saturating_sub(self.resident.anonymous);
+        // A write to a shared page makes a fault and a copy, and leaves the resident size as it is.
+        // So the pages that were copied or freed are the faults that did not add to it.
+        let faulted = sign.faulted.saturating_sub(self.sign.faulted);
+        let copied_or_freed = (faulted + self.sign.resident).saturating_sub(sign.resident);
+        let remapped = resident.mapped.abs_diff(self.resident.mapped);
+        (size, copied_or_freed.min(self.copyable) + remapped)
+    }
+}
+
+/// Keeps the sizes up to date with as few walks as it can.
 #[derive(Default)]
 pub(super) struct Memory {
     /// By process, when the sizes were read.
-    signs: Vec<Sign>,
+    walks: Vec<Walk>,
+    /// By process of the last row.
     sizes: Vec<u64>,
+    /// The sum of the resident sizes in the last row.
+    resident: u64,
     /// The largest sum of sizes so far.
     peak: u64,
     /// The names of processes that were counted by their resident size.
@@ -59,96 +115,163 @@ impl Memory {
     /// The size of each process in bytes. A change in one moves the shares of all.
     pub(super) fn read(&mut self, processes: &[&Stat]) -> &[u64] {
         let signs: Vec<Sign> = processes.iter().map(|stat| Sign::of(stat)).collect();
-        if signs != self.signs {
-            self.signs = signs;
-            self.sizes = processes.iter().map(|stat| self.size(stat).unwrap_or(0)).collect();
+        if !self.walks.iter().map(|walk| &walk.sign).eq(&signs) {
+            self.walks = processes.iter().map(|stat| self.walk(stat)).collect();
             // The pages of one that has ended meanwhile are in the shares of those read after it.
-            for (size, stat) in self.sizes.iter_mut().zip(processes).rev().skip(1) {
-                if resident(stat.pid) == 0 {
-                    *size = 0;
+            for walk in self.walks.iter_mut().rev().skip(1) {
+                if Resident::of(walk.sign.key.0).total() == 0 {
+                    walk.size = 0;
                 }
             }
-            self.peak = self.peak.max(self.sizes.iter().sum());
         }
+        self.note_row(self.walks.iter().map(|walk| walk.size).collect(), &signs);
         &self.sizes
     }
 
-    /// The sizes that were read last.
+    /// The sizes that were read or [known](Change::Known) last.
     pub(super) fn last(&self) -> &[u64] {
         &self.sizes
     }
 
     /// What has become of the sizes, if these are the processes now.
-    pub(super) fn change(&self, processes: &[&Stat]) -> Change {
-        self.change_to(&processes.iter().map(|stat| Sign::of(stat)).collect::<Vec<_>>())
+    pub(super) fn glance(&mut self, processes: &[&Stat]) -> Change {
+        let signs: Vec<Sign> = processes.iter().map(|stat| Sign::of(stat)).collect();
+        self.glance_at(&signs, Resident::of)
     }
 
-    fn change_to(&self, signs: &[Sign]) -> Change {
+    fn glance_at(&mut self, signs: &[Sign], resident_of: impl Fn(i32) -> Resident) -> Change {
+        if let Some(sizes) = self.known_sizes(signs, resident_of) {
+            self.note_row(sizes, signs);
+            return Change::Known;
+        }
         let last: u64 = self.sizes.iter().sum();
-        let resident_before: u64 = self.signs.iter().map(|sign| sign.resident).sum();
         let resident: u64 = signs.iter().map(|sign| sign.resident).sum();
         // Growth is set against the proportional total, since shared pages swell the resident one.
-        let estimate = last + resident.saturating_sub(resident_before);
+        let estimate = last + resident.saturating_sub(self.resident);
         let exceeds = |level: u64| estimate > level + level / RISE_PARTS;
-        if exceeds(self.peak) || resident < resident_before - resident_before / FALL_PARTS {
-            return Change::Large;
+        let walked = self.walks.iter().map(|walk| walk.sign.key);
+        if exceeds(self.peak) || resident < self.resident - self.resident / FALL_PARTS {
+            Change::Large
+        } else if exceeds(last) || !signs.iter().map(|sign| sign.key).eq(walked) {
+            Change::Small
+        } else {
+            Change::Unknown
         }
-        if exceeds(last) || !signs.iter().map(|it| it.key).eq(self.signs.iter().map(|it| it.key)) {
-            return Change::Small;
-        }
-        let mut doubt = 0;
-        for ((now, before), &size) in signs.iter().zip(&self.signs).zip(&self.sizes) {
-            // A write to a shared page makes a fault and a copy, and leaves the resident size as it is.
-            let shared = before.resident.saturating_sub(size);
-            doubt += now.faulted.saturating_sub(before.faulted).min(shared);
-            doubt += now.resident.abs_diff(before.resident);
-        }
-        if doubt <= last / STEADY_PARTS { Change::None } else { Change::Unknown }
     }
 
-    fn size(&mut self, stat: &Stat) -> Option<u64> {
-        let process = Process::new(stat.pid).ok()?;
-        let sum = |maps: MemoryMaps| maps.iter().filter_map(|it| it.extension.map.get("Pss")).sum();
-        let maps =
-            process.smaps_rollup().map(|it| it.memory_map_rollup).or_else(|_| process.smaps());
-        maps.map(sum).ok().or_else(|| {
+    /// The sizes now, if they follow closely enough from the last walks.
+    fn known_sizes(
+        &self,
+        signs: &[Sign],
+        resident_of: impl Fn(i32) -> Resident,
+    ) -> Option<Vec<u64>> {
+        let mut unseen: HashMap<_, &Walk> = self.walks.iter().map(|it| (it.sign.key, it)).collect();
+        // Nothing is known of what a new process shares.
+        let walks: Vec<&Walk> =
+            signs.iter().map(|sign| unseen.remove(&sign.key)).collect::<Option<_>>()?;
+        // A process that has ended leaves its part of shared pages to the others.
+        let mut doubt: u64 =
+            unseen.values().map(|gone| gone.sign.resident.saturating_sub(gone.size)).sum();
+        let mut sizes = Vec::with_capacity(signs.len());
+        for (walk, &sign) in walks.into_iter().zip(signs) {
+            let resident = if sign == walk.sign { walk.resident } else { resident_of(sign.key.0) };
+            let (size, error) = walk.carried_forward(sign, resident);
+            sizes.push(size);
+            doubt += error;
+        }
+        (doubt <= sizes.iter().sum::<u64>() / DOUBT_PARTS).then_some(sizes)
+    }
+
+    fn note_row(&mut self, sizes: Vec<u64>, signs: &[Sign]) {
+        self.peak = self.peak.max(sizes.iter().sum());
+        self.resident = signs.iter().map(|sign| sign.resident).sum();
+        self.sizes = sizes;
+    }
+
+    fn walk(&mut self, stat: &Stat) -> Walk {
+        let sign = Sign::of(stat);
+        let Some(maps) = memory_maps(stat.pid) else {
             // Either it has ended, or it runs as another user.
-            let size = Some(resident(stat.pid)).filter(|&size| size > 0)?;
-            self.closed_to_us.insert(stat.comm.clone());
-            Some(size)
-        })
+            let resident = Resident::of(stat.pid);
+            if resident.total() > 0 {
+                self.closed_to_us.insert(stat.comm.clone());
+            }
+            return Walk { sign, size: resident.total(), resident, copyable: 0 };
+        };
+        let sum =
+            |key: &str| -> u64 { maps.iter().filter_map(|it| it.extension.map.get(key)).sum() };
+        let anonymous = sum("Anonymous");
+        let resident = Resident { anonymous, mapped: sum("Rss").saturating_sub(anonymous) };
+        let size = sum("Pss");
+        // Old kernels have no `Pss_Anon`, so any page that is shared may be such a one.
+        let shared = resident.total().saturating_sub(size);
+        let copyable = anonymous.saturating_sub(sum("Pss_Anon")).min(shared);
+        Walk { sign, size, resident, copyable }
     }
 }
 
-fn resident(pid: i32) -> u64 {
-    let pages = Process::new(pid).and_then(|process| process.statm()).map_or(0, |it| it.resident);
-    pages * procfs::page_size()
+fn memory_maps(pid: i32) -> Option<MemoryMaps> {
+    let process = Process::new(pid).ok()?;
+    process.smaps_rollup().map(|it| it.memory_map_rollup).or_else(|_| process.smaps()).ok()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Ten forked processes of 300 bytes each, which share all their pages.
-    fn change_after(edit: impl Fn(&mut Vec<Sign>)) -> Change {
+    /// Ten processes of 300 anonymous bytes each, of which all ten share `shared`. Gives what a
+    /// glance finds after `edit`, and the total that the last row then has.
+    fn glance_after(shared: u64, edit: impl Fn(&mut Vec<Sign>)) -> (Change, u64) {
         let sign = |pid| Sign { key: (pid, 0), resident: 300, faulted: 0 };
         let mut signs: Vec<Sign> = (0..10).map(sign).collect();
-        let memory =
-            Memory { signs: signs.clone(), sizes: vec![30; 10], peak: 400, ..Memory::default() };
+        let resident = |sign: &Sign| Resident { anonymous: sign.resident, mapped: 0 };
+        let copyable = shared * 9 / 10;
+        let size = 300 - copyable;
+        let walk = |sign: &Sign| Walk { sign: *sign, size, resident: resident(sign), copyable };
+        let mut memory =
+            Memory { walks: signs.iter().map(walk).collect(), peak: 400, ..Memory::default() };
+        memory.note_row(vec![size; 10], &signs);
         edit(&mut signs);
-        memory.change_to(&signs)
+        let change = memory.glance_at(&signs, |pid| resident(&signs[pid as usize]));
+        (change, memory.last().iter().sum())
     }
 
     #[test]
-    fn a_rise_counts_against_the_proportional_total() {
-        let changes = [6, 15, 16, 121].map(|more| change_after(|signs| signs[0].resident += more));
-        assert_eq!(changes, [Change::None, Change::Unknown, Change::Small, Change::Large]);
+    fn newly_allocated_pages_count_in_full_without_a_walk() {
+        for more in [9, 16, 5000] {
+            let allocate = |signs: &mut Vec<Sign>| {
+                signs[0].resident += more;
+                signs[0].faulted += more;
+            };
+            assert_eq!(glance_after(300, allocate), (Change::Known, 300 + more));
+        }
     }
 
     #[test]
-    fn exits_and_copied_pages_are_noticed() {
-        assert_eq!(change_after(|signs| signs.truncate(9)), Change::Small);
-        assert_eq!(change_after(|signs| signs.truncate(8)), Change::Large);
-        assert_eq!(change_after(|signs| signs[3].faulted = 100), Change::Unknown);
+    fn processes_that_share_nothing_need_no_walk_to_shrink_or_end() {
+        assert_eq!(glance_after(0, |signs| signs[3].resident = 100), (Change::Known, 2800));
+        assert_eq!(glance_after(0, |signs| signs[3].faulted = 9000), (Change::Known, 3000));
+        assert_eq!(glance_after(0, |signs| signs.truncate(4)), (Change::Known, 1200));
+    }
+
+    #[test]
+    fn a_rise_amid_copies_counts_against_the_proportional_total() {
+        let change = |more| {
+            let (change, _) = glance_after(300, |signs| {
+                signs[0].resident += more;
+                signs[0].faulted += more + 100;
+            });
+            change
+        };
+        assert_eq!([15, 16, 121].map(change), [Change::Unknown, Change::Small, Change::Large]);
+    }
+
+    #[test]
+    fn whatever_moves_shared_pages_needs_a_walk() {
+        assert_eq!(glance_after(300, |signs| signs.truncate(9)), (Change::Small, 300));
+        assert_eq!(glance_after(300, |signs| signs.truncate(8)), (Change::Large, 300));
+        assert_eq!(glance_after(300, |signs| signs[3].faulted = 100), (Change::Unknown, 300));
+        assert_eq!(glance_after(300, |signs| signs[3].resident = 200), (Change::Unknown, 300));
+        assert_eq!(glance_after(0, |signs| signs[9].key.1 = 1), (Change::Small, 3000));
     }
 }

@@ -1,7 +1,7 @@
 //! The default interval: as short as the monitor's share of a core allows.
 //!
 //! A row needs proportional sizes, which are dear. Between rows that are far apart, cheap glances at
-//! the resident sizes either confirm the last sizes, and so make a row too, or look out for a change.
+//! the resident sizes either tell the sizes too, and so make a row, or look out for a change.
 
 use std::time::{Duration, Instant};
 
@@ -62,7 +62,7 @@ impl Pace {
             }
             let now = Instant::now();
             let change = tree.glance(child.pid);
-            if change == Change::None {
+            if change == Change::Known {
                 self.has_glanced = true;
                 return None;
             }

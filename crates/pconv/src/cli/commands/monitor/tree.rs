@@ -31,7 +31,7 @@ pub(super) struct Tree {
     names: Names,
     /// The command's name when it was last seen.
     root_name: Name,
-    /// A glance that found the memory unchanged, from which the next row is made.
+    /// A glance that could tell the sizes, from which the next row is made.
     confirmed: Option<Census>,
 }
 
@@ -135,8 +135,8 @@ impl Tree {
     /// What has become of the memory since it was read, going by cheap figures alone.
     pub(super) fn glance(&mut self, root: i32) -> Change {
         let census = self.census(root);
-        let change = self.memory.change(&census.threads());
-        self.confirmed = (change == Change::None).then_some(census);
+        let change = self.memory.glance(&census.threads());
+        self.confirmed = (change == Change::Known).then_some(census);
         change
     }
 
