@@ -41,4 +41,5 @@ mod top;
 mod trend;
 mod unfolding;
 mod verdicts;
+mod windows_paths;
 mod xdebug;

@@ -1,5 +1,7 @@
 //! Paths without what depends on the machine: separators, and where things are installed.
 
+use pconv_model::{has_drive, is_windows_path, without_long_path_prefix};
+
 /// Folders that are seldom anywhere but at the root.
 const TOP_FOLDERS: [&str; 8] = ["home", "Users", "root", "usr", "opt", "mnt", "srv", "tmp"];
 
@@ -26,6 +28,11 @@ fn resolve(path: &str) -> (String, bool) {
         }
         None => path,
     };
+    let is_on_windows = is_windows_path(path);
+    let mut path = without_long_path_prefix(path);
+    if has_drive(&path) {
+        path.to_mut()[..1].make_ascii_uppercase();
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
@@ -41,7 +48,8 @@ fn resolve(path: &str) -> (String, bool) {
         parts.drain(..ups);
     }
     let is_rooted = passes_root || path.starts_with(['/', '\\']);
-    let installed = installed(&parts).or_else(|| system(&parts).filter(|_| is_rooted));
+    let on_drive = is_on_windows && (is_rooted || has_drive(&path));
+    let installed = installed(&parts, on_drive).or_else(|| system(&parts).filter(|_| is_rooted));
     match installed {
         Some((kind, start)) => (format!("{kind}/{}", parts[start..].join("/")), true),
         None => (format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/")), false),
@@ -50,17 +58,20 @@ fn resolve(path: &str) -> (String, bool) {
 
 /// Whether a portable path starts at a root or a drive.
 pub(crate) fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.get(1..3) == Some(":/")
+    path.starts_with('/') || has_drive(path)
 }
 
 /// The kind of the innermost folder of a package manager or toolchain, and the part after it.
-fn installed(parts: &[&str]) -> Option<(&'static str, usize)> {
+fn installed(parts: &[&str], on_drive: bool) -> Option<(&'static str, usize)> {
     let is_python = |part: &str| {
         let version = part.strip_prefix("python").or(part.strip_prefix("pypy"));
         version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
     };
+    let is_conda = |part: &str| {
+        let part = part.to_ascii_lowercase();
+        ["anaconda", "miniconda", "miniforge", ".conda"].iter().any(|name| part.starts_with(name))
+    };
     let is_script = parts.last().is_some_and(|file| file.ends_with(".py"));
-    let on_drive = parts.first().is_some_and(|drive| drive.ends_with(':'));
     (1..parts.len()).rev().find_map(|start| {
         let kind = match parts[..start] {
             [.., "site-packages" | "dist-packages"] => "site-packages",
@@ -69,6 +80,10 @@ fn installed(parts: &[&str]) -> Option<(&'static str, usize)> {
             }
             [.., "lib" | "lib64" | "Lib", version] if is_python(version) => "stdlib",
             [.., home, "lib"] if on_drive && is_python(&home.to_ascii_lowercase()) => "stdlib",
+            // Conda spells the folder in lower case.
+            [.., home, "lib"] | [.., home, "envs", _, "lib"] if on_drive && is_conda(home) => {
+                "stdlib"
+            }
             [.., "Lib"] if on_drive && is_script => "stdlib",
             [.., "node_modules"] => "node_modules",
             [.., "registry", "src", index] if index.contains('-') => "crates",
@@ -113,6 +128,12 @@ mod tests {
             ("/home/a/.venv/bin/pytest", "bin/pytest"),
             ("./elf/../sysdeps/./x.h", "sysdeps/x.h"),
             (r"D:\work\app\main.py", "D:/work/app/main.py"),
+            (r"d:\work/app\main.py", "D:/work/app/main.py"),
+            (r"\\?\D:\work\app\main.py", "D:/work/app/main.py"),
+            (r"\\?\UNC\server\share\main.py", "/server/share/main.py"),
+            (r"\\server\tools\Python312\Lib\csv.py", "stdlib/csv.py"),
+            (r"C:\Users\a\miniconda3\envs\ml\lib\csv.py", "stdlib/csv.py"),
+            (r"C:\work\app\lib\csv.py", "C:/work/app/lib/csv.py"),
             ("/usr/src/app/lib/main.py", "/usr/src/app/lib/main.py"),
             ("<frozen os>", "<frozen os>"),
         ] {

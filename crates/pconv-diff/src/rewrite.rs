@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use pconv_model::{CallGraph, Cost, FunctionId, Identity, Profile, SymbolTable, base_name};
+use pconv_model::{
+    CallGraph, Cost, FunctionId, Identity, Profile, SymbolTable, base_name, is_windows_path,
+    without_long_path_prefix,
+};
 use regex::{Captures, Regex};
 
 use crate::Error;
@@ -21,7 +24,7 @@ const SCRIPT_ENDINGS: [&str; 7] = [".py", ".js", ".mjs", ".php", ".rb", ".pl", "
 static INNER_PATH: LazyLock<Regex> = LazyLock::new(|| {
     let part = r#"[^ :;,()<>{}\[\]'"/\\]"#;
     regex(&format!(
-        r#"(^|[ :=@(<\[{{'"\x00]|@anonymous)((?:file://|\.\.)?/?(?:[A-Za-z]:)?(?:[/\\]{part}+){{2,}})"#
+        r#"(^|[ :=@(<\[{{'"\x00]|@anonymous)((?:file://|\.\.|\\\\\?\\)?[/\\]?(?:[A-Za-z]:)?(?:[/\\]{part}+){{2,}})"#
     ))
 });
 
@@ -39,17 +42,22 @@ pub struct PathRule {
 impl PathRule {
     /// Puts `to` in place of `from`. With an empty `to`, paths become relative to `from`.
     pub fn new(from: &str, to: &str) -> Self {
+        let from = without_long_path_prefix(from);
         Self { from: from.trim_end_matches(SEPARATORS).replace('\\', "/"), to: to.to_owned() }
     }
 
-    /// Only whole parts match, with either separator.
+    /// Only whole parts match, with either separator, and in a Windows path in either letter case.
     fn apply(&self, path: &str) -> Option<String> {
         let path = path
             .strip_prefix("file://")
             .filter(|_| !self.from.starts_with("file:"))
             .unwrap_or(path);
+        let path = without_long_path_prefix(path);
         let (start, rest) = path.split_at_checked(self.from.len())?;
-        if start.replace('\\', "/") != self.from {
+        let start = start.replace('\\', "/");
+        let ignores_case = is_windows_path(&path);
+        if start != self.from && !(ignores_case && start.to_lowercase() == self.from.to_lowercase())
+        {
             return None;
         }
         let below = rest.trim_start_matches(SEPARATORS);
@@ -59,7 +67,7 @@ impl PathRule {
             (Some(old @ ('/' | '\\')), to) => {
                 // A path from Windows that is mapped to a Unix folder must open there.
                 let new = to.chars().find(|c| SEPARATORS.contains(c)).unwrap_or(old);
-                let below = below.replace(old, new.encode_utf8(&mut [0; 4]));
+                let below = below.replace(SEPARATORS, new.encode_utf8(&mut [0; 4]));
                 Some(format!("{}{new}{below}", to.trim_end_matches(SEPARATORS)))
             }
             _ => None,
@@ -143,7 +151,12 @@ pub fn normalized(profile: &Profile) -> Result<Profile, Error> {
 
 /// The name of the program, and of the script that it ran. Any other argument may be a secret.
 fn without_arguments(command: &str) -> Option<String> {
-    let mut words = command.split_whitespace().filter(|word| !word.contains('=')).map(base_name);
+    // Windows quotes a path with spaces, such as `"C:\Users\Jane Doe\python.exe"`.
+    let quoted = command.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    let rest = quoted.map_or(command, |(_, rest)| rest).split_whitespace();
+    let words = quoted.map(|(program, _)| program).into_iter().chain(rest);
+    let mut words =
+        words.filter(|word| !word.contains('=')).map(|word| base_name(word).trim_matches('"'));
     let program = words.next()?;
     let is_script = |word: &&str| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
     Some(match words.find(is_script) {
@@ -211,7 +224,7 @@ pub(crate) fn relative_paths<'a>(
 
 /// The start of an absolute path that is always left out: a home folder, or else the top folder.
 fn tree_of(path: &str) -> &str {
-    let is_home = matches!(path.split('/').nth(1), Some("home" | "Users"));
+    let is_home = matches!(path.split('/').nth(1), Some("home" | "Users" | "users"));
     let slashes = path.match_indices('/').take(if is_home { 3 } else { 2 });
     &path[..slashes.last().map_or(0, |(at, _)| at)]
 }
@@ -226,6 +239,9 @@ mod tests {
         assert_eq!(apply("/ci/app/", "", "/ci/app/src/a.c").unwrap(), "src/a.c");
         assert_eq!(apply("/ci/app", "/src/", "/ci/app/a.c").unwrap(), "/src/a.c");
         assert_eq!(apply("C:/ci", "/src", r"C:\ci\lib\a.c").unwrap(), "/src/lib/a.c");
+        assert_eq!(apply(r"c:\CI", "/src", r"\\?\C:\ci/lib\a.c").unwrap(), "/src/lib/a.c");
+        assert_eq!(apply("//host/ci", r"D:\x", r"\\Host\ci\lib\a.c").unwrap(), r"D:\x\lib\a.c");
+        assert_eq!(apply("/CI", "", "/ci/a.c"), None);
         assert_eq!(apply("/ci", "", "file:///ci/a.js").unwrap(), "a.js");
         assert_eq!(apply("/ci/app", "", "/ci/apple/a.c"), None);
     }
@@ -242,6 +258,8 @@ mod tests {
         let found = |name| inner_paths(name).collect::<Vec<_>>();
         assert_eq!(found("Cart::{closure:/srv/a/page.php:5-5}"), ["/srv/a/page.php"]);
         assert_eq!(found(r"require::C:\www\boot.php"), [r"C:\www\boot.php"]);
+        assert_eq!(found(r"require::\\host\www\boot.php"), [r"\\host\www\boot.php"]);
+        assert_eq!(found(r"require::\\?\C:\www\boot.php"), [r"\\?\C:\www\boot.php"]);
         for plain in ["net/http/pprof.Index", "operator/(int)", "f https://host/a/b.js"] {
             assert!(found(plain).is_empty(), "{plain}");
         }

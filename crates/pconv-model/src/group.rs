@@ -5,7 +5,7 @@ use crate::stack_edges::StackTotals;
 use crate::symbol_table::Translation;
 use crate::{
     Body, CallGraph, Cost, Cycles, EdgesBuilder, Error, Figure, FunctionId, Identity, Location,
-    Profile, SymbolTable,
+    Profile, SymbolTable, folded_path,
 };
 
 impl Profile {
@@ -33,8 +33,15 @@ impl Profile {
         unknown: &'a str,
         group: impl Fn(&'a str, Option<&'a str>) -> Identity<'a>,
     ) -> Result<Self, Error> {
-        let path_of = |id| path_of(self.symbols.identity(id)).filter(|path| !path.is_empty());
-        let names = distinct_endings(self.symbols.function_ids().filter_map(path_of).collect());
+        let recorded = |id| path_of(self.symbols.identity(id)).filter(|path| !path.is_empty());
+        // One Windows path may have several spellings, and the first in order stands for all.
+        let mut spellings = HashMap::new();
+        for path in self.symbols.function_ids().filter_map(recorded) {
+            let first = spellings.entry(folded_path(path)).or_insert(path);
+            *first = path.min(first);
+        }
+        let path_of = |id| recorded(id).map(|path| spellings[&folded_path(path)]);
+        let names = distinct_endings(spellings.values().copied().collect());
         self.grouped(|id| group(path_of(id).map_or(unknown, |path| names[path]), path_of(id)))
     }
 

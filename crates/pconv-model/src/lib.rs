@@ -54,6 +54,7 @@ mod totals;
 mod traits;
 mod unfold;
 mod unfolding;
+mod windows_paths;
 
 pub use crate::attribution::{Attribution, PackageCost};
 pub use crate::call_graph::{Call, CallGraph, Node};
@@ -90,3 +91,4 @@ pub use crate::symbols::{Function, Identity, Location, Symbols, base_name};
 pub use crate::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::traits::{Naming, Traits};
 pub use crate::unfolding::Unfolding;
+pub use crate::windows_paths::{folded_path, has_drive, is_windows_path, without_long_path_prefix};

@@ -1,21 +1,15 @@
 //! The functions of a profile that a pattern matches.
 
-use crate::{Error, FunctionId, Pattern, Profile, base_name};
+use crate::{Error, FunctionId, Pattern, Profile};
 
 impl Pattern {
     /// Whether the pattern matches a function.
     pub fn matches(&self, profile: &Profile, function: FunctionId) -> bool {
         let identity = profile.symbols.identity(function);
-        let matches_place = |path: &str| {
-            let with_name = |place: &str| self.matches_text(&format!("{place}:{}", identity.name));
-            with_name(path)
-                || with_name(base_name(path))
-                || (self.text().contains('/') && self.matches_text(path))
-        };
+        let mut paths = identity.file.into_iter().chain(identity.object);
         self.matches_text(identity.name)
             || self.matches_text(&profile.label(function))
-            || (self.names_a_place()
-                && identity.file.into_iter().chain(identity.object).any(matches_place))
+            || paths.any(|path| self.matches_place(path, identity.name))
     }
 
     /// By function, whether any of the patterns matches it. Each pattern must match something.

@@ -2,23 +2,51 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::Error;
+use crate::{Error, base_name, folded_path, is_windows_path, without_long_path_prefix};
 
 /// A glob with `*`, `?` and `[…]`, as in Python's `fnmatch`.
 ///
 /// It is tried on a function's bare name and on its [label](crate::Profile::label). A pattern with a
 /// lone `:` is also tried on `file:name` and `object:name`, with the whole path and with its last
-/// part, and a pattern with a `/` on those and on the paths alone.
+/// part, and a pattern with a separator on those and on the paths alone. Against a path from
+/// Windows, either separator and either letter case match.
 #[derive(Clone, Debug)]
 pub struct Pattern {
+    glob: Glob,
+    /// For a pattern that names a place, its form for [folded](folded_path) Windows paths.
+    folded: Option<Glob>,
+}
+
+#[derive(Clone, Debug)]
+struct Glob {
     text: String,
-    glob: GlobMatcher,
-    names_a_place: bool,
+    matcher: GlobMatcher,
+}
+
+impl Glob {
+    fn new(text: &str) -> Result<Self, globset::Error> {
+        let compile = |glob: &str| {
+            GlobBuilder::new(glob).backslash_escape(false).allow_unclosed_class(true).build()
+        };
+        // A whole name such as `hash::<[u8; z-a]>` need not be a valid glob.
+        let glob = compile(&fnmatch_dialect(text)).or_else(|_| compile(&globset::escape(text)))?;
+        Ok(Self { text: text.to_owned(), matcher: glob.compile_matcher() })
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        text == self.text || self.matcher.is_match(text)
+    }
+
+    fn matches_place(&self, path: &str, name: &str) -> bool {
+        self.matches(&format!("{path}:{name}"))
+            || self.matches(&format!("{}:{name}", base_name(path)))
+            || (self.text.contains('/') && self.matches(path))
+    }
 }
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
+        self.text() == other.text()
     }
 }
 
@@ -28,33 +56,43 @@ impl Pattern {
     /// Compiles a pattern.
     pub fn new(text: &str) -> Result<Self, Error> {
         let compile = |glob: &str| {
-            GlobBuilder::new(glob).backslash_escape(false).allow_unclosed_class(true).build()
-        };
-        // A whole name such as `hash::<[u8; z-a]>` need not be a valid glob.
-        let glob = compile(&fnmatch_dialect(text))
-            .or_else(|_| compile(&globset::escape(text)))
-            .map_err(|error| Error::BadPattern {
+            Glob::new(glob).map_err(|error| Error::BadPattern {
                 pattern: text.to_owned(),
                 cause: error.kind().to_string(),
-            })?;
-        let names_a_place = text.contains('/') || text.replace("::", "").contains(':');
-        Ok(Self { text: text.to_owned(), glob: glob.compile_matcher(), names_a_place })
+            })
+        };
+        let names_a_place = text.contains(['/', '\\']) || text.replace("::", "").contains(':');
+        let folded = if names_a_place { Some(compile(&with_place_folded(text))?) } else { None };
+        Ok(Self { glob: compile(text)?, folded })
     }
 
     /// The pattern as it was given.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.glob.text
     }
 
-    /// Whether the pattern is also tried on files and objects.
-    pub(crate) fn names_a_place(&self) -> bool {
-        self.names_a_place
+    /// Whether the pattern names a place, and matches the function `name` in the file or object
+    /// `path`.
+    pub(crate) fn matches_place(&self, path: &str, name: &str) -> bool {
+        let Some(folded) = &self.folded else { return false };
+        self.glob.matches_place(path, name)
+            || (is_windows_path(path) && folded.matches_place(&folded_path(path), name))
     }
 
     /// Whether the pattern matches a text. A text always matches itself, brackets and all.
     pub fn matches_text(&self, text: &str) -> bool {
-        text == self.text || self.glob.is_match(text)
+        self.glob.matches(text)
     }
+}
+
+/// `c:/app/cart.py:Total` of `C:\App\Cart.py:Total`. A function's name keeps its case.
+fn with_place_folded(pattern: &str) -> String {
+    let pattern = without_long_path_prefix(pattern);
+    // A separator follows the colon of a drive.
+    let mut colons = pattern.match_indices(':').map(|(at, _)| at);
+    let end = colons.find(|&at| !pattern[at + 1..].starts_with(['/', '\\']));
+    let (place, name) = pattern.split_at(end.unwrap_or(pattern.len()));
+    place.replace('\\', "/").to_lowercase() + name
 }
 
 /// Takes away what globset has beyond `fnmatch`: `{a,b}` and `**`. Xdebug's root is `{main}`.

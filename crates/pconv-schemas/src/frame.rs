@@ -212,7 +212,7 @@ fn with_dash(text: &str) -> Option<Frame<'_>> {
         return Some(Frame::named(before));
     }
     let is_ruby_place = place.starts_with("<internal:") || matches!(place, "(eval)" | "-e");
-    if is_source_file(place) || is_ruby_place || (line > 0 && place.contains('/')) {
+    if is_source_file(place) || is_ruby_place || (line > 0 && place.contains(['/', '\\'])) {
         return Some(Frame::executing(before, place, line));
     }
     let (file, line) = numbered(before, ":").filter(|(file, _)| is_source_file(file))?;

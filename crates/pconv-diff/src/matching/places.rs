@@ -46,9 +46,14 @@ pub(super) fn classes<'a>(
     for (at, &class) in classes.iter().enumerate() {
         seen[class as usize][usize::from(at >= earlier)] = true;
     }
-    let mut strays: Vec<Stray<'_>> = (by_path.iter())
+    // Windows' tools do not keep the letter case of a path.
+    let mut unmatched: Vec<(String, u32)> = (by_path.iter())
         .filter(|&(_, &class)| seen[class as usize] != [true; 2])
-        .map(|(path, &class)| Stray {
+        .map(|(path, &class)| (path.to_lowercase(), class))
+        .collect();
+    unmatched.sort();
+    let mut strays: Vec<Stray<'_>> = (unmatched.iter())
+        .map(|&(ref path, class)| Stray {
             class,
             parts: path.split('/').collect(),
             names: HashSet::default(),

@@ -18,6 +18,7 @@ mod scripts;
 mod survey;
 mod surveyor;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -52,12 +53,17 @@ impl Packages {
         for function in profile.symbols.function_ids() {
             let identity = profile.symbols.identity(function);
             let mut home = classifier.place(identity);
-            if let Some(origin) = ownership.overrule(profile, function, home.name) {
+            // The folder of npm's `@babel/core` is `@babel\core` on Windows.
+            let mut name = Cow::Borrowed(home.name);
+            if name.contains('\\') {
+                name = name.replace('\\', "/").into();
+            }
+            if let Some(origin) = ownership.overrule(profile, function, &name) {
                 home.origin = origin;
                 home.follows_caller = false;
             }
-            let index = *index_of.entry((home.name, home.origin)).or_insert_with(|| {
-                found.packages.push(Package { name: home.name.to_owned(), origin: home.origin });
+            let index = *index_of.entry((name, home.origin)).or_insert_with_key(|(name, _)| {
+                found.packages.push(Package { name: name.to_string(), origin: home.origin });
                 found.packages.len() as u32 - 1
             });
             found.indexes.push(index);

@@ -6,7 +6,7 @@ use super::known::{
 use super::package::Home;
 use super::paths::{after_folder, is_absolute, parts, stem, without_version};
 use super::{python, scripts};
-use crate::base_name;
+use crate::{base_name, folded_path, is_windows_path};
 
 /// How collapsed stacks end a frame that ran in the kernel. Readers keep it as the context.
 pub const KERNEL_MARK: &str = "_[k]";
@@ -17,7 +17,7 @@ pub(super) const KERNEL: Home<'static> =
 /// The home of everything in an object. `None` for a program's executable or its own libraries.
 pub(super) fn of_object(object: &str) -> Option<Home<'_>> {
     let file_name = base_name(object);
-    if is_kernel(file_name) {
+    if is_kernel(&file_name.to_ascii_lowercase()) {
         return Some(KERNEL);
     }
     if let Some(home) = python::installed(object).or_else(|| scripts::installed(object)) {
@@ -38,12 +38,18 @@ pub(super) fn of_object(object: &str) -> Option<Home<'_>> {
     {
         return Some(Home::runtime(if lower.starts_with("ld-") { "ld" } else { name }));
     }
-    let lower_path = object.to_ascii_lowercase();
-    if lower_path.contains(":\\windows\\") || object.starts_with("/System/") {
+    if is_in_windows_folder(object) || object.starts_with("/System/") {
         return Some(Home::runtime(name));
     }
     let is_elsewhere = !object.contains(['/', '\\']) || is_installed(object);
     (is_shared_library(file_name) && is_elsewhere).then_some(Home::library(name))
+}
+
+/// Whether a path is in `C:\Windows`, which the kernel calls `\SystemRoot` or names by its device.
+fn is_in_windows_folder(path: &str) -> bool {
+    let folded = folded_path(path);
+    let places = [":/windows/", "/windows/system32/", "/windows/syswow64/", "/systemroot/"];
+    is_windows_path(path) && places.iter().any(|place| folded.contains(place))
 }
 
 /// `libssl` of `/usr/lib/libssl.so.3`, and `libc` of `libc-2.28.so`.
@@ -112,6 +118,16 @@ pub(super) fn is_system_program(object: &str) -> bool {
 
 /// The home of a source file that is not the program's own, though it was compiled into it.
 pub(super) fn of_source(file: &str) -> Option<Home<'_>> {
+    // Microsoft's debug files often have their paths in lower case.
+    if is_windows_path(file) {
+        let folded = folded_path(file);
+        if folded.contains("/tools/msvc/") {
+            return Some(Home::runtime("libstdc++"));
+        }
+        if ["/windows kits/", "/vctools/crt/"].iter().any(|place| folded.contains(place)) {
+            return Some(Home::runtime("libc"));
+        }
+    }
     if after_folder(file, |folder| matches!(folder, "c++" | "MSVC")).is_some() {
         return Some(Home::runtime("libstdc++"));
     }

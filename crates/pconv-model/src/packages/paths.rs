@@ -60,5 +60,5 @@ pub(super) fn without_version(name: &str) -> &str {
 pub(super) fn project_name(folder: &str) -> Option<&str> {
     const COMMON: [&str; 9] =
         ["src", "source", "lib", "bin", "dist", "build", "out", "public", "include"];
-    parts(folder).rfind(|part| !COMMON.contains(part) && !part.ends_with(':'))
+    parts(folder).rfind(|part| !COMMON.contains(part) && !part.ends_with(':') && *part != "?")
 }

@@ -2,8 +2,8 @@
 
 use super::known::{PYTHON_LIBRARIES, PYTHON_STANDARD};
 use super::package::Home;
-use super::paths::{SEPARATORS, after_folder, extension, is_absolute, parts, stem};
-use crate::Identity;
+use super::paths::{SEPARATORS, after_folder, extension, folder, is_absolute, parts, stem};
+use crate::{Identity, base_name, is_windows_path};
 
 /// How much of their paths a profile's Python files have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,11 +28,17 @@ pub(super) fn installed(path: &str) -> Option<Home<'_>> {
     if let Some(rest) = after_folder(path, |folder| holds_packages(folder) || is_egg(folder)) {
         return Some(Home::library(top_module(rest)));
     }
-    if let Some(rest) = after_folder(path, |folder| matches!(folder, "lib-dynload" | "DLLs")) {
+    if let Some(rest) =
+        after_folder(path, |folder| matches!(folder, "lib-dynload" | "DLLs" | "dlls"))
+    {
         return Some(standard(top_module(rest)));
     }
     if !is_source(path) {
         return None;
+    }
+    // On Windows, pip's launcher is an archive: `Scripts\pytest.exe\__main__.py`.
+    if base_name(path) == "__main__.py" && extension(folder(path)).eq_ignore_ascii_case("exe") {
+        return Some(Home::library(stem(folder(path))));
     }
     let is_vendored = |folder: &str| matches!(folder, "vendor" | "_vendor" | "third_party");
     if let Some(rest) = after_folder(path, is_vendored).filter(|_| is_absolute(path)) {
@@ -42,7 +48,7 @@ pub(super) fn installed(path: &str) -> Option<Home<'_>> {
     let is_in_prefix = pairs.any(|(a, b)| matches!(a, "lib" | "lib64") && is_versioned_python(b));
     let rest = after_folder(path, |folder| folder == "Lib" || is_versioned_python(folder))
         // Conda on Windows spells the folder in lower case.
-        .or_else(|| after_folder(path, |folder| folder == "lib" && path.contains('\\')))?;
+        .or_else(|| after_folder(path, |folder| folder == "lib" && is_windows_path(path)))?;
     let module = top_module(rest);
     (is_in_prefix || is_standard(module)).then(|| standard(module))
 }

@@ -3,6 +3,7 @@
 use super::known::RUST_STANDARD;
 use super::package::Home;
 use super::paths::{after_folder, parts, without_version};
+use crate::folded_path;
 
 /// Whether a name is one that C++ would not have.
 pub(super) fn is_rust_name(name: &str) -> bool {
@@ -42,8 +43,9 @@ pub(super) fn is_standard(name: &str) -> bool {
 
 /// The home of a file that Cargo fetched, or that comes with Rust.
 pub(super) fn installed(file: &str) -> Option<Home<'_>> {
-    let is_toolchain = file.contains("/rustc/") || file.contains("rustlib");
-    if is_toolchain || file.starts_with("library/") || file.starts_with("/rust/deps/") {
+    let folded = folded_path(file);
+    let is_toolchain = folded.contains("/rustc/") || folded.contains("rustlib");
+    if is_toolchain || folded.starts_with("library/") || folded.starts_with("/rust/deps/") {
         return Some(Home::runtime("std"));
     }
     if let Some(rest) = after_folder(file, |folder| folder == "checkouts") {

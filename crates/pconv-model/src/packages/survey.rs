@@ -6,7 +6,7 @@ use super::package::{Home, Origin, Package};
 use super::paths::{SEPARATORS, folder, is_absolute, parts, project_name, stem};
 use super::python::PathStyle;
 use super::{native, python};
-use crate::{Identity, base_name};
+use crate::{Identity, base_name, folded_path};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Survey {
@@ -20,7 +20,7 @@ pub(super) struct Survey {
     pub(super) entry_script: Option<String>,
     /// The Python packages that are seen in a folder of installed ones.
     pub(super) installed: BTreeSet<String>,
-    /// The folders that hold source files which are not installed.
+    /// The folders that hold source files which are not installed, [folded](folded_path).
     pub(super) source_folders: BTreeSet<String>,
     /// Those of them that hold an `__init__.py`.
     pub(super) package_folders: BTreeSet<String>,
@@ -54,19 +54,17 @@ impl Survey {
             return Home::own(python::top_module(file));
         }
         let mut folders = file.match_indices(SEPARATORS).map(|(at, _)| &file[..at]);
-        if is_python
-            && let Some(package) = folders.clone().find(|&it| self.package_folders.contains(it))
-        {
+        let is_package = |folder: &&str| self.package_folders.contains(&*folded_path(folder));
+        if is_python && let Some(package) = folders.clone().find(is_package) {
             return Home::own(base_name(package));
         }
-        let Some(top) = folders.find(|&folder| self.source_folders.contains(folder)) else {
+        let Some(top) = folders.find(|it| self.source_folders.contains(&*folded_path(it))) else {
             return Home::own(stem(file));
         };
         // Python imports from the folder of the script that it runs.
-        let is_import_root = self
-            .entry_script
-            .as_deref()
-            .is_some_and(|script| folder(script) == top && !base_name(script).starts_with("__"));
+        let is_import_root = self.entry_script.as_deref().is_some_and(|script| {
+            folded_path(folder(script)) == folded_path(top) && !base_name(script).starts_with("__")
+        });
         if is_python && is_import_root {
             let below = parts(&file[top.len()..]).find(|&part| part != "src");
             return Home::own(stem(below.unwrap_or(file)));

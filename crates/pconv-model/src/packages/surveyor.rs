@@ -7,7 +7,7 @@ use super::paths::{SEPARATORS, extension, folder, stem};
 use super::python::PathStyle;
 use super::survey::{Survey, with_embedded_place};
 use super::{go, managed, native, python, rust, scripts};
-use crate::{Body, Cost, Identity, Profile, base_name};
+use crate::{Body, Cost, Identity, Profile, base_name, folded_path};
 
 impl Survey {
     pub(super) fn of(profile: &Profile) -> Self {
@@ -56,9 +56,10 @@ impl Survey {
                     self.installed.insert(home.name.to_owned());
                 }
             } else if scripts::installed(file).is_none() && !folder(file).is_empty() {
-                self.source_folders.insert(folder(file).to_owned());
+                let folded = folded_path(folder(file));
+                self.source_folders.insert(folded.to_string());
                 if base_name(file) == "__init__.py" {
-                    self.package_folders.insert(folder(file).to_owned());
+                    self.package_folders.insert(folded.into_owned());
                 }
             }
         }

@@ -55,6 +55,44 @@ fn python_on_windows() {
         r"f|C:\work\app\venv\Lib\site-packages\flask\app.py => flask library",
         r"f|C:\Program Files\Python312\Lib\re\_parser.py => re runtime",
         r"f|C:\Users\me\miniconda3\lib\threading.py => threading runtime",
+        r"f|c:/python38/lib/json/decoder.py => json runtime",
+        r"f|\\server\tools\Python312\Lib\csv.py => csv runtime",
+        r"f|\\?\C:\work\app\venv\lib\site-packages\six.py => six library",
+        r"f||c:\python312\dlls\_ssl.pyd => ssl runtime",
+        r"<module>|C:\work\app\venv\Scripts\pytest.exe\__main__.py => pytest library",
+    ]);
+}
+
+#[test]
+fn the_spellings_of_a_windows_folder_are_one_folder() {
+    check(&[
+        r"<module>|c:/work/app/main.py => main own",
+        r"f|C:\Work\App\shop\db\models.py => shop own",
+        r"f|\\?\C:\work\app\billing\tax\rates.py => billing own",
+    ]);
+}
+
+#[test]
+fn other_languages_on_windows() {
+    check(&[
+        r"f|C:\shop\node_modules\@babel\core\a.js => @babel/core library",
+        r"f|C:\shop\vendor\twig\twig\src\Template.php => twig/twig library",
+        r"f|C:\Ruby32-x64\lib\ruby\3.2.0\set.rb => set runtime",
+    ]);
+    check(&[
+        r"shop::main|C:\shop\src\main.rs => shop own",
+        r"lang_start|library\std\src\rt.rs => std runtime",
+        r"find|/rust/deps\hashbrown-0.15.2\src\raw.rs => std runtime",
+        r"next|C:\Users\me\.cargo\registry\src\index\memchr-2.7.4\src\a.rs => memchr library",
+    ]);
+    check(&[
+        r"main|d:\shop\main.cpp|D:\shop\x64\shop.exe => shop own",
+        r"f|c:\vs\vc\tools\msvc\14.40\include\vector|D:\shop\x64\shop.exe => libstdc++ runtime",
+        r"f|C:\Program Files (x86)\Windows Kits\10\Include\ucrt\stdio.h|D:\shop.exe => libc runtime",
+        r"f||C:/WINDOWS/System32/d3d11.dll => d3d11 runtime",
+        r"f||\Device\HarddiskVolume3\Windows\System32\dxgi.dll => dxgi runtime",
+        r"f||\SystemRoot\system32\NTOSKRNL.EXE => kernel runtime",
+        r"f||D:\shop\x64\cart.dll => cart own",
     ]);
 }
 

@@ -183,7 +183,9 @@ fn context_start(text: &str, header: &Header) -> Option<usize> {
         let ends_name = at > 0 && !b"<&, (:[=+".contains(&bytes[at - 1]);
         let starts_context = bytes.get(at + 1).is_some_and(|next| !b" ',>".contains(next));
         let is_level = !Location::split_context(&text[at..]).0.is_empty();
-        ends_name && starts_context && (is_valgrind || is_level || !text[..at].contains([' ', '/']))
+        ends_name
+            && starts_context
+            && (is_valgrind || is_level || !text[..at].contains([' ', '/', '\\']))
     })
 }
 
@@ -214,7 +216,12 @@ mod tests {
         assert_eq!(bare("f(int, int)'2'(below main)", Creator::Callgrind), "f(int, int)");
         assert_eq!(bare("<A<'a> as B>::f'main", Creator::Callgrind), "<A<'a> as B>::f");
         assert_eq!(bare("f'main", Creator::Other), "f");
-        for plain in ["<method 'pop' of 'list' objects>", "foldl'", "load /home/o'brien/a.rb"] {
+        for plain in [
+            "<method 'pop' of 'list' objects>",
+            "foldl'",
+            "load /home/o'brien/a.rb",
+            r"C:\o'brien\a.rb",
+        ] {
             assert_eq!(bare(plain, Creator::Other), plain);
         }
         assert_eq!(bare("o'brien", Creator::Xdebug), "o'brien");

@@ -37,7 +37,7 @@ impl FileResolver {
     fn binary_paths(&self, binary: Binary<'_>) -> Vec<PathBuf> {
         let path = Path::new(binary.path);
         let mut paths = Vec::new();
-        if path.is_absolute() {
+        if is_local_and_absolute(binary.path) {
             paths.push(path.to_owned());
         }
         if let Some(cached) = self.cached(binary.build_id) {
@@ -62,7 +62,7 @@ impl FileResolver {
             paths.push(Path::new(DEBUG_FOLDER).join(name).with_extension("debug"));
         }
         let path = Path::new(binary.path);
-        if !path.is_absolute() {
+        if !is_local_and_absolute(binary.path) {
             return paths;
         }
         let mirrored = PathBuf::from(format!("{DEBUG_FOLDER}{}", binary.path));
@@ -152,6 +152,10 @@ impl Resolver for FileResolver {
     fn perf_script(&self, recording: &mut dyn Read) -> io::Result<Box<dyn Read + Send>> {
         Ok(Box::new(perf_script::start(self.input.as_deref(), recording)?))
     }
+}
+
+fn is_local_and_absolute(recorded: &str) -> bool {
+    super::source_paths::local_path(recorded).is_some_and(Path::is_absolute)
 }
 
 /// Whether a file may be the recorded build. perf keeps 20 bytes of an id, and pads a shorter one.

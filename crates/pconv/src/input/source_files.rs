@@ -94,8 +94,8 @@ impl SourceFiles {
     }
 
     fn find(&self, recorded: &str) -> Option<PathBuf> {
-        let as_recorded = || Some(PathBuf::from(recorded)).filter(|file| self.is_allowed(file));
-        self.located.get(recorded).cloned().or_else(as_recorded)
+        let as_recorded = || source_paths::local_path(recorded).filter(|it| self.is_allowed(it));
+        self.located.get(recorded).map(PathBuf::as_path).or_else(as_recorded).map(Path::to_owned)
     }
 
     fn is_allowed(&self, file: &Path) -> bool {
@@ -152,6 +152,15 @@ mod tests {
             found(&files, "", &["/build/util.c", "./util.c", "/build/net"]),
             "util.c util.c -"
         );
+    }
+
+    #[test]
+    fn windows_paths_are_found_in_any_spelling() {
+        let files = ["main.c", "Cart.c", "tax.c", "Net/Util.c"];
+        let recorded =
+            ["c:/app/main.c", r"C:\App\cart.c", r"\\?\C:\app\tax.c", r"C:\app\net\util.c"];
+        assert_eq!(found(&files, "", &recorded), files.join(" "));
+        assert_eq!(found(&files, "", &[r"\\server\share\app\Net\Util.c"]), "Net/Util.c");
     }
 
     #[test]

@@ -4,9 +4,11 @@
 //! such an end (`utils.py`), and no source is better than the wrong one.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use pconv_diff::installed_path;
+use pconv_model::{has_drive, is_windows_path, without_long_path_prefix};
 
 /// How many of a recorded path's last parts are tried under a root.
 const DEEPEST: usize = 64;
@@ -15,17 +17,18 @@ const DEEPEST: usize = 64;
 struct Match<'p> {
     recorded: &'p str,
     file: PathBuf,
-    folder: Folder<'p>,
+    folder: Folder,
     /// How many parts the two paths share.
     length: usize,
 }
 
 /// The recorded folder that a match takes a root for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Folder<'p> {
+struct Folder {
     root: usize,
     is_absolute: bool,
-    parts: Vec<&'p str>,
+    /// In lower case, for a Windows path.
+    parts: Vec<String>,
 }
 
 /// By recorded path, its file. `is_allowed` says whether a file exists and may be shown.
@@ -47,7 +50,7 @@ pub(super) fn locate<'p>(
         }
     }
 
-    let mut votes: HashMap<&Folder<'_>, usize> = HashMap::new();
+    let mut votes: HashMap<&Folder, usize> = HashMap::new();
     let mut rivals: HashMap<(&Path, bool), Vec<&Match<'_>>> = HashMap::new();
     for guess in &guesses {
         *votes.entry(&guess.folder).or_default() += 1;
@@ -83,15 +86,25 @@ fn longest_match<'p>(
     roots: &[PathBuf],
     fits: impl Fn(&Path) -> bool,
 ) -> Option<Match<'p>> {
-    let is_absolute = recorded.starts_with(['/', '\\']) || recorded.get(1..2) == Some(":");
+    let ignores_case = is_windows_path(recorded);
+    let plain = without_long_path_prefix(recorded);
+    let is_absolute = plain.starts_with(['/', '\\']) || has_drive(&plain);
     let parts: Vec<&str> =
-        recorded.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-    for start in parts.len().saturating_sub(DEEPEST)..parts.len() {
+        plain.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    // On Windows, joining a drive to a root would replace the root.
+    let first = parts.len().saturating_sub(DEEPEST).max(usize::from(has_drive(&plain)));
+    for start in first..parts.len() {
         let (folder, end) = parts.split_at(start);
         for (root, path) in roots.iter().enumerate() {
-            let file = path.join(end.iter().collect::<PathBuf>());
+            let mut file = path.join(end.iter().collect::<PathBuf>());
+            if ignores_case && !file.exists() {
+                file = in_any_case(path, end).unwrap_or(file);
+            }
             if fits(&file) {
-                let folder = Folder { root, is_absolute, parts: folder.to_vec() };
+                let spell =
+                    |&part: &&str| if ignores_case { part.to_lowercase() } else { part.to_owned() };
+                let folder =
+                    Folder { root, is_absolute, parts: folder.iter().map(spell).collect() };
                 return Some(Match { recorded, file, folder, length: end.len() });
             }
         }
@@ -99,8 +112,29 @@ fn longest_match<'p>(
     None
 }
 
+/// The file under `root` whose path has these parts but for their letter case. Microsoft's debug
+/// files have `cart.cpp` for `Cart.cpp`.
+fn in_any_case(root: &Path, parts: &[&str]) -> Option<PathBuf> {
+    let mut path = root.to_owned();
+    for part in parts {
+        let names = fs::read_dir(&path).ok()?.flatten().map(|entry| entry.file_name());
+        let name = names.filter(|name| name.eq_ignore_ascii_case(part)).min()?;
+        path.push(name);
+    }
+    Some(path)
+}
+
+/// The path as a profile recorded it, unless looking at it would make Windows log in to a server
+/// of the profile's choosing, as `\\server\share` does.
+pub(super) fn local_path(recorded: &str) -> Option<&Path> {
+    let plain = without_long_path_prefix(recorded);
+    let is_remote = matches!(plain.as_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]);
+    let is_device = recorded.starts_with(r"\\?\") && !has_drive(&plain);
+    (!(cfg!(windows) && (is_remote || is_device))).then_some(Path::new(recorded))
+}
+
 /// Whether as many files take the root for a folder above this one.
-fn is_inside_another(folder: &Folder<'_>, votes: &HashMap<&Folder<'_>, usize>) -> bool {
+fn is_inside_another(folder: &Folder, votes: &HashMap<&Folder, usize>) -> bool {
     let mut above = folder.clone();
     while above.parts.pop().is_some_and(|part| part != "..") {
         if votes.get(&above) >= Some(&votes[folder]) {
