@@ -64,7 +64,9 @@ fn speedscope_reads_traces() {
 
 #[test]
 fn firefox() {
-    if require_tool("firefox") && require_tool("geckodriver") {
+    // The harness that all these tests share imports Playwright.
+    let has_harness = require_tool("node") && require_node_package("playwright-core");
+    if has_harness && require_tool("firefox") && require_tool("geckodriver") {
         run("firefox");
     }
 }

@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{
-    Scratch, assert_close, column, fixture, fixtures_in, pconv, program, require_tool,
-};
+use crate::support::{Scratch, assert_close, column, fixture, fixtures_in, pconv};
 
 const ORDERS: &str = "truth/orders.pstats.gz";
 
@@ -71,11 +69,9 @@ fn every_summary_fits_one_screen() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_suggested_commands_run() {
-    if !require_tool("sh") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("it's $(x).folded", "main;-odd <name> 'x' [1] 9\nmain;other 1\n");
     let summary = pconv().args(["summary", "it's $(x).folded", "--ignore", "oth*"]);
@@ -86,7 +82,7 @@ fn the_suggested_commands_run() {
     for command in commands {
         assert!(command.contains("--ignore=oth*"), "{command}");
         let script = format!("\"$0\" {command}");
-        program("sh")
+        crate::support::program("sh")
             .args(["-c", &script, env!("CARGO_BIN_EXE_pconv")])
             .within(scratch.root())
             .succeeds();

@@ -49,5 +49,5 @@ fn errors_and_filters_reach_every_run_of_a_long_series() {
     assert_eq!(focused["runs"][8], json!({ "name": "10", "total": 7 }));
     trend("--focus never").exits(1).says("no function matches");
     scratch.write("runs/9", [0, 1, 2, 255]);
-    trend("").exits(1).says("runs/9");
+    trend("").exits(1).says(&format!("runs{}9", std::path::MAIN_SEPARATOR));
 }

@@ -14,6 +14,8 @@ pub(crate) fn pconv() -> Runner {
 pub(crate) fn program(name: impl AsRef<OsStr>) -> Runner {
     let mut command = Command::new(name);
     command.current_dir(super::root()).env_remove("CLICOLOR_FORCE");
+    // On Windows, Python would write to a pipe in the system's code page.
+    command.env("PYTHONUTF8", "1");
     Runner { command, stdin: Vec::new() }
 }
 

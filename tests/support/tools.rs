@@ -23,7 +23,8 @@ fn skip(what: &str) {
 /// Whether a program is on the `PATH`.
 pub(crate) fn require_tool(name: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    is_there(std::env::split_paths(&path).any(|folder| folder.join(name).is_file()), name)
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    is_there(std::env::split_paths(&path).any(|folder| folder.join(&file).is_file()), name)
 }
 
 /// Whether `python3` can import a module.
