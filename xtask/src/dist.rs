@@ -2,7 +2,7 @@
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -24,10 +24,15 @@ pub(crate) struct Args {
     /// Pack an unoptimised binary, to try the packing quickly
     #[arg(long)]
     debug: bool,
+    /// Pack this pconv, such as a wheel's, rather than build one
+    #[arg(long, value_name = "FILE", conflicts_with = "debug")]
+    binary: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (profile, built) = if args.debug { ("dev", "debug") } else { ("release", "release") };
+    // Beside a given binary, the build only supplies the man pages and completions.
+    let is_quick = args.debug || args.binary.is_some();
+    let (profile, built) = if is_quick { ("dev", "debug") } else { ("release", "release") };
     let packages = ["--package", "pconv", "--package", "xtask-man"];
     project::run(cargo().args(["build", "--locked", "--profile", profile]).args(packages))?;
     let program = |name: &str| project::target().join(built).join(format!("{name}{EXE_SUFFIX}"));
@@ -41,7 +46,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         fs::create_dir_all(top.join(folder))?;
     }
 
-    copy_into(&top, &program("pconv"))?;
+    let binary = args.binary.clone().unwrap_or_else(|| program("pconv"));
+    fs::copy(&binary, top.join(format!("pconv{EXE_SUFFIX}")))
+        .with_context(|| format!("cannot copy {}", binary.display()))?;
     for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         copy_into(&top, &root().join(file))?;
     }
@@ -59,9 +66,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         fs::write(top.join("completions").join(file), script)?;
     }
 
-    let archive = dist.join(format!("{name}.tar.gz"));
-    project::run(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&staging))?;
-    println!("{}", archive.display());
+    // GNU tar would take the drive of a whole Windows path for a remote host.
+    let archive = format!("{name}.tar.gz");
+    let tar = ["-czf", &format!("../{archive}"), &name];
+    project::run(Command::new("tar").args(tar).current_dir(&staging))?;
+    println!("{}", dist.join(archive).display());
     Ok(())
 }
 

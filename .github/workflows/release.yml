@@ -1,0 +1,84 @@
+# Tests on Linux, macOS and Windows, and builds an archive and a wheel for each.
+# For a tag it also drafts a release that holds them.
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  RUSTUP_TOOLCHAIN: "1.95"
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # Zig links against glibc 2.17, whichever version the runner has.
+          - os: ubuntu-latest
+            wheel-flags: --zig --compatibility manylinux2014
+          - os: macos-latest
+          # Otherwise pconv.exe needs the Visual C++ runtime to be installed.
+          - os: windows-latest
+            rust-flags: -C target-feature=+crt-static
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    env:
+      RUSTFLAGS: ${{ matrix.rust-flags }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install Rust and maturin
+        run: |
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+          pip install "maturin[zig]" --constraint .ci/requirements.txt
+
+      - name: Test
+        run: cargo test --workspace --locked --no-fail-fast
+
+      - name: Build the wheel
+        run: |
+          cargo xtask licenses --notices LICENSE-THIRD-PARTY
+          maturin build --release --out target/dist ${{ matrix.wheel-flags }}
+      - name: Install the wheel, and draw a profile with it
+        run: |
+          pip install --no-index --find-links target/dist pconv
+          python -m cProfile -o target/calendar.pstats -m calendar
+          pconv target/calendar.pstats -o target/calendar.png -o target/calendar.html
+      - name: Pack the wheel's binary into the archive
+        run: cargo xtask dist --binary "$(python -c 'import shutil; print(shutil.which("pconv"), end="")')"
+
+      - uses: actions/upload-artifact@v5
+        with:
+          name: ${{ matrix.os }}
+          path: target/dist/pconv-*
+          if-no-files-found: error
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          sha256sum pconv-* > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes pconv-* SHA256SUMS
