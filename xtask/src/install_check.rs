@@ -87,6 +87,11 @@ impl Site<'_> {
         let mut maturin = self.program("maturin");
         maturin.arg("build").args(self.profile()).arg("--out").arg(&wheels);
         run(share_build(&mut maturin).current_dir(root()))?;
+        for wheel in fs::read_dir(&wheels)? {
+            // PyPI refuses a Linux wheel that names no oldest C library.
+            let name = wheel?.file_name().to_string_lossy().into_owned();
+            ensure!(!name.contains("-linux_"), "{name} is not a manylinux wheel");
+        }
         run(pip_install().args(["--no-index", "pconv", "--find-links"]).arg(wheels))
     }
 

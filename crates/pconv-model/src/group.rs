@@ -1,5 +1,7 @@
 //! `--group-by`: costs by file or object rather than by function.
 
+use std::collections::HashMap;
+
 use crate::names::distinct_endings;
 use crate::stack_edges::StackTotals;
 use crate::symbol_table::Translation;
