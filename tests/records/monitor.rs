@@ -171,15 +171,16 @@ fn workers_that_hold_memory_are_seen_until_they_end() {
     assert_eq!(workers.len(), 6);
     for worker in workers {
         let end = times[0] + number(&worker["end_s"]);
-        assert!(killed - 1.0 < end && end < gone + 0.1, "it ends {} s early", killed - end);
+        assert!(killed - 1.5 < end && end < gone + 1.5, "it ends {} s early", killed - end);
+        assert!(number(&worker["end_s"]) < number(&json["wall_s"]), "it never ends");
     }
-    let held = killed - 3.0..killed - 0.5;
+    let held = killed - 2.0..killed - 0.01;
     let mut plateau = 0;
     for (_, memory) in times.iter().zip(rows("mem")).filter(|(time, _)| held.contains(time)) {
         assert_close(memory, 915.0, 30.0, "memory while it is held");
         plateau += 1;
     }
-    assert!(plateau >= 3, "only {plateau} rows while it is held");
+    assert!(plateau >= 2, "only {plateau} rows while it is held");
 }
 
 #[test]

@@ -98,7 +98,9 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, console: &Console) -> u8 
         let now = Instant::now();
         child.reap_orphans(tree);
         let row = tree.sample(child.pid);
-        let millis = (epoch + (now - start)).as_millis() as u64;
+        // A sample can take a second on a busy machine. Stamped with its start, a row would show a
+        // process as gone before it ended.
+        let millis = (epoch + start.elapsed()).as_millis() as u64;
         writer =
             writer.and_then(|mut it| it.write(millis, &row).map_err(give_up).ok().map(|()| it));
         if let Some(status) = status {
