@@ -1,9 +1,9 @@
 //! The commands and links in the README and the docs work.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::support::{Scratch, program, require_tool, root};
+use crate::support::root;
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -24,6 +24,10 @@ fn commands(page: &str) -> Vec<String> {
 #[cfg(unix)]
 #[test]
 fn every_command_runs() {
+    use std::path::Path;
+
+    use crate::support::{Scratch, program, require_tool};
+
     let binary_folder = Path::new(env!("CARGO_BIN_EXE_pconv")).parent().unwrap();
     let search_path = format!("{}:{}", binary_folder.display(), std::env::var("PATH").unwrap());
     let mut count = 0;

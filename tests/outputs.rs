@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Read;
 
-use crate::support::{Scratch, fixture, fixtures_in, pconv};
+use crate::support::{Scratch, fixtures_in, pconv};
 
 const INPUT: &str = "fixtures/cases/f01-recursion.folded";
 
@@ -160,7 +160,7 @@ mod linux {
     use std::time::Duration;
 
     use super::*;
-    use crate::support::{Runner, program, require_tool};
+    use crate::support::{Runner, fixture, program, require_tool};
 
     /// A shell script in which `$0` is pconv.
     fn shell(script: &str) -> Runner {

@@ -5,7 +5,6 @@ use std::fs;
 
 use crate::support::{
     Scratch, assert_close, fixture, fixtures_in, pconv, program, read_fixture, require_python,
-    require_tool,
 };
 
 const NATIVE: &str = "fixtures/callgrind/plain.callgrind";
@@ -219,7 +218,7 @@ fn names_stay_text() {
 #[cfg(target_os = "linux")]
 #[test]
 fn text_fits_a_terminal() {
-    if !require_tool("script") {
+    if !crate::support::require_tool("script") {
         return;
     }
     for input in [SHOP, NATIVE] {

@@ -13,6 +13,7 @@ pub(crate) enum Status {
     WrongUsage,
     GateFailed,
     /// The status of a command that pconv ran.
+    #[cfg(target_os = "linux")]
     Passed(u8),
 }
 
@@ -33,6 +34,7 @@ impl From<Status> for ExitCode {
             Status::Failed => 1,
             Status::WrongUsage => 2,
             Status::GateFailed => 3,
+            #[cfg(target_os = "linux")]
             Status::Passed(code) => code,
         })
     }
