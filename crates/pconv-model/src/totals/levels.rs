@@ -1,4 +1,7 @@
 //! Exact totals from Valgrind's recursion levels.
+//!
+//! With `--separate-recs=1` every call looks like a first level, and the file does not say that the
+//! flag was given. So levels are trusted only if some function has a second one.
 
 use crate::{Cost, Edges, Location, StringId, Symbols};
 
