@@ -1,4 +1,4 @@
-//! The main job: profiles to DOT and to callgrind.
+//! The main job: profiles to DOT and to callgrind, and their tables.
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use super::setup::Bench;
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     for (file, peer, flags, target) in [
         ("app.pstats", "gprof2dot", "-f pstats", 50.0),
-        ("instr.callgrind", "callgrind_annotate", "", 150.0),
+        ("instr.callgrind", "callgrind_annotate", "", 200.0),
         ("xdebug.callgrind", "gprof2dot", "-f callgrind", 200.0),
         ("app.folded", "gprof2dot", "-f collapse", 40.0),
     ] {
@@ -27,10 +27,23 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             );
         }
     }
+
+    let mut theirs = bench.tool("gprof2dot");
+    theirs.args(["-f", "callgrind", "instr.callgrind"]);
+    let ours = bench.pconv("instr.callgrind");
+    let job = "instr.callgrind to DOT";
+    report.race(Race { job, ours, peer: "gprof2dot", theirs, target: 200.0 })?;
+
     let mut theirs = bench.tool("pyprof2calltree");
     theirs.args(["-i", "app.pstats", "-o", "/dev/null"]);
     let ours = bench.pconv("app.pstats -t callgrind");
     let job = "app.pstats to callgrind";
     report.race(Race { job, ours, peer: "pyprof2calltree", theirs, target: 30.0 })?;
+
+    let mut theirs = bench.tool("go");
+    theirs.args(["tool", "pprof", "-top", "check.pb.gz"]);
+    let ours = bench.pconv("top check.pb.gz");
+    let job = "`top` of check.pb.gz";
+    report.race(Race { job, ours, peer: "go tool pprof", theirs, target: 5.0 })?;
     Ok(())
 }

@@ -14,7 +14,7 @@ use crate::project;
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     bench.install_python(&["flameprof"])?;
     for (file, peer, target) in
-        [("app.folded", "inferno-flamegraph", 2.5), ("app.pstats", "flameprof", 25.0)]
+        [("app.folded", "inferno-flamegraph", 4.0), ("app.pstats", "flameprof", 25.0)]
     {
         let mut theirs = bench.tool(peer);
         theirs.arg(file);

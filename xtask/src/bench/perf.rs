@@ -13,7 +13,7 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let mut theirs = bench.tool(peer);
     theirs.arg(FILE);
     let ours = bench.pconv(&format!("{FILE} -t collapsed"));
-    let once = report.race(Race { job, ours, peer, theirs, target: 3.0 })?;
+    let once = report.race(Race { job, ours, peer, theirs, target: 4.0 })?;
     report.rate(&bench.workload(FILE), once)?;
 
     let (measured, target) =

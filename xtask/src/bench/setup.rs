@@ -9,15 +9,19 @@ use anyhow::{Result, ensure};
 
 use crate::project::{self, cargo, run};
 
-/// Programs that only the system can supply, each with its Debian packages.
-const SYSTEM_TOOLS: [(&str, &str); 7] = [
+/// What only the system can supply, each with its Debian packages: programs by name, and libraries
+/// by their whole path.
+const SYSTEM_TOOLS: [(&str, &str); 10] = [
     ("chromium", "chromium"),
     ("time", "time"),
     ("dot", "graphviz"),
     ("valgrind", "valgrind"),
     ("perf", "linux-perf"),
     ("jfr", "default-jdk-headless"),
+    ("go", "golang-go"),
     ("php", "php-cli php-xdebug"),
+    ("/usr/share/php/Twig/autoload.php", "php-twig"),
+    ("/usr/share/php/PhpParser/autoload.php", "php-parser"),
 ];
 
 pub(crate) struct Bench {
