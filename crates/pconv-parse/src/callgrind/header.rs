@@ -55,7 +55,7 @@ pub(super) struct Layout {
 pub(super) struct Header {
     pub(super) creator: Creator,
     pub(super) notes: Notes,
-    pub(super) command: Option<String>,
+    command: Option<String>,
     /// The events of all parts, by name.
     pub(super) events: Vec<String>,
     has_summary: bool,
@@ -189,8 +189,20 @@ impl Header {
         if self.events.len() > MAX_EVENTS { Err(too_many_events()) } else { Ok(layout) }
     }
 
+    /// What the profile says about itself.
+    pub(super) fn for_profile(&self) -> pconv_model::Header {
+        let mut header = pconv_model::Header::new("callgrind", self.described_events());
+        header.command = self.command.clone();
+        header.estimated_total = self.notes.estimated_total;
+        for event in &mut header.events {
+            event.has_estimated_totals = self.notes.incoming_totals == Some(false)
+                || self.notes.estimated_events.contains(&event.name);
+        }
+        header
+    }
+
     /// The events with their long names and units.
-    pub(super) fn described_events(&self) -> Vec<Event> {
+    fn described_events(&self) -> Vec<Event> {
         let describe = |name: &String| {
             let long_name = self.long_names.iter().find(|(known, _)| known == name);
             let description = long_name.map(|(_, long_name)| long_name.clone());

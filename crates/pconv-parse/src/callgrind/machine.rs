@@ -1,15 +1,16 @@
-//! Applies callgrind's lines in order.
+//! Takes callgrind's lines in order, and adds up their costs.
 
 use pconv_model::Error::Overflow;
 use pconv_model::{
-    CallSite, Cost, EdgesBuilder, Figure, FunctionId, Location, LocationId, Profile, StringId,
-    Summary, Totals,
+    CallSite, Cost, EdgesBuilder, Figure, FunctionId, Location, LocationId, Profile, Summary,
+    Totals,
 };
 
 use super::costs::{Columns, Row};
 use super::gaps::{Call, Flows, Objects};
 use super::header::{Creator, Header};
-use super::names::{ById, FunctionNames, NameIndex, Resolved};
+use super::names::Resolved;
+use super::scope::Scope;
 use super::tokens::{Key, Kind, NO_ID, Token, Tokens};
 use super::xdebug::CallLog;
 use crate::chunks::Chunk;
@@ -21,14 +22,6 @@ const SYNTHETIC_ROOT: &[u8] = b"(root)";
 /// The function to which it gives the cost that is in no other's. A note has that cost too.
 const SYNTHETIC_LEAF: &[u8] = b"(untraced)";
 
-/// The call that the next cost line belongs to.
-#[derive(Default)]
-struct PendingCall {
-    object: Option<Option<StringId>>,
-    file: Option<Option<StringId>>,
-    count: Option<u64>,
-}
-
 #[derive(Default)]
 pub(super) struct Machine {
     columns: Columns,
@@ -37,21 +30,13 @@ pub(super) struct Machine {
     header: Header,
     /// A header line came after the last cost line, so the columns may have changed.
     has_new_header: bool,
-    objects: ById<Option<StringId>>,
-    files: ById<Option<StringId>>,
-    functions: FunctionNames,
+    scope: Scope,
 
-    object: Option<StringId>,
-    function_file: Option<StringId>,
-    /// The file of the next lines: the function's, or an inlined one.
-    file: Option<StringId>,
-    /// `fn=` with the file and object of that moment. It is interned only once it has a cost.
-    function: Option<(NameIndex, Option<StringId>, Option<StringId>)>,
     in_synthetic_root: bool,
     /// The next cost line is of pconv's synthetic leaf, or of a call to it.
     is_untraced: bool,
-    callee: Option<NameIndex>,
-    call: PendingCall,
+    /// The count of the `calls=` line that the next cost line belongs to.
+    call_count: Option<u64>,
     line: i64,
     /// The location of the last cost line, and whether it holds for the next.
     location: Option<LocationId>,
@@ -65,10 +50,7 @@ pub(super) struct Machine {
     callee_objects: Objects,
     /// The last line lacks its line break, and is not one that a file can end with.
     ends_inside_record: bool,
-    has_caller_lines: bool,
-    has_fl: bool,
     has_costs_after_totals: bool,
-    undefined_ids: usize,
     title: Option<String>,
 }
 
@@ -76,7 +58,7 @@ impl Machine {
     pub(super) fn new(options: Options) -> Self {
         let mut machine =
             Self { options, has_new_header: true, has_costs_after_totals: true, ..Self::default() };
-        machine.functions.drop_callers = options.functions_only && options.without_stacks;
+        machine.scope.functions.drop_callers = options.functions_only && options.without_stacks;
         machine
     }
 
@@ -98,8 +80,9 @@ impl Machine {
                     Row { numbers: row, marks: token.value },
                     before.replace(row),
                 )
-            } else if self.call.count.is_some() && chunk.bytes[token.start as usize] != b'#' {
-                self.call = PendingCall::default();
+            } else if self.call_count.is_some() && chunk.bytes[token.start as usize] != b'#' {
+                self.call_count = None;
+                self.scope.end_call();
                 let error = Error::new("expected the cost of the 'calls=' line before");
                 self.damaged(error, token, chunk, context)?;
                 self.other_line(token, chunk.bytes)
@@ -143,7 +126,7 @@ impl Machine {
         let end = token.end as usize;
         match token.kind {
             Kind::Name(key) => self.name(key, token.value, &text[end - token.length as usize..end]),
-            Kind::Calls => self.call.count = Some(token.value),
+            Kind::Calls => self.call_count = Some(token.value),
             _ => return self.text_line(&text[token.start as usize..end]),
         }
         Ok(())
@@ -151,95 +134,43 @@ impl Machine {
 
     #[inline(always)]
     fn name(&mut self, key: Key, id: u64, text: &[u8]) {
-        match key {
-            Key::Object => self.object = self.path(true, id, text),
-            Key::CalleeObject => {
-                self.call.object = Some(self.path(true, id, text));
-                self.callee_objects.are_stated = true;
-            }
-            Key::Function | Key::Callee
-                if id == NO_ID
-                    && text == SYNTHETIC_LEAF
-                    && self.header.creator == Creator::Pconv =>
-            {
-                self.is_untraced = true;
-            }
-            Key::File | Key::InlinedFile => {
-                self.file = self.path(false, id, text);
-                self.is_at_location &= self.options.functions_only;
-                self.has_fl |= key == Key::File;
-                // lsprof writes `fi=` where others write `fl=`.
-                if key == Key::File || !self.has_fl {
-                    self.function_file = self.file;
-                }
-            }
-            Key::CalleeFile if id == NO_ID && text.is_empty() => self.call.file = None,
-            Key::CalleeFile => self.call.file = Some(self.path(false, id, text)),
-            Key::JumpFile => drop(self.path(false, id, text)),
-            Key::Function => {
-                let name = self.function_name(id, text);
-                self.function = Some((name, self.function_file, self.object));
-                if let Some(log) = &mut self.call_log {
-                    log.begin_block();
-                }
-                if self.may_omit_objects() {
-                    self.callee_objects.define(name, (self.function_file, self.object));
-                }
-                self.in_synthetic_root =
-                    text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
-                (self.file, self.is_at_location) = (self.function_file, false);
-            }
-            Key::Callee => self.callee = Some(self.function_name(id, text)),
-            Key::JumpFunction | Key::Caller => {
-                self.has_caller_lines |= key == Key::Caller;
-                self.function_name(id, text);
-            }
+        if id == NO_ID
+            && text == SYNTHETIC_LEAF
+            && matches!(key, Key::Function | Key::Callee)
+            && self.header.creator == Creator::Pconv
+        {
+            self.is_untraced = true;
+            return;
         }
+        self.scope.apply(key, id, text, &self.header, &mut self.builder.symbols);
+        match key {
+            Key::CalleeObject => self.callee_objects.are_stated = true,
+            Key::File | Key::InlinedFile => self.is_at_location &= self.options.functions_only,
+            Key::Function => self.begin_function(text),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn begin_function(&mut self, text: &[u8]) {
+        if let Some(log) = &mut self.call_log {
+            log.begin_block();
+        }
+        if self.may_omit_objects()
+            && let Some((name, home)) = self.scope.function
+        {
+            self.callee_objects.define(name, home);
+        }
+        self.in_synthetic_root =
+            text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
+        self.is_at_location = false;
     }
 
     #[inline(always)]
     fn may_omit_objects(&self) -> bool {
         self.header.creator == Creator::Other
-            && self.object.is_some()
+            && self.scope.object.is_some()
             && !self.callee_objects.are_stated
-    }
-
-    /// An object or file. Valgrind writes `???` for one that it does not know.
-    #[inline(always)]
-    fn path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
-        let table = if is_object { &self.objects } else { &self.files };
-        let known = text.is_empty().then(|| table.get(id)).flatten();
-        known.unwrap_or_else(|| self.define_path(is_object, id, text))
-    }
-
-    #[inline(never)]
-    fn define_path(&mut self, is_object: bool, id: u64, text: &[u8]) -> Option<StringId> {
-        self.undefined_ids += usize::from(text.is_empty() && id != NO_ID);
-        let is_known = !matches!(text, b"" | b"???");
-        let path = is_known.then(|| self.builder.symbols.string_lossy(text));
-        if is_object { &mut self.objects } else { &mut self.files }.define(id, path);
-        path
-    }
-
-    #[inline(always)]
-    fn function_name(&mut self, id: u64, text: &[u8]) -> NameIndex {
-        let known = text.is_empty().then(|| self.functions.by_id.get(id)).flatten();
-        known.unwrap_or_else(|| self.define_function(id, text))
-    }
-
-    #[inline(never)]
-    fn define_function(&mut self, id: u64, text: &[u8]) -> NameIndex {
-        let text = match (text, id) {
-            ([], NO_ID) => "(unknown)".into(),
-            ([], _) => {
-                self.undefined_ids += 1;
-                format!("(unknown {id})").into()
-            }
-            _ => String::from_utf8_lossy(text),
-        };
-        let name = self.functions.add(&text, &self.header, &mut self.builder.symbols);
-        self.functions.by_id.define(id, name);
-        name
     }
 
     #[inline(never)]
@@ -254,24 +185,24 @@ impl Machine {
                 return Ok(());
             }
             if let Some(qualifier) = comment.strip_prefix(" told apart by") {
-                self.functions.next_qualifier = Some(qualifier.to_owned());
+                self.scope.functions.next_qualifier = Some(qualifier.to_owned());
             } else {
                 let line = comment.strip_prefix(" defined on line ");
-                self.functions.next_line = line.and_then(|line| line.parse().ok());
+                self.scope.functions.next_line = line.and_then(|line| line.parse().ok());
             }
         } else if let Some((key, value)) = text.split_once(':').filter(|(key, _)| is_key(key)) {
             let key = key.to_ascii_lowercase();
             self.has_new_header = true;
             self.has_costs_after_totals &= key != "totals";
             self.header.set(&key, value.trim())?;
-            let is_at_start = self.function.is_none();
+            let is_at_start = self.scope.function.is_none();
             if self.header.creator == Creator::Xdebug && is_at_start && !self.options.without_stacks
             {
                 self.call_log.get_or_insert_default();
             }
         } else if text.starts_with("====") {
             // Xdebug's line between runs that share a file.
-        } else if self.function.is_none() && !self.header.has_columns() {
+        } else if self.scope.function.is_none() && !self.header.has_columns() {
             self.title.get_or_insert_with(|| excerpt(line));
         } else {
             return Err(Error::new(format!("not a callgrind line: {}", excerpt(line))));
@@ -286,7 +217,7 @@ impl Machine {
         row: Row<'_>,
         before: Option<&[i64]>,
     ) -> Result<()> {
-        let count = self.call.count.take();
+        let count = self.call_count.take();
         if self.has_new_header {
             columns.set_layout(self.header.layout()?);
             self.pending.resize(self.header.events.len(), 0);
@@ -300,7 +231,7 @@ impl Machine {
         let costs = columns.costs(row, before)?;
         if self.is_untraced {
             self.is_untraced = false;
-            self.call = PendingCall::default();
+            self.scope.end_call();
             return Ok(());
         }
         if let Some(count) = count {
@@ -327,11 +258,8 @@ impl Machine {
     #[inline(always)]
     fn flush(&mut self) -> Result<()> {
         let Some(location) = self.location else { return Ok(()) };
-        for event in 0..self.pending.len() {
-            match std::mem::take(&mut self.pending[event]) {
-                0 => {}
-                cost => self.builder.add_self(location, event, cost)?,
-            }
+        for (event, cost) in self.pending.iter_mut().enumerate() {
+            self.builder.add_self(location, event, std::mem::take(cost))?;
         }
         Ok(())
     }
@@ -346,12 +274,12 @@ impl Machine {
 
     #[inline(always)]
     fn move_location(&mut self) -> Result<LocationId> {
-        let (name, file, object) =
-            self.function.ok_or_else(|| Error::new("a cost comes before any 'fn=' line"))?;
+        let (name, home) =
+            self.scope.function.ok_or_else(|| Error::new("a cost comes before any 'fn=' line"))?;
         let symbols = &mut self.builder.symbols;
-        let resolved = self.functions.resolve(name, (file, object), self.header.creator, symbols);
+        let resolved = self.scope.functions.resolve(name, home, self.header.creator, symbols);
         let location = if self.options.functions_only {
-            self.functions.location(name, resolved, symbols)
+            self.scope.functions.location(name, resolved, symbols)
         } else {
             let Resolved { function, context } = resolved;
             // Where only lines of definition are known, they stand in for the executing ones.
@@ -359,7 +287,7 @@ impl Machine {
                 self.header.creator == Creator::Yappi || i64::from(defined) == self.line
             });
             let line = u32::try_from(self.line).ok().filter(|&line| line > 0 && !is_stand_in);
-            let file = self.file.filter(|_| self.file != file);
+            let file = self.scope.file.filter(|&file| Some(file) != home.0);
             symbols.add_location(Location { function, file, line, context })
         };
         self.flush()?;
@@ -368,10 +296,9 @@ impl Machine {
     }
 
     fn add_call(&mut self, count: u64, costs: &[Cost]) -> Result<()> {
-        let call = std::mem::take(&mut self.call);
+        let home = self.scope.end_call();
         let name =
-            self.callee.ok_or_else(|| Error::new("'calls=' comes before any 'cfn=' line"))?;
-        let home = (call.file.unwrap_or(self.file), call.object.unwrap_or(self.object));
+            self.scope.callee.ok_or_else(|| Error::new("'calls=' comes before any 'cfn=' line"))?;
         // stackprof's counts are samples.
         let has_counts =
             !self.header.notes.unknown_calls && self.header.creator != Creator::Stackprof;
@@ -380,7 +307,7 @@ impl Machine {
         self.header.is_bare_cachegrind = false;
         if let Some(exact) = self.header.notes.incoming_totals {
             let symbols = &mut self.builder.symbols;
-            let callee = self.functions.resolve(name, home, self.header.creator, symbols);
+            let callee = self.scope.functions.resolve(name, home, self.header.creator, symbols);
             self.add_to_total(callee.function, count, costs, exact)?;
             if self.in_synthetic_root {
                 return Ok(());
@@ -397,8 +324,12 @@ impl Machine {
     #[inline(always)]
     fn add_site(&mut self, call: Call, costs: &[Cost]) -> Result<()> {
         let Call { from, callee: name, home, count: calls } = call;
-        let Resolved { function, context } =
-            self.functions.resolve(name, home, self.header.creator, &mut self.builder.symbols);
+        let Resolved { function, context } = self.scope.functions.resolve(
+            name,
+            home,
+            self.header.creator,
+            &mut self.builder.symbols,
+        );
         if let (Creator::Stackprof, Some(&cost)) = (self.header.creator, costs.first()) {
             self.flows.add_call(self.builder.symbols.function_at(from), function, cost);
         }
@@ -406,7 +337,7 @@ impl Machine {
             log.add_call(from, self.builder.symbols.function(function).name, calls);
         }
         // Xdebug writes a block for every call, so the same site comes again and again.
-        let site = match self.functions.last_site(name) {
+        let site = match self.scope.functions.last_site(name) {
             Some((ends, site)) if *ends == (from, function) => {
                 self.builder.add_calls(*site, calls).map(|()| *site)?
             }
@@ -416,7 +347,7 @@ impl Machine {
                 last.insert(((from, function), self.builder.add_site(site)?)).1
             }
         };
-        for (event, &cost) in costs.iter().enumerate().filter(|&(_, &cost)| cost != 0) {
+        for (event, &cost) in costs.iter().enumerate() {
             self.builder.add_site_cost(site, event, cost)?;
         }
         Ok(())
@@ -443,14 +374,16 @@ impl Machine {
     /// The error for a file that lacks the ending that its writer always writes.
     pub(super) fn cut_off(&self) -> Option<Error> {
         let missing = match self.header.creator {
-            _ if self.call.count.is_some() => "the cost of its last 'calls=' line",
+            _ if self.call_count.is_some() => "the cost of its last 'calls=' line",
             Creator::Callgrind | Creator::Pconv if self.has_costs_after_totals => "'totals:'",
             Creator::Stackprof if self.header.stated_total.is_none() => "'totals:'",
             _ if self.header.lacks_summary() => "'summary:'",
             _ if !self.header.has_columns() => "any 'events:' line",
             _ if self.ends_inside_record => "the costs of its last function or call",
             // yappi defines every name before the first cost.
-            Creator::Yappi if self.functions.has_unused() => "the costs of its last functions",
+            Creator::Yappi if self.scope.functions.has_unused() => {
+                "the costs of its last functions"
+            }
             _ => return None,
         };
         Some(Error::truncated(format!("it ends before {missing}")))
@@ -467,26 +400,14 @@ impl Machine {
         if let Some(title) = &self.title {
             context.warn(format!("skipped text above the header, starting {title}"));
         }
-        if self.undefined_ids > 0 {
-            let count = self.undefined_ids;
-            let cause = match self.has_caller_lines {
-                true => "; Valgrind loses some with --mangle-names=no",
-                false => "",
-            };
-            context
-                .warn(format!("{count} name id(s) are never defined, and show as unknown{cause}"));
+        if let Some(warning) = self.scope.undefined_ids_warning() {
+            context.warn(warning);
         }
         if self.header.events.is_empty() {
             self.header.layout()?;
         }
-        let mut header = pconv_model::Header::new("callgrind", self.header.described_events());
-        header.command = self.header.command.take();
+        let header = self.header.for_profile();
         let notes = &self.header.notes;
-        header.estimated_total = notes.estimated_total;
-        for event in &mut header.events {
-            event.has_estimated_totals = notes.incoming_totals == Some(false)
-                || notes.estimated_events.contains(&event.name);
-        }
         self.builder.may_lack_freed_bytes = self.header.creator == Creator::Xdebug;
         self.builder.may_have_untraced = self.header.creator == Creator::Yappi;
         for (event, &cost) in notes.untraced.iter().enumerate() {

@@ -8,6 +8,7 @@ mod gaps;
 mod header;
 mod machine;
 mod names;
+mod scope;
 mod tokens;
 mod xdebug;
 

@@ -8,6 +8,8 @@ pub(super) const NO_ID: u64 = u64::MAX;
 const MAX_COLUMNS: usize = 63;
 /// A decimal number this long cannot overflow.
 const SAFE_DIGITS: usize = 18;
+/// How much of a line [`Tokens::usual_line`] sees. It has no room for more than `MAX_COLUMNS`.
+const WINDOW: usize = 64;
 /// The bit of a [`Kind::Numbers`] value that says that a number is [`TOO_LARGE`].
 pub(super) const HAS_TOO_LARGE: u64 = 1 << MAX_COLUMNS;
 
@@ -42,7 +44,7 @@ pub(super) enum Kind {
 }
 
 /// One line that is not empty.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Token {
     pub(super) kind: Kind,
     pub(super) value: u64,
@@ -62,61 +64,105 @@ impl Tokens {
     pub(super) fn scan(&mut self, text: &[u8]) {
         self.lines.clear();
         self.numbers.clear();
-        let mut cursor = Cursor { text, at: 0 };
-        while cursor.at < text.len() {
-            let start = cursor.at;
-            let scanned = match cursor.peek() {
-                b'\n' | b'\r' | b' ' | b'\t' | b'\x0c' => {
-                    cursor.at += 1;
-                    continue;
-                }
-                b'0'..=b'9' if let Some(row) = self.plain_numbers(&mut cursor) => Some(row),
-                b'0'..=b'9' | b'+' | b'-' | b'*' => self.numbers(&mut cursor),
-                _ => match cursor.key() {
-                    Some(Line::Name(key)) => Some(cursor.name(key)),
-                    Some(Line::Calls) => cursor.calls(),
-                    Some(Line::Jump) => {
-                        cursor.finish_line();
-                        continue;
-                    }
-                    None => None,
-                },
-            };
-            let (kind, value, length, end) =
-                scanned.unwrap_or_else(|| (Kind::Text, 0, 0, cursor.finish_line()));
-            let (length, start, end) = (length as u32, start as u32, end as u32);
-            self.lines.push(Token { kind, value, length, start, end });
-            cursor.at += 1;
+        let mut at = 0;
+        while let Some(rest @ [first, ..]) = text.get(at..) {
+            if *first == b'\n' {
+                at += 1;
+            } else if let Some(window) = rest.first_chunk()
+                && let Some((kind, value, length, end)) = self.usual_line(window)
+            {
+                self.push(at, (kind, value, length, at + end));
+                at += end + 1;
+            } else {
+                at = self.any_line(Cursor { text, at });
+            }
         }
     }
 
-    /// A line of short decimal numbers with one space between, which needs few checks.
     #[inline(always)]
-    fn plain_numbers(&mut self, cursor: &mut Cursor<'_>) -> Option<Scanned> {
-        let first = self.numbers.len();
-        let (mut value, mut start) = (0_i64, 0);
-        // The line is too short for more than `MAX_COLUMNS`.
-        let line = &cursor.text[cursor.at..];
-        for (at, &byte) in line[..line.len().min(2 * MAX_COLUMNS)].iter().enumerate() {
-            if byte.is_ascii_digit() {
-                value = value.wrapping_mul(10).wrapping_add((byte - b'0').into());
-                continue;
-            }
-            if !(1..=SAFE_DIGITS).contains(&(at - start)) {
-                break;
-            }
-            self.numbers.push(value);
-            match byte {
-                b' ' => (value, start) = (0, at + 1),
-                b'\n' => {
-                    cursor.at += at;
-                    return Some((Kind::Numbers, 0, self.numbers.len() - first, cursor.at));
+    fn push(&mut self, start: usize, (kind, value, length, end): Scanned) {
+        let (length, start, end) = (length as u32, start as u32, end as u32);
+        self.lines.push(Token { kind, value, length, start, end });
+    }
+
+    /// Takes the short and tidy lines that are nearly all of a file, and leaves the rest to
+    /// [`any_line`](Self::any_line). In a window of a fixed size, that needs few checks.
+    #[inline(always)]
+    fn usual_line(&mut self, line: &[u8; WINDOW]) -> Option<Scanned> {
+        let id_alone = |key: Key, start: usize| {
+            let (id, end) = short_number(line, start)?;
+            line[end..].starts_with(b")\n").then_some((Kind::Name(key), id as u64, 0, end + 1))
+        };
+        if line[0] <= b'9' {
+            let first = self.numbers.len();
+            let Some((marks, end)) = self.usual_numbers(line) else {
+                self.numbers.truncate(first);
+                return None;
+            };
+            Some((Kind::Numbers, marks, self.numbers.len() - first, end))
+        } else if line.starts_with(b"fl=(") {
+            id_alone(Key::File, 4)
+        } else if line.starts_with(b"fn=(") {
+            id_alone(Key::Function, 4)
+        } else if line.starts_with(b"cfl=(") {
+            id_alone(Key::CalleeFile, 5)
+        } else if line.starts_with(b"cfn=(") {
+            id_alone(Key::Callee, 5)
+        } else if line.starts_with(b"calls=1 0 0\n") {
+            // Xdebug writes each call by itself, and with no target.
+            Some((Kind::Calls, 1, 0, 11))
+        } else {
+            None
+        }
+    }
+
+    /// Reads short decimal numbers with one space between. Gives their marks and their end.
+    #[inline(always)]
+    fn usual_numbers(&mut self, line: &[u8; WINDOW]) -> Option<(u64, usize)> {
+        let (mut marks, mut at) = (0, 0);
+        for column in 0.. {
+            let (number, end) = match *line.get(at)? {
+                b'0'.. => short_number(line, at)?,
+                b'*' => {
+                    marks |= 1 << column;
+                    (0, at + 1)
                 }
+                b'+' => {
+                    marks |= 1 << column;
+                    short_number(line, at + 1)?
+                }
+                b'-' => short_number(line, at + 1).map(|(number, end)| (-number, end))?,
+                _ => return None,
+            };
+            self.numbers.push(number);
+            match line.get(end)? {
+                b' ' => at = end + 1,
+                b'\n' => return Some((marks, end)),
                 _ => break,
             }
         }
-        self.numbers.truncate(first);
         None
+    }
+
+    /// Takes the line at the cursor, or a space before it, and gives where to go on.
+    #[inline(never)]
+    fn any_line(&mut self, mut cursor: Cursor<'_>) -> usize {
+        let start = cursor.at;
+        let scanned = match cursor.peek() {
+            b'\n' | b'\r' | b' ' | b'\t' | b'\x0c' => return start + 1,
+            b'0'..=b'9' | b'+' | b'-' | b'*' => self.numbers(&mut cursor),
+            _ => match cursor.key() {
+                Some(Line::Name(key)) => Some(cursor.name(key)),
+                Some(Line::Calls) => cursor.calls(),
+                Some(Line::Jump) => {
+                    cursor.finish_line();
+                    return cursor.at + 1;
+                }
+                None => None,
+            },
+        };
+        self.push(start, scanned.unwrap_or_else(|| (Kind::Text, 0, 0, cursor.finish_line())));
+        cursor.at + 1
     }
 
     #[inline(always)]
@@ -224,18 +270,6 @@ impl Cursor<'_> {
     #[inline(always)]
     fn name(&mut self, key: Key) -> Scanned {
         let start = self.at;
-        // Nearly every line is a short id alone.
-        match self.text[start..] {
-            [b'(', a @ b'0'..=b'9', b')', b'\n', ..] => {
-                self.at += 3;
-                return (Kind::Name(key), (a - b'0').into(), 0, self.at);
-            }
-            [b'(', a @ b'0'..=b'9', b @ b'0'..=b'9', b')', b'\n', ..] => {
-                self.at += 4;
-                return (Kind::Name(key), (10 * (a - b'0') + (b - b'0')).into(), 0, self.at);
-            }
-            _ => {}
-        }
         let mut id = NO_ID;
         if let [b'(', b'0'..=b'9', ..] = self.text[start..] {
             self.at += 1;
@@ -258,11 +292,6 @@ impl Cursor<'_> {
     #[inline(always)]
     fn calls(&mut self) -> Option<Scanned> {
         let count = self.peek().is_ascii_digit().then(|| self.number())?;
-        // Xdebug gives no call a target.
-        if count != TOO_LARGE && self.text[self.at..].starts_with(b" 0 0\n") {
-            self.at += 4;
-            return Some((Kind::Calls, count as u64, 0, self.at));
-        }
         let is_whole = count != TOO_LARGE && self.peek().is_ascii_whitespace();
         is_whole.then(|| (Kind::Calls, count as u64, 0, self.finish_line()))
     }
@@ -285,6 +314,21 @@ impl Cursor<'_> {
     }
 }
 
+/// The decimal number of up to eight digits at `start`, and its end. It may have more digits.
+#[inline(always)]
+fn short_number(line: &[u8; WINDOW], start: usize) -> Option<(i64, usize)> {
+    let digits: &[u8; 8] = line.get(start..)?.first_chunk()?;
+    let mut value = 0;
+    for (length, byte) in digits.iter().enumerate() {
+        let digit = i64::from(*byte) - i64::from(b'0');
+        if !(0..10).contains(&digit) {
+            return (length > 0).then_some((value, start + length));
+        }
+        value = 10 * value + digit;
+    }
+    Some((value, start + digits.len()))
+}
+
 /// The hexadecimal or very long number that starts `text`, and its length.
 fn rare_number(text: &[u8]) -> (i64, usize) {
     let (prefix, radix) = match text {
@@ -295,4 +339,27 @@ fn rare_number(text: &[u8]) -> (i64, usize) {
     digits.fold((0, prefix), |(value, length), digit| {
         (i64::saturating_mul(value, radix.into()).saturating_add(digit.into()), length + 1)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_of_reading_a_line_agree() {
+        let lines = "7 0 12345678\n123456789 1\n+3 * -14 24\n* * \n0x1f 2\n1  2\n1 +\n-\n1 2x\n1\r\n\
+                     fl=(1)\nfn=(1387)\ncfl=(123456789)\ncfn=(2) f\nfn=()\nfn=(0x1)\nfn=(3\n\
+                     calls=1 0 0\ncalls=1 0 01\n# 1\n";
+        let text = format!("{lines}{}1\n{}", "1 ".repeat(40), "\n".repeat(WINDOW));
+        let text = text.as_bytes();
+        let mut both_ways = Tokens::default();
+        both_ways.scan(text);
+        let mut general = Tokens::default();
+        let mut at = 0;
+        while at < text.len() {
+            at = general.any_line(Cursor { text, at });
+        }
+        assert_eq!(both_ways.lines, general.lines);
+        assert_eq!(both_ways.numbers, general.numbers);
+    }
 }
