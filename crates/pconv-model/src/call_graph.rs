@@ -226,6 +226,9 @@ fn add_calls(
 
 /// Gives a function with no count of its own the sum of its callers' counts.
 fn count_calls(graph: &mut DiGraph<Node, Call>, edges: &Edges) {
+    if edges.summaries.iter().all(|summary| summary.calls.is_some()) {
+        return;
+    }
     let mut is_called = vec![false; graph.node_count()];
     for site in &edges.sites {
         let callee = site.callee.index();

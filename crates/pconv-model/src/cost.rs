@@ -43,6 +43,10 @@ impl Default for Figure {
 /// Adds `cost` to a row of a column that grows on demand.
 #[inline]
 pub(crate) fn add_at(column: &mut Vec<Cost>, row: usize, cost: Cost) -> Result<(), Error> {
+    if row == column.len() {
+        column.push(cost);
+        return Ok(());
+    }
     let cell = grown(column, row);
     let Some(sum) = cell.checked_add(cost) else { return Err(Error::Overflow) };
     *cell = sum;

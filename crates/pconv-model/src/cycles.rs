@@ -17,7 +17,8 @@ pub struct Cycles {
 impl Cycles {
     /// Groups the functions `0..count`, given each call's caller and callee.
     pub fn new(count: usize, calls: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut graph = DiGraph::<(), ()>::with_capacity(count, 0);
+        let calls = calls.into_iter();
+        let mut graph = DiGraph::<(), ()>::with_capacity(count, calls.size_hint().0);
         for _ in 0..count {
             graph.add_node(());
         }

@@ -14,8 +14,11 @@ impl Profile {
     pub fn demangled(self) -> Result<Self, Error> {
         let symbols = &self.symbols;
         let name_of = |id| symbols.text(symbols.function(id).name);
+        // One search of all strings spares most profiles a closer look at each name.
+        let may_be_half_demangled = symbols.text.contains("::h") || symbols.text.contains('$');
         let names: HashMap<_, String> = symbols
             .function_ids()
+            .filter(|&id| may_be_half_demangled || name_of(id).starts_with('_'))
             .filter_map(|id| Some((id, demangle(name_of(id), false)?)))
             .collect();
         if names.is_empty() {

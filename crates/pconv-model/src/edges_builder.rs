@@ -48,6 +48,10 @@ impl EdgesBuilder {
         let edges = Edges {
             sites: Vec::with_capacity(sites),
             summaries: Vec::with_capacity(functions),
+            self_costs: vec![Vec::with_capacity(functions)],
+            site_costs: vec![Vec::with_capacity(sites)],
+            totals: vec![Vec::with_capacity(functions)],
+            recorded_order: Vec::with_capacity(functions),
             ..Edges::default()
         };
         Self { symbols: SymbolTable::with_capacity(functions), edges, ..Self::default() }
@@ -104,7 +108,7 @@ impl EdgesBuilder {
     }
 
     /// Adds to the calls recorded for a function.
-    #[inline]
+    #[inline(always)]
     pub fn add_summary(&mut self, function: FunctionId, summary: Summary) -> Result<(), Error> {
         let known = grown(&mut self.edges.summaries, function.index());
         if std::mem::replace(grown(&mut self.summarised, function.index()), true) {
@@ -126,7 +130,12 @@ impl EdgesBuilder {
     /// Adds to the total recorded for a function.
     #[inline]
     pub fn add_total(&mut self, of: FunctionId, event: usize, total: Figure) -> Result<(), Error> {
-        let known = grown(grown(&mut self.edges.totals, event), of.index());
+        let totals = grown(&mut self.edges.totals, event);
+        if of.index() == totals.len() {
+            totals.push(total);
+            return Ok(());
+        }
+        let known = grown(totals, of.index());
         known.cost = known.cost.checked_add(total.cost).ok_or(Error::Overflow)?;
         known.exact &= total.exact;
         Ok(())

@@ -141,7 +141,12 @@ impl Event {
     /// The costs in one unit.
     #[inline]
     pub fn costs_per_unit(&self) -> Cost {
-        10_i64.pow(self.decimals.into())
+        // Readers and writers ask for every cost, and `pow` is a loop.
+        match self.decimals {
+            0 => 1,
+            Self::MAX_DECIMALS => SECOND as Cost,
+            decimals => 10_i64.pow(decimals.into()),
+        }
     }
 
     /// A cost in the event's unit.

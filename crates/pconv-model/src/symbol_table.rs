@@ -10,6 +10,9 @@ use hashbrown::hash_table::Entry;
 use crate::cost::grown;
 use crate::{Function, FunctionId, Identity, Location, LocationId, StringId, Symbols};
 
+/// About how many bytes a function's name and its share of the paths take.
+const TEXT_PER_FUNCTION: usize = 40;
+
 /// Finds rows of a table by key. It holds only row numbers, so no key is stored twice.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RowIndex {
@@ -46,7 +49,10 @@ pub struct SymbolTable {
     /// Half of each string's hash, and its row, so that growing the table reads no string again.
     strings: HashTable<(u32, u32)>,
     hasher: RandomState,
-    functions: RowIndex,
+    /// By string, the first function of that name. Most have no namesake, and so need no hash.
+    first_named: Vec<Option<FunctionId>>,
+    /// The other functions.
+    namesakes: RowIndex,
     locations: RowIndex,
     /// By function, its location with no line: most formats have no other, and it needs no hash.
     whole_functions: Vec<Option<LocationId>>,
@@ -62,13 +68,20 @@ impl SymbolTable {
     /// A table with room for about this many functions.
     pub fn with_capacity(functions: usize) -> Self {
         let symbols = Symbols {
+            text: String::with_capacity(TEXT_PER_FUNCTION * functions),
             ends: Vec::with_capacity(functions),
             functions: Vec::with_capacity(functions),
             locations: Vec::with_capacity(functions),
-            ..Symbols::default()
         };
         let strings = HashTable::with_capacity(functions);
-        Self { symbols, strings, functions: RowIndex::with_capacity(functions), ..Self::default() }
+        Self {
+            symbols,
+            strings,
+            first_named: Vec::with_capacity(functions),
+            namesakes: RowIndex::with_capacity(functions / 3),
+            whole_functions: Vec::with_capacity(functions),
+            ..Self::default()
+        }
     }
 
     /// Interns a string.
@@ -103,11 +116,17 @@ impl SymbolTable {
     #[inline(always)]
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         let functions = &mut self.symbols.functions;
-        let row = self.functions.find_or_claim(function, functions.len(), |row| functions[row]);
-        if row == functions.len() {
+        let next = FunctionId::from_index(functions.len());
+        let mut id = *grown(&mut self.first_named, function.name.index()).get_or_insert(next);
+        if id != next && functions[id.index()] != function {
+            let key_of = |row: usize| packed(functions[row]);
+            let row = self.namesakes.find_or_claim(packed(function), next.index(), key_of);
+            id = FunctionId::from_index(row);
+        }
+        if id == next {
             functions.push(function);
         }
-        FunctionId::from_index(row)
+        id
     }
 
     /// Interns a function and its strings.
@@ -124,18 +143,24 @@ impl SymbolTable {
     /// Interns a location.
     #[inline(always)]
     pub fn add_location(&mut self, location: Location) -> LocationId {
+        if location == Location::within(location.function) {
+            return self.add_whole_function(location.function);
+        }
         let locations = &mut self.symbols.locations;
-        let next = LocationId::from_index(locations.len());
-        let id = if location == Location::within(location.function) {
-            *grown(&mut self.whole_functions, location.function.index()).get_or_insert(next)
-        } else {
-            let row = self.locations.find_or_claim(location, next.index(), |row| locations[row]);
-            LocationId::from_index(row)
-        };
-        if id == next {
+        let row = self.locations.find_or_claim(location, locations.len(), |row| locations[row]);
+        if row == locations.len() {
             locations.push(location);
         }
-        id
+        LocationId::from_index(row)
+    }
+
+    #[inline(always)]
+    fn add_whole_function(&mut self, function: FunctionId) -> LocationId {
+        let locations = &mut self.symbols.locations;
+        *grown(&mut self.whole_functions, function.index()).get_or_insert_with(|| {
+            locations.push(Location::within(function));
+            LocationId::from_index(locations.len() - 1)
+        })
     }
 
     /// Interns a function and one of its executing lines: a frame of a stack.
@@ -169,6 +194,15 @@ impl SymbolTable {
     pub(crate) fn into_symbols(self) -> Symbols {
         self.symbols
     }
+}
+
+/// A function as a few words, which are quicker to hash and compare than its fields.
+#[inline]
+fn packed(function: Function) -> (u64, u64, u32) {
+    let number = |string: Option<StringId>| string.map_or(0, |id| id.index() as u32 + 1);
+    let name_and_file = (function.name.index() as u64) << 32 | u64::from(number(function.file));
+    let line = function.line.map_or(u64::MAX, u64::from);
+    (name_and_file, line, number(function.object))
 }
 
 /// Many strings are short, and for those a call to `memcmp` costs more than the comparison.

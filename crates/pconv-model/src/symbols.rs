@@ -127,6 +127,7 @@ impl Symbols {
     }
 
     /// A function with its strings spelled out.
+    #[inline]
     pub fn identity(&self, id: FunctionId) -> Identity<'_> {
         let Function { name, file, line, object } = self.function(id);
         let text = |id| self.text(id);
@@ -164,5 +165,8 @@ impl Symbols {
 
 /// The last part of a path, whichever system recorded it.
 pub fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+    let is_separator = |byte: u8| matches!(byte, b'/' | b'\\');
+    let Some(last) = path.bytes().rposition(|byte| !is_separator(byte)) else { return path };
+    let before = path.as_bytes()[..last].iter().rposition(|&byte| is_separator(byte));
+    &path[before.map_or(0, |separator| separator + 1)..=last]
 }

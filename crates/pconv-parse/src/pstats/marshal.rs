@@ -1,12 +1,17 @@
 //! A pull reader for every version of Python's marshal format.
 //!
-//! It builds no objects. A back-reference is followed by reading its target's bytes again.
+//! It builds no objects. A back-reference is followed by reading its target's bytes again, unless
+//! the target's meaning has been noted.
+
+use pconv_model::{LocationId, StringId};
 
 use crate::{Error, Place, Result};
 
 /// The type code's bit that makes an object a target of back-references.
 const FLAG_REF: u8 = 0x80;
 const SHARED_INT: u8 = b'i' | FLAG_REF;
+/// A usual table has a little less than one shared object in this many bytes.
+const BYTES_PER_SLOT: usize = 40;
 /// Only code objects nest deeply, as far as the functions in a script do.
 const MAX_NESTING: usize = 200;
 /// Shared objects may make a file stand for this many times its size.
@@ -34,6 +39,22 @@ pub(super) enum Item<'a> {
     Ref(usize),
 }
 
+/// What a shared object turned out to be. Nearly every back-reference is to one of these.
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    Unknown,
+    Int(i32),
+    String(StringId),
+    Key(LocationId),
+}
+
+/// An object that may be referred to.
+#[derive(Clone, Copy)]
+struct Slot {
+    start: u32,
+    meaning: Meaning,
+}
+
 /// The fields of a code object: how many 32-bit numbers it starts with, then the kinds of the
 /// rest: `b`ytes, `t`uple, `s`tring and `n`umber. A file does not say which Python wrote it.
 type CodeLayout = (usize, &'static [u8]);
@@ -47,8 +68,7 @@ const CODE_LAYOUTS: [CodeLayout; 4] = [
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
-    /// By slot, the offset of an object that may be referred to.
-    slots: Vec<u32>,
+    slots: Vec<Slot>,
     /// Python 2's own list of strings that may be referred to.
     interned: Vec<&'a [u8]>,
     replaying: bool,
@@ -61,7 +81,7 @@ impl<'a> Reader<'a> {
         Self {
             bytes,
             at: 0,
-            slots: Vec::new(),
+            slots: Vec::with_capacity(bytes.len() / BYTES_PER_SLOT),
             interned: Vec::new(),
             replaying: false,
             replay_budget,
@@ -82,7 +102,7 @@ impl<'a> Reader<'a> {
             .at(self.place())
     }
 
-    /// The slot that the next object has or refers to, under which its meaning can be cached.
+    /// The slot that the next object has or refers to, under which its meaning can be noted.
     #[inline]
     pub(super) fn next_slot(&self) -> Option<usize> {
         match *self.bytes.get(self.at..)? {
@@ -92,7 +112,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Steps over the back-reference that [`next_slot`](Self::next_slot) saw.
+    /// Notes what the object in a slot means.
+    #[inline]
+    pub(super) fn remember(&mut self, slot: Option<usize>, meaning: Meaning) {
+        if let Some(slot) = slot.and_then(|slot| self.slots.get_mut(slot)) {
+            slot.meaning = meaning;
+        }
+    }
+
+    /// What the next object means, if it is a back-reference.
+    #[inline(always)]
+    pub(super) fn recall(&self) -> Meaning {
+        let [b'r', a, b, c, d, ..] = self.bytes[self.at..] else { return Meaning::Unknown };
+        let slot = self.slots.get(u32::from_le_bytes([a, b, c, d]) as usize);
+        slot.map_or(Meaning::Unknown, |slot| slot.meaning)
+    }
+
+    /// Steps over the back-reference that [`recall`](Self::recall) knew.
     #[inline]
     pub(super) fn skip_reference(&mut self) {
         self.at += 5;
@@ -117,7 +153,7 @@ impl<'a> Reader<'a> {
         slot: usize,
         read: impl FnOnce(&mut Self, Item<'a>) -> Result<T>,
     ) -> Result<T> {
-        let start = *self.slots.get(slot).ok_or_else(|| self.unexpected("a valid reference"))?;
+        let start = self.slots.get(slot).ok_or_else(|| self.unexpected("a valid reference"))?.start;
         let back = std::mem::replace(&mut self.at, start as usize);
         let was_replaying = std::mem::replace(&mut self.replaying, true);
         let item = self.item()?;
@@ -138,15 +174,17 @@ impl<'a> Reader<'a> {
                 self.at += 9;
                 return Ok(Item::Float(f64::from_le_bytes([a, b, c, d, e, f, g, h])));
             }
-            [b'r', a, b, c, d, ..] => {
-                if let Some(&start) = self.slots.get(u32::from_le_bytes([a, b, c, d]) as usize)
-                    && let [SHARED_INT, a, b, c, d, ..] = self.bytes[start as usize..]
-                {
-                    self.at += 5;
-                    return Ok(Item::Int(i32::from_le_bytes([a, b, c, d]).into()));
-                }
+            [code @ (b'i' | SHARED_INT), a, b, c, d, ..] => {
+                let number = i32::from_le_bytes([a, b, c, d]);
+                self.add_slot(code, Meaning::Int(number));
+                self.at += 5;
+                return Ok(Item::Int(number.into()));
             }
             _ => {}
+        }
+        if let Meaning::Int(number) = self.recall() {
+            self.skip_reference();
+            return Ok(Item::Int(number.into()));
         }
         self.any_scalar()
     }
@@ -154,6 +192,27 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn any_scalar(&mut self) -> Result<Item<'a>> {
         self.object(|_, item| Ok(item))
+    }
+
+    /// Takes the head of a tuple of this length, if it is next and is no back-reference.
+    #[inline(always)]
+    pub(super) fn takes_tuple(&mut self, length: u8) -> bool {
+        match self.bytes[self.at..] {
+            [code, members, ..] if code & !FLAG_REF == b')' && members == length => {
+                self.add_slot(code, Meaning::Unknown);
+                self.at += 2;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Gives the object that starts here a slot, if its type code asks for one.
+    #[inline(always)]
+    fn add_slot(&mut self, code: u8, meaning: Meaning) {
+        if code & FLAG_REF != 0 && !self.replaying {
+            self.slots.push(Slot { start: self.at as u32, meaning });
+        }
     }
 
     /// Takes the end of a dict, if it is next.
@@ -199,10 +258,9 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn item(&mut self) -> Result<Item<'a>> {
-        let [code] = self.array()?;
-        if code & FLAG_REF != 0 && !self.replaying {
-            self.slots.push(self.at as u32 - 1);
-        }
+        let code = *self.bytes.get(self.at).ok_or_else(|| self.cut_off())?;
+        self.add_slot(code, Meaning::Unknown);
+        self.at += 1;
         Ok(match code & !FLAG_REF {
             b'r' if code == b'r' => Item::Ref(self.length()?),
             b'i' => Item::Int(i32::from_le_bytes(self.array()?).into()),

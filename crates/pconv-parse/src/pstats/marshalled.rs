@@ -2,7 +2,7 @@
 
 use pconv_model::{LocationId, StringId};
 
-use super::marshal::{Item, Reader};
+use super::marshal::{Item, Meaning, Reader};
 use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
 use crate::{Context, Error, Result};
@@ -21,38 +21,30 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Table> {
     if let Err(error) = result {
         context.damaged(error.at(walk.reader.place()))?;
     }
-    Ok(walk.meanings.table)
+    Ok(walk.table)
 }
 
 struct Walk<'a> {
     reader: Reader<'a>,
-    meanings: Meanings,
-    saw_sampled_mark: bool,
-}
-
-/// The table, and by slot what the shared objects have been interned as.
-struct Meanings {
     table: Table,
-    keys: Vec<Option<LocationId>>,
-    strings: Vec<Option<StringId>>,
+    saw_sampled_mark: bool,
 }
 
 impl<'a> Walk<'a> {
     fn new(bytes: &'a [u8], is_sampled: bool) -> Self {
         let (bytes, note) = Note::split_off(bytes);
         let table = Table::new(is_sampled, bytes.len() / BYTES_PER_ENTRY, note);
-        let meanings = Meanings { table, keys: Vec::new(), strings: Vec::new() };
-        Self { reader: Reader::new(bytes), meanings, saw_sampled_mark: false }
+        Self { reader: Reader::new(bytes), table, saw_sampled_mark: false }
     }
 
     fn entries(&mut self) -> Result<()> {
-        let Self { reader, meanings, saw_sampled_mark } = self;
+        let Self { reader, table, saw_sampled_mark } = self;
         if reader.scalar()? != Item::Dict {
             return Err(Error::new("not a pstats dump, which is a marshalled dict"));
         }
         let mut callers = Vec::new();
         while !reader.takes_end() {
-            let Some(key) = meanings.key(reader)? else {
+            let Some(key) = key(reader, table)? else {
                 *saw_sampled_mark = true;
                 reader.scalar()?;
                 continue;
@@ -63,10 +55,10 @@ impl<'a> Walk<'a> {
                     return Err(reader.unexpected("a function's five figures"));
                 }
                 let figures = figures(reader)?;
-                reader.object(|reader, item| meanings.callers(reader, item, &mut callers))?;
+                reader.object(|reader, item| read_callers(reader, item, table, &mut callers))?;
                 Ok(figures)
             })?;
-            meanings.table.add(key, figures, &callers)?;
+            table.add(key, figures, &callers)?;
         }
         if reader.is_at_end() {
             Ok(())
@@ -78,82 +70,78 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Meanings {
-    fn callers(
-        &mut self,
-        reader: &mut Reader<'_>,
-        head: Item<'_>,
-        callers: &mut Vec<(LocationId, Caller)>,
-    ) -> Result<()> {
-        if head != Item::Dict {
-            return Err(reader.unexpected("a dict of callers"));
-        }
-        while !reader.takes_end() {
-            let key = self.key(reader)?.ok_or_else(|| reader.unexpected("a caller"))?;
-            let caller = reader.object(|reader, item| match item {
-                Item::Sequence(4) => figures(reader).map(Caller::Timed),
-                _ => (count(reader, item)?.try_into().map(Caller::Counted))
-                    .map_err(|_| reader.unexpected("a count")),
-            })?;
-            callers.push((key, caller));
-        }
-        Ok(())
+fn read_callers(
+    reader: &mut Reader<'_>,
+    head: Item<'_>,
+    table: &mut Table,
+    callers: &mut Vec<(LocationId, Caller)>,
+) -> Result<()> {
+    if head != Item::Dict {
+        return Err(reader.unexpected("a dict of callers"));
     }
-
-    /// A function's key, or `None` for the sampler's mark.
-    #[inline]
-    fn key(&mut self, reader: &mut Reader<'_>) -> Result<Option<LocationId>> {
-        let slot = reader.next_slot();
-        if let Some(key) = recall(&self.keys, slot, reader) {
-            return Ok(Some(key));
+    while !reader.takes_end() {
+        let key = key(reader, table)?.ok_or_else(|| reader.unexpected("a caller"))?;
+        if reader.takes_tuple(4) {
+            callers.push((key, Caller::Timed(figures(reader)?)));
+            continue;
         }
-        let key = reader.object(|reader, item| match item {
-            Item::Sequence(3) => {
-                let file = self.string(reader)?;
-                let line = match reader.scalar()? {
-                    Item::Int(line) => line,
-                    Item::Other => -1,
-                    _ => return Err(reader.unexpected("a line number")),
-                };
-                let name = self.string(reader)?;
-                Ok(Some(self.table.key(file, line, name)))
-            }
+        let caller = reader.object(|reader, item| match item {
+            Item::Sequence(4) => figures(reader).map(Caller::Timed),
+            _ => (count(reader, item)?.try_into().map(Caller::Counted))
+                .map_err(|_| reader.unexpected("a count")),
+        })?;
+        callers.push((key, caller));
+    }
+    Ok(())
+}
+
+/// A function's key, or `None` for the sampler's mark.
+#[inline(always)]
+fn key(reader: &mut Reader<'_>, table: &mut Table) -> Result<Option<LocationId>> {
+    if let Meaning::Key(key) = reader.recall() {
+        reader.skip_reference();
+        return Ok(Some(key));
+    }
+    let slot = reader.next_slot();
+    let key = if reader.takes_tuple(3) {
+        Some(members_of_key(reader, table)?)
+    } else {
+        reader.object(|reader, item| match item {
+            Item::Sequence(3) => members_of_key(reader, table).map(Some),
             Item::Sequence(1) if reader.scalar()? == Item::Text(SAMPLED) => Ok(None),
             _ => Err(reader.unexpected("a key of file, line and name")),
-        })?;
-        remember(&mut self.keys, slot, key);
-        Ok(key)
-    }
-
-    fn string(&mut self, reader: &mut Reader<'_>) -> Result<StringId> {
-        let slot = reader.next_slot();
-        if let Some(string) = recall(&self.strings, slot, reader) {
-            return Ok(string);
-        }
-        let string = reader.object(|reader, item| match item {
-            Item::Text(text) | Item::Bytes(text) => Ok(self.table.string(text)),
-            // `python -m profile` names its root after the code that it runs.
-            Item::Code => reader.skip_code().map(|()| self.table.string(b"<code object>")),
-            _ => Err(reader.unexpected("a name")),
-        })?;
-        remember(&mut self.strings, slot, Some(string));
-        Ok(string)
-    }
+        })?
+    };
+    reader.remember(slot, key.map_or(Meaning::Unknown, Meaning::Key));
+    Ok(key)
 }
 
-/// Takes a back-reference whose meaning is known.
-#[inline]
-fn recall<T: Copy>(known: &[Option<T>], slot: Option<usize>, reader: &mut Reader<'_>) -> Option<T> {
-    let meaning = (*known.get(slot?)?)?;
-    reader.skip_reference();
-    Some(meaning)
+fn members_of_key(reader: &mut Reader<'_>, table: &mut Table) -> Result<LocationId> {
+    let file = string(reader, table)?;
+    let line = match reader.scalar()? {
+        Item::Int(line) => line,
+        Item::Other => -1,
+        _ => return Err(reader.unexpected("a line number")),
+    };
+    let name = string(reader, table)?;
+    Ok(table.key(file, line, name))
 }
 
-fn remember<T: Copy>(known: &mut Vec<Option<T>>, slot: Option<usize>, meaning: Option<T>) {
-    if let Some(slot) = slot {
-        known.resize(known.len().max(slot + 1), None);
-        known[slot] = meaning;
+#[inline(always)]
+fn string(reader: &mut Reader<'_>, table: &mut Table) -> Result<StringId> {
+    if let Meaning::String(string) = reader.recall() {
+        reader.skip_reference();
+        return Ok(string);
     }
+    let slot = reader.next_slot();
+    let string = reader.object(|reader, item| match item {
+        Item::Text(text) | Item::Bytes(text) => Ok(table.string(text)),
+        // `python -m profile` names its root after the code that it runs.
+        Item::Code => reader.skip_code().map(|()| table.string(b"<code object>")),
+        _ => Err(reader.unexpected("a name")),
+    })?;
+    reader.remember(slot, Meaning::String(string));
+    Ok(string)
 }
 
 #[inline(always)]

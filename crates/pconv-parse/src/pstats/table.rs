@@ -63,6 +63,7 @@ impl Table {
         self.builder.symbols.string_lossy(bytes)
     }
 
+    #[inline]
     pub(super) fn key(&mut self, file: StringId, line: i64, name: StringId) -> LocationId {
         let line = u32::try_from(line).ok().filter(|_| self.note.has_definition_lines);
         let (defined, executing) = if self.is_sampled { (None, line) } else { (line, None) };
