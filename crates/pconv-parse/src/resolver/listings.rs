@@ -9,11 +9,12 @@ impl SymbolMap {
     /// The map is empty if the kernel hid the addresses, as it does from most users.
     pub fn of_kallsyms(text: &[u8]) -> Self {
         let mut map = Self::default();
-        for line in text.split(|&byte| byte == b'\n') {
+        map.reserve(memchr::memchr_iter(b'\n', text).count() + 1, text.len());
+        for line in lines(text) {
             let Some((address @ 1.., [kind, b' ', rest @ ..])) = split_number(line) else {
                 continue;
             };
-            let name = rest.split(|&byte| byte == b'\t').next().unwrap_or(rest);
+            let name = &rest[..memchr::memchr(b'\t', rest).unwrap_or(rest.len())];
             if b"tTwWdDbB".contains(kind) && !name.starts_with(b"$") {
                 // No symbol has a size, so of several at one address the last is taken.
                 map.add(address, 0, name, Binding::Global);
@@ -26,7 +27,7 @@ impl SymbolMap {
     /// Reads lines of `address size name`. Where a JIT used memory again, the last line holds.
     pub fn of_jit_map(text: &[u8]) -> Self {
         let mut ranges = Ranges::default();
-        for line in text.split(|&byte| byte == b'\n') {
+        for line in lines(text) {
             if let Some((start, rest)) = split_number(line)
                 && let Some((size, name)) = split_number(rest)
             {
@@ -42,10 +43,17 @@ impl SymbolMap {
     }
 }
 
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut next = 0;
+    let ends = memchr::memchr_iter(b'\n', text).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut next, end + 1)..end])
+}
+
 /// The hexadecimal number that a text starts with, and what follows its space.
 fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
     let space = memchr::memchr(b' ', text)?;
-    let digits = str::from_utf8(&text[..space]).ok()?.trim_start_matches("0x");
+    let digits = str::from_utf8(&text[..space]).ok()?;
+    let digits = digits.strip_prefix("0x").unwrap_or(digits);
     Some((u64::from_str_radix(digits, 16).ok()?, &text[space + 1..]))
 }
 

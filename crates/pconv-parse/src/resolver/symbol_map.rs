@@ -50,6 +50,12 @@ pub struct SymbolMap {
 }
 
 impl SymbolMap {
+    /// Makes room for more symbols, whose names take at most `bytes` together.
+    pub(super) fn reserve(&mut self, symbols: usize, bytes: usize) {
+        self.symbols.reserve(symbols);
+        self.names.reserve(bytes);
+    }
+
     /// Adds a symbol. One with no size reaches to the next.
     pub(super) fn add(&mut self, start: u64, size: u64, name: &[u8], binding: Binding) {
         let name_start = self.names.len();

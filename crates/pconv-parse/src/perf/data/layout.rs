@@ -46,13 +46,21 @@ pub(super) struct Bytes<'a> {
 }
 
 impl<'a> Bytes<'a> {
-    /// The number of `width` bytes at an offset.
+    /// The number of `width` bytes, at most eight, at an offset.
+    #[inline(always)]
     pub(super) fn number(self, at: usize, width: usize) -> Option<u64> {
-        let bytes = self.all.get(at..at.checked_add(width)?)?.iter();
-        let push = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
-        Some(if self.is_big_endian { bytes.fold(0, push) } else { bytes.rev().fold(0, push) })
+        let bytes = self.all.get(at..at.checked_add(width)?)?;
+        let mut word = [0; 8];
+        if self.is_big_endian {
+            word[8 - width..].copy_from_slice(bytes);
+            Some(u64::from_be_bytes(word))
+        } else {
+            word[..width].copy_from_slice(bytes);
+            Some(u64::from_le_bytes(word))
+        }
     }
 
+    #[inline(always)]
     fn size(self, at: usize, width: usize) -> Option<usize> {
         self.number(at, width)?.try_into().ok()
     }

@@ -52,6 +52,8 @@ pub(super) struct Objects {
     kernel_with_modules: Option<Kernel>,
     /// The range is in `locations`.
     known: HashMap<Option<Position>, Range<u32>>,
+    /// The same by object and symbol, since a function has many positions.
+    named: HashMap<(Option<ObjectId>, Option<String>), Range<u32>>,
     locations: Vec<LocationId>,
     has_unnamed_jit: bool,
 }
@@ -92,15 +94,18 @@ impl Objects {
         context: &mut Context,
     ) -> Range<u32> {
         let symbol = position.and_then(|it| self.symbol_at(it, context)).map(Cow::into_owned);
-        let path = position.map(|(object, _)| &*self.all[object.0 as usize].path);
-        let start = self.locations.len() as u32;
-        for function in Frame::resolved(symbol.as_deref(), path).functions(table) {
-            let function = table.add_function(function);
-            self.locations.push(table.add_location(Location::within(function)));
-        }
-        let range = start..self.locations.len() as u32;
+        let object = position.map(|(object, _)| object);
+        let range = self.named.entry((object, symbol)).or_insert_with_key(|(_, symbol)| {
+            let path = object.map(|object| &*self.all[object.0 as usize].path);
+            let start = self.locations.len() as u32;
+            for function in Frame::resolved(symbol.as_deref(), path).functions(table) {
+                let function = table.add_function(function);
+                self.locations.push(table.add_location(Location::within(function)));
+            }
+            start..self.locations.len() as u32
+        });
         self.known.insert(position, range.clone());
-        range
+        range.clone()
     }
 
     fn symbol_at(&mut self, (id, at): Position, context: &mut Context) -> Option<Cow<'_, str>> {

@@ -57,6 +57,8 @@ pub(super) struct Samples {
     event_of: Vec<Option<usize>>,
     /// Each with the root of its stacks.
     threads: HashMap<Task, (ThreadId, Option<StackId>)>,
+    /// The sample's call chain, as recorded.
+    addresses: Vec<u64>,
     /// The sample's frames, innermost first.
     chain: Vec<LocationId>,
     lost: u64,
@@ -72,6 +74,7 @@ impl Samples {
             sink: context.sample_sink(),
             events: Vec::new(),
             threads: HashMap::default(),
+            addresses: Vec::new(),
             chain: Vec::new(),
             lost: 0,
         }
@@ -182,11 +185,17 @@ impl Samples {
         let memory = self.machine.memory(pid);
         let mut push = |mode: CpuMode, address: u64| {
             let symbols = &mut self.sink.stacks.symbols;
-            self.chain.extend(self.objects.frames(memory.find(mode, address), symbols, context));
+            // There is nearly always one frame, which `extend` would call `memcpy` for.
+            for &frame in self.objects.frames(memory.find(mode, address), symbols, context) {
+                self.chain.push(frame);
+            }
         };
         match (record.callchain, record.ip) {
             (Some(addresses), _) => {
-                let addresses = (0..addresses.len()).filter_map(|index| addresses.get(index));
+                self.addresses.clear();
+                self.addresses
+                    .extend((0..addresses.len()).filter_map(|index| addresses.get(index)));
+                let addresses = self.addresses.iter().copied();
                 // perf takes a chain with an unknown mark for corrupt, and shows none of it.
                 if addresses.clone().any(|it| it >= PERF_CONTEXT_MAX && mode_after(it).is_none()) {
                     return;
