@@ -4,27 +4,34 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use pconv_model::{
-    Cost, Edges, FunctionId, Location, Profile, StringId, Symbols, UNTRACED, base_name,
+    Cost, Edges, FunctionId, Lists, Location, Profile, StringId, Symbols, UNTRACED, base_name,
 };
-use pconv_schemas::namesakes;
+use pconv_schemas::namesakes::{self, Qualifiers};
 use pconv_style::printable;
 
+use crate::digits::push_number;
 use crate::header::Columns;
 use crate::sharing::Shares;
 use crate::untraced;
 
 const FLUSH_BYTES: usize = 32 << 10;
 
+/// KCachegrind knows a function by its name and the base names of its file and object.
+pub(crate) fn qualifiers(symbols: &Symbols) -> Qualifiers {
+    namesakes::qualifiers(symbols, |it| (it.file.map(base_name), it.object.map(base_name)))
+}
+
 pub(crate) fn write(
     profile: &Profile,
     edges: &Edges,
     shares: Option<&Shares>,
     columns: &Columns<'_>,
+    qualifiers: &Qualifiers,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let symbols = profile.symbols();
     let events = 0..profile.events().len();
-    let mut writer = Writer::new(symbols, columns);
+    let mut writer = Writer::new(symbols, columns, qualifiers);
     // Shared totals are by function, so recursion levels would mislead.
     let context = |context: Option<StringId>| context.filter(|_| shares.is_none());
     let has_counts = edges.sites().iter().all(|site| site.calls.is_some());
@@ -51,17 +58,16 @@ pub(crate) fn write(
     }
 
     let untraced = untraced::by_caller(symbols, edges, shares, events.len());
-    let mut sites: Vec<_> = edges.sites().iter().enumerate().collect();
-    sites.sort_by_key(|(_, site)| site.from);
-    let mut sites = sites.into_iter().peekable();
+    let callers = edges.sites().iter().map(|site| site.from.index());
+    let sites_at = Lists::new(symbols.locations().len(), callers.zip(0_usize..));
     for (index, location) in symbols.locations().iter().enumerate() {
         let line = writer.enter(Location { context: context(location.context), ..*location });
         let own = |event: usize| edges.self_costs(event)[index];
-        let has_calls = sites.peek().is_some_and(|(_, site)| site.from.index() == index);
-        if !has_calls || events.clone().any(|event| own(event) != 0) {
+        if sites_at[index].is_empty() || events.clone().any(|event| own(event) != 0) {
             writer.costs(line, own)?;
         }
-        while let Some((row, site)) = sites.next_if(|(_, site)| site.from.index() == index) {
+        for &row in &sites_at[index] {
+            let site = &edges.sites()[row];
             // `calls=0` is Valgrind's mark of a running call; callgrind_annotate misreads it.
             let least = u64::from(shares.is_some());
             let calls = site.calls.filter(|_| has_counts).unwrap_or(1).max(least);
@@ -127,15 +133,12 @@ struct Writer<'a> {
     object: Option<StringId>,
     file: Option<StringId>,
     function: Option<(FunctionId, Option<StringId>)>,
-    qualifiers: HashMap<FunctionId, String>,
+    qualifiers: &'a Qualifiers,
 }
 
 impl<'a> Writer<'a> {
-    fn new(symbols: &'a Symbols, columns: &'a Columns<'a>) -> Self {
+    fn new(symbols: &'a Symbols, columns: &'a Columns<'a>, qualifiers: &'a Qualifiers) -> Self {
         let (text, objects, files, functions, object, file, function) = Default::default();
-        // KCachegrind knows a function by its name and the base names of its file and object.
-        let qualifiers =
-            namesakes::qualifiers(symbols, |it| (it.file.map(base_name), it.object.map(base_name)));
         Self {
             symbols,
             columns,
@@ -234,16 +237,20 @@ impl<'a> Writer<'a> {
             self.number("# defined on line ", line);
             self.text.push(b'\n');
         }
-        let qualifier =
-            self.qualifiers.get(&id).map(|it| printable(it).into_owned()).unwrap_or_default();
-        if !qualifier.is_empty() {
-            self.text.extend_from_slice(format!("# told apart by{qualifier}\n").as_bytes());
+        let qualifier = self.qualifiers.get(&id).map(|it| printable(it));
+        if let Some(qualifier) = qualifier.as_ref().filter(|it| !it.is_empty()) {
+            self.text.extend_from_slice(b"# told apart by");
+            self.text.extend_from_slice(qualifier.as_bytes());
+            self.text.push(b'\n');
         }
         self.id(key, number);
         self.definition(self.symbols.text(function.name));
-        self.text.extend_from_slice(qualifier.as_bytes());
-        let context = context.map_or("", |context| self.symbols.text(context));
-        self.text.extend_from_slice(printable(context).as_bytes());
+        if let Some(qualifier) = qualifier {
+            self.text.extend_from_slice(qualifier.as_bytes());
+        }
+        if let Some(context) = context {
+            self.text.extend_from_slice(printable(self.symbols.text(context)).as_bytes());
+        }
     }
 
     #[inline(always)]
@@ -255,13 +262,13 @@ impl<'a> Writer<'a> {
 
     fn definition(&mut self, name: &str) {
         self.text.push(b' ');
-        let name = if name.trim().is_empty() { "???" } else { name };
+        let name = if name.chars().all(char::is_whitespace) { "???" } else { name };
         self.text.extend_from_slice(printable(name).as_bytes());
     }
 
     #[inline(always)]
     fn number(&mut self, before: &str, number: impl Into<u64>) {
         self.text.extend_from_slice(before.as_bytes());
-        self.text.extend_from_slice(itoa::Buffer::new().format(number.into()).as_bytes());
+        push_number(&mut self.text, number.into());
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
 use pconv_style::printable;
 
+use crate::digits::push_number;
 use crate::sharing::Shares;
 
 /// The profile's events, and what each is written as. The format has whole numbers only.
@@ -94,7 +95,7 @@ impl<'a> Columns<'a> {
             let cost =
                 column.event.convert(part(column), &column.written).map_err(io::Error::other)?;
             line.push(b' ');
-            line.extend_from_slice(itoa::Buffer::new().format(cost).as_bytes());
+            push_number(line, cost.unsigned_abs());
         }
         line.push(b'\n');
         Ok(())

@@ -3,6 +3,7 @@
 //! What the format has no field for goes into `desc:` lines and comments, which pconv reads back.
 
 mod body;
+mod digits;
 mod header;
 mod sharing;
 mod untraced;
@@ -16,9 +17,12 @@ use crate::header::Columns;
 /// Writes a profile, which must be [sorted](Profile::sorted).
 pub fn write_callgrind(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let edges = profile.edges();
-    let shares = (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges));
+    let (shares, qualifiers) = rayon::join(
+        || (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges)),
+        || body::qualifiers(profile.symbols()),
+    );
     let columns = Columns::new(profile, &edges);
     columns.write_header(profile, &edges, shares.as_ref(), out)?;
-    body::write(profile, &edges, shares.as_ref(), &columns, out)?;
+    body::write(profile, &edges, shares.as_ref(), &columns, &qualifiers, out)?;
     columns.write_sums("\ntotals:", &edges, out)
 }

@@ -7,6 +7,8 @@ use pconv_style::{StyledGraph, printable, shorten};
 
 /// Graphviz refuses a quoted string of over 16,384 bytes, and a character may take five.
 const MAX_TOOLTIP_LINE: usize = 1_000;
+/// The first byte of U+FFFE and U+FFFF in UTF-8.
+const LEAD_OF_NONCHARACTERS: u8 = 0xef;
 
 /// Writes the graph, each node followed by its calls.
 pub fn write_dot(graph: &StyledGraph, out: &mut dyn Write) -> io::Result<()> {
@@ -99,12 +101,17 @@ impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
         for (number, line) in self.0.iter().enumerate() {
-            f.write_str(if number > 0 { "\\n" } else { "" })?;
+            if number > 0 {
+                f.write_str("\\n")?;
+            }
+            // With no early exit, this check of the usual case is vectorised.
+            let is_special = |byte: u8| matches!(byte, b'"' | b'\\' | b'&' | LEAD_OF_NONCHARACTERS);
+            if !line.bytes().fold(false, |any, byte| any | is_special(byte)) {
+                f.write_str(line)?;
+                continue;
+            }
             // Graphviz would copy these into its SVG, where XML forbids them.
-            let line = match line.is_ascii() {
-                true => line,
-                false => &line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"),
-            };
+            let line = line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
             let mut rest = line.as_str();
             while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'&')) {
                 f.write_str(&rest[..at])?;

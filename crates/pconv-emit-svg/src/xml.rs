@@ -11,6 +11,13 @@ pub struct Escaped<'a>(pub &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(out)
+    }
+}
+
+impl Escaped<'_> {
+    /// The same as `write!`, without its cost.
+    pub(crate) fn write_to(self, out: &mut impl Write) -> fmt::Result {
         let is_plain = |byte: u8| matches!(byte, b' ' | b'%' | b'('..=b';' | b'?'..=b'~');
         // With no early exit, this looks at many bytes at once.
         if self.0.bytes().fold(true, |all, byte| all & is_plain(byte)) {
@@ -50,6 +57,13 @@ pub struct Number(pub f64);
 
 impl Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(out)
+    }
+}
+
+impl Number {
+    /// The same as `write!`, without its cost.
+    pub(crate) fn write_to(self, out: &mut impl Write) -> fmt::Result {
         let hundredths = (self.0 * 100.0).round() as i64;
         if hundredths < 0 {
             out.write_char('-')?;

@@ -1,6 +1,7 @@
 //! Colours, and the contrast between them.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// An sRGB colour. It displays as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -8,6 +9,8 @@ pub struct Color(pub u8, pub u8, pub u8);
 
 /// The contrast that WCAG 2 asks of ordinary text.
 const READABLE: f64 = 4.5;
+
+const HEX_DIGITS: &[u8; 16] = b"0123456789abcdef";
 
 impl Color {
     /// Black.
@@ -43,9 +46,14 @@ impl Color {
     }
 
     fn luminance(self) -> f64 {
-        let linear =
-            |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        let [red, green, blue] = self.channels().map(linear);
+        /// By a channel's value, its light. Every box and arrow asks for several, and `powf` is slow.
+        static LINEAR: LazyLock<[f64; 256]> = LazyLock::new(|| {
+            std::array::from_fn(|value| {
+                let c = value as f64 / 255.0;
+                if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }
+            })
+        });
+        let [red, green, blue] = [self.0, self.1, self.2].map(|value| LINEAR[usize::from(value)]);
         0.2126 * red + 0.7152 * green + 0.0722 * blue
     }
 
@@ -71,6 +79,11 @@ pub(crate) fn hsl_channels(hue: f64, saturation: f64, lightness: f64) -> [f64; 3
 
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
+        let mut text = *b"#rrggbb";
+        for (index, channel) in [self.0, self.1, self.2].into_iter().enumerate() {
+            text[2 * index + 1] = HEX_DIGITS[usize::from(channel / 16)];
+            text[2 * index + 2] = HEX_DIGITS[usize::from(channel % 16)];
+        }
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }

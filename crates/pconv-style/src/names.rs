@@ -24,6 +24,9 @@ pub fn describe(identity: Identity<'_>) -> String {
 
 /// At most `limit` characters of a text, cut in the middle, since both ends of a name matter.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
     let length = text.chars().count();
     if length <= limit {
         return text.into();

@@ -25,6 +25,8 @@ const HEADING_LINE: f64 = 18.0;
 const SWATCH: f64 = 10.0;
 /// Each frame repeats its description, so a huge one is shortened there.
 pub(super) const LONGEST_TOOLTIP: usize = 1_000;
+/// About what a frame takes in the document.
+const BYTES_PER_FRAME: usize = 256;
 pub(super) const MUTED: &str = "#555b63";
 
 /// Where a block is. `left` and `share` are fractions of the whole width.
@@ -41,7 +43,10 @@ impl Flame {
     pub fn draw(&self, look: &Look) -> String {
         let mut placed = self.place(look);
         let cut_rows = if look.cuts_spikes { cut_spikes(&mut placed) } else { 0 };
-        Drawing { flame: self, look, placed, cut_rows }.to_string()
+        let mut svg = String::with_capacity(BYTES_PER_FRAME * placed.len());
+        // Writing to a string cannot fail.
+        let _ = Drawing { flame: self, look, placed, cut_rows }.write(&mut svg);
+        svg
     }
 
     fn place(&self, look: &Look) -> Vec<Placed> {
@@ -99,8 +104,8 @@ struct Drawing<'a> {
     cut_rows: usize,
 }
 
-impl fmt::Display for Drawing<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Drawing<'_> {
+    fn write(&self, out: &mut String) -> fmt::Result {
         let rows = self.placed.iter().map(|placed| placed.row + 1).max().unwrap_or(0);
         let top = self.write_opening(rows as f64 * ROW, out)?;
 
@@ -213,27 +218,33 @@ impl Drawing<'_> {
         &Placed { block, row, left, share }: &Placed,
         y: f64,
         descriptions: &[String],
-        out: &mut impl Write,
+        out: &mut String,
     ) -> fmt::Result {
-        let signed =
-            self.flame.signed_shares.get(block).map(|it| format!(r#" data-share="{it:.9}""#));
+        let signed_share = self.flame.signed_shares.get(block);
         let block = &self.flame.blocks[block];
         let (x, width) = (MARGIN + left * self.look.plot_width(), share * self.look.plot_width());
         // Billionths of the width are fine enough for any zoom.
         let [left, right] = [left, left + share].map(|edge| (edge * 1e9).round() as u64);
-        write!(
-            out,
-            r#"<g class="frame" data-at="{row} {left} {right} {}"{}><title>{}&#10;{}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>"#,
-            block.label,
-            signed.unwrap_or_default(),
-            descriptions.get(block.label).map_or("", String::as_str),
-            Escaped(&block.details),
-            Number(x),
-            Number(y),
-            Number(width - GAP.min(width / 5.0)),
-            Number(ROW - 1.0),
-            block.color
-        )?;
+        // There are tens of thousands of frames, and one `write!` of it all is much slower.
+        out.push_str(r#"<g class="frame" data-at=""#);
+        for number in [row as u64, left, right] {
+            out.extend([itoa::Buffer::new().format(number), " "]);
+        }
+        out.extend([itoa::Buffer::new().format(block.label), "\""]);
+        if let Some(share) = signed_share {
+            write!(out, r#" data-share="{share:.9}""#)?;
+        }
+        out.extend(["><title>", descriptions.get(block.label).map_or("", String::as_str), "&#10;"]);
+        Escaped(&block.details).write_to(out)?;
+        out.push_str(r#"</title><rect x=""#);
+        Number(x).write_to(out)?;
+        out.push_str(r#"" y=""#);
+        Number(y).write_to(out)?;
+        out.push_str(r#"" width=""#);
+        Number(width - GAP.min(width / 5.0)).write_to(out)?;
+        out.push_str(r#"" height=""#);
+        Number(ROW - 1.0).write_to(out)?;
+        write!(out, r#"" fill="{}"/>"#, block.color)?;
         let room = width - 2.0 * PADDING;
         if let Some(label) = self.flame.labels.get(block.label).filter(|_| room >= NARROWEST_TEXT) {
             let is_dark = block.color.contrast(Color::BLACK) < block.color.contrast(Color::WHITE);

@@ -10,16 +10,16 @@ const LEAST_SHARE: f64 = 0.000_05;
 
 impl Flame {
     /// Gives each label its function's total in `profile`, of which this is the picture, and adds
-    /// labels for the functions whose frames are all too narrow to draw.
-    pub fn add_totals(&mut self, profile: &Profile, event: usize) {
+    /// labels for the functions whose frames are all too narrow to draw. `totals` are the profile's
+    /// [`function_totals`].
+    pub fn add_totals(&mut self, profile: &Profile, event: usize, totals: &[Figure]) {
         let symbols = profile.symbols();
-        let totals = totals(profile, event);
         let share = |figure: Figure| figure.cost as f64 / self.whole;
         let mut is_drawn = vec![false; totals.len()];
         for function in self.functions.iter().filter(|it| it.index() < totals.len()) {
             is_drawn[function.index()] = true;
         }
-        for (function, &total) in symbols.function_ids().zip(&totals) {
+        for (function, &total) in symbols.function_ids().zip(totals) {
             if !is_drawn[function.index()] && share(total).abs() >= LEAST_SHARE {
                 self.labels.push(Label::of(symbols.identity(function)));
                 self.functions.push(function);
@@ -37,8 +37,8 @@ impl Flame {
     }
 }
 
-/// By function. From stacks, one walk is much quicker than building the call graph.
-fn totals(profile: &Profile, event: usize) -> Vec<Figure> {
+/// By function, its total. From stacks, one walk is much quicker than building the call graph.
+pub fn function_totals(profile: &Profile, event: usize) -> Vec<Figure> {
     let Body::Stacks(stacks) = profile.body() else {
         return CallGraph::new(profile, event).nodes().map(|node| node.total).collect();
     };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
-use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS};
+use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS, function_totals};
 use pconv_model::{FrameTree, with_separators};
 
 use super::options::FlameOptions;
@@ -34,7 +34,12 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         profile = Cow::Owned(profile.without_recursion()?);
     }
     let look = options.look(target);
-    let tree = FrameTree::new(&profile, event, look.shape(options.reverse));
+    let (data, data_event) = (view.data()?, view.event);
+    let has_search = !target.is_png;
+    let (tree, totals) = rayon::join(
+        || FrameTree::new(&profile, event, look.shape(options.reverse)),
+        || has_search.then(|| function_totals(data, data_event)),
+    );
     if tree.width == 0 {
         let name = &profile.events()[event].name;
         view.host.warn(format!("the flame graph is empty, since no function has any {name}"));
@@ -55,8 +60,8 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     let title = options.title.as_deref().unwrap_or(view.name).to_owned();
     let mut flame = Flame::of_tree(&profile, event, &tree, options.reverse);
     flame.title = title;
-    if !target.is_png {
-        flame.add_totals(view.data()?, view.event);
+    if let Some(totals) = totals {
+        flame.add_totals(data, data_event, &totals);
     }
     target.write_picture(&flame.draw(&look), out)
 }
