@@ -38,6 +38,8 @@ pub(super) struct Call {
     /// The callee's self cost in these calls, or zero if the input does not say.
     pub(super) own: Cost,
     pub(super) count: Option<u64>,
+    /// How many of them were not made inside another.
+    pub(super) outermost: Option<u64>,
     /// False where the input proves that no such call was made inside another.
     pub(super) may_recur: bool,
     /// Whether `cost` counts each stack once, so that stacks can be fitted to it.
@@ -253,6 +255,7 @@ fn join_sites(edges: &Edges, event: usize, numbers: &Numbering) -> Vec<Call> {
             own: self_costs.map_or(0, |costs| costs[row as usize]),
             // A count of zero is a call that began before the profile did.
             count: site.calls.filter(|&calls| calls > 0),
+            outermost: site.primitive_calls,
             may_recur: site.calls.is_none() || site.calls != site.primitive_calls,
             is_total: site.exact,
             made_under: None,
@@ -263,6 +266,7 @@ fn join_sites(edges: &Edges, event: usize, numbers: &Numbering) -> Vec<Call> {
                 sum.cost = sum.cost.saturating_add(call.cost);
                 sum.own = sum.own.saturating_add(call.own);
                 sum.count = sum.count.zip(call.count).map(|(a, b)| a.saturating_add(b));
+                sum.outermost = sum.outermost.zip(call.outermost).map(|(a, b)| a.saturating_add(b));
                 sum.may_recur |= call.may_recur;
                 sum.is_total &= call.is_total;
             }

@@ -22,6 +22,13 @@ const ANCHOR_WEIGHT: f32 = 3.0;
 const SMALL_TOTAL: f32 = 20.0;
 /// How much of its error a term adds to its pressure each round.
 const PRESSURE_RATE: f32 = 0.3;
+/// How much of its drift counts for that. Most drift goes away as the anchors fill.
+const DRIFT_SHARE: f32 = 0.3;
+/// A total that an earlier fit missed by this much gives a hint to the first routes of the next.
+const HINTING_ERROR: f32 = 30.0;
+/// The hint of a total that got nothing, and of one that got twice its due.
+const HINT_IF_LACKING: f32 = 20.0;
+const HINT_IF_EXCEEDED: f32 = 10.0;
 
 #[derive(Clone, Copy)]
 struct Term {
@@ -29,6 +36,10 @@ struct Term {
     error: f32,
     /// Added to the error in prices. It grows while the error keeps its sign, until that is gone.
     pressure: f32,
+    /// What `error` leaves out because anchors hold more or less than their stated cost.
+    drift: f32,
+    /// Added to the price of a first route that passes it.
+    hint: f32,
     weight: f32,
     /// What the twigs of the parcel that is being priced give it.
     below: f32,
@@ -39,7 +50,22 @@ struct Term {
 
 impl Term {
     fn new(total: f32, weight: f32, may_recur: bool) -> Self {
-        Self { error: -total, pressure: 0.0, weight, below: 0.0, visit: 0, may_recur }
+        let error = -total;
+        Self {
+            error,
+            pressure: 0.0,
+            drift: 0.0,
+            hint: 0.0,
+            weight,
+            below: 0.0,
+            visit: 0,
+            may_recur,
+        }
+    }
+
+    /// The error that the stacks would have.
+    fn whole_error(&self) -> f32 {
+        self.error + self.drift
     }
 
     /// By how much the squared error grows when a parcel gives it `to` in place of `from`.
@@ -152,6 +178,33 @@ impl Misfit {
         }
     }
 
+    /// Finds each term's drift. An anchor counts with its stated cost, which the parcels under it
+    /// may exceed or miss, and along a chain of imports such errors add up.
+    pub(super) fn find_drift(&mut self, anchors: &[Parcel]) {
+        for term in &mut self.terms {
+            term.drift = 0.0;
+        }
+        for (index, anchor) in anchors.iter().enumerate().rev() {
+            let error = self.terms[self.first_anchor_term + index].whole_error();
+            self.visit_terms(anchor, &anchor.route, |term, _, _| term.drift += error);
+        }
+    }
+
+    /// Draws first routes to the totals that an earlier fit could not fill, and away from those
+    /// that it exceeded. No parcel may be counted yet.
+    pub(super) fn learn_from(&mut self, earlier: &Self) {
+        for (term, earlier) in self.terms.iter_mut().zip(&earlier.terms) {
+            let total = -term.error;
+            let error = earlier.whole_error();
+            term.hint = earlier.hint;
+            if error < -HINTING_ERROR {
+                term.hint += HINT_IF_LACKING * error / total;
+            } else if error > HINTING_ERROR {
+                term.hint += HINT_IF_EXCEEDED * error / total;
+            }
+        }
+    }
+
     fn row_start(&self, anchor: Option<usize>) -> usize {
         anchor.map_or(0, |anchor| anchor + 1) * self.row_length
     }
@@ -170,6 +223,7 @@ impl Misfit {
     pub(super) fn first_price(&mut self, parcel: &Parcel, route: &Route) -> (f32, bool) {
         let mut excess = 0.0;
         let mut fills = 0.0;
+        let mut hints = 0.0;
         let mut closest: f32 = 0.0;
         let impossible = self.visit_terms(parcel, route, |term, from, to| {
             let added = to - from;
@@ -177,10 +231,11 @@ impl Misfit {
             excess += (term.error + added - SLACK).min(added).max(0.0);
             fills += share * share * share * share;
             closest = closest.max(share);
+            hints += term.hint * added;
         });
         let harm = 100.0 * excess / parcel.size + IMPOSSIBLE * impossible;
         let closeness = 0.3 * fills + 0.5 * (closest - 0.5).max(0.0) / (1.05 - closest);
-        (harm - closeness, harm > 0.0)
+        (harm - closeness + hints / parcel.size, harm > 0.0)
     }
 
     /// Counts a parcel on its route. True if that repeats what never recursed.
@@ -195,12 +250,12 @@ impl Misfit {
     /// Turns the errors of now into pressure against them.
     pub(super) fn press(&mut self) {
         for term in &mut self.terms {
-            term.pressure += PRESSURE_RATE * term.error;
+            term.pressure += PRESSURE_RATE * (term.error + DRIFT_SHARE * term.drift);
         }
     }
 
     pub(super) fn worst_error(&self) -> f32 {
-        self.terms.iter().map(|term| term.error.abs()).fold(0.0, f32::max)
+        self.terms.iter().map(|term| term.whole_error().abs()).fold(0.0, f32::max)
     }
 
     pub(super) fn worst_excess(&self) -> f32 {

@@ -2,14 +2,18 @@
 //!
 //! 1. [`twigs`] follows each small call downwards, which settles the many small figures at once.
 //! 2. [`parcels`] cuts the rest of the cost into a few thousand parcels.
-//! 3. [`fit`] gives each parcel a [`walk`] up to an entrance, and then offers it changes.
-//! 4. [`misfit`] says how far the totals are off, and so which changes are kept.
+//! 3. [`placing`] gives each parcel a [`walk`] up to an entrance, and [`fitter`] offers it changes.
+//!    [`misfit`] says how far the totals are off, and [`fit`] when to stop or to start again.
+//! 4. [`loops`] tidies the routes, so that those with the same calls become one.
 
 mod callers;
 mod fit;
+mod fitter;
+mod loops;
 mod misfit;
 mod parcel;
 mod parcels;
+mod placing;
 mod routes;
 mod twigs;
 mod walk;

@@ -30,6 +30,7 @@ impl Parcels {
             amount,
             size: misfit.in_parcels(amount),
             start: cycle.links[link].caller,
+            tips: 0,
             fixed: 1,
             below: Vec::new(),
             route: Route { links: vec![link as u32], anchor: None },
@@ -60,7 +61,9 @@ impl Parcels {
             all.extend(apportion(ending, &equal).map(|part| on_link(Content::Ending, part, link)));
         }
         bundle_twigs(cycle, twigs, misfit, &mut all);
-        all[anchors..].sort_by_key(|parcel| Reverse(parcel.amount));
+        // Large parcels need room, and bushy ones a short route, so both choose early.
+        let chooses_early = |parcel: &Parcel| parcel.size > 1.5 || parcel.is_bushy();
+        all[anchors..].sort_by_key(|parcel| Reverse((chooses_early(parcel), parcel.amount)));
         Self { all, anchor_of, anchors }
     }
 }
@@ -104,6 +107,7 @@ fn bundle_twigs(cycle: &Cycle<'_>, twigs: &Twigs, misfit: &Misfit, parcels: &mut
 
         // A term counts where it is outermost in a twig.
         let mut terms = Vec::new();
+        let mut tips = 0;
         let mut pending: Vec<(usize, bool)> = bundle.iter().map(|&step| (step, true)).collect();
         while let Some((step, is_entering)) = pending.pop() {
             if amounts[step] == 0 {
@@ -124,6 +128,7 @@ fn bundle_twigs(cycle: &Cycle<'_>, twigs: &Twigs, misfit: &Misfit, parcels: &mut
                 open[index] += 1;
             }
             if is_entering {
+                tips += u32::from(steps[step].ending > 0);
                 pending.push((step, false));
                 pending.extend(children[step].iter().map(|&child| (child as usize, true)));
             }
@@ -133,6 +138,7 @@ fn bundle_twigs(cycle: &Cycle<'_>, twigs: &Twigs, misfit: &Misfit, parcels: &mut
             content: Content::Twigs(bundle.to_vec()),
             amount,
             size: misfit.in_parcels(amount),
+            tips,
             is_impossible: false,
             start: start(first),
             fixed: 0,

@@ -1,12 +1,13 @@
 //! The steps of fitting a cycle, in their order.
 
-use super::{Cycle, Step, fit, parcels, twigs};
+use super::{Cycle, Step, fit, loops, parcels, twigs};
 
 impl Cycle<'_> {
     /// A tree of routes in which every link has its ending cost.
     pub(in crate::unfold) fn routes(&self) -> Vec<Step> {
         let twigs = twigs::grow(self);
-        let parcels = fit::fit(self, &twigs);
+        let mut parcels = fit::fit(self, &twigs);
+        loops::tidy(self, &mut parcels);
         parcels::plant(&parcels, &twigs)
     }
 }

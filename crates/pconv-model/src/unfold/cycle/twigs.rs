@@ -173,7 +173,13 @@ impl Grower<'_> {
     /// Takes `amount` from a link. Gives the new step, and how much goes on from it.
     fn add_step(&mut self, parent: Option<usize>, link: usize, amount: Cost) -> (usize, Cost) {
         let Twigs { steps, amounts, room, ending } = &mut self.twigs;
-        let ends_here = part(amount, ending[link], room[link].max(1));
+        // A small amount ends as early as it can. Left in part at every step, it would make
+        // several stacks that are each too small to see.
+        let ends_here = if amount < self.cycle.parcel / 2 {
+            amount.min(ending[link])
+        } else {
+            part(amount, ending[link], room[link].max(1))
+        };
         room[link] -= amount;
         ending[link] -= ends_here;
         if let Some(callee) = self.cycle.links[link].callee {

@@ -55,10 +55,10 @@ struct Progress {
 }
 
 impl Walker {
-    pub(super) fn new(callers: Callers) -> Self {
+    pub(super) fn new(callers: Callers, seed: u64) -> Self {
         Self {
             strictness: Strictness::Certain,
-            rng: Rng::with_seed(0),
+            rng: Rng::with_seed(seed),
             forks: Vec::new(),
             passed: vec![0; callers.member_count()],
             joinable: vec![0; callers.member_count()],
