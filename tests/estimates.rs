@@ -78,6 +78,38 @@ fn estimates_of_a_django_site_are_near_the_truth() {
 }
 
 #[test]
+fn own_middleware_keeps_its_order() {
+    assert_estimates_hold("layers", "_get_response");
+}
+
+#[test]
+fn a_view_has_one_frame_however_many_layers_lie_above_it() {
+    for run in ["orders", "layers"] {
+        let stacks = pconv().arg(format!("fixtures/truth/{run}.pstats.gz")).words("-t collapsed");
+        let mut by_path = Figures::new();
+        for line in stacks.succeeds().text().lines() {
+            if let Some((above, below)) = line.split_once(";_get_response ") {
+                let cost: f64 = below.rsplit_once(' ').unwrap().1.parse().unwrap();
+                *by_path.entry(above.to_owned()).or_default() += cost;
+            }
+        }
+        let widest = by_path.values().copied().fold(0.0, f64::max);
+        assert!(widest > 0.9 * by_path.values().sum::<f64>(), "{run} has {} paths", by_path.len());
+    }
+}
+
+#[test]
+fn no_function_is_charged_more_than_its_total() {
+    for run in ["lazy", "manual", "orders", "layers"] {
+        let input = format!("fixtures/truth/{run}.pstats.gz");
+        let summary = pconv().words("summary -t json").arg(input).succeeds().json();
+        for own in summary["own"].as_array().unwrap() {
+            assert!(own["charged"].as_f64().unwrap() <= own["total"].as_f64().unwrap(), "{own}");
+        }
+    }
+}
+
+#[test]
 fn what_never_ran_under_an_import_stays_as_stated() {
     let [ignored, truth] = both("lazy", "--ignore _find_and_load");
     let work = ignored.function("work");

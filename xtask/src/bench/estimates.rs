@@ -12,7 +12,7 @@ use crate::project;
 
 /// Each run's name, what it exercises, and its script in `fixtures/truth/programs`. Those with no
 /// script here are recorded in `fixtures/truth`.
-const RUNS: [(&str, &str, Option<&str>); 8] = [
+const RUNS: [(&str, &str, Option<&str>); 11] = [
     ("lazy", "imports", None),
     ("manual", "docutils", None),
     ("orders", "Django", None),
@@ -21,8 +21,13 @@ const RUNS: [(&str, &str, Option<&str>); 8] = [
     ("ledger", "SQLAlchemy", Some("ledger/main.py")),
     ("suite", "pytest", Some("suite/main.py")),
     ("web", "Flask", Some("web/main.py")),
+    ("layers", "Django with own middleware", None),
+    // The estimator was not tuned on these two. Keep it so.
+    ("chart", "Matplotlib", Some("chart/main.py")),
+    ("lint", "Pyflakes", Some("lint/main.py")),
 ];
-const PACKAGES: [&str; 6] = ["sympy", "pandas", "sqlalchemy", "rich", "pytest", "flask"];
+const PACKAGES: &str = "sympy pandas sqlalchemy rich pytest flask djangorestframework matplotlib \
+    pyflakes pycodestyle mccabe";
 
 /// The figures of `xtask/check-estimates`, each with its limit.
 const LIMITS: [(&str, f64); 7] = [
@@ -65,7 +70,7 @@ fn record(bench: &Bench, name: &str, script: &str) -> Result<PathBuf> {
     let prefix = folder.join(name);
     if !folder.join(format!("{name}.truth.json.gz")).exists() {
         fs::create_dir_all(&folder)?;
-        bench.install_python(&PACKAGES)?;
+        bench.install_python(&PACKAGES.split(' ').collect::<Vec<_>>())?;
         let mut command = bench.tool("python");
         command.arg(project::root().join("xtask/record-truth")).arg(&prefix);
         command.arg(project::root().join("fixtures/truth/programs").join(script));

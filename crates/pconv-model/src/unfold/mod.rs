@@ -1,4 +1,4 @@
-//! Unfolding: stacks estimated from a call graph. `docs/numbers.md` describes the method.
+//! Unfolding: stacks estimated from a call graph. `docs/numbers.md` says how good they are.
 //!
 //! Each event goes through four steps:
 //!

@@ -1,5 +1,7 @@
 //! The figures of a summary.
 
+use std::cmp::Reverse;
+
 use pconv_model::{Attribution, CallGraph, Error, Figure, FunctionId, Names, PackageCost};
 
 use super::hot_path::HotPath;
@@ -33,7 +35,7 @@ impl<'a> Summary<'a> {
             names: Names::new(attribution.unfolded().0),
             title,
             packages: attribution.package_costs(),
-            own: attribution.own_functions(),
+            own: own_functions(attribution, &graph),
             hot_path: HotPath::new(attribution, &graph)?,
             hottest: hottest(attribution, HOTTEST),
             graph,
@@ -46,4 +48,22 @@ impl<'a> Summary<'a> {
     pub fn with_commands(self, arguments: Vec<String>) -> Self {
         Self { arguments: Some(arguments), ..self }
     }
+}
+
+/// The charged costs. An estimate gives way to a stated total that is smaller, as in the overview.
+fn own_functions(
+    attribution: &Attribution<'_>,
+    graph: &CallGraph<'_>,
+) -> Vec<(FunctionId, Figure)> {
+    let mut own = attribution.own_functions();
+    for (function, charged) in &mut own {
+        if let Some(stated) = graph.stated(*function)
+            && !charged.exact
+            && stated.total.cost >= 0
+        {
+            charged.cost = charged.cost.min(stated.total.cost);
+        }
+    }
+    own.sort_by_key(|(_, charged)| Reverse(charged.cost.abs()));
+    own
 }
