@@ -54,6 +54,8 @@ pub struct CallGraph<'p> {
     pub(crate) total: Figure,
     /// What 100% stands for.
     pub(crate) whole: Cost,
+    /// [`Profile::is_signed`], which looks at every cost and so must stay out of loops.
+    pub(crate) is_signed: bool,
     pub(crate) graph: DiGraph<Node, Call>,
 }
 
@@ -103,7 +105,7 @@ impl<'p> CallGraph<'p> {
         let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
         let whole = if total.cost == 0 { magnitudes() } else { total.cost.saturating_abs() };
         let whole = profile.events()[event].base.unwrap_or(whole);
-        let mut built = Self { profile, event, total, whole, graph };
+        let mut built = Self { profile, event, total, whole, is_signed, graph };
         let is_linked: Vec<bool> =
             built.nodes().map(|node| built.reaches(node.size(), threshold)).collect();
         add_calls(&mut built.graph, &profile.symbols, &edges, column, &is_linked);

@@ -336,7 +336,7 @@ impl Hiding<'_> {
                     let stated = direct.get(&(caller, callee)).map_or(0, |rows| sum(rows));
                     let cost =
                         totals.of_call(event, from.index(), id.index()).saturating_sub(stated);
-                    if self.edges.is_signed(event) { cost } else { cost.max(0) }
+                    if self.graphs[event].is_signed { cost } else { cost.max(0) }
                 };
                 self.builder.add_site_cost(site, event, cost)?;
             }

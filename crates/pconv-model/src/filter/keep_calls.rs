@@ -57,7 +57,7 @@ pub(super) fn keep(
                 *cost = 0;
             }
         }
-        if edges.is_signed(event) {
+        if graph.is_signed {
             is_total_exact = false;
             continue;
         }
@@ -142,7 +142,7 @@ impl Keeping<'_> {
 
     /// The estimate for a stated total, given what the stacks had of it before and after.
     fn estimate(&self, event: usize, stated: Figure, before: Cost, after: Cost) -> Cost {
-        if self.edges.is_signed(event) || (!stated.exact && before != 0) {
+        if self.graphs[event].is_signed || (!stated.exact && before != 0) {
             after
         } else if self.keeps_under || after == self.after.whole(event) {
             after.min(stated.cost)
@@ -182,8 +182,7 @@ impl Keeping<'_> {
                     let primitive_calls = node.primitive_calls.filter(|_| calls.is_some());
                     builder.add_summary(id, Summary { calls, primitive_calls, root: node.root })?;
                 }
-                let fits =
-                    self.edges.is_signed(event) || node.total.cost <= self.after.whole(event);
+                let fits = graph.is_signed || node.total.cost <= self.after.whole(event);
                 let total = if self.fate_of_function(function) == Fate::Kept && fits {
                     node.total
                 } else {

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::{Body, CallGraph, Cost, Figure};
+use crate::{CallGraph, Cost, Figure};
 
 /// Each table is by function.
 pub(super) struct Reach {
@@ -89,9 +89,8 @@ fn flood(
 /// shorter. That is how a script's own `<module>` is known not to run under an import, though both
 /// are run by `exec`.
 fn may_be_under(graph: &CallGraph<'_>, selected: &[bool]) -> Vec<bool> {
-    let is_signed =
-        matches!(graph.profile().body(), Body::Edges(it) if it.is_signed(graph.event_index()));
-    let bound = |total: Figure| if total.exact && !is_signed { total.cost } else { Cost::MAX };
+    let bound =
+        |total: Figure| if total.exact && !graph.is_signed { total.cost } else { Cost::MAX };
     // Each entry is the longest call that can have been made from a function under a selected one.
     let mut frontier: BinaryHeap<(Cost, usize)> = (graph.nodes().enumerate())
         .filter(|&(function, _)| selected[function])
