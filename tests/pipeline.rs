@@ -116,7 +116,14 @@ fn import_graph(name: &str, follows_exports: bool) -> BTreeMap<String, BTreeSet<
 
 #[test]
 fn no_modules_of_a_crate_import_each_other_in_a_circle() {
-    for (name, least_imports) in [("pconv", 100), ("pconv-model", 300), ("pconv-layout", 50)] {
+    for (name, least_imports) in [
+        ("pconv", 100),
+        ("pconv-model", 300),
+        ("pconv-layout", 50),
+        ("pconv-parse", 200),
+        ("pconv-diff", 50),
+        ("pconv-report", 50),
+    ] {
         let mut graph = import_graph(name, name != "pconv");
         let imports: usize = graph.values().map(BTreeSet::len).sum();
         assert!(imports > least_imports, "only {imports} imports were found in {name}");

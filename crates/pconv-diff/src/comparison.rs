@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use pconv_model::{Cost, Event, Figure, Identity, Lists, Package};
 
-use crate::matching::{Kinship, Subject, pair};
+use crate::matching::{Candidate, Kinship, pair};
 use crate::noise::{ByRun, Noise};
 use crate::packages::packages;
 use crate::payers::Payers;
@@ -221,7 +221,7 @@ impl<'p> Comparison<'p> {
     /// A function as the base has it.
     pub fn base_identity(&self, function: usize) -> Option<Identity<'p>> {
         let number = self.numbers[function].base?;
-        Some(self.sides.base.series.roster.subject(number).identity)
+        Some(self.sides.base.series.roster.candidate(number).identity)
     }
 
     /// Whether a function is entered from outside the profile in some run.
@@ -364,19 +364,19 @@ fn whole(total: Sides<Figure>, changes: &[Change<'_>]) -> f64 {
 }
 
 /// A function as the new side has it, or else the base.
-fn latest_sight<'p>(sides: Sides<&'p Side>, numbers: Numbers) -> Subject<'p> {
+fn latest_sight<'p>(sides: Sides<&'p Side>, numbers: Numbers) -> Candidate<'p> {
     match numbers {
-        Sides { new: Some(number), .. } => sides.new.series.roster.subject(number),
-        Sides { base, .. } => sides.base.series.roster.subject(base.unwrap_or_default()),
+        Sides { new: Some(number), .. } => sides.new.series.roster.candidate(number),
+        Sides { base, .. } => sides.base.series.roster.candidate(base.unwrap_or_default()),
     }
 }
 
 /// The functions of both sides, each once.
 fn matched(sides: Sides<&Side>) -> Vec<Numbers> {
-    let subjects = sides.map(|side| side.series.roster.subjects());
+    let candidates = sides.map(|side| side.series.roster.candidates());
     let mut all: Vec<Numbers> =
-        (0..subjects.base.len()).map(|number| Sides { base: Some(number), new: None }).collect();
-    let partners = pair(&subjects.base, &subjects.new, Kinship::Revision);
+        (0..candidates.base.len()).map(|number| Sides { base: Some(number), new: None }).collect();
+    let partners = pair(&candidates.base, &candidates.new, Kinship::Revision);
     for (number, partner) in partners.into_iter().enumerate() {
         match partner {
             Some(partner) => all[partner].new = Some(number),

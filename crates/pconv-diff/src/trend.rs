@@ -69,7 +69,7 @@ impl Trend {
             let costs = self.series.sightings(number).map(|(_, figures)| cost(figures));
             let peak = costs.map(Cost::unsigned_abs).max().unwrap_or(0);
             if peak > 0 {
-                order.push((Reverse(peak), roster.subject(number).identity, number));
+                order.push((Reverse(peak), roster.candidate(number).identity, number));
             }
         }
         order.sort_unstable();
@@ -80,7 +80,7 @@ impl Trend {
             for (run, in_run) in self.series.sightings(number) {
                 figures[run] = Some(in_run);
             }
-            tracks.push(Track { identity, label: roster.subject(number).label(), figures });
+            tracks.push(Track { identity, label: roster.candidate(number).label(), figures });
         }
         tracks
     }

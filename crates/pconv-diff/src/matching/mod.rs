@@ -3,24 +3,15 @@
 //! Files and objects are paired first, then the functions of one name in one place, and last what
 //! moved. A pair is always one function with one, so two that a profile tells apart stay apart.
 
+mod candidate;
 mod places;
-mod subject;
 mod twins;
 
 use foldhash::{HashMap, HashMapExt};
 
-pub(crate) use self::subject::Subject;
+pub(crate) use self::candidate::{Candidate, Kinship};
 use self::twins::Landmarks;
 use crate::names::is_anonymous;
-
-/// How two runs are related.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kinship {
-    /// Runs of what is probably the same code: a function in another place is another function.
-    Repeat,
-    /// Runs of two versions, between which anything may have moved.
-    Revision,
-}
 
 /// What must be equal for two functions to be candidates for each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +26,8 @@ type Row = (Key, bool, usize);
 
 /// By function of `later`, the function of `earlier` that it is.
 pub(crate) fn pair(
-    earlier: &[Subject<'_>],
-    later: &[Subject<'_>],
+    earlier: &[Candidate<'_>],
+    later: &[Candidate<'_>],
     kinship: Kinship,
 ) -> Vec<Option<usize>> {
     let rows = sorted_rows(earlier, later);
@@ -71,19 +62,19 @@ pub(crate) fn pair(
     partners
 }
 
-fn sorted_rows(earlier: &[Subject<'_>], later: &[Subject<'_>]) -> Vec<Row> {
+fn sorted_rows(earlier: &[Candidate<'_>], later: &[Candidate<'_>]) -> Vec<Row> {
     let all = || earlier.iter().chain(later);
     let mut ids: HashMap<&str, u32> = HashMap::with_capacity(earlier.len());
     let mut names = Vec::with_capacity(earlier.len() + later.len());
-    for subject in all() {
+    for candidate in all() {
         let next = ids.len() as u32;
-        names.push(*ids.entry(subject.name).or_insert(next));
+        names.push(*ids.entry(candidate.name).or_insert(next));
     }
-    let classes = |place: for<'a> fn(&Subject<'a>) -> Option<&'a str>| {
-        places::classes(all().map(|subject| (place(subject), subject.name)), earlier.len())
+    let classes = |place: for<'a> fn(&Candidate<'a>) -> Option<&'a str>| {
+        places::classes(all().map(|candidate| (place(candidate), candidate.name)), earlier.len())
     };
-    let files = classes(|subject| subject.identity.file);
-    let objects = classes(|subject| subject.identity.object);
+    let files = classes(|candidate| candidate.identity.file);
+    let objects = classes(|candidate| candidate.identity.object);
     let mut rows: Vec<Row> = (0..names.len())
         .map(|at| {
             let key = Key { name: names[at], file: files[at], object: objects[at] };
@@ -99,7 +90,7 @@ fn by_side(group: &[Row]) -> (&[Row], &[Row]) {
 }
 
 /// Whether the only two functions of a key are the same function.
-fn is_certain(old: &Subject<'_>, new: &Subject<'_>, kinship: Kinship) -> bool {
+fn is_certain(old: &Candidate<'_>, new: &Candidate<'_>, kinship: Kinship) -> bool {
     old.line == new.line
         || old.line.is_none()
         || new.line.is_none()
@@ -110,8 +101,8 @@ fn is_certain(old: &Subject<'_>, new: &Subject<'_>, kinship: Kinship) -> bool {
 /// only such two and have a caller or callee in common.
 fn pair_moved(
     rows: &[Row],
-    earlier: &[Subject<'_>],
-    later: &[Subject<'_>],
+    earlier: &[Candidate<'_>],
+    later: &[Candidate<'_>],
     partners: &mut [Option<usize>],
 ) {
     let mut is_taken = vec![false; earlier.len()];

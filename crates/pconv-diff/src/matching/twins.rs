@@ -6,8 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Kinship;
-use super::subject::Subject;
+use super::candidate::{Candidate, Kinship};
 use crate::snapshot::Behaviour;
 
 /// More pairs than this are not weighed, and twins are then taken in order.
@@ -28,7 +27,7 @@ pub(super) type Landmark = (u32, [u32; 2]);
 pub(super) struct Landmarks([Vec<Landmark>; 2]);
 
 impl Landmarks {
-    pub(super) fn add(&mut self, file: u32, old: &Subject<'_>, new: &Subject<'_>) {
+    pub(super) fn add(&mut self, file: u32, old: &Candidate<'_>, new: &Candidate<'_>) {
         // A module starts at its first line, whatever is inserted below.
         if let (Some(from), Some(to), false) = (old.line, new.line, old.name == "<module>") {
             self.0.iter_mut().for_each(|side| side.push((file, [from, to])));
@@ -58,8 +57,8 @@ struct Twin<'a> {
 
 /// Pairs of indexes into `olds` and `news`.
 pub(super) fn pair(
-    olds: &[&Subject<'_>],
-    news: &[&Subject<'_>],
+    olds: &[&Candidate<'_>],
+    news: &[&Candidate<'_>],
     landmarks: [&[Landmark]; 2],
     kinship: Kinship,
 ) -> Vec<(usize, usize)> {
@@ -78,7 +77,8 @@ pub(super) fn pair(
     let is_unmoved = |(old, new): (usize, usize)| {
         (olds[old].line, olds[old].identity.name) == (news[new].line, news[new].identity.name)
     };
-    let is_one_line = |twins: &[&Subject<'_>]| twins.iter().all(|twin| twin.line == twins[0].line);
+    let is_one_line =
+        |twins: &[&Candidate<'_>]| twins.iter().all(|twin| twin.line == twins[0].line);
     let has_lines = olds.iter().chain(news).all(|twin| twin.line.is_some())
         && !(is_ranked && is_one_line(olds) && is_one_line(news));
     let is_file_unmoved = landmarks[0].iter().all(|(_, [from, to])| from == to);
@@ -86,17 +86,17 @@ pub(super) fn pair(
         return in_order().collect();
     }
 
-    let describe = |side: usize, subjects: &[&Subject<'_>], index: usize| {
-        let (marks, line) = (landmarks[side], subjects[index].line.unwrap_or(0));
+    let describe = |side: usize, candidates: &[&Candidate<'_>], index: usize| {
+        let (marks, line) = (landmarks[side], candidates[index].line.unwrap_or(0));
         let below = marks.partition_point(|(_, lines)| lines[side] <= line);
         let around = [below.checked_sub(1), Some(below)].map(|at| Some(marks.get(at?)?.1));
         (line.into(), around)
     };
     let [old_twins, new_twins] =
-        [(0, olds, &old_order), (1, news, &new_order)].map(|(side, subjects, order)| {
+        [(0, olds, &old_order), (1, news, &new_order)].map(|(side, candidates, order)| {
             let twin = |&index: &usize| {
-                let (line, around) = describe(side, subjects, index);
-                Twin { index, line, around, behaviour: subjects[index].behaviour() }
+                let (line, around) = describe(side, candidates, index);
+                Twin { index, line, around, behaviour: candidates[index].behaviour() }
             };
             order.iter().map(twin).collect::<Vec<_>>()
         });

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use pconv_model::base_name;
 
-use crate::matching::{Kinship, Subject, pair};
+use crate::matching::{Candidate, Kinship, pair};
 use crate::snapshot::{Remembered, Snapshot};
 
 /// Of the absent functions with one name and file name, only this many of the latest are looked
@@ -57,7 +57,7 @@ impl Roster {
             match std::mem::replace(member, Member::Present(node)) {
                 Member::Present(before) => is_present[before] = true,
                 Member::Absent(function) => {
-                    let namesakes = self.absent.entry(key(Subject::remembered(&function)));
+                    let namesakes = self.absent.entry(key(Candidate::remembered(&function)));
                     namesakes.or_default().retain(|&other| other != number);
                 }
             }
@@ -79,24 +79,24 @@ impl Roster {
     /// By function of a run, its number if it has one already.
     fn recognise(&self, run: &Snapshot, kinship: Kinship) -> Vec<Option<u32>> {
         let Some(latest) = &self.latest else { return vec![None; run.nodes.len()] };
-        let later: Vec<Subject<'_>> =
-            (0..run.nodes.len()).map(|node| Subject::in_run(run, node)).collect();
+        let later: Vec<Candidate<'_>> =
+            (0..run.nodes.len()).map(|node| Candidate::in_run(run, node)).collect();
         let mut candidates = latest.numbers.clone();
         if !self.absent.is_empty() {
-            let mut keys: Vec<u64> = later.iter().map(|&subject| key(subject)).collect();
+            let mut keys: Vec<u64> = later.iter().map(|&candidate| key(candidate)).collect();
             keys.retain(|key| self.absent.contains_key(key));
             keys.sort_unstable();
             keys.dedup();
             candidates.extend(keys.iter().flat_map(|key| &self.absent[key]));
         }
-        let earlier: Vec<Subject<'_>> =
-            candidates.iter().map(|&number| self.subject(number as usize)).collect();
+        let earlier: Vec<Candidate<'_>> =
+            candidates.iter().map(|&number| self.candidate(number as usize)).collect();
         let partners = pair(&earlier, &later, kinship);
         partners.into_iter().map(|partner| partner.map(|index| candidates[index])).collect()
     }
 
     fn remember(&mut self, number: u32, function: Remembered) {
-        let namesakes = self.absent.entry(key(Subject::remembered(&function))).or_default();
+        let namesakes = self.absent.entry(key(Candidate::remembered(&function))).or_default();
         if namesakes.len() == MOST_NAMESAKES {
             namesakes.remove(0);
         }
@@ -114,20 +114,20 @@ impl Roster {
     }
 
     /// A function as the last run that has it has it.
-    pub(crate) fn subject(&self, number: usize) -> Subject<'_> {
+    pub(crate) fn candidate(&self, number: usize) -> Candidate<'_> {
         match &self.members[number] {
-            Member::Present(node) => Subject::in_run(&self.latest().run, *node),
-            Member::Absent(function) => Subject::remembered(function),
+            Member::Present(node) => Candidate::in_run(&self.latest().run, *node),
+            Member::Absent(function) => Candidate::remembered(function),
         }
     }
 
     /// Every function, by number.
-    pub(crate) fn subjects(&self) -> Vec<Subject<'_>> {
-        (0..self.len()).map(|number| self.subject(number)).collect()
+    pub(crate) fn candidates(&self) -> Vec<Candidate<'_>> {
+        (0..self.len()).map(|number| self.candidate(number)).collect()
     }
 }
 
 /// A hash of the name and the file's name. A collision only adds a candidate, which matching rejects.
-fn key(subject: Subject<'_>) -> u64 {
-    FixedState::default().hash_one((subject.name, subject.identity.file.map(base_name)))
+fn key(candidate: Candidate<'_>) -> u64 {
+    FixedState::default().hash_one((candidate.name, candidate.identity.file.map(base_name)))
 }

@@ -11,16 +11,10 @@ use pconv_model::{
     Summary, Totals,
 };
 
-use self::report::Report;
+use self::report::{Dialect, Report};
 use self::row::Row;
 use self::totals::Call;
 use crate::{Context, Error, Place, Result, Source};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
-    Gprof,
-    Vtune,
-}
 
 fn has_own_row(line: &[u8]) -> bool {
     line.starts_with(b"[")

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Dialect;
 use super::row::Row;
 use crate::error::excerpt;
 use crate::{Context, Error, Place, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Gprof,
+    Vtune,
+}
 
 #[derive(Default)]
 pub(super) struct Report<'a> {

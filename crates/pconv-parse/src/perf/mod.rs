@@ -7,6 +7,7 @@ pub(crate) mod data;
 mod events;
 mod frame;
 mod heading;
+mod layout;
 mod samples;
 mod worker;
 
@@ -15,6 +16,7 @@ use pconv_model::{Header, Profile, SampleSink};
 
 use self::frame::Frame;
 use self::heading::Heading;
+use self::layout::{Layout, head_lines};
 use self::samples::{Recorded, Samples};
 use self::worker::{Remark, Worker};
 use crate::chunks::{self, Chunk};
@@ -22,11 +24,6 @@ use crate::error::{MAX_EVENTS, too_many_events};
 use crate::native::is_hex;
 use crate::skipped::Skipped;
 use crate::{Context, Error, Result, Source, frames};
-
-/// The lines of the head, untrimmed, without the comments of `--header`.
-fn head_lines<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a [u8]> {
-    source.text_head().split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#"))
-}
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
     let (mut lines, mut with_symbol) = (0, 0);
@@ -57,45 +54,6 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
     // Any text may have a line like an address and a symbol, so it takes a good share of them.
     (with_symbol > 0 && 3 * with_symbol >= lines)
         || source.head_lines().take(20).any(|line| line.starts_with(b"# captured on"))
-}
-
-/// What the first samples have, and so all should.
-#[derive(Clone, Copy, Default)]
-struct Layout {
-    has_times: bool,
-    has_headings: bool,
-    has_chains: bool,
-    has_objects: bool,
-    /// The time of the first sample. perf prints them in order.
-    start: Option<i64>,
-}
-
-impl Layout {
-    fn of(source: &Source<'_>) -> Self {
-        let mut layout = Self::default();
-        let mut before: &[u8] = &[];
-        let mut is_chain = false;
-        for line in head_lines(source).take(200) {
-            let heading = Heading::parse(line);
-            let may_follow =
-                is_chain || (!before.is_empty() && Heading::parse(before).frame.is_none());
-            is_chain = line.starts_with(b"\t") || (may_follow && Frame::is_untabbed(line));
-            let text = String::from_utf8_lossy(heading.frame.filter(|_| !is_chain).unwrap_or(line));
-            if let Some(frame) = Frame::parse(&text).filter(|_| is_chain || heading.frame.is_some())
-            {
-                layout.has_objects |= frame.has_origin();
-                if is_chain && !std::mem::replace(&mut layout.has_chains, true) {
-                    layout.has_headings |= !before.trim_ascii().is_empty();
-                }
-            }
-            layout.has_times |= heading.has_time && !is_chain;
-            if layout.start.is_none() && !is_chain && !heading.is_side_band {
-                layout.start = heading.nanos();
-            }
-            before = line;
-        }
-        Self { has_headings: layout.has_headings || layout.has_times, ..layout }
-    }
 }
 
 /// The end of the last whole sample: after an empty line or, where there is none, before a heading.

@@ -3,9 +3,9 @@
 use memchr::memmem;
 use pconv_model::{SampleSink, StringId};
 
-use super::Layout;
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
+use super::layout::Layout;
 use super::samples::Samples;
 use crate::chunks::Chunk;
 use crate::error::excerpt;

@@ -2,24 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::ops::{Op, Ops, Take, damaged};
+use super::ops::{Op, Ops, Take, Value, damaged};
 use crate::{Error, Place, Result};
 
 /// One byte can make a value, so this is what bounds memory. A function of a ystat takes about 400.
 const MAX_OPERATIONS: usize = 80_000_000;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Value<'a> {
-    Integer(i64),
-    Float(f64),
-    /// A string or bytes.
-    Text(&'a [u8]),
-    /// A collection or an instance, by its index in the graph.
-    Object(usize),
-    /// `None`, or a class.
-    #[default]
-    Other,
-}
 
 pub(super) struct Object<'a> {
     /// A dict's keys and values alternate.

@@ -1,7 +1,19 @@
 //! The opcodes of protocols 0 to 5, as Python's `pickletools` lists them, by what they do to data.
 
-use super::Value;
 use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Value<'a> {
+    Integer(i64),
+    Float(f64),
+    /// A string or bytes.
+    Text(&'a [u8]),
+    /// A collection or an instance, by its index in the graph.
+    Object(usize),
+    /// `None`, or a class.
+    #[default]
+    Other,
+}
 
 /// Which values of the stack an operation takes.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Column;
+use super::column::Column;
 use super::file::{Move, Step, Thread};
 use super::tree::{Path, Tree};
 use crate::Result;

@@ -1,16 +1,17 @@
 //! speedscope's own JSON: shared frames, and a sampled or evented profile for each thread.
 
+mod column;
 mod evented;
 mod file;
 mod tree;
 
-use pconv_model::{Event, Header, Profile, Unit, When};
+use pconv_model::{Event, Header, Profile, Unit};
 use pconv_schemas::speedscope::Notes;
 use serde_json::Number;
 
+use self::column::Column;
 use self::file::{File, Style, Thread};
 use self::tree::{Path, Tree};
-use crate::error::{MAX_EVENTS, too_many_events};
 use crate::{Context, Error, Result, Source, frames, json, threads};
 
 /// How Austin's converter starts the names of its profiles, and the event that each measures.
@@ -94,57 +95,6 @@ fn share_out_weights(threads: &mut [Thread], context: &mut Context) {
     }
     for thread in threads {
         thread.weights = vec![mean.clone(); thread.samples.len()];
-    }
-}
-
-/// Where a profile's weights go. Profiles with like units are threads, and add up, unless their
-/// writer names their events.
-#[derive(Clone, Copy)]
-struct Column {
-    event: usize,
-    /// From the profile's unit to the event's.
-    scale: f64,
-    /// The length of the profile's unit, if that is a time.
-    nanos: Option<f64>,
-    /// Whether the samples are as they were taken, and not sums.
-    is_in_order: bool,
-}
-
-impl Column {
-    fn of(thread: &Thread, name: Option<&str>, events: &mut Vec<Event>) -> Result<Self> {
-        let unit = Unit::named(thread.unit.as_deref().unwrap_or_default());
-        let is_it =
-            |event: &Event| event.unit.is_like(&unit) && name.is_none_or(|name| name == event.name);
-        let event = events.iter().position(is_it).unwrap_or(events.len());
-        if event == MAX_EVENTS {
-            return Err(too_many_events());
-        } else if event == events.len() {
-            let name = match (name, &unit) {
-                (Some(name), _) => name.to_owned(),
-                (None, Unit::Time { .. }) => "time".to_owned(),
-                (None, _) => unit.to_string(),
-            };
-            events.push(Event::new(name, unit.clone()));
-        }
-        let nanos = if let Unit::Time { nanos } = unit { Some(nanos as f64) } else { None };
-        let scale = match (unit, &events[event].unit) {
-            (Unit::Time { nanos }, &Unit::Time { nanos: target }) => nanos as f64 / target as f64,
-            _ => 1.0,
-        };
-        Ok(Self { event, scale, nanos, is_in_order: true })
-    }
-
-    /// The time between two values of the profile, which for a sample are the same.
-    fn when(self, start: f64, end: f64) -> When {
-        match self.nanos {
-            _ if !self.is_in_order => When::Unknown,
-            // Numbers above zero are in the order of their bits.
-            None => When::Nth(start.max(0.0).to_bits()),
-            Some(nanos) => {
-                let [start, end] = [start, end].map(|value| (value * nanos).round() as i64);
-                if start == end { When::At(start) } else { When::Span { start, end } }
-            }
-        }
     }
 }
 

@@ -6,9 +6,18 @@ use pconv_model::{Cost, Identity};
 
 use crate::snapshot::{Behaviour, Remembered, Snapshot};
 
-/// A function of one run.
+/// How two runs are related.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kinship {
+    /// Runs of what is probably the same code: a function in another place is another function.
+    Repeat,
+    /// Runs of two versions, between which anything may have moved.
+    Revision,
+}
+
+/// A function of one run, which may be the same as one of another.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct Candidate<'a> {
     source: Source<'a>,
     pub(crate) identity: Identity<'a>,
     /// The name without what differs between runs.
@@ -23,7 +32,7 @@ enum Source<'a> {
     Memory(&'a Remembered),
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Candidate<'a> {
     pub(crate) fn in_run(run: &'a Snapshot, node: usize) -> Self {
         Self {
             source: Source::Run(run, node),
