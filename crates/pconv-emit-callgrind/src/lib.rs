@@ -11,16 +11,19 @@ mod untraced;
 use std::io::{self, Write};
 
 use pconv_model::Profile;
+use pconv_schemas::namesakes::Qualifiers;
 
 use crate::header::Columns;
 
 /// Writes a profile, which must be [sorted](Profile::sorted).
 pub fn write_callgrind(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let edges = profile.edges();
-    let (shares, qualifiers) = rayon::join(
-        || (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges)),
-        || body::qualifiers(profile.symbols()),
-    );
+    let mut qualifiers = Qualifiers::default();
+    // The larger job stays on this thread, whose heap has fewer page faults than a new thread's.
+    let shares = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| qualifiers = body::qualifiers(profile.symbols()));
+        (!edges.is_nested()).then(|| sharing::share_totals(profile, &edges))
+    });
     let columns = Columns::new(profile, &edges);
     columns.write_header(profile, &edges, shares.as_ref(), out)?;
     body::write(profile, &edges, shares.as_ref(), &columns, &qualifiers, out)?;

@@ -35,11 +35,14 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     }
     let look = options.look(target);
     let (data, data_event) = (view.data()?, view.event);
-    let has_search = !target.is_png;
-    let (tree, totals) = rayon::join(
-        || FrameTree::new(&profile, event, look.shape(options.reverse)),
-        || has_search.then(|| function_totals(data, data_event)),
-    );
+    let mut totals = None;
+    let tree = rayon::in_place_scope(|scope| {
+        // The totals are for searching, which a PNG cannot do.
+        if !target.is_png {
+            scope.spawn(|_| totals = Some(function_totals(data, data_event)));
+        }
+        FrameTree::new(&profile, event, look.shape(options.reverse))
+    });
     if tree.width == 0 {
         let name = &profile.events()[event].name;
         view.host.warn(format!("the flame graph is empty, since no function has any {name}"));
