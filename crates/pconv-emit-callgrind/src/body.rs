@@ -9,7 +9,6 @@ use pconv_model::{
 use pconv_schemas::namesakes::{self, Qualifiers};
 use pconv_style::printable;
 
-use crate::digits::push_number;
 use crate::header::Columns;
 use crate::sharing::Shares;
 use crate::untraced;
@@ -269,6 +268,6 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     fn number(&mut self, before: &str, number: impl Into<u64>) {
         self.text.extend_from_slice(before.as_bytes());
-        push_number(&mut self.text, number.into());
+        self.text.extend_from_slice(itoa::Buffer::new().format(number.into()).as_bytes());
     }
 }

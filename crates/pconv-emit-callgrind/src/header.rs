@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
 use pconv_style::printable;
 
-use crate::digits::push_number;
 use crate::sharing::Shares;
 
 /// The profile's events, and what each is written as. The format has whole numbers only.
@@ -95,7 +94,7 @@ impl<'a> Columns<'a> {
             let cost =
                 column.event.convert(part(column), &column.written).map_err(io::Error::other)?;
             line.push(b' ');
-            push_number(line, cost.unsigned_abs());
+            line.extend_from_slice(itoa::Buffer::new().format(cost).as_bytes());
         }
         line.push(b'\n');
         Ok(())

@@ -3,7 +3,6 @@
 //! What the format has no field for goes into `desc:` lines and comments, which pconv reads back.
 
 mod body;
-mod digits;
 mod header;
 mod sharing;
 mod untraced;
