@@ -7,19 +7,27 @@ impl Profile {
     /// The profile without the stacks and functions that only samples which were left out had.
     pub(super) fn without_unused_stacks(self) -> Result<Self, Error> {
         let Body::Stacks(stacks) = &self.body else { return Ok(self) };
+        let is_used =
+            |node: usize| stacks.has_cost(node) || stacks.calls().is_some_and(|it| it[node] > 0);
+        let mut is_needed: Vec<bool> = (0..stacks.nodes.len()).map(is_used).collect();
+        for (index, node) in stacks.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                is_needed[parent.index()] |= is_needed[index];
+            }
+        }
         let mut copier = Copier::new(&self, stacks);
         let mut new_stacks = vec![None; stacks.nodes.len()];
-        for (node, new_stack) in new_stacks.iter_mut().enumerate() {
-            let calls = stacks.calls().map_or(0, |calls| calls[node]);
-            if calls == 0 && !stacks.has_cost(node) {
-                continue;
+        for (index, node) in stacks.nodes.iter().enumerate() {
+            if is_needed[index] {
+                let parent = node.parent.and_then(|parent| new_stacks[parent.index()]);
+                let stack = copier.child(parent, node.location);
+                copier.builder.copy_costs(stack, stacks, index)?;
+                copier.builder.copy_calls(stack, stacks, index)?;
+                new_stacks[index] = Some(stack);
             }
-            let stack = copier.copy(None, StackId::from_index(node));
-            copier.builder.copy_costs(stack, stacks, node)?;
-            copier.builder.copy_calls(stack, stacks, node)?;
-            *new_stack = Some(stack);
         }
-        copier.builder.carry_samples(stacks, |node| Moved::whole(new_stacks[node]))?;
+        let moved = |node: usize| Moved::whole(new_stacks[node].filter(|_| is_used(node)));
+        copier.builder.carry_samples(stacks, moved)?;
         copier.builder.finish(self.header.clone())
     }
 
@@ -82,6 +90,17 @@ impl<'a> Copier<'a> {
         stack
     }
 
+    /// The new stack in which `parent` calls the old location `at`.
+    fn child(&mut self, parent: Option<StackId>, at: LocationId) -> StackId {
+        let symbols = &self.profile.symbols;
+        let location = *self.locations[at.index()].get_or_insert_with(|| {
+            let table = &mut self.builder.symbols;
+            let function = table.add_identity(symbols.identity(symbols.function_at(at)));
+            table.import_location(symbols, symbols.location(at), function)
+        });
+        self.builder.child(parent, location)
+    }
+
     fn copy(&mut self, root: Option<StackId>, stack: StackId) -> StackId {
         let mut missing = Vec::new();
         let mut parent = root;
@@ -94,15 +113,8 @@ impl<'a> Copier<'a> {
             missing.push(old);
             next = self.stacks.node(old).parent;
         }
-        let symbols = &self.profile.symbols;
         for old in missing.into_iter().rev() {
-            let at = self.stacks.node(old).location;
-            let location = *self.locations[at.index()].get_or_insert_with(|| {
-                let table = &mut self.builder.symbols;
-                let function = table.add_identity(symbols.identity(symbols.function_at(at)));
-                table.import_location(symbols, symbols.location(at), function)
-            });
-            let copy = self.builder.child(parent, location);
+            let copy = self.child(parent, self.stacks.node(old).location);
             self.copies.insert((root, old), copy);
             parent = Some(copy);
         }

@@ -16,7 +16,7 @@ use crate::{Options, Result, threads};
 /// The column that counts samples. Those of the recorded events follow it.
 pub(super) const SAMPLES: usize = 0;
 /// Addresses differ from process to process, so the lines that are remembered need a bound.
-const MAX_KNOWN_BYTES: usize = 8 << 20;
+const MAX_KNOWN_BYTES: usize = 4 << 20;
 /// About what remembering a line costs beside its text.
 const KNOWN_LINE_BYTES: usize = 80;
 
