@@ -26,7 +26,9 @@ pub(super) struct Pace {
     worked: Duration,
     rows: Budget,
     glances: Budget,
-    /// When sizes are to be read again, and when the next glance is taken.
+    /// When sizes were read last.
+    last_reading: Instant,
+    /// When sizes may be read again, and when the next glance is taken.
     row_due: Instant,
     glance_due: Instant,
     /// Whether the last row came from a glance, whose budget then pays for it.
@@ -40,6 +42,7 @@ impl Pace {
             worked: cpu_time(),
             rows: Budget::default(),
             glances: Budget::default(),
+            last_reading: start,
             row_due: start,
             glance_due: start,
             has_glanced: false,
@@ -49,14 +52,18 @@ impl Pace {
     /// Waits for the row after the one that began at `last_row`, or gives the command's exit status
     /// if it ends before.
     pub(super) fn wait(&mut self, last_row: Instant, child: &Child, tree: &mut Tree) -> Option<u8> {
-        if std::mem::take(&mut self.has_glanced) {
+        let mut due = if std::mem::take(&mut self.has_glanced) {
             self.pay_for_glance(last_row);
+            // While glances tell the sizes, a reading is only a check on them.
+            self.row_due.max(self.last_reading + LONGEST)
         } else {
+            self.last_reading = last_row;
             let cost = self.work() * TIME_PER_ROW;
             self.row_due = last_row + self.rows.interval(last_row - self.start, cost);
             self.glance_due = self.glance_due.max(last_row + SHORTEST);
-        }
-        while self.glance_due + SHORTEST / 2 < self.row_due {
+            self.row_due
+        };
+        while self.glance_due + SHORTEST / 2 < due {
             if let Some(status) = child.wait_until(self.glance_due) {
                 return Some(status);
             }
@@ -67,6 +74,7 @@ impl Pace {
                 return None;
             }
             self.pay_for_glance(now);
+            due = self.row_due;
             // Processes that keep coming and going must not run up more debt than is ever paid.
             if change == Change::Large
                 || change == Change::Small && self.row_due < now + LONGEST / 2
@@ -74,7 +82,7 @@ impl Pace {
                 return None;
             }
         }
-        child.wait_until(self.row_due)
+        child.wait_until(due)
     }
 
     fn pay_for_glance(&mut self, began: Instant) {
