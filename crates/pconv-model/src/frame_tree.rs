@@ -98,6 +98,11 @@ impl FrameTree {
         let narrowest = ((width as f64 * shape.min_share).ceil() as Cost).max(1);
         let mut tree = Self { width, from_leaves: shape.from_leaves, ..Self::default() };
 
+        if !shape.from_leaves && narrowest == 1 && shape.max_frames.is_none() {
+            // Nearly every stack gets a frame, and a list that doubled would waste half its memory.
+            tree.frames.reserve_exact(costs.len());
+        }
+
         // The end of `cursors` holds the children that are still to come of each open frame.
         let mut cursors = source.first_cursors();
         let mut open: Vec<(Option<usize>, usize)> = vec![(None, 0)];
