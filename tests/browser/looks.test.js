@@ -89,7 +89,7 @@ browserTest("no control leaves a phone's screen, and the theme follows the syste
 });
 
 browserTest("lists have no rows of zeros, rank costs by size, and keep the ends of names", async (open) => {
-  const dotted = `org.example.${"subsystem.".repeat(12)}Orders.total`;
+  const dotted = `shop.${"subsystem.".repeat(12)}orders.total`;
   const page = await open(pageOf(stacks(`main;free -70\nmain;${dotted} 90\nmain;small 5\n`)));
   assert.deepEqual(await namesIn(page, "Hottest by self"), [dotted, "free", "small"]);
   const end = page.locator("[aria-label='Hottest by self'] .rows .name span:text-is('total')");
