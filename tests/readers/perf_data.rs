@@ -96,6 +96,20 @@ fn cut_and_damaged_recordings_are_refused() {
     damaged[data + 6..data + 8].fill(0);
     pconv().stdin(damaged).exits(1).says(&format!("byte {data}: a record is damaged"));
 
+    // Attributes of a size that no version has, and sections that lie in the header.
+    let features = data + field(&whole, 48);
+    let descriptions = field(&whole, features + 16);
+    for (at, value, message) in [
+        (field(&whole, 24) + 4, 108u16, "its header is damaged"),
+        (descriptions + 12, 108, "at its end are damaged"),
+        (40, 8, "its header is damaged"),
+        (features, 8, "at its end are damaged"),
+    ] {
+        let mut damaged = whole.clone();
+        damaged[at..at + 2].copy_from_slice(&value.to_le_bytes());
+        pconv().stdin(damaged).exits(1).says(message);
+    }
+
     // A killed perf leaves the size of the data at zero, and writes nothing after it.
     let mut killed = bytes_of("two-events.data");
     killed.truncate(field(&killed, 40) + field(&killed, 48));

@@ -107,7 +107,7 @@ fn check_file(recording: &mut [u8], is_big_endian: bool, context: &mut Context) 
     }
     let bad_header = || Error::new("its header is damaged");
     let attributes = bytes.section(ATTRIBUTES).ok_or_else(bad_header)?;
-    let mut data = bytes.section(DATA).ok_or_else(bad_header)?;
+    let mut data = bytes.section(DATA).filter(follows_header).ok_or_else(bad_header)?;
     if attributes.end.max(data.start) > bytes.all.len() {
         return Err(Error::truncated("it ends before its first record"));
     }
@@ -152,11 +152,25 @@ fn check_file(recording: &mut [u8], is_big_endian: bool, context: &mut Context) 
 fn check_attributes(bytes: Bytes<'_>, attributes: Range<usize>) -> Option<usize> {
     let size = bytes.size(ATTRIBUTE_SIZE, 8).filter(|&size| size > SECTION_BYTES)?;
     let mut unclaimed = bytes.all.len();
-    for number in 1..=attributes.len() / size {
-        let ids = bytes.section(attributes.start + number * size - SECTION_BYTES)?;
+    for number in 0..attributes.len() / size {
+        let start = attributes.start + number * size;
+        check_stated_size(bytes, start)?;
+        let ids = bytes.section(start + size - SECTION_BYTES)?;
         unclaimed = unclaimed.checked_sub(ids.len())?;
     }
-    (attributes.len() >= size && attributes.start >= HEADER_BYTES).then_some(size)
+    (attributes.len() >= size && follows_header(&attributes)).then_some(size)
+}
+
+/// An attribute states its own size, which tells its version. After a size between two versions, the
+/// crate would lose its place and read a count from bytes that were not checked.
+fn check_stated_size(bytes: Bytes<'_>, attribute: usize) -> Option<()> {
+    let size = bytes.size(attribute.checked_add(4)?, 4)?;
+    matches!(size, 64 | 72 | 80 | 96 | 104 | 112 | 120 | 128..).then_some(())
+}
+
+/// The header is rewritten after the check, so nothing that was checked may lie in it.
+fn follows_header(section: &Range<usize>) -> bool {
+    section.start >= HEADER_BYTES
 }
 
 enum Walked {
@@ -219,11 +233,13 @@ fn check_features(bytes: Bytes<'_>, table: usize) -> Result<()> {
     };
     let mut unclaimed = bytes.all.len();
     for (row, bit) in (0..FEATURES.len() * 8).filter(is_set).enumerate() {
-        let section = bytes.section(table + row * SECTION_BYTES).and_then(|it| bytes.part(it));
-        let Some(section) = section else {
+        let place = bytes.section(table + row * SECTION_BYTES);
+        let is_misplaced = place.as_ref().is_some_and(|it| !it.is_empty() && !follows_header(it));
+        let Some(section) = place.and_then(|it| bytes.part(it)) else {
             return Err(Error::truncated("the build ids and event names at its end are cut off"));
         };
-        if section.all.len() > unclaimed || check_feature(Feature(bit as u32), section).is_none() {
+        let is_sound = check_feature(Feature(bit as u32), section).is_some();
+        if is_misplaced || !is_sound || section.all.len() > unclaimed {
             return Err(Error::new("the build ids and event names at its end are damaged"));
         }
         unclaimed -= section.all.len();
@@ -240,6 +256,7 @@ fn check_feature(feature: Feature, section: Bytes<'_>) -> Option<()> {
         let attribute_size = section.size(4, 4)?;
         end = 8;
         for _ in 0..section.size(0, 4)? {
+            check_stated_size(section, end)?;
             end = end.checked_add(attribute_size)?;
             let ids = section.size(end, 4)?.checked_mul(8)?;
             let name = section.size(end + 4, 4)?;
