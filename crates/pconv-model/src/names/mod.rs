@@ -1,6 +1,9 @@
 //! Short names that tell a profile's functions apart.
 
+pub(crate) mod demangle;
+pub(crate) mod matching;
 mod paths;
+pub(crate) mod pattern;
 mod signature;
 
 use std::borrow::Cow;

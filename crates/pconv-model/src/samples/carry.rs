@@ -2,7 +2,7 @@
 
 use super::rows::RowsBuilder;
 use super::{Row, Rows, Samples, When};
-use crate::cost::check_sum;
+use crate::profile::cost::check_sum;
 use crate::{Body, Cost, Error, Profile, StackId, Stacks, StacksBuilder};
 
 impl Rows {

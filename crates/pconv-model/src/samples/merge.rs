@@ -2,7 +2,7 @@
 
 use super::rows::RowsBuilder;
 use super::{Row, Samples, Tags, When};
-use crate::event_map::EventMap;
+use crate::profile::event_map::EventMap;
 use crate::{Cost, Error, Lists, StackId, Stacks, apportion};
 
 /// The running sum of the samples of many profiles.

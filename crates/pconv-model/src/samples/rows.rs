@@ -1,8 +1,8 @@
 //! The table of samples.
 
 use super::{LabelsId, Tags, ThreadId};
-use crate::cost::{add_at, grown};
-use crate::symbol_table::RowIndex;
+use crate::profile::cost::{add_at, grown};
+use crate::profile::symbol_table::RowIndex;
 use crate::{Cost, Error, StackId};
 
 /// What a profile knows about its samples beyond their stacks.

@@ -2,8 +2,8 @@
 
 use super::rows::RowsBuilder;
 use super::{Label, LabelsId, Rows, Samples, Selection, Tags, Thread, ThreadId, When};
-use crate::cost::{add_at, check_sum, grown};
-use crate::stacks_builder::{split_weight, to_fixed_point};
+use crate::profile::cost::{add_at, check_sum, grown};
+use crate::profile::stacks_builder::{split_weight, to_fixed_point};
 use crate::{Body, Cost, Error, Header, Profile, StackId, StacksBuilder};
 
 /// A sample without its costs, as a reader hands it over. Its time may be on any clock.

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::hash::Hash;
 
-pub use crate::ids::{LabelsId, ThreadId};
-use crate::symbol_table::RowIndex;
+pub use crate::profile::ids::{LabelsId, ThreadId};
+use crate::profile::symbol_table::RowIndex;
 
 /// A thread. One that was renamed while it ran is one thread for each name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

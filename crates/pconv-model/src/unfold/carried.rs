@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::symbol_table::Translation;
+use crate::profile::symbol_table::Translation;
 use crate::{Body, Error, FunctionId, Profile, SymbolTable};
 
 impl Profile {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::totals::{has_levels, is_first_level, may_recur};
+use crate::profile::totals::{has_levels, is_first_level, may_recur};
 use crate::{CallGraph, Cost, Cycles, Edges, FunctionId, Lists, Node, Profile, StringId, Symbols};
 
 /// In a cycle of more functions than this, Valgrind's levels are not followed one by one.

@@ -10,8 +10,8 @@ use super::arcs::Arc;
 use super::graph::Graph;
 use super::network::Network;
 use super::pairing::FROM_OUTSIDE;
-use crate::cost::part;
-use crate::limits::MAX_ESTIMATED_STACKS;
+use crate::profile::cost::part;
+use crate::profile::limits::MAX_ESTIMATED_STACKS;
 use crate::{Cost, Error, LocationId, StackId, StacksBuilder};
 
 /// Splitting in proportion makes no part smaller than the total divided by this.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::{Cycle, Link, Step};
 use crate::Cost;
-use crate::cost::part;
+use crate::profile::cost::part;
 
 /// How many frames above a new one are searched for a function that may not recur.
 const LOOKBACK: usize = 48;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::names::distinct_endings;
-use crate::stack_edges::StackTotals;
-use crate::symbol_table::Translation;
+use crate::profile::stack_edges::StackTotals;
+use crate::profile::symbol_table::Translation;
 use crate::{
     Body, CallGraph, Cost, Cycles, EdgesBuilder, Error, Figure, FunctionId, Identity, Location,
     Profile, SymbolTable, folded_path,

@@ -1,6 +1,6 @@
 //! `--separate-recursion` and `--separate-callers`: Valgrind's contexts as functions of their own.
 
-use crate::totals::{Flows, derive_with};
+use crate::profile::totals::{Flows, derive_with};
 use crate::{
     Body, CallSite, Cost, EdgesBuilder, Error, FunctionId, Identity, Location, Profile, StringId,
     SymbolTable,

@@ -1,8 +1,8 @@
 //! Gives functions new identities. Those that get the same one become one function.
 
+use crate::profile::symbol_table::Translation;
+use crate::profile::totals::{Flows, from_flows};
 use crate::samples::Moved;
-use crate::symbol_table::Translation;
-use crate::totals::{Flows, from_flows};
 use crate::{
     Body, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, FunctionId, Location, Profile,
     StacksBuilder, SymbolTable, Symbols,

@@ -9,7 +9,7 @@ use super::paths::{extension, folder, stem};
 use super::python::PathStyle;
 use super::survey::{Survey, with_embedded_place};
 use super::{go, managed, native, python, rust, scripts};
-use crate::stand_ins::IDLE;
+use crate::places::stand_ins::IDLE;
 use crate::{Identity, UNTRACED, base_name};
 
 pub(super) struct Classifier<'a> {

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use crate::cost::grown;
+use crate::profile::cost::grown;
 use crate::{Function, FunctionId, Identity, Location, LocationId, StringId, Symbols};
 
 /// About how many bytes a function's name and its share of the paths take.

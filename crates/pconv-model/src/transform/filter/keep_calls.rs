@@ -3,8 +3,8 @@
 use super::kept::Kept;
 use super::reach::Reach;
 use super::{balance, stacks};
-use crate::cost::part;
-use crate::stack_edges::StackTotals;
+use crate::profile::cost::part;
+use crate::profile::stack_edges::StackTotals;
 use crate::{
     CallGraph, CallSite, Cost, Edges, EdgesBuilder, Error, Figure, Header, Lists, Profile, Summary,
     apportion,

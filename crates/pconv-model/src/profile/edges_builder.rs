@@ -1,8 +1,8 @@
 //! Builds a profile from self costs and calls.
 
-use crate::cost::{add_at, add_counts, check_sum, grown};
-use crate::event_map::EventMap;
-use crate::symbol_table::{RowIndex, Translation};
+use crate::profile::cost::{add_at, add_counts, check_sum, grown};
+use crate::profile::event_map::EventMap;
+use crate::profile::symbol_table::{RowIndex, Translation};
 use crate::{
     Body, CallSite, Cost, Edges, Error, Figure, FunctionId, Header, LocationId, Profile, Summary,
     SymbolTable, Symbols, Unit, totals,

@@ -9,9 +9,9 @@ use foldhash::HashMap;
 
 use super::kept::Kept;
 use super::{balance, stacks};
-use crate::stack_edges::StackTotals;
-use crate::stand_ins::HIDDEN;
-use crate::totals::may_recur;
+use crate::places::stand_ins::HIDDEN;
+use crate::profile::stack_edges::StackTotals;
+use crate::profile::totals::may_recur;
 use crate::{
     CallGraph, CallSite, Cost, Edges, EdgesBuilder, Error, Figure, Identity, Location, LocationId,
     Profile, Summary, apportion,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::symbol_table::Translation;
+use crate::profile::symbol_table::Translation;
 use crate::{
     Body, CallGraph, CallSite, Cost, Cycles, Edges, EdgesBuilder, Error, Figure, FunctionId,
     Identity, LocationId, Node, Profile, Summary, SymbolTable,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::profile::totals::has_levels;
 use crate::samples::SampleSum;
-use crate::totals::has_levels;
 use crate::{Body, Edges, EdgesBuilder, Error, Header, Profile, StacksBuilder, Traits};
 
 /// The running sum of many profiles. Its memory follows what is distinct among them.

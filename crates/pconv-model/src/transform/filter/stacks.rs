@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::kept::Kept;
+use crate::places::stand_ins::HIDDEN;
 use crate::samples::Moved;
-use crate::stand_ins::HIDDEN;
 use crate::{Error, Identity, Profile, StackId, StacksBuilder};
 
 /// By node, whether its stack holds a selected function.

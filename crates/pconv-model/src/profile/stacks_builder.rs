@@ -1,8 +1,8 @@
 //! Builds a profile from samples.
 
-use crate::cost::{add_at, check_sum, grown};
-use crate::event_map::EventMap;
-use crate::symbol_table::RowIndex;
+use crate::profile::cost::{add_at, check_sum, grown};
+use crate::profile::event_map::EventMap;
+use crate::profile::symbol_table::RowIndex;
 use crate::{
     Body, Cost, Error, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, NO_STACK, Profile,
     StackId, StackNode, Stacks, SymbolTable,

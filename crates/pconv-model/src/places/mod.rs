@@ -15,8 +15,10 @@ mod paths;
 mod python;
 mod rust;
 mod scripts;
+pub(crate) mod stand_ins;
 mod survey;
 mod surveyor;
+pub(crate) mod windows_paths;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

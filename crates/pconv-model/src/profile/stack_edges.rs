@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::symbol_table::RowIndex;
+use crate::profile::symbol_table::RowIndex;
 use crate::{CallSite, Cost, Edges, Figure, FunctionId, Profile, Stacks, Step, Summary};
 
 impl Profile {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use crate::by_package::packages_by_node;
-use crate::stand_ins::IDLE;
+use crate::places::stand_ins::IDLE;
+use crate::transform::by_package::packages_by_node;
 use crate::{Cost, Error, Figure, FunctionId, Packages, Profile, Stacks, Symbols, Unfolding};
 
 /// One event of a profile as stacks, with the packages of their functions.

@@ -1,0 +1,12 @@
+//! The steps from one profile to another: merging, filters, groups and renaming.
+
+pub(crate) mod by_line;
+pub(crate) mod by_package;
+pub(crate) mod filter;
+pub(crate) mod group;
+pub(crate) mod mean;
+pub(crate) mod merge;
+pub(crate) mod own_paths;
+pub(crate) mod recursion;
+pub(crate) mod rename;
+pub(crate) mod separate;
