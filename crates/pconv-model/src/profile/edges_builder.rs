@@ -3,9 +3,10 @@
 use crate::profile::cost::{add_at, add_counts, check_sum, grown};
 use crate::profile::event_map::EventMap;
 use crate::profile::symbol_table::{RowIndex, Translation};
+use crate::profile::totals;
 use crate::{
     Body, CallSite, Cost, Edges, Error, Figure, FunctionId, Header, LocationId, Profile, Summary,
-    SymbolTable, Symbols, Unit, totals,
+    SymbolTable, Symbols, Unit,
 };
 
 /// Where the functions' totals come from.
