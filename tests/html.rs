@@ -1,7 +1,5 @@
 //! HTML pages as files. `browser/` tests them in use.
 
-use serde_json::Value;
-
 use crate::support::{Scratch, fixtures_in, pconv};
 
 const PARSER: &str = "fixtures/callgrind/plain.callgrind";
@@ -14,15 +12,11 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
     text.split_once(start).unwrap().1.split_once(end).unwrap().0
 }
 
-fn data(page: &str) -> Value {
-    serde_json::from_str(between(page, r#"type="application/json">"#, "</script>")).unwrap()
-}
-
 #[test]
 fn every_tree_holds_the_profile_total() {
     for input in ["collapsed", "pprof", "cpuprofile"].into_iter().flat_map(fixtures_in) {
         let json = pconv().arg(&input).words("-t json").succeeds().json();
-        let data = data(pconv().arg(&input).words("-t html").succeeds().text());
+        let data = pconv().arg(&input).words("-t html").succeeds().page_data();
         let measure = &data["measures"][data["firstMeasure"].as_u64().unwrap() as usize];
         for tree in ["topDown", "bottomUp", "packages"] {
             let cost = measure[tree]["weights"]["cost"][0].as_f64().unwrap();
@@ -36,7 +30,7 @@ fn every_tree_holds_the_profile_total() {
 fn a_tree_says_whether_frames_were_left_out() {
     let is_thinned = |leaves: usize| {
         let stacks: String = (0..leaves).map(|leaf| format!("main;f{leaf} 1\n")).collect();
-        let data = data(pconv().words("-t html").stdin(stacks).succeeds().text());
+        let data = pconv().words("-t html").stdin(stacks).succeeds().page_data();
         data["measures"][0]["topDown"]["thinned"] == true
     };
     assert!(!is_thinned(100));

@@ -104,6 +104,13 @@ impl Run {
         serde_json::from_slice(&self.stdout).unwrap()
     }
 
+    /// The data of the explorer that was written to standard output.
+    pub(crate) fn page_data(&self) -> serde_json::Value {
+        let start = r#"<script id="data" type="application/json">"#;
+        let (_, rest) = self.text().split_once(start).expect("the output is no explorer");
+        serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+    }
+
     /// Asserts that standard error holds `words`.
     #[track_caller]
     pub(crate) fn says(self, words: &str) -> Self {
