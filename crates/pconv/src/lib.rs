@@ -27,6 +27,7 @@
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+#[path = "bin/pconv/cli.rs"]
 pub mod cli;
 mod error;
 mod format;
