@@ -29,9 +29,9 @@ pub(crate) fn line_costs(graph: &CallGraph<'_>, paths: &Paths<'_>, max_lines: us
     let row = |cost: &LineCost<'_>| {
         let total = cost.total;
         let file = paths.find(cost.file);
-        let is_idle = cost.self_cost == 0 && total.cost == 0;
+        let is_idle = cost.self_cost.cost == 0 && total.cost == 0;
         let line = cost.line.filter(|_| !is_idle)?;
-        Some((file, line, cost.self_cost, total.cost, u8::from(!total.exact)))
+        Some((file, line, cost.self_cost.cost, total.cost, u8::from(!total.exact)))
     };
     let mut count = 0;
     for function in hottest_first(std::slice::from_ref(graph)) {

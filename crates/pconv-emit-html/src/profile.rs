@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{
-    Attribution, CallGraph, Event, Figure, Names, Node, Profile, Pruning, Unfolding,
-};
+use pconv_model::{CallGraph, Event, Figure, Figures, Names, Node, Profile, Pruning};
 use pconv_report::document::{Cell, Column, Report, Table};
 use pconv_style::palette::PackageColors;
 use pconv_style::{Style, percent, printable};
@@ -33,7 +31,7 @@ const SUMMARY_ROWS: usize = 20;
 
 /// What the explorer shows of a profile.
 #[derive(Clone, Copy)]
-pub struct Explorer<'a> {
+pub struct Explorer<'a, 'p> {
     /// The inputs' name.
     pub title: &'a str,
     /// The whole graph of each event to offer, all of one profile.
@@ -41,14 +39,14 @@ pub struct Explorer<'a> {
     /// Which of those the page opens with.
     pub first: usize,
     /// The stacks of that event.
-    pub unfolding: &'a Unfolding<'a>,
+    pub figures: &'a Figures<'p>,
     /// The look of the call graph.
     pub style: &'a Style,
     /// Its pruning, which leaves the other views whole.
     pub thresholds: &'a Thresholds,
 }
 
-impl Explorer<'_> {
+impl Explorer<'_, '_> {
     /// The page. It holds source text only if `read_source` is given.
     pub fn page(&self, read_source: Option<ReadSource<'_>>) -> Result<Page, Error> {
         let graph = &self.graphs[self.first];
@@ -98,8 +96,15 @@ impl Explorer<'_> {
         let pruning =
             Pruning { roots: Vec::new(), leaves: Vec::new(), ..self.thresholds.pruning.clone() };
         let thresholds = Thresholds { pruning, ..*self.thresholds };
-        let unfolding = &Unfolding::new(own, whole.event_index());
-        let explorer = Explorer { graphs: &graphs, unfolding, thresholds: &thresholds, ..*self };
+        let figures = &Figures::new(own, whole.event_index());
+        let explorer = Explorer {
+            graphs: &graphs,
+            figures,
+            thresholds: &thresholds,
+            title: self.title,
+            first: self.first,
+            style: self.style,
+        };
         let colors = PackageColors::new(own, whole.event_index());
         Ok((explorer.data(&own_labels, &colors, paths, OWN_CODE_PARTS)?, origins))
     }
@@ -157,9 +162,12 @@ impl Explorer<'_> {
         let budget = if parts == 1 && is_first { Budget::Main } else { Budget::Other };
         let style = |pruning: &Pruning| Ok(self.style.apply(&graph.pruned(pruning)?.0));
         let from_stacks = || {
-            let of_other_event = Unfolding::new(graph.profile(), graph.event_index());
-            let attribution =
-                Attribution::sharing(if is_first { self.unfolding } else { &of_other_event })?;
+            let of_other_event = Figures::new(graph.profile(), graph.event_index());
+            let attribution = if is_first {
+                self.figures.attribution()?
+            } else {
+                of_other_event.attribution()?
+            };
             let (profile, event) = attribution.unfolded();
             let has_overview = is_first && profile.has_cost(event);
             let (trees, overview) = rayon::join(

@@ -1,8 +1,7 @@
 //! The figures of the first screen.
 
 use pconv_emit_svg::call_graph;
-use pconv_model::{Attribution, CallGraph, Cost};
-use pconv_report::summary::hot_path;
+use pconv_model::{Attribution, CallGraph, Cost, HotPath};
 use pconv_style::palette::{NEUTRAL, PackageColors};
 use serde::Serialize;
 
@@ -44,10 +43,10 @@ impl Summary {
                 packages.push((index, color, cost.self_cost.cost, cost.total.cost));
             }
         }
-        let steps = hot_path(attribution, graph, HOT_PATH_STEPS)?.into_iter();
+        let steps = HotPath::new(attribution, graph)?.steps(HOT_PATH_STEPS).into_iter();
         let hot_path =
-            steps.map(|(function, total, skips)| (function.index(), total, skips)).collect();
-        Ok(Self { idle: attribution.idle(), own, packages, hot_path })
+            steps.map(|it| (it.node.function.index(), it.node.total.cost, it.skips)).collect();
+        Ok(Self { idle: graph.event().idle, own, packages, hot_path })
     }
 }
 

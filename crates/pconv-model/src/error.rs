@@ -4,6 +4,12 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A tree of callers would be too large.
+    #[error("this tree has over {} rows; give fewer functions, or drop small paths with -n", crate::with_separators(*limit as u64))]
+    TooManyRows {
+        /// The most rows.
+        limit: usize,
+    },
     /// Own code was asked for, and the profile shows none.
     #[error("no function looks like your own code; name yours with --own GLOB")]
     NoOwnCode,

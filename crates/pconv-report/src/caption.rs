@@ -14,11 +14,14 @@ pub fn of_call_graph(
 ) -> Vec<String> {
     let event = graph.event();
     let amount = graph.total().show(event);
-    let total_line = if amount.ends_with(&event.name) {
+    let mut total_line = if amount.ends_with(&event.name) {
         format!("Total: {amount}")
     } else {
         format!("Total {}: {amount}", event.name)
     };
+    if event.idle != 0 {
+        total_line += &format!(", with {} idle set aside", event.show(event.idle));
+    }
     let mut lines = vec![name.to_owned(), total_line];
 
     let or_unselected = if pruning.selects() { " or not selected" } else { "" };

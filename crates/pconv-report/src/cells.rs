@@ -8,8 +8,9 @@ pub(crate) fn optional_cell(text: Option<impl Into<String>>) -> Cell {
     text.map_or(Cell::Empty, Cell::text)
 }
 
-pub(crate) fn exact_cell(figure: Figure) -> Cell {
-    Cell::text(figure.exact.to_string())
+/// Whether a row's self cost and total are both exact.
+pub(crate) fn exact_cell(self_cost: Figure, total: Figure) -> Cell {
+    Cell::text((self_cost.exact && total.exact).to_string())
 }
 
 /// A cost in the event's unit. Whole units keep all 64 bits.
@@ -23,7 +24,7 @@ pub(crate) fn headline(
     shown: usize,
     all: usize,
     order: Option<&str>,
-) -> [(&'static str, String); 3] {
+) -> Vec<(&'static str, String)> {
     let mut count = with_separators(shown as u64);
     if shown < all {
         count += &format!(" of {}", with_separators(all as u64));
@@ -31,8 +32,23 @@ pub(crate) fn headline(
     if let Some(order) = order {
         count += &format!(", by {order}");
     }
+    let mut facts = event_and_total(graph);
+    facts.push(("Functions", count));
+    facts
+}
+
+/// The facts that say what was measured, and how much of it there is.
+pub(crate) fn event_and_total(graph: &CallGraph<'_>) -> Vec<(&'static str, String)> {
     let event = graph.event();
-    [("Event", event.to_string()), ("Total", graph.total().show(event)), ("Functions", count)]
+    let mut facts = vec![("Event", event.to_string()), ("Total", graph.total().show(event))];
+    facts.extend(idle_fact(event));
+    facts
+}
+
+/// The fact that idle time was set aside, if any was.
+pub(crate) fn idle_fact(event: &Event) -> Option<(&'static str, String)> {
+    let amount = event.show(event.idle);
+    (event.idle != 0).then(|| ("Idle", format!("{amount} more, set aside; --keep-idle counts it")))
 }
 
 /// A cost, marked if it is an estimate.

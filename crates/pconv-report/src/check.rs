@@ -29,7 +29,8 @@ impl Checks<'_> {
         let sentence = |check: &Check| {
             let measure = check.measure.name();
             let (actual, ceiling) = (actual(check), ceiling(check));
-            format!("over budget: {} has {measure} {actual}, over {ceiling}", subject(check))
+            let (event, subject) = (&check.event.name, subject(check));
+            format!("over budget: {subject} has {measure} {actual}, over {ceiling} ({event})")
         };
         self.checks.iter().filter(|check| check.is_breach()).map(sentence).collect()
     }
@@ -42,6 +43,7 @@ impl Reportable for Checks<'_> {
             0 => format!("Budget met by {}: {ceilings}", self.name),
             over => format!("Budget exceeded by {}: {over} of {ceilings}", self.name),
         });
+        report.facts([("Event", self.event.to_string())]);
         report.table(table(self.checks));
         report
     }

@@ -39,11 +39,10 @@ impl<'a> FunctionList<'a> {
                 continue;
             }
             let identity = self.graph.identity(index);
-            let show = |cost| self.graph.event().show(cost);
             let facts = [
                 ("file", identity.file.map(str::to_owned)),
                 ("object", identity.object.map(str::to_owned)),
-                ("self", Some(show(node.self_cost))),
+                ("self", Some(node.self_figure().show(self.graph.event()))),
                 ("total", Some(node.total.show(self.graph.event()))),
                 ("calls", node.calls.map(|calls| calls.to_string())),
             ];

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use pconv_diff::Figures;
-use pconv_model::{CallGraph, Cost, Event, Figure, Identity};
+use pconv_model::{CallGraph, Event, Figure, Identity};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -65,12 +65,19 @@ pub(crate) struct Head<'a> {
     schema: u32,
     event: EventName<'a>,
     total: Number,
+    /// The idle time that was set aside. It is in no other figure.
+    idle: Number,
 }
 
 impl<'a> Head<'a> {
     pub(crate) fn of(graph: &CallGraph<'a>) -> Self {
         let event = graph.event();
-        Self { schema: SCHEMA, event: event.into(), total: number(event, graph.total().cost) }
+        Self {
+            schema: SCHEMA,
+            event: event.into(),
+            total: number(event, graph.total().cost),
+            idle: number(event, event.idle),
+        }
     }
 }
 
@@ -82,7 +89,7 @@ pub(crate) struct Functions<'a, F> {
     pub(crate) functions: Vec<F>,
 }
 
-/// A self cost and a total, and whether that is exact.
+/// A self cost and a total, and whether both are exact.
 #[derive(Serialize)]
 pub(crate) struct Costs {
     #[serde(rename = "self")]
@@ -92,11 +99,11 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
-    pub(crate) fn new(event: &Event, self_cost: Cost, total: Figure) -> Self {
+    pub(crate) fn new(event: &Event, self_cost: Figure, total: Figure) -> Self {
         Self {
-            self_cost: number(event, self_cost),
+            self_cost: number(event, self_cost.cost),
             total: number(event, total.cost),
-            exact: total.exact,
+            exact: self_cost.exact && total.exact,
         }
     }
 }

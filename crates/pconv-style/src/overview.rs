@@ -44,18 +44,13 @@ impl<'a> OverviewStyle<'a> {
     /// The style of overviews of these stacks, with `title` as the first line of the caption.
     pub fn new(attribution: &'a Attribution<'a>, title: &'a str) -> Self {
         let (profile, event) = attribution.unfolded();
-        let whole = match attribution.busy().cost {
-            // Gains and losses may cancel out, and leave nothing to take percentages of.
-            0 => attribution.costs().iter().map(|cost| cost.abs()).sum(),
-            busy => busy.abs(),
-        };
         let costliest = attribution.own_functions().first().copied();
         Self {
             attribution,
             title,
             names: Names::new(profile),
             colors: PackageColors::of_packages(profile, event, attribution.packages().clone()),
-            whole,
+            whole: attribution.whole(),
             costliest: costliest.filter(|_| attribution.shows_own_code()),
         }
     }
@@ -246,16 +241,13 @@ impl<'a> OverviewStyle<'a> {
     }
 
     fn caption(&self, overview: &Overview) -> Vec<String> {
-        let (profile, event) = self.attribution.unfolded();
-        let event = &profile.events()[event];
-        let busy = self.attribution.busy();
-        let mut total = format!("{}: {}", self.title, busy.show_short(event));
+        let event = self.attribution.event();
+        let mut total = format!("{}: {}", self.title, self.attribution.total().show_short(event));
         if total.ends_with(|c: char| c.is_ascii_digit()) {
             total += &format!(" {}", event.name);
         }
-        if self.attribution.idle() != 0 {
-            total +=
-                &format!(", with {} idle set aside", event.show_short(self.attribution.idle()));
+        if event.idle != 0 {
+            total += &format!(", with {} idle set aside", event.show_short(event.idle));
         }
         let finding = match self.costliest {
             Some((function, charged)) => {

@@ -98,17 +98,19 @@ impl Style {
         let default = [Measure::TotalPercentage, Measure::SelfPercentage];
         let measures = if self.measures.is_empty() { &default } else { &self.measures[..] };
         let event = graph.event();
-        let mark = node.total.mark();
+        let (mark, self_mark) = (node.total.mark(), node.self_figure().mark());
         let absolute = |cost| formatted(event, cost, self.time_format.as_ref());
         let line = |measure: &Measure| match measure {
             Measure::Total => format!("{mark}{}", absolute(node.total.cost)),
             Measure::TotalPercentage => format!("{mark}{}", self.share(graph, node.total.cost)),
-            Measure::SelfCost => format!("({})", absolute(node.self_cost)),
-            Measure::SelfPercentage => format!("({})", self.share(graph, node.self_cost)),
+            Measure::SelfCost => format!("({self_mark}{})", absolute(node.self_cost)),
+            Measure::SelfPercentage => {
+                format!("({self_mark}{})", self.share(graph, node.self_cost))
+            }
         };
         let has_samples = self.show_samples && event.unit != Unit::SECONDS;
         (measures.iter().map(line))
-            .chain(has_samples.then(|| event.show(node.self_cost)))
+            .chain(has_samples.then(|| node.self_figure().show(event)))
             .chain(node.calls.map(times))
             .collect()
     }

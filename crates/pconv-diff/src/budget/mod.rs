@@ -4,7 +4,7 @@ mod ceiling;
 
 use std::str::FromStr;
 
-use pconv_model::{CallGraph, Cost, Event, Figure, Pattern, Profile, Unit};
+use pconv_model::{CallGraph, Cost, Event, Figure, Figures, Pattern, Unit};
 use serde::Deserialize;
 
 use self::ceiling::Ceiling;
@@ -130,8 +130,8 @@ impl Budget {
     /// Holds one event of a profile against every ceiling, in the order of the file.
     ///
     /// A rule for `each` function gives every breach, or else the function nearest to one.
-    pub fn check(&self, profile: &Profile, event: usize) -> Result<Vec<Check>, Error> {
-        let graph = &CallGraph::new(profile, event);
+    pub fn check(&self, figures: &Figures<'_>) -> Result<Vec<Check>, Error> {
+        let (profile, graph) = (figures.profile(), figures.graph());
         let mut checks = Vec::new();
         let everything: Vec<usize> = (0..graph.nodes().len()).collect();
         for (measure, ceiling) in [(Measure::Total, &self.total), (Measure::Calls, &self.calls)] {
@@ -141,7 +141,7 @@ impl Budget {
                     return Err(Error::Budget(format!("{cause}; give an amount")));
                 }
                 Some(ceiling) => {
-                    checks.push(Limit::new(graph, measure, ceiling)?.check(None, &everything)?);
+                    checks.push(Limit::new(figures, measure, ceiling)?.check(None, &everything)?);
                 }
                 None => {}
             }
@@ -150,7 +150,7 @@ impl Budget {
             let selected = Pattern::select(&[Pattern::new(&rule.pattern)?], profile)?;
             let nodes: Vec<usize> = everything.iter().copied().filter(|&n| selected[n]).collect();
             for (measure, ceiling) in rule.ceilings() {
-                let limit = Limit::new(graph, measure, ceiling)?;
+                let limit = Limit::new(figures, measure, ceiling)?;
                 let nodes = limit.measured(rule, &nodes)?;
                 let groups = nodes.chunks(if rule.each { 1 } else { nodes.len() });
                 let mut found: Vec<Check> = (groups.map(|nodes| limit.check(Some(rule), nodes)))
@@ -165,8 +165,9 @@ impl Budget {
 }
 
 /// A ceiling in the terms of one profile.
-struct Limit<'a> {
-    graph: &'a CallGraph<'a>,
+struct Limit<'a, 'p> {
+    figures: &'a Figures<'p>,
+    graph: &'a CallGraph<'p>,
     measure: Measure,
     ceiling: &'a Ceiling,
     event: Event,
@@ -174,12 +175,13 @@ struct Limit<'a> {
     limit: Cost,
 }
 
-impl<'a> Limit<'a> {
+impl<'a, 'p> Limit<'a, 'p> {
     fn new(
-        graph: &'a CallGraph<'a>,
+        figures: &'a Figures<'p>,
         measure: Measure,
         ceiling: &'a Ceiling,
     ) -> Result<Self, Error> {
+        let graph = figures.graph();
         let (event, whole) = match measure {
             Measure::Calls if !graph.profile().has_calls() => {
                 return Err(Error::NoCalls { format: graph.profile().header().format.clone() });
@@ -196,7 +198,7 @@ impl<'a> Limit<'a> {
         })?;
         // The margin keeps a figure that is exactly at its ceiling from being rounded over it.
         let limit = (limit * (1.0 + 4.0 * f64::EPSILON)) as Cost;
-        Ok(Self { graph, measure, ceiling, event, whole, limit })
+        Ok(Self { figures, graph, measure, ceiling, event, whole, limit })
     }
 
     /// Those of a rule's matches that have this figure, of which there must be one.
@@ -232,18 +234,20 @@ impl<'a> Limit<'a> {
         let graph = self.graph;
         let each = nodes.iter().map(|&node| graph.node(node));
         Ok(match (self.measure, nodes) {
-            (Measure::SelfCost, _) => Figure::exact(each.map(|node| node.self_cost).sum()),
+            (Measure::SelfCost, _) => Figure {
+                cost: each.clone().map(|node| node.self_cost).sum(),
+                exact: each.into_iter().all(|node| node.is_self_exact),
+            },
             (Measure::Calls, _) => {
                 let calls = each.filter_map(|node| node.calls).fold(0, u64::saturating_add);
                 Figure::exact(calls.try_into().unwrap_or(Cost::MAX))
             }
             (Measure::Total, _) if nodes.len() == graph.nodes().len() => graph.total(),
             (Measure::Total, &[only]) => graph.node(only).total,
-            // One may call another, so their totals do not add up.
             (Measure::Total, _) => {
                 let mut selected = vec![false; graph.nodes().len()];
                 nodes.iter().for_each(|&node| selected[node] = true);
-                graph.profile().focused(&selected)?.total(graph.event_index())
+                self.figures.total_of(&selected)?
             }
         })
     }

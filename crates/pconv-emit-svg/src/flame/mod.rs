@@ -13,7 +13,6 @@ use pconv_model::FunctionId;
 use pconv_style::{Color, Label};
 
 pub use self::chart::FlameChart;
-pub use self::totals::function_totals;
 
 /// The most rows of frames. More make a picture too tall for viewers.
 pub const MAX_ROWS: usize = 2_000;

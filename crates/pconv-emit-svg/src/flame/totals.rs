@@ -1,6 +1,6 @@
 //! Each function's total, so that a search in the picture gives the figure of `pconv top`.
 
-use pconv_model::{Body, CallGraph, Cost, Figure, FunctionId, Profile};
+use pconv_model::{Cost, Figure, Figures, FunctionId};
 use pconv_style::Label;
 
 use super::Flame;
@@ -9,11 +9,11 @@ use super::Flame;
 const LEAST_SHARE: f64 = 0.000_05;
 
 impl Flame {
-    /// Gives each label its function's total in `profile`, of which this is the picture, and adds
-    /// labels for the functions whose frames are all too narrow to draw. `totals` are the profile's
-    /// [`function_totals`].
-    pub fn add_totals(&mut self, profile: &Profile, event: usize, totals: &[Figure]) {
-        let symbols = profile.symbols();
+    /// Gives each label its function's total in `figures`, of which this is the picture, and adds
+    /// labels for the functions whose frames are all too narrow to draw. `totals` are
+    /// [`Figures::totals`].
+    pub fn add_totals(&mut self, figures: &Figures<'_>, totals: &[Figure]) {
+        let symbols = figures.profile().symbols();
         let share = |figure: Figure| figure.cost as f64 / self.whole;
         let mut is_drawn = vec![false; totals.len()];
         for function in self.functions.iter().filter(|it| it.index() < totals.len()) {
@@ -27,7 +27,7 @@ impl Flame {
         }
         // Unfolding adds a function for untraced time, which is all that the others leave.
         let untraced = || {
-            let graph = CallGraph::new(profile, event);
+            let graph = figures.graph();
             let traced: Cost = graph.nodes().map(|node| node.self_cost).sum();
             Figure { cost: graph.total().cost - traced, exact: false }
         };
@@ -35,20 +35,4 @@ impl Flame {
             |function: &FunctionId| totals.get(function.index()).copied().unwrap_or_else(untraced);
         self.totals = self.functions.iter().map(total).map(|it| (share(it), it.exact)).collect();
     }
-}
-
-/// By function, its total. From stacks, one walk is much quicker than building the call graph.
-pub fn function_totals(profile: &Profile, event: usize) -> Vec<Figure> {
-    let Body::Stacks(stacks) = profile.body() else {
-        return CallGraph::new(profile, event).nodes().map(|node| node.total).collect();
-    };
-    let symbols = profile.symbols();
-    let exact = !(profile.header().estimated_paths || profile.events()[event].has_estimated_totals);
-    let mut totals = vec![Figure { cost: 0, exact }; symbols.function_count()];
-    let function = |node: usize| symbols.function_at(stacks.nodes()[node].location).index();
-    let outermost = stacks.outermost_costs(stacks.costs(event), totals.len(), function);
-    for (node, cost) in outermost.into_iter().enumerate() {
-        totals[function(node)].cost += cost;
-    }
-    totals
 }

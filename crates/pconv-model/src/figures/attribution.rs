@@ -2,23 +2,29 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use crate::places::stand_ins::IDLE;
+use super::charged::{self, Charges};
 use crate::transform::by_package::packages_by_node;
-use crate::{Cost, Error, Figure, FunctionId, Packages, Profile, Stacks, Symbols, Unfolding};
+use crate::{
+    CallGraph, Cost, Error, Event, Figure, FunctionId, Packages, Profile, Stacks, Symbols,
+};
 
-/// One event of a profile as stacks, with the packages of their functions.
+/// Own code that is charged with less than one part in this many of the cost says too little to
+/// lead a report.
+const LEAST_OWN_PART: Cost = 20;
+
+/// One event of a profile as stacks, with the packages of their functions. It comes from
+/// [`Figures::attribution`](crate::Figures::attribution).
 ///
-/// Every function of the profile that it was made from keeps its id.
+/// Every function of the profile keeps its id.
 #[derive(Clone, Debug)]
 pub struct Attribution<'p> {
-    source: (&'p Profile, usize),
     unfolded: Cow<'p, Profile>,
     event: usize,
-    packages: Packages,
-    /// By stack node, without idle time.
-    costs: Vec<Cost>,
-    idle: Cost,
+    stated: Option<&'p CallGraph<'p>>,
+    packages: &'p Packages,
+    charges: &'p Charges,
 }
 
 /// The costs of one package.
@@ -33,18 +39,14 @@ pub struct PackageCost {
 }
 
 impl<'p> Attribution<'p> {
-    /// Unfolds the event if the profile has no stacks. Idle time is set aside, unless it is all.
-    pub fn new(profile: &'p Profile, event: usize) -> Result<Self, Error> {
-        let (unfolded, unfolded_event) = profile.unfolded_event(event)?;
-        let packages = Packages::of(&unfolded);
-        Ok(Self::of_stacks((profile, event), unfolded, unfolded_event, packages))
-    }
-
-    /// The same from stacks that other outputs use too.
-    pub fn sharing(unfolding: &'p Unfolding<'p>) -> Result<Self, Error> {
-        let (unfolded, event) = unfolding.get()?;
-        let packages = Packages::of(&unfolded);
-        Ok(Self::of_stacks((unfolding.profile, unfolding.event), unfolded, event, packages))
+    pub(super) fn new(
+        unfolded: &'p Profile,
+        event: usize,
+        stated: Option<&'p CallGraph<'p>>,
+        packages: &'p Packages,
+        charges: &'p Charges,
+    ) -> Self {
+        Self { unfolded: Cow::Borrowed(unfolded), event, stated, packages, charges }
     }
 
     /// The same with each recursion going round only once.
@@ -55,45 +57,21 @@ impl<'p> Attribution<'p> {
     /// The same without the library frames that lead from one own function to another, but for the
     /// first. Those right above a function that is `spared` stay.
     pub fn with_own_paths(&self, spared: &[bool]) -> Result<Self, Error> {
-        Ok(self.with_stacks(self.unfolded.own_paths(&self.packages, spared)?))
+        Ok(self.with_stacks(self.unfolded.own_paths(self.packages, spared)?))
     }
 
     fn with_stacks(&self, stacks: Profile) -> Self {
-        Self::of_stacks(self.source, Cow::Owned(stacks), self.event, self.packages.clone())
+        Self { unfolded: Cow::Owned(stacks), ..*self }
     }
 
-    fn of_stacks(
-        source: (&'p Profile, usize),
-        unfolded: Cow<'p, Profile>,
-        event: usize,
-        packages: Packages,
-    ) -> Self {
-        let mut attribution =
-            Self { source, unfolded, event, packages, costs: Vec::new(), idle: 0 };
-        let mut costs = attribution.costs_with_idle().to_vec();
-        let symbols = attribution.unfolded.symbols();
-        let is_idle: Vec<bool> =
-            symbols.function_ids().map(|id| symbols.identity(id).name == IDLE).collect();
-        let mut idle = 0;
-        if is_idle.contains(&true) {
-            for (node, cost) in costs.iter_mut().enumerate() {
-                if is_idle[attribution.function(node).index()] {
-                    idle += std::mem::take(cost);
-                }
-            }
-        }
-        if costs.iter().all(|&cost| cost == 0) {
-            attribution.costs = attribution.costs_with_idle().to_vec();
-        } else {
-            attribution.costs = costs;
-            attribution.idle = idle;
-        }
-        attribution
+    /// The call graph that the input states, unless the input has stacks.
+    pub(crate) fn stated(&self) -> Option<&'p CallGraph<'p>> {
+        self.stated
     }
 
-    /// The profile and the event that it was made from.
-    pub fn source(&self) -> (&'p Profile, usize) {
-        self.source
+    /// The event.
+    pub fn event(&self) -> &Event {
+        &self.unfolded.events()[self.event]
     }
 
     /// The profile as stacks, and the index of the event in it.
@@ -112,28 +90,23 @@ impl<'p> Attribution<'p> {
     }
 
     /// The packages of the functions.
-    pub fn packages(&self) -> &Packages {
-        &self.packages
+    pub fn packages(&self) -> &'p Packages {
+        self.packages
     }
 
-    /// By stack node, the cost of the stack that ends there. That of idle time is zero.
+    /// By stack node, the cost of the stack that ends there.
     pub fn costs(&self) -> &[Cost] {
-        &self.costs
-    }
-
-    /// The same with idle time left in.
-    pub fn costs_with_idle(&self) -> &[Cost] {
         self.stacks().costs(self.event)
     }
 
-    /// The profile total without idle time.
-    pub fn busy(&self) -> Figure {
-        Figure { cost: self.costs.iter().sum(), exact: self.unfolded.total(self.event).exact }
+    /// The profile total.
+    pub fn total(&self) -> Figure {
+        self.unfolded.total(self.event)
     }
 
-    /// The cost that was set aside as idle time.
-    pub fn idle(&self) -> Cost {
-        self.idle
+    /// What 100% stands for.
+    pub fn whole(&self) -> Cost {
+        self.event().whole(self.total().cost, self.costs())
     }
 
     /// A cost that was read off the stacks, marked as an estimate if their paths are.
@@ -149,53 +122,70 @@ impl<'p> Attribution<'p> {
     /// By stack node, the own function that is charged with its cost: its own function, or else
     /// the nearest above it.
     pub fn owners(&self) -> Vec<Option<FunctionId>> {
-        let mut owners: Vec<Option<FunctionId>> = Vec::with_capacity(self.costs.len());
-        for (index, node) in self.stacks().nodes().iter().enumerate() {
-            let own = Some(self.function(index)).filter(|&it| self.packages.is_own(it));
-            owners.push(own.or_else(|| owners[node.parent?.index()]));
-        }
-        owners
+        charged::owners(&self.unfolded, |function| self.packages.is_own(function))
     }
 
-    /// By function, its charged part of `costs`: its self cost and that of the other code which
-    /// runs on its behalf, down to the next own function. It is zero unless the function is own.
-    pub(crate) fn charged(&self, costs: &[Cost]) -> Vec<Cost> {
-        let mut charged = vec![0; self.symbols().function_count()];
-        for (owner, cost) in self.owners().into_iter().zip(costs) {
-            if let Some(owner) = owner {
-                charged[owner.index()] += cost;
-            }
-        }
-        charged
+    /// An own function's self cost, plus that of the other code which runs on its behalf, down to
+    /// the next own function. `None` unless the function is own.
+    pub fn charged(&self, function: FunctionId) -> Option<Figure> {
+        self.packages.is_own(function).then(|| self.charges.by_function[function.index()])
     }
 
     /// The own functions that have a charged cost, most charged first.
     pub fn own_functions(&self) -> Vec<(FunctionId, Figure)> {
         let symbols = self.symbols();
-        let mut own: Vec<_> = symbols.function_ids().zip(self.charged(&self.costs)).collect();
-        own.retain(|&(_, cost)| cost != 0);
-        own.sort_by_key(|&(function, cost)| (Reverse(cost.abs()), symbols.identity(function)));
-        own.into_iter().map(|(function, cost)| (function, self.figure(cost))).collect()
+        let mut own = Vec::new();
+        for (function, &charged) in symbols.function_ids().zip(&self.charges.by_function) {
+            if charged.cost != 0 {
+                own.push((function, charged));
+            }
+        }
+        own.sort_by_key(|&(function, it)| (Reverse(it.cost.abs()), symbols.identity(function)));
+        own
     }
 
-    /// Whether own code is on the stack for a twentieth of the cost. If not, views fall back to
-    /// packages and functions.
+    /// Whether own code is on the stack for enough of the cost. If not, views fall back to packages
+    /// and functions.
     pub fn shows_own_code(&self) -> bool {
-        let sizes: Vec<Cost> = self.costs.iter().map(|cost| cost.abs()).collect();
-        let charged: Cost = self.charged(&sizes).iter().sum();
-        charged > 0 && charged >= sizes.iter().sum::<Cost>() / 20
+        let (mut of_own_code, mut all) = (0, 0);
+        for (owner, cost) in self.owners().into_iter().zip(self.costs()) {
+            all += cost.abs();
+            if owner.is_some() {
+                of_own_code += cost.abs();
+            }
+        }
+        of_own_code > 0 && of_own_code >= all / LEAST_OWN_PART
+    }
+
+    /// Each function's self cost in each package that it counts for, in the order of packages and
+    /// then of functions. Only a built-in counts for several: those of its callers.
+    pub fn self_costs_by_package(&self) -> Vec<(usize, FunctionId, Figure)> {
+        let of_node = packages_by_node(&self.unfolded, self.stacks(), self.packages);
+        let mut sums: BTreeMap<(usize, FunctionId), Cost> = BTreeMap::new();
+        for (node, &cost) in self.costs().iter().enumerate() {
+            if cost != 0 {
+                *sums.entry((of_node[node], self.function(node))).or_default() += cost;
+            }
+        }
+        let mut rows = Vec::with_capacity(sums.len());
+        for ((package, function), cost) in sums {
+            let stated = self.stated.and_then(|graph| graph.stated(function));
+            let whole = stated.map(|node| node.self_figure()).filter(|it| it.cost == cost);
+            rows.push((package, function, whole.unwrap_or(self.figure(cost))));
+        }
+        rows
     }
 
     /// The packages that have a cost, by falling self cost.
     pub fn package_costs(&self) -> Vec<PackageCost> {
         let all = self.packages.all();
         let stacks = self.stacks();
-        let of_node = packages_by_node(&self.unfolded, stacks, &self.packages);
+        let of_node = packages_by_node(&self.unfolded, stacks, self.packages);
         let mut self_costs: Vec<Cost> = vec![0; all.len()];
         let mut totals: Vec<Cost> = vec![0; all.len()];
-        let outermost = stacks.outermost_costs(&self.costs, all.len(), |node| of_node[node]);
+        let outermost = stacks.outermost_costs(self.costs(), all.len(), |node| of_node[node]);
         for (node, &package) in of_node.iter().enumerate() {
-            self_costs[package] += self.costs[node];
+            self_costs[package] += self.costs()[node];
             totals[package] += outermost[node];
         }
         let mut order: Vec<usize> = (0..all.len()).collect();
@@ -213,7 +203,8 @@ impl<'p> Attribution<'p> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::CallGraph;
+    use crate::Figures;
+    use crate::places::stand_ins::IDLE;
     use crate::testing::stacks;
 
     const MAIN: &str = "main|shop/cli.py";
@@ -229,23 +220,28 @@ mod tests {
             (&[MAIN, RENDER, LABEL, RENDER], 8),
             (&[IDLE], 16),
         ])
+        .without_idle()
+        .unwrap()
+        .unwrap()
     }
 
     #[test]
     fn other_code_is_charged_to_the_nearest_own_caller() {
         let profile = shop();
-        let attribution = Attribution::new(&profile, 0).unwrap();
+        let figures = Figures::new(&profile, 0);
+        let attribution = figures.attribution().unwrap();
         let named =
             |(id, cost): (FunctionId, Figure)| (profile.symbols.identity(id).name, cost.cost);
         let own: Vec<_> = attribution.own_functions().into_iter().map(named).collect();
         assert_eq!(own, [("label", 12), ("main", 3)]);
-        assert_eq!((attribution.busy(), attribution.idle()), (Figure::exact(15), 16));
+        assert_eq!((attribution.total(), attribution.event().idle), (Figure::exact(15), 16));
     }
 
     #[test]
     fn a_package_counts_once_a_stack_and_takes_its_built_ins() {
         let profile = shop();
-        let attribution = Attribution::new(&profile, 0).unwrap();
+        let figures = Figures::new(&profile, 0);
+        let attribution = figures.attribution().unwrap();
         let all = attribution.packages().all();
         let named = |it: PackageCost| (&*all[it.package].name, it.self_cost.cost, it.total.cost);
         let costs: Vec<_> = attribution.package_costs().into_iter().map(named).collect();
@@ -254,7 +250,7 @@ mod tests {
         let grouped = profile.by_package().unwrap();
         let graph = CallGraph::new(&grouped, 0);
         let costs: Vec<_> = graph.nodes().map(|it| (it.self_cost, it.total.cost)).collect();
-        assert_eq!(costs, [(5, 15), (10, 14), (16, 16)]);
+        assert_eq!(costs, [(5, 15), (10, 14)]);
         assert!(Packages::of(&grouped).is_own(FunctionId::from_index(0)));
     }
 }

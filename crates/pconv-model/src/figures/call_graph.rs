@@ -8,6 +8,9 @@ use petgraph::visit::EdgeRef;
 
 use crate::{Body, Cost, Edges, Event, Figure, FunctionId, Identity, Profile, Symbols};
 
+/// A call that is cut down by less than one part in this many stays exact.
+const ROUNDING: Cost = 100;
+
 /// A function's figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
@@ -15,6 +18,8 @@ pub struct Node {
     pub function: FunctionId,
     /// Cost in the function itself.
     pub self_cost: Cost,
+    /// False if that is an estimate, as after a filter on a call graph.
+    pub is_self_exact: bool,
     /// Cost while it is anywhere on the stack, counted once.
     pub total: Figure,
     /// Its calls, recursive ones included.
@@ -26,6 +31,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// The self cost, marked if it is an estimate.
+    pub fn self_figure(&self) -> Figure {
+        Figure { cost: self.self_cost, exact: self.is_self_exact }
+    }
+
     /// What pruning goes by: the total or, where costs may be negative, the larger magnitude.
     pub(crate) fn size(&self) -> Cost {
         self.total.cost.saturating_abs().max(self.self_cost.saturating_abs())
@@ -90,6 +100,7 @@ impl<'p> CallGraph<'p> {
             graph.add_node(Node {
                 function: FunctionId::from_index(index),
                 self_cost: own[index],
+                is_self_exact: !edges.estimated_self_costs[index] || own[index] == 0,
                 total: edges.totals(column)[index],
                 calls: summary.calls,
                 primitive_calls: summary.primitive_calls,
@@ -101,10 +112,7 @@ impl<'p> CallGraph<'p> {
         for node in graph.node_weights_mut().filter(|_| !is_signed && !keeps_recorded) {
             node.total.cost = node.total.cost.min(total.cost).max(node.self_cost);
         }
-        // Gains and losses may cancel out, and leave nothing to take percentages of.
-        let magnitudes = || own.iter().map(|cost| cost.abs()).sum();
-        let whole = if total.cost == 0 { magnitudes() } else { total.cost.saturating_abs() };
-        let whole = profile.events()[event].base.unwrap_or(whole);
+        let whole = profile.events()[event].whole(total.cost, &own);
         let mut built = Self { profile, event, total, whole, is_signed, graph };
         let is_linked: Vec<bool> =
             built.nodes().map(|node| built.reaches(node.size(), threshold)).collect();
@@ -246,6 +254,7 @@ fn sum(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     Some(a?.saturating_add(b?))
 }
 
+/// Cuts each call down to the totals of its caller and its callee, which makes it an estimate.
 fn clamp_calls(graph: &mut DiGraph<Node, Call>, keeps_recorded: bool) {
     for edge in graph.edge_indices() {
         let raw = &graph.raw_edges()[edge.index()];
@@ -256,7 +265,9 @@ fn clamp_calls(graph: &mut DiGraph<Node, Call>, keeps_recorded: bool) {
             continue;
         }
         if total.cost > end.cost {
-            *total = Figure { cost: end.cost, exact: total.exact && end.exact };
+            // cProfile rounds each figure on its own, so a call may exceed its end by a hair.
+            let is_rounding = total.cost - end.cost <= total.cost / ROUNDING;
+            *total = Figure { cost: end.cost, exact: total.exact && end.exact && is_rounding };
         }
         total.cost = total.cost.max(0);
     }

@@ -8,9 +8,6 @@ use crate::{
     Attribution, Call, CallGraph, Cost, Figure, FrameTree, FunctionId, Node, TreeShape, Weight,
 };
 
-/// The most nodes of a tree. Past this, the narrowest are left out.
-pub const MAX_TREE_NODES: usize = 200_000;
-
 /// A path with this share of a call's cost has all its calls, within the error of the estimate.
 const NEARLY_ALL: f64 = 0.95;
 
@@ -32,25 +29,32 @@ pub struct TreeNode {
     pub is_indirect: bool,
 }
 
+/// Which nodes a tree leaves out.
+#[derive(Clone, Copy, Debug)]
+pub struct TreeLimits {
+    /// Those under this share of the whole.
+    pub min_share: f64,
+    /// The narrowest of those past this number.
+    pub max_nodes: Option<usize>,
+}
+
 /// Stacks merged by function.
 #[derive(Clone, Debug, Default)]
 pub struct CallTree {
     /// Depth first, the largest of siblings first.
     pub nodes: Vec<TreeNode>,
-    /// Whether [`MAX_TREE_NODES`] left nodes out.
+    /// Whether [`TreeLimits::max_nodes`] left nodes out.
     pub is_cut: bool,
 }
 
 impl CallTree {
-    /// The tree from the roots, without the nodes under `min_share` of the whole. `costs` are by
-    /// stack node, and `graph` is the whole graph of the same profile.
+    /// The tree from the roots. `graph` is the whole graph of the same profile.
     pub fn from_roots(
         attribution: &Attribution<'_>,
-        costs: &[Cost],
         graph: &CallGraph<'_>,
-        min_share: f64,
+        limits: TreeLimits,
     ) -> Self {
-        let mut tree = Self::of_costs(attribution, costs, false, min_share);
+        let mut tree = Self::of_costs(attribution, attribution.costs(), false, limits);
         let calls = calls_by_ends(graph);
         for index in 0..tree.nodes.len() {
             let TreeNode { parent, function, .. } = tree.nodes[index];
@@ -66,28 +70,25 @@ impl CallTree {
         tree.largest_first()
     }
 
-    /// A tree for each selected function that leads up through its callers, without the nodes under
-    /// `min_share` of the selected functions' totals. Under recursion the outermost call counts.
+    /// A tree for each selected function that leads up through its callers. The whole is the
+    /// selected functions' totals. Under recursion the outermost call counts.
     pub fn of_callers(
         attribution: &Attribution<'_>,
         selected: &[bool],
         graph: &CallGraph<'_>,
-        min_share: f64,
+        limits: TreeLimits,
     ) -> Self {
         let function = |node: usize| attribution.function(node).index();
         let functions = attribution.symbols().function_count();
-        let mut costs = attribution.stacks().outermost_costs(
-            attribution.costs_with_idle(),
-            functions,
-            function,
-        );
+        let mut costs =
+            attribution.stacks().outermost_costs(attribution.costs(), functions, function);
         for (node, cost) in costs.iter_mut().enumerate() {
             if selected.get(function(node)) != Some(&true) {
                 *cost = 0;
             }
         }
-        let mut tree = Self::of_costs(attribution, &costs, true, min_share);
-        tree.add_missing_callers(selected, graph, min_share);
+        let mut tree = Self::of_costs(attribution, &costs, true, limits);
+        tree.add_missing_callers(selected, graph, limits.min_share);
 
         let calls = calls_by_ends(graph);
         for index in 0..tree.nodes.len() {
@@ -120,11 +121,11 @@ impl CallTree {
         attribution: &Attribution<'_>,
         costs: &[Cost],
         from_leaves: bool,
-        min_share: f64,
+        limits: TreeLimits,
     ) -> Self {
-        let max_frames = Some(MAX_TREE_NODES);
+        let TreeLimits { min_share, max_nodes: max_frames } = limits;
         let shape = TreeShape { from_leaves, min_share, max_frames, ..TreeShape::default() };
-        let frames = FrameTree::of_costs(attribution.unfolded().0, costs, shape).frames;
+        let tree = FrameTree::of_costs(attribution.unfolded().0, costs, shape);
         let node = |frame: &crate::Frame| TreeNode {
             parent: frame.parent,
             function: frame.function,
@@ -133,7 +134,7 @@ impl CallTree {
             calls: None,
             is_indirect: false,
         };
-        Self { nodes: frames.iter().map(node).collect(), is_cut: frames.len() >= MAX_TREE_NODES }
+        Self { nodes: tree.frames.iter().map(node).collect(), is_cut: tree.is_thinned }
     }
 
     /// Adds up the counts of stacks that have them.
@@ -178,7 +179,7 @@ impl CallTree {
             if is_only_path[index] && stated.total.cost == total.cost {
                 let node = &mut self.nodes[index];
                 node.total = stated.total;
-                node.self_cost.exact = node.self_cost.cost == stated.self_cost;
+                node.self_cost.exact = stated.self_figure() == Figure::exact(node.self_cost.cost);
                 node.calls = stated.calls.map(exact_count);
             } else if stated.calls == Some(1) {
                 self.nodes[index].calls = Some(Figure::exact(1));

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Body, Cost, Cycles, Edges, Figure, FunctionId, LocationId, Profile, Stacks};
+use crate::{Body, Cycles, Edges, Figure, FunctionId, LocationId, Profile, Stacks};
 
 /// The figures of one line of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub struct LineCost<'p> {
     /// The line. `None` holds the cost that the profiler put on no line.
     pub line: Option<u32>,
     /// Cost in the line itself.
-    pub self_cost: Cost,
+    pub self_cost: Figure,
     /// Cost in the line and in what it calls, counted once.
     pub total: Figure,
     /// How many calls the line made, if it made any and they were counted.
@@ -44,7 +44,7 @@ impl<'p> LineCosts<'p> {
             let file = line.map_or(own_file, |_| symbols.file_at(LocationId::from_index(index)));
             row_of.push(*rows.entry((function, file, line)).or_insert_with(|| {
                 let total = Figure { cost: 0, exact: !profile.header().estimated_paths };
-                lines.push(LineCost { function, file, line, self_cost: 0, total, calls: None });
+                lines.push(LineCost { function, file, line, self_cost: total, total, calls: None });
                 lines.len() - 1
             }));
         }
@@ -52,7 +52,9 @@ impl<'p> LineCosts<'p> {
             Body::Stacks(stacks) => add_stacks(&mut lines, &row_of, stacks, event),
             Body::Edges(edges) => add_edges(&mut lines, &row_of, profile, edges, event),
         }
-        lines.retain(|line| line.self_cost != 0 || line.total.cost != 0 || line.calls > Some(0));
+        lines.retain(|line| {
+            line.self_cost.cost != 0 || line.total.cost != 0 || line.calls > Some(0)
+        });
         lines.sort_by_cached_key(|line| {
             let is_own = line.file.is_some() && line.file == symbols.identity(line.function).file;
             (line.function, !is_own, line.file.is_none(), line.file, line.line)
@@ -73,7 +75,7 @@ fn add_stacks(lines: &mut [LineCost<'_>], row_of: &[usize], stacks: &Stacks, eve
     let row = |node: usize| row_of[stacks.nodes()[node].location.index()];
     let costs = stacks.costs(event);
     for (node, total) in stacks.outermost_costs(costs, lines.len(), row).into_iter().enumerate() {
-        lines[row(node)].self_cost += costs[node];
+        lines[row(node)].self_cost.cost += costs[node];
         lines[row(node)].total.cost += total;
     }
 }
@@ -86,8 +88,12 @@ fn add_edges(
     event: usize,
 ) {
     for (&row, &cost) in row_of.iter().zip(edges.self_costs(event)) {
-        lines[row].self_cost += cost;
+        lines[row].self_cost.cost += cost;
         lines[row].total.cost += cost;
+        if cost != 0 && edges.estimated_self_costs()[lines[row].function.index()] {
+            lines[row].self_cost.exact = false;
+            lines[row].total.exact = false;
+        }
     }
     let symbols = profile.symbols();
     let cycles = Cycles::new(symbols.function_count(), edges.ends(symbols));
@@ -104,7 +110,7 @@ fn add_edges(
         let whole = profile.total(event).cost;
         for line in lines {
             let ceiling = edges.totals(event)[line.function.index()].cost.min(whole);
-            line.total.cost = line.total.cost.min(ceiling).max(line.self_cost);
+            line.total.cost = line.total.cost.min(ceiling).max(line.self_cost.cost);
         }
     }
 }

@@ -1,12 +1,138 @@
-//! The figures of one event of a profile, which reports and pictures are given.
+//! The figures of one event of a profile. Reports and pictures are given them, and work out none.
+//!
+//! [`Figures`] is the way in. What the input states is in its [`CallGraph`]. What only whole stacks
+//! can tell, such as charged costs and costs by package, is in its [`Attribution`].
 
 pub(crate) mod attribution;
 pub(crate) mod call_graph;
-pub(crate) mod call_ratios;
+mod call_ratios;
 pub(crate) mod call_tree;
+pub(crate) mod charged;
 pub(crate) mod cycles;
 pub(crate) mod frame_tree;
+pub(crate) mod hot_path;
+pub(crate) mod hottest;
 pub(crate) mod line_costs;
 pub(crate) mod prune;
 pub(crate) mod timeline;
-pub(crate) mod unfolding;
+
+use std::sync::OnceLock;
+
+use self::charged::Charges;
+use crate::transform::filter::cost_under;
+use crate::{Attribution, Body, CallGraph, Error, Event, Figure, Packages, Profile};
+
+/// One event of a profile. Each part is worked out when it is first asked for, and then kept, so
+/// several outputs can share the work.
+#[derive(Debug)]
+pub struct Figures<'p> {
+    profile: &'p Profile,
+    event: usize,
+    graph: OnceLock<CallGraph<'p>>,
+    packages: OnceLock<Packages>,
+    /// The stacks of a call graph, and the index of the event in them.
+    unfolded: OnceLock<Result<(Profile, usize), Error>>,
+    /// The packages of those stacks, if they have a function that the profile lacks.
+    unfolded_packages: OnceLock<Packages>,
+    charges: OnceLock<Charges>,
+}
+
+impl<'p> Figures<'p> {
+    /// Does no work yet.
+    pub fn new(profile: &'p Profile, event: usize) -> Self {
+        Self {
+            profile,
+            event,
+            graph: OnceLock::new(),
+            packages: OnceLock::new(),
+            unfolded: OnceLock::new(),
+            unfolded_packages: OnceLock::new(),
+            charges: OnceLock::new(),
+        }
+    }
+
+    /// The profile.
+    pub fn profile(&self) -> &'p Profile {
+        self.profile
+    }
+
+    /// The event. It says how much idle time was set aside.
+    pub fn event(&self) -> &'p Event {
+        &self.profile.events()[self.event]
+    }
+
+    /// The index of the event in the profile.
+    pub fn event_index(&self) -> usize {
+        self.event
+    }
+
+    /// Every function and call, with its self cost, total and count.
+    pub fn graph(&self) -> &CallGraph<'p> {
+        self.graph.get_or_init(|| CallGraph::new(self.profile, self.event))
+    }
+
+    /// The package and origin of each function.
+    pub fn packages(&self) -> &Packages {
+        self.packages.get_or_init(|| Packages::of(self.profile))
+    }
+
+    /// The profile as stacks, which are estimated if it has none, and the index of the event in
+    /// them. Every function keeps its id.
+    pub fn unfolded(&self) -> Result<(&Profile, usize), Error> {
+        if matches!(self.profile.body(), Body::Stacks(_)) {
+            return Ok((self.profile, self.event));
+        }
+        if self.unfolded.get().is_none() {
+            // The estimate uses the thread pool. A thread that waits there runs other jobs, which
+            // may ask for the same stacks, so the cell must not be locked in the meantime.
+            let unfolded = self.profile.unfolded_event(self.event);
+            self.unfolded.get_or_init(|| unfolded.map(|(it, event)| (it.into_owned(), event)));
+        }
+        match self.unfolded.wait() {
+            Ok((stacks, event)) => Ok((stacks, *event)),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    /// The figures that are read off the stacks.
+    pub fn attribution(&self) -> Result<Attribution<'_>, Error> {
+        let (unfolded, event) = self.unfolded()?;
+        let has_same_functions =
+            unfolded.symbols().function_count() == self.profile.symbols().function_count();
+        let packages = if has_same_functions {
+            self.packages()
+        } else {
+            self.unfolded_packages.get_or_init(|| Packages::of(unfolded))
+        };
+        let stated = matches!(self.profile.body(), Body::Edges(_)).then(|| self.graph());
+        let charges = self.charges.get_or_init(|| {
+            let functions = unfolded.symbols().function_ids();
+            let is_other: Vec<bool> = functions.map(|it| !packages.is_own(it)).collect();
+            Charges::new(unfolded, event, stated, &is_other)
+        });
+        Ok(Attribution::new(unfolded, event, stated, packages, charges))
+    }
+
+    /// By function, its total. From stacks, this is much quicker than building the call graph.
+    pub fn totals(&self) -> Vec<Figure> {
+        let Body::Stacks(stacks) = self.profile.body() else {
+            return self.graph().nodes().map(|node| node.total).collect();
+        };
+        let symbols = self.profile.symbols();
+        let exact = !self.profile.header().estimated_paths && !self.event().has_estimated_totals;
+        let mut totals = vec![Figure { cost: 0, exact }; symbols.function_count()];
+        let function = |node: usize| symbols.function_at(stacks.nodes()[node].location).index();
+        let outermost = stacks.outermost_costs(stacks.costs(self.event), totals.len(), function);
+        for (node, cost) in outermost.into_iter().enumerate() {
+            totals[function(node)].cost += cost;
+        }
+        totals
+    }
+
+    /// The cost while any of the selected functions is on the stack. One may call another, so this
+    /// is not the sum of their totals.
+    pub fn total_of(&self, selected: &[bool]) -> Result<Figure, Error> {
+        let (unfolded, event) = self.unfolded()?;
+        Ok(cost_under(self.graph(), unfolded, event, selected))
+    }
+}

@@ -16,7 +16,7 @@ use self::candidates::Candidates;
 use self::imports::{IMPORTS, function_of};
 use self::joins::{Joins, flows};
 use self::paths::ALL;
-use crate::{Attribution, Body, CallGraph, Cost, Figure, FunctionId};
+use crate::{Attribution, CallGraph, Cost, Figure, FunctionId};
 
 /// Where imports take more than this share, they are the story, and are not made one box.
 const MOST_FOLDED_IMPORTS: f64 = 0.95;
@@ -110,9 +110,8 @@ impl<'a> Outline<'a> {
     /// The overview of the profile's own costs, with the totals and calls that its input states.
     pub fn overview(&self) -> Overview {
         let mut overview = self.measure();
-        let (profile, event) = self.attribution.source();
-        if matches!(profile.body(), Body::Edges(_)) {
-            overview.take_stated_figures(&CallGraph::new(profile, event));
+        if let Some(graph) = self.attribution.stated() {
+            overview.take_stated_figures(graph);
         }
         overview
     }
@@ -148,21 +147,19 @@ impl<'a> Outline<'a> {
         }
         // A function's total includes its part in imports, as it does in every other view.
         let totals = tree_with(&vec![false; costs.len()]).totals(items.len());
-        let charged = attribution.charged(costs);
 
         let mut overview = Overview::default();
         for (number, &item) in items.iter().enumerate().skip(first) {
-            let own = function_of(item).filter(|&it| attribution.packages().is_own(it));
             let (part, total) = match function_of(item) {
                 Some(function) => (Part::Function(function), figure(totals[number])),
                 None if item == IMPORTS => (Part::Imports, figure(here[number])),
-                None => (Part::All, Figure { cost: totals[ALL], ..attribution.busy() }),
+                None => (Part::All, attribution.total()),
             };
             overview.boxes.push(OverviewBox {
                 part,
                 total,
                 here: figure(here[number]),
-                charged: own.map(|function| figure(charged[function.index()])),
+                charged: function_of(item).and_then(|function| attribution.charged(function)),
                 calls: None,
                 is_root: if is_lone { roots == [number] } else { number == ALL },
             });
@@ -203,9 +200,6 @@ impl Overview {
                 it.total = node.total;
                 it.calls = node.calls;
                 within(&mut it.here, it.total);
-                if let Some(charged) = &mut it.charged {
-                    within(charged, it.total);
-                }
             }
         }
         for join in &mut self.joins {

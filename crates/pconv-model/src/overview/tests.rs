@@ -1,6 +1,6 @@
 use super::*;
-use crate::Profile;
 use crate::testing::stacks;
+use crate::{Figures, Profile};
 
 const MAIN: &str = "main|shop/cli.py";
 const LABEL: &str = "label|shop/models.py";
@@ -27,7 +27,8 @@ fn described(profile: &Profile, overview: &Overview) -> Vec<String> {
 
 fn overview_of(rows: &[(&[&str], Cost)]) -> Vec<String> {
     let profile = stacks(rows);
-    let attribution = Attribution::new(&profile, 0).unwrap();
+    let figures = Figures::new(&profile, 0);
+    let attribution = figures.attribution().unwrap();
     described(&profile, &Outline::choose(&attribution).overview())
 }
 

@@ -103,6 +103,22 @@ pub fn apportion(amount: Cost, weights: &[Cost]) -> impl Iterator<Item = Cost> {
     })
 }
 
+/// Adds `amount` to `costs`, in proportion to `room` and to none more than its room. A negative
+/// amount takes away. Gives what is left of it.
+pub(crate) fn shift(costs: &mut [Cost], amount: Cost, room: impl Fn(usize, Cost) -> Cost) -> Cost {
+    if amount == 0 {
+        return 0;
+    }
+    let room: Vec<Cost> =
+        costs.iter().enumerate().map(|(it, &cost)| room(it, cost).max(0)).collect();
+    let all = room.iter().fold(0, |sum: Cost, &room| sum.saturating_add(room));
+    let shifted = amount.abs().min(all);
+    for (cost, part) in costs.iter_mut().zip(apportion(shifted, &room)) {
+        *cost += amount.signum() * part;
+    }
+    amount - amount.signum() * shifted
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

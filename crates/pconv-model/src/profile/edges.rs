@@ -49,6 +49,7 @@ pub struct Edges {
     pub(crate) site_self_costs: Vec<Vec<Cost>>,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) totals: Vec<Vec<Figure>>,
+    pub(crate) estimated_self_costs: Vec<bool>,
     pub(crate) recorded_order: Vec<FunctionId>,
     pub(crate) untraced: Vec<Cost>,
     pub(crate) nested: bool,
@@ -67,6 +68,11 @@ impl Edges {
             sums[location.function.index()] += cost;
         }
         sums
+    }
+
+    /// By function, whether a filter left its self cost an estimate.
+    pub fn estimated_self_costs(&self) -> &[bool] {
+        &self.estimated_self_costs
     }
 
     /// Every call site. One caller may call one callee from many.

@@ -128,6 +128,11 @@ impl EdgesBuilder {
         grown(&mut self.edges.summaries, function.index()).root = true;
     }
 
+    /// Says that a function's self cost is an estimate.
+    pub fn mark_self_estimated(&mut self, function: FunctionId) {
+        *grown(&mut self.edges.estimated_self_costs, function.index()) = true;
+    }
+
     /// Adds to the total recorded for a function.
     #[inline]
     pub fn add_total(&mut self, of: FunctionId, event: usize, total: Figure) -> Result<(), Error> {
@@ -163,6 +168,9 @@ impl EdgesBuilder {
         }
         for &function in &edges.recorded_order {
             self.add_summary(ids.functions[function.index()], edges.summaries[function.index()])?;
+            if edges.estimated_self_costs[function.index()] {
+                self.mark_self_estimated(ids.functions[function.index()]);
+            }
         }
         for (event, source) in events.iter().enumerate() {
             for (&at, &cost) in ids.locations.iter().zip(edges.self_costs(source.column)) {
@@ -205,6 +213,7 @@ impl EdgesBuilder {
         }
         square(&mut edges.totals, events, functions);
         edges.summaries.resize(functions, Summary::default());
+        edges.estimated_self_costs.resize(functions, false);
         edges.untraced.resize(events, 0);
         self.summarised.resize(functions, false);
         let unlisted = symbols.function_ids().filter(|id| !self.summarised[id.index()]);

@@ -115,11 +115,23 @@ pub struct Event {
     /// Every total of this event is an estimate, since the costs that it sums are incomplete or
     /// rounded.
     pub has_estimated_totals: bool,
+    /// How much [idle time](crate::Profile::without_idle) was set aside. It is in no other figure.
+    pub idle: Cost,
 }
 
 impl Event {
     /// The finest fixed point: seconds to the nanosecond.
     pub const MAX_DECIMALS: u8 = 9;
+
+    /// What 100% stands for, given the profile total and the costs that add up to it.
+    pub(crate) fn whole(&self, total: Cost, costs: &[Cost]) -> Cost {
+        match self.base {
+            Some(base) => base,
+            // Gains and losses may cancel out, and leave nothing to take percentages of.
+            None if total == 0 => costs.iter().map(|cost| cost.abs()).sum(),
+            None => total.saturating_abs(),
+        }
+    }
 
     /// An event whose costs are whole units.
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
@@ -130,6 +142,7 @@ impl Event {
             decimals: 0,
             base: None,
             has_estimated_totals: false,
+            idle: 0,
         }
     }
 

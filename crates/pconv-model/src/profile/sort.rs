@@ -46,6 +46,7 @@ impl Profile {
                 edges.self_costs.iter_mut().for_each(|column| locations.apply(column));
                 edges.totals.iter_mut().for_each(|column| functions.apply(column));
                 functions.apply(&mut edges.summaries);
+                functions.apply(&mut edges.estimated_self_costs);
                 edges.recorded_order.iter_mut().for_each(|id| *id = function(*id));
                 for site in &mut edges.sites {
                     (site.from, site.callee) = (location(site.from), function(site.callee));

@@ -15,6 +15,7 @@ impl Profile {
         let exact = !self.header.estimated_paths;
         let mut edges = Edges {
             summaries: vec![Summary::default(); symbols.function_count()],
+            estimated_self_costs: vec![!exact; symbols.function_count()],
             recorded_order: symbols.function_ids().collect(),
             ..Edges::default()
         };

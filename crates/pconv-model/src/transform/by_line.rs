@@ -88,6 +88,9 @@ impl Profile {
                 builder.add_self(lines[index], event, edges.self_costs(event)[index])?;
                 let entry = entries[at.function.index()];
                 let line = line_functions[index];
+                if !graph.node(at.function.index()).is_self_exact {
+                    builder.mark_self_estimated(line);
+                }
                 if entry != lines[index] {
                     let whole = graph.node(at.function.index()).total.cost;
                     let room = room.entry(lines[index]).or_insert(whole);

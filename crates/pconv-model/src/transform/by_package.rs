@@ -61,8 +61,14 @@ impl Profile {
         if !packages.has_own() {
             return Err(Error::NoOwnCode);
         }
-        let is_other: Vec<bool> =
-            self.symbols.function_ids().map(|it| !packages.is_own(it)).collect();
+        // Idle time is nobody's, so it stays what it is.
+        let is_idle = self.idle_functions();
+        let mut is_other = Vec::new();
+        for function in self.symbols.function_ids() {
+            is_other.push(!packages.is_own(function) && !is_idle[function.index()]);
+        }
+        // Untraced time, for which unfolding may add a function, is charged to its caller too.
+        is_other.push(true);
         let mut own = self.hiding(&is_other)?;
         own.header.ownership = self.header.ownership.settled(self);
         Ok(own)

@@ -4,6 +4,7 @@ pub(crate) mod by_line;
 pub(crate) mod by_package;
 pub(crate) mod filter;
 pub(crate) mod group;
+mod idle;
 pub(crate) mod mean;
 pub(crate) mod merge;
 pub(crate) mod own_paths;

@@ -8,6 +8,9 @@ use super::samples::Recorded;
 use crate::Result;
 
 const MODIFIERS: &str = "ukhIGHpPSDWebR";
+/// The events that best stand for time. The default is the first of these that was recorded, or
+/// else the first by name.
+const PREFERRED: [&str; 5] = ["cycles", "cpu-cycles", "cpu-clock", "task-clock", "instructions"];
 
 /// The events of a profile, and for each the number of its samples.
 pub(super) struct Events {
@@ -26,7 +29,11 @@ pub(super) fn settle(sink: &mut SampleSink, recorded: &[Recorded]) -> Result<Eve
         header.events.push(Event::new(&**name, unit(name, event.has_period)));
         samples.push(event.samples);
     }
-    header.default_event = recorded.len().min(1);
+    // The order of the columns is that of the first samples, which differs from run to run.
+    let rank =
+        |name: &Name<'_>| PREFERRED.iter().position(|&it| it == name.stem).unwrap_or(usize::MAX);
+    let default = (0..parts.len()).min_by_key(|&it| (rank(&parts[it]), &names[it]));
+    header.default_event = default.map_or(0, |index| index + 1);
 
     // Modifiers that could overlap, as in `cycles` and `cycles:u`, seldom need this look.
     let counted = LazyCell::new(|| sink.clone().finish(header.clone()));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use pconv_model::{CallGraph, LineCost, LineCosts, Packages, Profile};
+use pconv_model::{CallGraph, Figures, LineCost, LineCosts, Packages};
 
 /// The text of a source file.
 #[derive(Debug)]
@@ -35,7 +35,8 @@ pub fn short_files_warning(paths: &[String]) -> Option<String> {
 
 /// Functions that have costs by line.
 pub struct Annotation<'p> {
-    pub(super) graph: CallGraph<'p>,
+    pub(super) graph: &'p CallGraph<'p>,
+    packages: &'p Packages,
     costs: LineCosts<'p>,
     pub(super) title: &'p str,
     pub(super) nodes: Vec<usize>,
@@ -51,9 +52,9 @@ pub struct Annotation<'p> {
 
 impl<'p> Annotation<'p> {
     /// Every function that has costs by line, with no sources yet.
-    pub fn new(profile: &'p Profile, event: usize, title: &'p str, context: u32) -> Self {
-        let graph = CallGraph::new(profile, event);
-        let costs = LineCosts::new(profile, event);
+    pub fn new(figures: &'p Figures<'_>, title: &'p str, context: u32) -> Self {
+        let graph = figures.graph();
+        let costs = LineCosts::new(figures.profile(), figures.event_index());
         let mut nodes: Vec<usize> = (0..graph.nodes().len()).collect();
         nodes.retain(|&node| costs.of(graph.node(node).function).iter().any(|c| c.line.is_some()));
         nodes.sort_by_key(|&node| {
@@ -63,6 +64,7 @@ impl<'p> Annotation<'p> {
         let candidates = nodes.len();
         Self {
             graph,
+            packages: figures.packages(),
             costs,
             title,
             nodes,
@@ -86,8 +88,7 @@ impl<'p> Annotation<'p> {
 
     /// Moves the program's own functions, whose source the reader has, before all others.
     pub fn put_own_code_first(&mut self) {
-        let packages = Packages::of(self.graph.profile());
-        let is_foreign = |&node: &usize| !packages.is_own(self.graph.node(node).function);
+        let is_foreign = |&node: &usize| !self.packages.is_own(self.graph.node(node).function);
         if !self.nodes.is_sorted_by_key(is_foreign) {
             self.nodes.sort_by_key(is_foreign);
             self.order = "self cost, own code first";

@@ -39,9 +39,9 @@ impl<'p> Annotation<'p> {
                     Cell::text(self.graph.identity(node).name),
                     optional_cell(cost.file),
                     cost.line.map_or(Cell::Empty, Cell::plain),
-                    raw_cell(event, cost.self_cost),
+                    raw_cell(event, cost.self_cost.cost),
                     raw_cell(event, cost.total.cost),
-                    exact_cell(cost.total),
+                    exact_cell(cost.self_cost, cost.total),
                     cost.calls.map_or(Cell::Empty, Cell::plain),
                     Cell::text(event.unit.to_string()),
                     optional_cell(self.text(cost.file, cost.line).map(str::trim)),
@@ -64,11 +64,11 @@ impl<'p> Annotation<'p> {
             let figures = self.graph.node(node);
             FunctionJson {
                 name: self.graph.identity(node).into(),
-                costs: Costs::new(event, figures.self_cost, figures.total),
+                costs: Costs::new(event, figures.self_figure(), figures.total),
                 lines: self.lines(node).iter().map(line_json).collect(),
             }
         };
         let functions = self.nodes.iter().map(function_json).collect();
-        Functions { head: Head::of(&self.graph), functions }
+        Functions { head: Head::of(self.graph), functions }
     }
 }

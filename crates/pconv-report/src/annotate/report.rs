@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use pconv_model::{Figure, LineCost};
+use pconv_model::LineCost;
 use unicode_width::UnicodeWidthStr;
 
 use super::annotation::Annotation;
@@ -17,7 +17,7 @@ const TAB_STOP: usize = 4;
 impl Reportable for Annotation<'_> {
     fn report(&self, _: Request) -> Report {
         let mut report = Report::new(self.title);
-        report.facts(headline(&self.graph, self.nodes.len(), self.candidates, Some(self.order)));
+        report.facts(headline(self.graph, self.nodes.len(), self.candidates, Some(self.order)));
         let has_calls = self.graph.profile().has_calls();
         for &node in &self.nodes {
             let function = self.graph.identity(node);
@@ -50,10 +50,10 @@ impl Annotation<'_> {
     fn figures(&self, node: usize) -> String {
         let node = self.graph.node(node);
         let show = |figure| {
-            let [cost, share] = cost_cells(&self.graph, figure);
+            let [cost, share] = cost_cells(self.graph, figure);
             format!("{} ({})", cost.shown(), share.shown())
         };
-        format!("self {}, total {}", show(Figure::exact(node.self_cost)), show(node.total))
+        format!("self {}, total {}", show(node.self_figure()), show(node.total))
     }
 
     /// The lines that have costs and, where there is a source, those around them.
@@ -113,9 +113,14 @@ impl Annotation<'_> {
     }
 
     fn line_cells(&self, cost: &LineCost<'_>) -> [Cell; 4] {
-        let [own, _] = cost_cells(&self.graph, Figure::exact(cost.self_cost));
-        let [total, share] = cost_cells(&self.graph, cost.total);
-        [if cost.self_cost == 0 { Cell::Empty } else { own }, total, share, count_cell(cost.calls)]
+        let [own, _] = cost_cells(self.graph, cost.self_cost);
+        let [total, share] = cost_cells(self.graph, cost.total);
+        [
+            if cost.self_cost.cost == 0 { Cell::Empty } else { own },
+            total,
+            share,
+            count_cell(cost.calls),
+        ]
     }
 }
 

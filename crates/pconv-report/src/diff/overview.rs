@@ -3,7 +3,7 @@
 use pconv_diff::{CALLS, Cause, Comparison, Sides};
 use pconv_emit_svg::call_graph::fit;
 use pconv_model::{
-    Attribution, Cost, Figure, Join, Outline, Overview, OverviewBox, Part, with_separators,
+    Cost, Figure, Figures, Join, Outline, Overview, OverviewBox, Part, with_separators,
 };
 use pconv_style::palette;
 use pconv_style::{Color, OverviewStyle, StyledEdge, StyledGraph};
@@ -37,7 +37,8 @@ impl Outcome<'_> {
     pub fn overview(&self) -> Result<StyledGraph, OverviewError> {
         let comparison = &self.comparison;
         let change = comparison.change_stacks()?;
-        let attribution = Attribution::new(&change, 0).map_err(pconv_diff::Error::from)?;
+        let figures = Figures::new(&change, 0);
+        let attribution = figures.attribution().map_err(pconv_diff::Error::from)?;
         let painter = Painter {
             comparison,
             causes: &self.causes,

@@ -1,19 +1,16 @@
 //! The figures of a summary.
 
-use std::cmp::Reverse;
-
-use pconv_model::{Attribution, CallGraph, Error, Figure, FunctionId, Names, PackageCost};
-
-use super::hot_path::HotPath;
-use super::hottest::{Hot, hottest};
+use pconv_model::{
+    Attribution, CallGraph, Error, Figure, Figures, FunctionId, Hot, HotPath, Names, PackageCost,
+};
 
 /// Functions in the list by self cost.
 const HOTTEST: usize = 5;
 
 /// Where the cost of a profile goes.
 pub struct Summary<'a> {
-    pub(super) attribution: &'a Attribution<'a>,
-    pub(super) graph: CallGraph<'a>,
+    pub(super) attribution: Attribution<'a>,
+    pub(super) graph: &'a CallGraph<'a>,
     pub(super) names: Names<'a>,
     pub(super) title: &'a str,
     pub(super) packages: Vec<PackageCost>,
@@ -27,18 +24,17 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     /// Works out the summary. `title` is the inputs' name.
-    pub fn new(attribution: &'a Attribution<'a>, title: &'a str) -> Result<Self, Error> {
-        let (profile, event) = attribution.source();
-        let graph = CallGraph::new(profile, event);
+    pub fn new(figures: &'a Figures<'_>, title: &'a str) -> Result<Self, Error> {
+        let attribution = figures.attribution()?;
         Ok(Self {
-            attribution,
-            names: Names::new(attribution.unfolded().0),
+            graph: figures.graph(),
+            names: Names::new(figures.unfolded()?.0),
             title,
             packages: attribution.package_costs(),
-            own: own_functions(attribution, &graph),
-            hot_path: HotPath::new(attribution, &graph)?,
-            hottest: hottest(attribution, HOTTEST),
-            graph,
+            own: attribution.own_functions(),
+            hot_path: HotPath::new(&attribution, figures.graph())?,
+            hottest: attribution.hottest(HOTTEST),
+            attribution,
             arguments: None,
         })
     }
@@ -48,22 +44,4 @@ impl<'a> Summary<'a> {
     pub fn with_commands(self, arguments: Vec<String>) -> Self {
         Self { arguments: Some(arguments), ..self }
     }
-}
-
-/// The charged costs. An estimate gives way to a stated total that is smaller, as in the overview.
-fn own_functions(
-    attribution: &Attribution<'_>,
-    graph: &CallGraph<'_>,
-) -> Vec<(FunctionId, Figure)> {
-    let mut own = attribution.own_functions();
-    for (function, charged) in &mut own {
-        if let Some(stated) = graph.stated(*function)
-            && !charged.exact
-            && stated.total.cost >= 0
-        {
-            charged.cost = charged.cost.min(stated.total.cost);
-        }
-    }
-    own.sort_by_key(|(_, charged)| Reverse(charged.cost.abs()));
-    own
 }

@@ -13,8 +13,6 @@ use crate::json::{Costs, Head, Name};
 pub(super) struct Document<'a> {
     #[serde(flatten)]
     head: Head<'a>,
-    /// The part of `total` that is set aside, and is in none of the lists.
-    idle: Number,
     #[serde(flatten)]
     samples: samples::Fields<'a>,
     packages: Vec<Package<'a>>,
@@ -61,7 +59,7 @@ struct Hot<'a> {
 }
 
 pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
-    let attribution = summary.attribution;
+    let attribution = &summary.attribution;
     let event = summary.graph.event();
     let amount = |cost: Cost| number(event, cost);
     let name = |function: FunctionId| attribution.symbols().identity(function).into();
@@ -71,7 +69,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
         Package {
             name: &package.name,
             origin: package.origin.name(),
-            costs: Costs::new(event, cost.self_cost.cost, cost.total),
+            costs: Costs::new(event, cost.self_cost, cost.total),
         }
     });
     let own = summary.own.iter().map(|&(function, charged)| {
@@ -93,14 +91,13 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
     });
     let hottest = summary.hottest.iter().map(|hot| Hot {
         name: name(hot.function),
-        self_cost: amount(hot.self_cost),
+        self_cost: amount(hot.self_cost.cost),
         calls: summary.graph.stated(hot.function).and_then(|node| node.calls),
         caller: hot.caller.map(|(caller, _)| name(caller)),
     });
     Document {
-        head: Head::of(&summary.graph),
-        idle: amount(attribution.idle()),
-        samples: samples::fields(&summary.graph),
+        head: Head::of(summary.graph),
+        samples: samples::fields(summary.graph),
         packages: packages.collect(),
         own: own.collect(),
         hot_path: hot_path.collect(),

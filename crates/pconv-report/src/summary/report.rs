@@ -7,7 +7,7 @@ use pconv_style::printable;
 
 use super::figures::Summary;
 use super::{json, next_steps, samples};
-use crate::cells::{cost_cell, count_cell, name_and_place, optional_cell};
+use crate::cells::{cost_cell, count_cell, idle_fact, name_and_place, optional_cell};
 use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten, write_text};
 use crate::json::write_json;
 use crate::words::count;
@@ -75,10 +75,9 @@ impl Reportable for Summary<'_> {
 
 impl Summary<'_> {
     fn facts(&self) -> Vec<(String, String)> {
-        let attribution = self.attribution;
         let event = self.graph.event();
-        let busy = attribution.busy();
-        let amount = event.show(busy.cost);
+        let total = self.graph.total();
+        let amount = event.show(total.cost);
         let of_event = if amount.ends_with(&event.name) {
             String::new()
         } else {
@@ -86,18 +85,13 @@ impl Summary<'_> {
         };
         let functions = count(self.graph.nodes().len(), "function");
         let mut facts =
-            vec![("Total", format!("{}{amount}{of_event} in {functions}", busy.mark()))];
-        if attribution.idle() != 0 {
-            facts.push((
-                "Idle",
-                format!("{} more, which is set aside", event.show(attribution.idle())),
-            ));
-        }
-        facts.extend(samples::facts(&self.graph, FACT_COLUMNS));
+            vec![("Total", format!("{}{amount}{of_event} in {functions}", total.mark()))];
+        facts.extend(idle_fact(event));
+        facts.extend(samples::facts(self.graph, FACT_COLUMNS));
         if let Some(doubt) = self.doubt_about_own_code() {
             facts.push(("Own code", doubt.to_owned()));
         }
-        if !attribution.figure(0).exact {
+        if !self.attribution.figure(0).exact {
             facts.push((
                 "Paths",
                 "estimated (~), since the input has calls but no stacks".to_owned(),
@@ -145,20 +139,15 @@ impl Summary<'_> {
         }
     }
 
-    /// A cost's share of the total without idle time.
-    fn share(&self, figure: Figure) -> f64 {
-        let idle_share = self.graph.share(self.attribution.idle());
-        self.graph.share(figure.cost) / (1.0 - idle_share).max(f64::MIN_POSITIVE)
-    }
-
     fn percent_cell(&self, figure: Figure) -> Cell {
-        let percent = 100.0 * self.share(figure);
+        let percent = 100.0 * self.graph.share(figure.cost);
         Cell::number(format!("{}{percent:.1}%", figure.mark()), percent)
     }
 
     /// How many of some falling costs to list.
     fn worth_listing(&self, costs: impl Iterator<Item = Figure>, most: usize) -> usize {
-        let large = costs.take_while(|&cost| self.share(cost).abs() >= LEAST_SHARE).count();
+        let large =
+            costs.take_while(|&cost| self.graph.share(cost.cost).abs() >= LEAST_SHARE).count();
         large.max(ALWAYS_LISTED).min(most)
     }
 
@@ -250,7 +239,6 @@ impl Summary<'_> {
             format!("{} ({mark}{:.0}%)", name(function), 100.0 * share)
         };
         for hot in &self.hottest {
-            let self_cost = Figure { cost: hot.self_cost, ..self.attribution.busy() };
             let mut callers = hot.caller.map(with_share).unwrap_or_default();
             let is_new = |&(owner, _): &(FunctionId, f64)| {
                 owner != hot.function && hot.caller.is_some_and(|(caller, _)| caller != owner)
@@ -259,8 +247,8 @@ impl Summary<'_> {
                 callers += &format!(", for {}", with_share(owner));
             }
             table.push([
-                cost_cell(self.graph.event(), self_cost),
-                self.percent_cell(self_cost),
+                cost_cell(self.graph.event(), hot.self_cost),
+                self.percent_cell(hot.self_cost),
                 self.calls_cell(hot.function),
                 Cell::text(name(hot.function)),
                 Cell::text(callers),

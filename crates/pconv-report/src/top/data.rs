@@ -21,7 +21,7 @@ impl Listing<'_> {
         let mut table = Table::new(headings.split(',').map(Column::text));
         for row in &self.rows {
             let percent = |cost: Cost| Cell::plain(100.0 * self.graph.share(cost));
-            let shares = [percent(row.self_cost.unwrap_or(0)), percent(row.total.cost)];
+            let shares = [percent(row.self_figure().cost), percent(row.total.cost)];
             let cells = identity_cells(row.function).into_iter().chain(self.figure_cells(row));
             table.push(cells.chain(shares).chain([self.unit_cell()]));
         }
@@ -51,9 +51,9 @@ impl Listing<'_> {
     fn figure_cells(&self, row: &Row<'_>) -> [Cell; 5] {
         let event = self.graph.event();
         [
-            row.self_cost.map_or(Cell::Empty, |cost| raw_cell(event, cost)),
+            row.self_cost.map_or(Cell::Empty, |it| raw_cell(event, it.cost)),
             raw_cell(event, row.total.cost),
-            exact_cell(row.total),
+            exact_cell(row.self_figure(), row.total),
             row.calls.map_or(Cell::Empty, Cell::plain),
             row.primitive_calls.map_or(Cell::Empty, Cell::plain),
         ]
@@ -102,9 +102,9 @@ impl<'p> RowJson<'p> {
     fn new(row: &Row<'p>, event: &Event) -> Self {
         Self {
             name: row.function.into(),
-            self_cost: row.self_cost.map(|cost| number(event, cost)),
+            self_cost: row.self_cost.map(|it| number(event, it.cost)),
             total: number(event, row.total.cost),
-            exact: row.total.exact,
+            exact: row.self_figure().exact && row.total.exact,
             calls: row.calls,
             primitive_calls: row.primitive_calls,
         }

@@ -91,7 +91,7 @@ impl<'g> Listing<'g> {
         let row = |(node, total)| Row {
             node,
             function: graph.identity(node),
-            self_cost: Some(graph.node(node).self_cost),
+            self_cost: Some(graph.node(node).self_figure()),
             total,
             calls: graph.node(node).calls,
             primitive_calls: graph.node(node).primitive_calls,
@@ -138,7 +138,10 @@ impl<'g> Listing<'g> {
             Row {
                 node,
                 function: graph.identity(node),
-                self_cost: self_costs.as_ref().and_then(|costs| costs.get(&ends).copied()),
+                self_cost: self_costs
+                    .as_ref()
+                    .and_then(|costs| costs.get(&ends))
+                    .map(|&cost| Figure { cost, exact: graph.node(ends.1).is_self_exact }),
                 total: call.total,
                 calls: call.calls,
                 primitive_calls: call.primitive_calls,

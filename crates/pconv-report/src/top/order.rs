@@ -77,7 +77,7 @@ impl Key {
             Self::PrimitiveCalls => {
                 rows.sort_by_cached_key(|row| Reverse(row.primitive_calls.or(row.calls)))
             }
-            Self::SelfCost => rows.sort_by_cached_key(|row| size(row.self_cost.unwrap_or(0))),
+            Self::SelfCost => rows.sort_by_cached_key(|row| size(row.self_figure().cost)),
             Self::Total => rows.sort_by_cached_key(|row| size(row.total.cost)),
             Self::File => rows.sort_by_cached_key(|row| row.function.file.or(row.function.object)),
             Self::Line => rows.sort_by_cached_key(|row| row.function.line),

@@ -167,7 +167,7 @@ impl<'g> Listing<'g> {
             Some(calls @ 1..) => self.seconds(figure, calls),
             _ => String::new(),
         };
-        let own_per_call = per(Figure::exact(row.self_cost.unwrap_or(0)), row.calls);
+        let own_per_call = per(row.self_figure(), row.calls);
         [count, own, own_per_call, total, per(row.total, row.primitive_calls.or(row.calls))]
     }
 
@@ -176,7 +176,7 @@ impl<'g> Listing<'g> {
             (Some(calls), Some(primitive)) if calls != primitive => format!("{calls}/{primitive}"),
             (calls, _) => calls.map(|calls| calls.to_string()).unwrap_or_default(),
         };
-        let own = row.self_cost.map(|cost| self.seconds(Figure::exact(cost), 1));
+        let own = row.self_cost.map(|cost| self.seconds(cost, 1));
         [count, own.unwrap_or_default(), self.seconds(row.total, 1)]
     }
 

@@ -1,6 +1,6 @@
 //! A listing for people, in the event's own unit and with percentages.
 
-use pconv_model::{Figure, Identity, base_name, plain_name};
+use pconv_model::{Identity, base_name, plain_name};
 
 use super::listing::{Listing, Side};
 use super::row::Row;
@@ -19,7 +19,7 @@ impl Listing<'_> {
         }
         let mut functions = self.table(["Self", "Self %", "Total", "Total %"]);
         for row in &self.rows {
-            let own = cost_cells(self.graph, Figure::exact(row.self_cost.unwrap_or(0)));
+            let own = cost_cells(self.graph, row.self_figure());
             functions.push(own.into_iter().chain(self.cells(row, "")));
         }
         report.table(functions);

@@ -1,6 +1,6 @@
 //! One line of a listing.
 
-use pconv_model::{Cost, Figure, Identity, plain_name};
+use pconv_model::{Figure, Identity, plain_name};
 
 /// A function with its figures, or one end of a call with the figures of that call.
 #[derive(Clone, Copy)]
@@ -9,13 +9,18 @@ pub(crate) struct Row<'p> {
     pub(crate) node: usize,
     pub(super) function: Identity<'p>,
     /// For a call, the callee's self cost in it, which few inputs record.
-    pub(super) self_cost: Option<Cost>,
+    pub(super) self_cost: Option<Figure>,
     pub(crate) total: Figure,
     pub(super) calls: Option<u64>,
     pub(super) primitive_calls: Option<u64>,
 }
 
 impl Row<'_> {
+    /// The self cost, or zero where the input does not record it.
+    pub(super) fn self_figure(&self) -> Figure {
+        self.self_cost.unwrap_or_default()
+    }
+
     /// The function as pstats prints it: `file:line(name)`, or `{name}` for a built-in.
     pub(crate) fn standard_name(&self) -> String {
         let Identity { name, file, line, object } = self.function;

@@ -30,6 +30,15 @@ pub struct Options {
     pub callees: bool,
     /// The rows are lines, files or other groups, which pstats' layout cannot name.
     pub is_grouped: bool,
+    /// The output is CSV or JSON, which have the figures of every other output.
+    pub for_programs: bool,
+}
+
+impl Options {
+    /// Whether the table will be laid out as Python's pstats does, with the figures as recorded.
+    pub fn is_laid_out_as_pstats(&self, profile: &Profile, event: usize) -> bool {
+        is_pstats(profile, event) && !self.is_grouped && !self.for_programs
+    }
 }
 
 /// A table of functions.
@@ -98,7 +107,7 @@ pub fn with_top<T>(
     options: &Options,
     then: impl FnOnce(&Top<'_>) -> T,
 ) -> Result<T, Error> {
-    let as_pstats = is_pstats(whole, event) && !options.is_grouped;
+    let as_pstats = options.is_laid_out_as_pstats(whole, event);
     let compacted = options.compact.then(|| compact(whole)).transpose()?;
     let profile = compacted.as_ref().map_or(whole, |(profile, _)| profile);
     let node_of =

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use pconv_model::{
-    Attribution, CallGraph, CallTree, Error, Figure, MAX_TREE_NODES, Names, TreeNode,
+    CallGraph, CallTree, Error, Figure, Figures, Names, Packages, Profile, TreeLimits, TreeNode,
     with_separators,
 };
 use serde::Serialize;
 
 use super::folding::{Row, rows};
 use crate::cells::{
-    cost_cells, exact_cell, identity_cells, name_and_place, optional_cell, raw_cell,
+    cost_cells, event_and_total, exact_cell, identity_cells, name_and_place, optional_cell,
+    raw_cell,
 };
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::{Costs, Head, Name, write_json};
@@ -18,6 +19,11 @@ use crate::{Reportable, Request};
 
 /// The percentage under which people see no node, unless they choose another.
 const USUAL_THRESHOLD: f64 = 2.0;
+/// The most rows that people see. Past this, the narrowest are left out.
+const MOST_ROWS: usize = 200_000;
+/// A tree of callers repeats each path for every function that it starts from, so it can be far
+/// larger than its profile. One for programs is refused past this many rows.
+const MOST_CALLER_ROWS: usize = 2_000_000;
 /// Deeper rows are indented no further, and show their depth.
 const DEEPEST_INDENT: usize = 32;
 
@@ -28,52 +34,63 @@ pub struct Options {
     pub callers_of: Option<Vec<bool>>,
     /// In percent. With `None`, CSV and JSON are whole, and reports have a usual threshold.
     pub threshold: Option<f64>,
+    /// Show each recursion only once.
+    pub collapse_recursion: bool,
     /// Show every frame of a library, and of an estimated recursion.
     pub unfold: bool,
+    /// The output is CSV or JSON, which have every frame and every path.
+    pub for_programs: bool,
 }
 
 /// The call tree of a profile.
 pub struct Tree<'a> {
-    attribution: &'a Attribution<'a>,
-    /// The stacks that people see, unless they asked for every frame.
-    folded: Option<Attribution<'a>>,
-    graph: CallGraph<'a>,
+    tree: CallTree,
+    /// The profile as stacks, which has the functions of the tree.
+    unfolded: &'a Profile,
+    graph: &'a CallGraph<'a>,
+    packages: &'a Packages,
     title: &'a str,
+    /// In percent.
+    threshold: f64,
     options: Options,
 }
 
 impl<'a> Tree<'a> {
     /// The tree that `options` ask for.
-    pub fn new(
-        attribution: &'a Attribution<'a>,
-        title: &'a str,
-        options: Options,
-    ) -> Result<Self, Error> {
-        let mut folded = None;
-        if !options.unfold {
-            let mut stacks =
-                attribution.with_own_paths(options.callers_of.as_deref().unwrap_or(&[]))?;
-            // A call graph does not say how deep a recursion went, so its estimated stacks spread
-            // over many depths, and the tree would have a branch for each.
-            if !attribution.figure(0).exact {
-                stacks = stacks.without_recursion()?;
-            }
-            folded = Some(stacks);
+    pub fn new(figures: &'a Figures<'_>, title: &'a str, options: Options) -> Result<Self, Error> {
+        let mut stacks = figures.attribution()?;
+        let folds = !options.unfold && !options.for_programs;
+        if folds {
+            stacks = stacks.with_own_paths(options.callers_of.as_deref().unwrap_or(&[]))?;
         }
-        let (profile, event) = attribution.source();
-        Ok(Self { attribution, folded, graph: CallGraph::new(profile, event), title, options })
+        // A call graph does not say how deep a recursion went, so its estimated stacks spread over
+        // many depths, and the tree would have a branch for each.
+        if options.collapse_recursion || (folds && !stacks.figure(0).exact) {
+            stacks = stacks.without_recursion()?;
+        }
+
+        let (usual_threshold, max_nodes) = match (options.for_programs, &options.callers_of) {
+            (false, _) => (USUAL_THRESHOLD, Some(MOST_ROWS)),
+            (true, Some(_)) => (0.0, Some(MOST_CALLER_ROWS)),
+            (true, None) => (0.0, None),
+        };
+        let threshold = options.threshold.unwrap_or(usual_threshold);
+        let limits = TreeLimits { min_share: threshold / 100.0, max_nodes };
+        let graph = figures.graph();
+        let tree = match &options.callers_of {
+            Some(selected) => CallTree::of_callers(&stacks, selected, graph, limits),
+            None => CallTree::from_roots(&stacks, graph, limits),
+        };
+        if options.for_programs && tree.is_cut {
+            return Err(Error::TooManyRows { limit: MOST_CALLER_ROWS });
+        }
+        let (unfolded, packages) = (figures.unfolded()?.0, stacks.packages());
+        Ok(Self { tree, unfolded, graph, packages, title, threshold, options })
     }
 
-    fn pruned(&self, stacks: &Attribution<'_>, threshold: f64) -> CallTree {
-        let min_share = threshold / 100.0;
-        match &self.options.callers_of {
-            Some(selected) => CallTree::of_callers(stacks, selected, &self.graph, min_share),
-            None => CallTree::from_roots(stacks, stacks.costs_with_idle(), &self.graph, min_share),
-        }
-    }
-
-    fn for_programs(&self) -> CallTree {
-        self.pruned(self.attribution, self.options.threshold.unwrap_or(0.0))
+    /// The nodes, depth first.
+    pub fn nodes(&self) -> &[TreeNode] {
+        &self.tree.nodes
     }
 
     fn is_of_callers(&self) -> bool {
@@ -83,15 +100,15 @@ impl<'a> Tree<'a> {
     fn rows_table(&self, tree: &CallTree, rows: &[Row], request: Request) -> Table {
         let figures = ["Total", "%", "Self", "Calls"].map(Column::number);
         let mut table = Table::new(figures.into_iter().chain(name_and_place()));
-        let names = Names::new(self.attribution.unfolded().0);
+        let names = Names::new(self.unfolded);
         let mut guides = Guides { open: Vec::new(), is_drawn: !request.is_markdown };
         for row in rows {
             let node = &tree.nodes[row.node];
-            let [total, share] = cost_cells(&self.graph, node.total);
+            let [total, share] = cost_cells(self.graph, node.total);
             let has_self_cost = node.self_cost.cost != 0 && !self.is_of_callers();
-            let [self_cost, _] = cost_cells(&self.graph, node.self_cost);
+            let [self_cost, _] = cost_cells(self.graph, node.self_cost);
             let skipped = if row.skips { "… " } else { "" };
-            let star = if self.attribution.packages().is_own(node.function) { " *" } else { "" };
+            let star = if self.packages.is_own(node.function) { " *" } else { "" };
             let name = names.short(node.function);
             table.push([
                 total,
@@ -114,7 +131,7 @@ impl<'a> Tree<'a> {
                 sentences.push("Its count is of all such calls, on any path.".to_owned());
             }
         }
-        if tree.nodes.iter().any(|node| self.attribution.packages().is_own(node.function)) {
+        if tree.nodes.iter().any(|node| self.packages.is_own(node.function)) {
             sentences.push("* marks own code.".to_owned());
         }
         if tree.nodes.iter().any(|node| !node.total.exact) {
@@ -130,7 +147,7 @@ impl<'a> Tree<'a> {
             sentences.push("… stands for library frames, which --unfold shows.".to_owned());
         }
         if tree.is_cut {
-            let most = with_separators(MAX_TREE_NODES as u64);
+            let most = with_separators(MOST_ROWS as u64);
             sentences.push(format!("Only the {most} largest rows are shown."));
         }
         sentences.join(" ")
@@ -175,7 +192,7 @@ impl Guides {
 struct Document<'a> {
     #[serde(flatten)]
     head: Head<'a>,
-    /// Whether the limit on nodes left the narrowest out.
+    /// Always false, since a tree for programs is whole or refused.
     cut: bool,
     nodes: Vec<NodeJson<'a>>,
 }
@@ -194,17 +211,14 @@ struct NodeJson<'a> {
 
 impl Reportable for Tree<'_> {
     fn report(&self, request: Request) -> Report {
-        let threshold = self.options.threshold.unwrap_or(USUAL_THRESHOLD);
-        let tree = self.pruned(self.folded.as_ref().unwrap_or(self.attribution), threshold);
-        let rows = rows(&tree, (!self.options.unfold).then(|| self.attribution.packages()));
-        let event = self.graph.event();
-
+        let tree = &self.tree;
+        let rows = rows(tree, (!self.options.unfold).then_some(self.packages));
         let mut report = Report::new(self.title);
-        report.facts([("Event", event.to_string()), ("Total", self.graph.total().show(event))]);
+        report.facts(event_and_total(self.graph));
         if !rows.is_empty() {
-            report.table(self.rows_table(&tree, &rows, request));
+            report.table(self.rows_table(tree, &rows, request));
         }
-        let key = self.key(&tree, &rows, threshold);
+        let key = self.key(tree, &rows, self.threshold);
         if !key.is_empty() {
             report.paragraph(key);
         }
@@ -215,8 +229,8 @@ impl Reportable for Tree<'_> {
         let headings = "id,parent,name,file,line,object,self,total,exact,calls,unit";
         let mut table = Table::new(headings.split(',').map(Column::text));
         let event = self.graph.event();
-        for (id, node) in self.for_programs().nodes.iter().enumerate() {
-            let function = self.attribution.symbols().identity(node.function);
+        for (id, node) in self.tree.nodes.iter().enumerate() {
+            let function = self.unfolded.symbols().identity(node.function);
             let [name, file, line, object] = identity_cells(function);
             table.push([
                 Cell::plain(id),
@@ -227,7 +241,7 @@ impl Reportable for Tree<'_> {
                 object,
                 raw_cell(event, node.self_cost.cost),
                 raw_cell(event, node.total.cost),
-                exact_cell(node.total),
+                exact_cell(node.self_cost, node.total),
                 node.calls.map_or(Cell::Empty, |calls| Cell::plain(calls.cost)),
                 Cell::text(event.unit.to_string()),
             ]);
@@ -237,17 +251,17 @@ impl Reportable for Tree<'_> {
 
     fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {
         let event = self.graph.event();
-        let tree = self.for_programs();
+        let tree = &self.tree;
         let node = |(id, node): (usize, &TreeNode)| NodeJson {
             id,
             parent: node.parent,
-            name: self.attribution.symbols().identity(node.function).into(),
-            costs: Costs::new(event, node.self_cost.cost, node.total),
+            name: self.unfolded.symbols().identity(node.function).into(),
+            costs: Costs::new(event, node.self_cost, node.total),
             calls: node.calls.map(|calls| calls.cost),
             calls_exact: node.calls.map(|calls| calls.exact),
         };
         let nodes = tree.nodes.iter().enumerate().map(node).collect();
-        let document = Document { head: Head::of(&self.graph), cut: tree.is_cut, nodes };
+        let document = Document { head: Head::of(self.graph), cut: tree.is_cut, nodes };
         write_json(&document, out)
     }
 }

@@ -120,6 +120,9 @@ fn read_view(
         builder.add_self(location, 0, cost(&view.own)?)?;
         untraced = untraced.saturating_sub(cost(&view.own)?);
         builder.add_total(function, 0, Figure { cost: cost(&view.total)?, exact: view.exact })?;
+        if !view.self_exact {
+            builder.mark_self_estimated(function);
+        }
         let (calls, primitive_calls) = (view.calls, view.primitive_calls);
         builder.add_summary(function, Summary { calls, primitive_calls, root: false })?;
     }
@@ -149,6 +152,7 @@ fn read_whole(
         let description = description.clone();
         let decimals = *decimals;
         header.events.push(Event {
+            idle: 0,
             description,
             decimals,
             base: *base,
@@ -257,6 +261,9 @@ fn add_functions(
     for_each_cost(&stored.totals, events, ids, |id, e, cost| {
         builder.add_total(id, e, Figure::exact(cost))
     })?;
+    for &row in &stored.self_estimates {
+        builder.mark_self_estimated(at(ids, row)?);
+    }
     for (event, rows) in stored.estimates.iter().enumerate().take(events) {
         for &row in rows {
             builder.add_total(at(ids, row)?, event, Figure::estimate(0))?;

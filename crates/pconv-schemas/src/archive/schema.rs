@@ -60,6 +60,8 @@ pub(crate) struct FunctionView<'a> {
     pub(crate) total: Number,
     #[serde(default = "yes")]
     pub(crate) exact: bool,
+    #[serde(default = "yes", skip_serializing_if = "bool::clone")]
+    pub(crate) self_exact: bool,
     pub(crate) calls: Option<u64>,
     pub(crate) primitive_calls: Option<u64>,
 }
@@ -157,6 +159,9 @@ pub(crate) struct StoredFunctions<'a> {
     #[serde(default, skip_serializing_if = "is_all_null")]
     pub(crate) primitive_calls: Sparse<u64>,
     pub(crate) totals: Costs<'a>,
+    /// The rows whose self cost is an estimate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) self_estimates: Vec<usize>,
     /// By event, the rows whose total is an estimate.
     pub(crate) estimates: Vec<Vec<usize>>,
     /// The rows that are roots.

@@ -41,6 +41,7 @@ pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::
             own: number(event, node.self_cost),
             total: number(event, node.total.cost),
             exact: node.total.exact,
+            self_exact: node.is_self_exact,
             calls: node.calls,
             primitive_calls: node.primitive_calls,
         }
@@ -191,6 +192,7 @@ fn stored_edges<'a>(
             primitive_calls: summaries.iter().map(|summary| summary.primitive_calls).collect(),
             totals: totals.clone().map(|totals| totals.iter().map(|t| t.cost).collect()).collect(),
             estimates: totals.map(|totals| rows_where(totals, |total| !total.exact)).collect(),
+            self_estimates: rows_where(edges.estimated_self_costs(), |&it| it),
             roots: rows_where(summaries, |summary| summary.root),
         },
         sites: StoredSites {

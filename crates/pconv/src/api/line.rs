@@ -18,7 +18,7 @@ impl Line {
         Self {
             file: cost.file.map(str::to_owned),
             number: cost.line,
-            self_cost: event.value(cost.self_cost),
+            self_cost: event.value(cost.self_cost.cost),
             total: event.value(cost.total.cost),
             is_exact: cost.total.exact,
             calls: cost.calls,

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
-use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS, function_totals};
-use pconv_model::{FrameTree, with_separators};
+use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS};
+use pconv_model::{Figures, FrameTree, with_separators};
 
 use super::options::FlameOptions;
 use super::target::Target;
@@ -34,12 +34,12 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         profile = Cow::Owned(profile.without_recursion()?);
     }
     let look = options.look(target);
-    let (data, data_event) = (view.data()?, view.event);
+    let figures = Figures::new(view.data()?, view.event);
     let mut totals = None;
     let tree = rayon::in_place_scope(|scope| {
         // The totals are for searching, which a PNG cannot do.
         if !target.is_png {
-            scope.spawn(|_| totals = Some(function_totals(data, data_event)));
+            scope.spawn(|_| totals = Some(figures.totals()));
         }
         FrameTree::new(&profile, event, look.shape(options.reverse))
     });
@@ -64,7 +64,7 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     let mut flame = Flame::of_tree(&profile, event, &tree, options.reverse);
     flame.title = title;
     if let Some(totals) = totals {
-        flame.add_totals(data, data_event, &totals);
+        flame.add_totals(&figures, &totals);
     }
     target.write_picture(&flame.draw(&look), out)
 }

@@ -28,7 +28,7 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
         title: name,
         graphs: &graphs,
         first: events.partition_point(|&other| other < event),
-        unfolding: &view.unfolding,
+        figures: &view.figures,
         style: &options.graph.style,
         thresholds: &thresholds(&options.graph),
     };

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use anyhow::Result;
 use pconv_emit_svg::call_graph;
-use pconv_model::{Attribution, CallGraph, Profile, Pruned, Pruning, Unfolding};
+use pconv_model::{CallGraph, Figures, Profile, Pruned, Pruning};
 use pconv_style::StyledGraph;
 
 use super::options::RenderOptions;
@@ -22,7 +22,7 @@ pub(crate) struct View<'a> {
     pub(crate) options: &'a RenderOptions,
     pub(crate) host: &'a dyn Host,
     /// The stacks of the whole profile.
-    pub(super) unfolding: Unfolding<'a>,
+    pub(super) figures: Figures<'a>,
     graph: OnceCell<CallGraph<'a>>,
     pruned_profile: OnceCell<Profile>,
     overview: OnceCell<StyledGraph>,
@@ -38,7 +38,7 @@ impl<'a> View<'a> {
             name,
             options,
             host,
-            unfolding: Unfolding::new(profile, event),
+            figures: Figures::new(profile, event),
             graph: OnceCell::new(),
             pruned_profile: OnceCell::new(),
             overview: OnceCell::new(),
@@ -83,11 +83,11 @@ impl<'a> View<'a> {
             return Ok(known);
         }
         let graph = if self.profile.is_sorted() {
-            call_graph::overview(&Attribution::sharing(&self.unfolding)?, self.name)?
+            call_graph::overview(&self.figures.attribution()?, self.name)?
         } else {
             // Pictures alone are loaded in no particular order, and estimates must not depend on it.
             let sorted = self.profile.clone().sorted();
-            call_graph::overview(&Attribution::new(&sorted, self.event)?, self.name)?
+            call_graph::overview(&Figures::new(&sorted, self.event).attribution()?, self.name)?
         };
         Ok(self.overview.get_or_init(|| graph))
     }
@@ -95,7 +95,7 @@ impl<'a> View<'a> {
     /// The stacks of [`data`](Self::data), and the index of the event in them.
     pub(super) fn unfolded(&self) -> Result<(Cow<'_, Profile>, usize)> {
         Ok(match self.options.graph.data_pruning() {
-            None => self.unfolding.get()?,
+            None => self.figures.unfolded().map(|(it, event)| (Cow::Borrowed(it), event))?,
             Some(_) => self.data()?.unfolded_event(self.event)?,
         })
     }

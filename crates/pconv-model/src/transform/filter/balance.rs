@@ -2,22 +2,6 @@
 
 use crate::{Cost, Lists, Profile, StackNode, apportion};
 
-/// Adds `amount` to `costs`, in proportion to `room` and to none more than its room. A negative
-/// amount takes away. Gives what is left of it.
-pub(super) fn shift(costs: &mut [Cost], amount: Cost, room: impl Fn(usize, Cost) -> Cost) -> Cost {
-    if amount == 0 {
-        return 0;
-    }
-    let room: Vec<Cost> =
-        costs.iter().enumerate().map(|(it, &cost)| room(it, cost).max(0)).collect();
-    let all = room.iter().fold(0, |sum: Cost, &room| sum.saturating_add(room));
-    let shifted = amount.abs().min(all);
-    for (cost, part) in costs.iter_mut().zip(apportion(shifted, &room)) {
-        *cost += amount.signum() * part;
-    }
-    amount - amount.signum() * shifted
-}
-
 /// By function, the self cost in a profile of stacks.
 pub(super) fn self_costs(profile: &Profile, event: usize) -> Vec<Cost> {
     let stacks = profile.stacks();

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::kept::Kept;
 use super::{balance, stacks};
+use crate::figures::charged::Charges;
 use crate::places::stand_ins::HIDDEN;
 use crate::profile::stack_edges::StackTotals;
 use crate::profile::totals::may_recur;
@@ -72,9 +73,9 @@ pub(super) fn hide(
     let mut filtered = stacks::hide(unfolded, hidden)?;
     let entries = entries(unfolded, hidden);
     for event in events {
-        let mut own = balance::self_costs(&filtered, event);
+        let charges = Charges::new(unfolded, event, Some(&hiding.graphs[event]), hidden);
+        let own = hiding.self_costs(&charges, &filtered, event);
         if !edges.is_signed(event) {
-            hiding.correct(event, &mut own);
             balance::set_self_costs(&mut filtered, event, &own, |_| true);
         }
         hiding.add_functions(event, &own, unfolded, &entries)?;
@@ -122,38 +123,27 @@ fn entries(unfolded: &Profile, hidden: &[bool]) -> Vec<Option<(usize, usize)>> {
 }
 
 impl Hiding<'_> {
-    /// Each visible function, with its index in the result.
-    fn visible(&self) -> impl Iterator<Item = (usize, usize)> {
-        let ids = self.kept.functions.iter().enumerate();
-        ids.filter_map(|(function, id)| Some((function, (*id)?.index())))
+    /// How many functions stay. They come first in the result.
+    fn visible_count(&self) -> usize {
+        self.kept.functions.iter().flatten().count()
     }
 
-    /// Moves self cost, which is by index in the result, until none is more than its function's
-    /// total leaves room for.
-    fn correct(&self, event: usize, own: &mut [Cost]) {
-        let graph = &self.graphs[event];
-        let sum: Cost = own.iter().sum();
-        let mut bounds: Vec<(Cost, Cost)> = own.iter().map(|&cost| (cost, cost)).collect();
-        for (function, index) in self.visible() {
-            let node = graph.node(function);
-            let shown =
-                graph.callees(function).filter(|&(it, _)| !self.hidden[it] && it != function);
-            // Calls of a function that recurses may overlap, so only the largest is sure.
-            let below = shown.filter(|(_, call)| call.total.exact).map(|(_, call)| call.total.cost);
-            let is_outermost = node.calls.is_some() && node.calls == node.primitive_calls;
-            let taken = if is_outermost { below.max().unwrap_or(0) } else { 0 };
-            let most = if node.total.exact { node.total.cost - taken } else { Cost::MAX };
-            bounds[index] = (node.self_cost, most.max(node.self_cost));
-            own[index] = own[index].min(bounds[index].1);
+    /// The self cost of each function of `filtered`, which is its charged cost. Notes the estimates.
+    fn self_costs(&mut self, charges: &Charges, filtered: &Profile, event: usize) -> Vec<Cost> {
+        let mut own = balance::self_costs(filtered, event);
+        for (&id, charged) in self.kept.functions.iter().zip(&charges.by_function) {
+            let Some(id) = id else { continue };
+            own[id.index()] = charged.cost;
+            if !charged.exact {
+                self.builder.mark_self_estimated(id);
+            }
         }
-        let excess = sum - own.iter().sum::<Cost>();
-        let room = |it: usize, cost: Cost| (bounds[it].1 - cost).min(cost - bounds[it].0);
-        let excess = balance::shift(own, excess, room);
-        // Figures that do not add up leave no room, and the total must still be kept.
-        let excess = balance::shift(own, excess, |it, cost| (bounds[it].1 - cost).min(cost));
-        if let Some(largest) = own.iter_mut().max() {
-            *largest += excess;
+        for id in filtered.symbols.function_ids().skip(self.visible_count()) {
+            if filtered.symbols.identity(id) == Identity::named(HIDDEN) {
+                own[id.index()] = charges.unclaimed;
+            }
         }
+        own
     }
 
     /// Adds the visible functions. What one gains goes to the lines that call hidden code.
@@ -218,7 +208,7 @@ impl Hiding<'_> {
         own: &[Cost],
         filtered: &Profile,
     ) -> Result<(), Error> {
-        for id in filtered.symbols.function_ids().skip(self.visible().count()) {
+        for id in filtered.symbols.function_ids().skip(self.visible_count()) {
             let cost = own[id.index()];
             if filtered.symbols.identity(id) != Identity::named(HIDDEN) {
                 self.builder.add_untraced(event, cost)?;
@@ -228,6 +218,7 @@ impl Hiding<'_> {
             let function = self.builder.symbols.function_at(location);
             self.builder.add_self(location, event, cost)?;
             self.builder.add_total(function, event, Figure::estimate(cost))?;
+            self.builder.mark_self_estimated(function);
             self.builder.mark_root(function);
         }
         Ok(())

@@ -3,11 +3,11 @@
 use super::kept::Kept;
 use super::reach::Reach;
 use super::{balance, stacks};
-use crate::profile::cost::part;
+use crate::profile::cost::{part, shift};
 use crate::profile::stack_edges::StackTotals;
 use crate::{
-    CallGraph, CallSite, Cost, Edges, EdgesBuilder, Error, Figure, Header, Lists, Profile, Summary,
-    apportion,
+    Body, CallGraph, CallSite, Cost, Edges, EdgesBuilder, Error, Figure, Header, Lists, Profile,
+    Summary, apportion,
 };
 
 /// What is certain about the cost of a function or a call.
@@ -81,6 +81,34 @@ pub(super) fn keep(
     Ok(calls.with_stacks(with_cost))
 }
 
+/// The cost under the selected functions, which is the total that `--focus` would leave. `graph`
+/// and `unfolded` are of the same profile.
+pub(crate) fn cost_under(
+    graph: &CallGraph<'_>,
+    unfolded: &Profile,
+    event: usize,
+    selected: &[bool],
+) -> Figure {
+    let mut selected = selected.to_vec();
+    selected.resize(unfolded.symbols.function_count(), false);
+    let is_under = stacks::under(unfolded, &selected);
+    let mut under = vec![0; selected.len()];
+    let mut is_root = vec![false; selected.len()];
+    for (index, node) in unfolded.stacks().nodes().iter().enumerate() {
+        let function = unfolded.symbols.function_at(node.location).index();
+        is_root[function] |= node.parent.is_none();
+        if is_under[index] {
+            under[function] += unfolded.stacks().costs(event)[index];
+        }
+    }
+    let mut exact = !unfolded.header.estimated_paths;
+    if matches!(graph.profile.body, Body::Edges(_)) && !exact && !graph.is_signed {
+        let reach = Reach::new(graph, &selected, |it| graph.node(it).root || is_root[it]);
+        exact = correct(&mut under, &balance::self_costs(unfolded, event), &reach, graph);
+    }
+    Figure { cost: under.iter().sum(), exact: exact && !graph.profile.header.estimated_total }
+}
+
 /// Corrects how much of each function's self cost, `own`, is `under` the selected functions by
 /// what is known. True if the sum is then exact.
 fn correct(under: &mut [Cost], own: &[Cost], reach: &Reach, graph: &CallGraph<'_>) -> bool {
@@ -95,13 +123,13 @@ fn correct(under: &mut [Cost], own: &[Cost], reach: &Reach, graph: &CallGraph<'_
     let sum: Cost = under.iter().sum();
     // What the stacks put wholly on one side stays there as long as it can.
     let divided = |it: usize, cost: Cost| if is_open[it] { cost.min(own[it] - cost) } else { 0 };
-    let lacking = balance::shift(under, sum.clamp(least, most) - sum, divided);
+    let lacking = shift(under, sum.clamp(least, most) - sum, divided);
     let any = |it: usize, cost: Cost| match (is_open[it] && cost > 0, lacking > 0) {
         (false, _) => 0,
         (true, true) => own[it] - cost,
         (true, false) => cost,
     };
-    let lacking = balance::shift(under, lacking, any);
+    let lacking = shift(under, lacking, any);
     // The stacks may have missed a small call altogether.
     let is_called = |it: usize| {
         it < graph.nodes().len() && graph.callers(it).any(|(from, _)| reach.is_always_under[from])
@@ -109,7 +137,7 @@ fn correct(under: &mut [Cost], own: &[Cost], reach: &Reach, graph: &CallGraph<'_
     let callees = |it: usize, cost: Cost| {
         if lacking > 0 && is_open[it] && is_called(it) { own[it] - cost } else { 0 }
     };
-    balance::shift(under, lacking, callees) == 0 && is_stated
+    shift(under, lacking, callees) == 0 && is_stated
 }
 
 impl Keeping<'_> {
@@ -133,11 +161,15 @@ impl Keeping<'_> {
         self.fate(is_under, !may_be_under[caller] && !may_lead_there[callee])
     }
 
+    /// Whether a function may run both under the selected functions and apart from them.
+    fn is_divided(&self, function: usize) -> bool {
+        self.reach.may_be_under[function] && !self.reach.is_always_under[function]
+    }
+
     /// A count of calls to or from `function`, unless the filter may have divided them. A call
     /// that leads to a selected function was made, whatever part of its cost is kept.
     fn count(&self, count: Option<u64>, function: usize) -> Option<u64> {
-        let is_whole = self.reach.is_always_under[function] || !self.reach.may_be_under[function];
-        count.filter(|&count| is_whole || count == 1)
+        count.filter(|&count| !self.is_divided(function) || count == 1)
     }
 
     /// The estimate for a stated total, given what the stacks had of it before and after.
@@ -191,6 +223,9 @@ impl Keeping<'_> {
                     Figure::estimate(self.estimate(event, node.total, before, after))
                 };
                 builder.add_total(id, event, total)?;
+                if !node.is_self_exact || self.is_divided(function) {
+                    builder.mark_self_estimated(id);
+                }
 
                 let rows = &locations_of[function];
                 let stated = rows.iter().map(|&row| self.edges.self_costs(event)[row as usize]);

@@ -11,6 +11,7 @@ mod kept;
 mod reach;
 mod stacks;
 
+pub(crate) use self::keep_calls::cost_under;
 use crate::{Body, Error, Profile};
 
 impl Profile {
@@ -48,7 +49,7 @@ impl Profile {
     }
 }
 
-/// Unfolding may add a function for untraced time, which is never selected.
+/// Unfolding may add a function for untraced time, which `selected` need not cover.
 fn padded(selected: &[bool], unfolded: &Profile) -> Vec<bool> {
     let mut selected = selected.to_vec();
     selected.resize(unfolded.symbols.function_count(), false);

@@ -97,7 +97,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         .needing_stacks(false)
         .load(&inputs)?;
 
-    let mut annotation = Annotation::new(&loaded.profile, loaded.event, &loaded.name, args.context);
+    let figures = pconv_model::Figures::new(&loaded.profile, loaded.event);
+    let mut annotation = Annotation::new(&figures, &loaded.name, args.context);
     if annotation.is_empty() {
         bail!("{} has no costs by line; {WHERE_LINES_ARE}", loaded.name);
     }

@@ -66,7 +66,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         let is_same = profile.find_event(Some(own)).with_context(in_budget)? == event;
         ensure!(is_same, "{}: its ceilings are on {own}; leave out --event", in_budget());
     }
-    let checks = budget.check(&profile, event).with_context(in_budget)?;
+    let checks =
+        budget.check(&pconv_model::Figures::new(&profile, event)).with_context(in_budget)?;
     let report = Checks { name: &name, event: &profile.events()[event], checks: &checks };
     outputs.write_report(&report)?;
     Ok(Status::of_gate(&report.breaches(), console))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::{Attribution, Keep};
+use pconv_model::{Figures, Keep};
 use pconv_report::summary::Summary;
 
 use crate::cli::console::Console;
@@ -54,7 +54,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         });
     }
     arguments.extend(console.given_arguments_but(&OUTPUT_FLAGS));
-    let attribution = Attribution::new(&loaded.profile, loaded.event)?;
-    outputs.write_report(&Summary::new(&attribution, &loaded.name)?.with_commands(arguments))?;
+    let figures = Figures::new(&loaded.profile, loaded.event);
+    outputs.write_report(&Summary::new(&figures, &loaded.name)?.with_commands(arguments))?;
     Ok(Status::Done)
 }

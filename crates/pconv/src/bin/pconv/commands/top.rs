@@ -76,6 +76,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         callers: (args.callers || args.no_callers).then_some(args.callers),
         callees: args.callees,
         is_grouped: read.has_groups(),
+        for_programs: outputs
+            .formats()
+            .all(|it| matches!(it, crate::Format::Csv | crate::Format::Json)),
     };
     with_top(&loaded.profile, loaded.event, &loaded.name, &options, |top| {
         outputs.write_report(top)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::{Attribution, Pattern};
+use pconv_model::{Figures, Pattern};
 use pconv_report::tree::{Options, Tree};
 
 use crate::cli::console::Console;
@@ -55,17 +55,18 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let read = args.input.options();
     let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console)).load(&inputs)?;
 
-    // CSV and JSON have every frame, so only the other formats need the work of folding.
-    let unfold =
-        args.unfold || outputs.formats().all(|it| matches!(it, Format::Csv | Format::Json));
-    let mut options = Options { callers_of: None, threshold: args.node_thres, unfold };
+    let for_programs = outputs.formats().all(|it| matches!(it, Format::Csv | Format::Json));
+    let mut options = Options {
+        callers_of: None,
+        threshold: args.node_thres,
+        unfold: args.unfold,
+        collapse_recursion: args.collapse_recursion,
+        for_programs,
+    };
     if !args.callers.is_empty() {
         options.callers_of = Some(Pattern::select(&args.callers, &loaded.profile)?);
     }
-    let mut attribution = Attribution::new(&loaded.profile, loaded.event)?;
-    if args.collapse_recursion {
-        attribution = attribution.without_recursion()?;
-    }
-    outputs.write_report(&Tree::new(&attribution, &loaded.name, options)?)?;
+    let figures = Figures::new(&loaded.profile, loaded.event);
+    outputs.write_report(&Tree::new(&figures, &loaded.name, options)?)?;
     Ok(Status::Done)
 }

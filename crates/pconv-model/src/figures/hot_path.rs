@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use pconv_model::{Attribution, CallGraph, CallTree, Cost, Error, FunctionId, TreeNode};
+use crate::{Attribution, CallGraph, CallTree, Error, TreeLimits, TreeNode};
 
 /// The path ends where no callee has this share of the total.
 const LEAST_SHARE: f64 = 0.05;
@@ -10,35 +10,29 @@ const LEAST_SHARE: f64 = 0.05;
 const WRAPPER_SHARE: f64 = 0.02;
 
 /// From the costliest root, always into the costliest callee.
-pub(super) struct HotPath {
+#[derive(Clone, Debug)]
+pub struct HotPath {
     frames: Vec<TreeNode>,
     /// By frame, how much it tells. Wrappers have 0.
     worth: Vec<f64>,
 }
 
 /// A frame of the path that is shown.
-pub(super) struct PathStep {
-    pub(super) node: TreeNode,
+#[derive(Clone, Copy, Debug)]
+pub struct PathStep {
+    /// The function, and its cost on the path.
+    pub node: TreeNode,
     /// Whether frames are left out before it.
-    pub(super) skips: bool,
-}
-
-/// At most `most` frames of the hot path: each function, its total there, and whether frames are
-/// left out before it. `graph` is that of the attribution's source.
-pub fn hot_path(
-    attribution: &Attribution<'_>,
-    graph: &CallGraph<'_>,
-    most: usize,
-) -> Result<Vec<(FunctionId, Cost, bool)>, Error> {
-    let steps = HotPath::new(attribution, graph)?.steps(most);
-    Ok(steps.iter().map(|step| (step.node.function, step.node.total.cost, step.skips)).collect())
+    pub skips: bool,
 }
 
 impl HotPath {
-    pub(super) fn new(attribution: &Attribution<'_>, graph: &CallGraph<'_>) -> Result<Self, Error> {
+    /// `graph` is the whole graph of the same profile.
+    pub fn new(attribution: &Attribution<'_>, graph: &CallGraph<'_>) -> Result<Self, Error> {
         // Recursion and frameworks split one cost among many paths, which would each look small.
         let attribution = &attribution.with_own_paths(&[])?.without_recursion()?;
-        let tree = CallTree::from_roots(attribution, attribution.costs(), graph, LEAST_SHARE);
+        let limits = TreeLimits { min_share: LEAST_SHARE, max_nodes: None };
+        let tree = CallTree::from_roots(attribution, graph, limits);
         // The largest child of a node comes right after it.
         let is_on_path = |&(index, node): &(usize, &TreeNode)| node.parent == index.checked_sub(1);
         let path = tree.nodes.iter().enumerate().take_while(is_on_path);
@@ -75,8 +69,8 @@ impl HotPath {
         Ok(Self { frames, worth })
     }
 
-    /// The frames that tell the most, in order.
-    pub(super) fn steps(&self, most: usize) -> Vec<PathStep> {
+    /// At most `most` frames: those that tell the most, in the order of the path.
+    pub fn steps(&self, most: usize) -> Vec<PathStep> {
         let mut kept: Vec<usize> =
             (0..self.frames.len()).filter(|&it| self.worth[it] > 0.0).collect();
         kept.sort_by(|&a, &b| self.worth[b].total_cmp(&self.worth[a]));
