@@ -119,6 +119,7 @@ fn no_modules_of_a_crate_import_each_other_in_a_circle() {
     for (name, least_imports) in [
         ("pconv", 100),
         ("pconv-model", 300),
+        ("pconv-estimate", 20),
         ("pconv-layout", 50),
         ("pconv-parse", 200),
         ("pconv-diff", 50),

@@ -26,7 +26,7 @@ pub enum Error {
     #[error(
         "the call graph unfolds into more than the limit of {} stacks; write DOT, callgrind or \
          a table, with no filter",
-        crate::with_separators(crate::profile::limits::MAX_ESTIMATED_STACKS as u64)
+        crate::with_separators(pconv_estimate::MAX_STACKS as u64)
     )]
     TooManyPaths,
     /// Two profiles measure different things.

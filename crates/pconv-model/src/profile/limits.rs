@@ -2,6 +2,3 @@
 
 /// The most frames in one stack. Runaway recursion reaches tens of thousands.
 pub const MAX_STACK_DEPTH: u32 = 1_000_000;
-
-/// The most stacks that one event may unfold into.
-pub(crate) const MAX_ESTIMATED_STACKS: usize = 4_000_000;

@@ -45,11 +45,6 @@ impl StacksBuilder {
         id
     }
 
-    /// How many stacks there are so far.
-    pub(crate) fn stack_count(&self) -> usize {
-        self.stacks.nodes.len()
-    }
-
     /// The stack of these frames, outermost first. No frames give the stack [`NO_STACK`].
     pub fn stack(&mut self, frames: impl IntoIterator<Item = LocationId>) -> StackId {
         let stack = frames.into_iter().fold(None, |parent, frame| Some(self.child(parent, frame)));

@@ -1,37 +1,19 @@
-//! Unfolding: stacks estimated from a call graph. `docs/numbers.md` says how good they are.
-//!
-//! Each event goes through four steps:
-//!
-//! 1. [`graph`] takes what the input states. [`gaps`] adds the calls that the profiler missed,
-//!    [`signs`] parts gains from losses, and [`pairing`] matches callers with callees.
-//! 2. [`cycle`] replaces each cycle by routes through it, fitted to the stated totals.
-//! 3. [`network`] joins those and the other calls into an acyclic flow that balances exactly.
-//! 4. [`spread`] follows that flow from the top, and makes a stack of each path that it takes.
+//! Unfolding: a call graph as stacks. They are those that it carries, or else the estimate that
+//! `pconv-estimate` makes from what [`graph`] gives it.
 
-mod arcs;
 mod carried;
-mod cycle;
-mod gaps;
 mod graph;
-mod network;
-mod pairing;
-mod signs;
-mod spread;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use self::graph::{Graph, Numbering};
-use self::network::Network;
+use self::graph::Numbering;
 use crate::{
-    Body, Cost, Edges, Error, FunctionId, Header, Identity, Profile, StacksBuilder, SymbolTable,
+    Body, Edges, Error, Header, Identity, LocationId, Profile, StackId, StacksBuilder, SymbolTable,
     UNTRACED,
 };
-
-/// Calls are paired with their callers' if they cost at least the profile total divided by this.
-const SMALLEST_PAIRED: Cost = 8192;
 
 impl Profile {
     /// The profile as stacks: itself if it has them, the stacks that it carries, or else paths
@@ -102,24 +84,15 @@ impl Profile {
         numbering: &Numbering,
         column: usize,
     ) -> Result<StacksBuilder, Error> {
-        let mut graph = Graph::new(self, edges, event, numbering);
-        if edges.untraced(event) > 0 {
-            let is_untraced =
-                |&id: &FunctionId| self.symbols.identity(id) == Identity::named(UNTRACED);
-            let known = self.symbols.function_ids().find(is_untraced);
-            let function = known.unwrap_or(FunctionId::from_index(self.symbols.function_count()));
-            graph.add_untraced(function, edges.untraced(event))?;
-        }
+        let stated = graph::stated(self, edges, event, numbering)?;
+        let stacks = pconv_estimate::unfold(stated).map_err(|_| Error::TooManyPaths)?;
         let mut builder = StacksBuilder::default();
-        for (sign, mut graph) in signs::split(graph) {
-            let total: Cost = graph.vertices.iter().map(|vertex| vertex.own).sum();
-            if total == 0 {
-                continue;
-            }
-            graph.pair_calls((total / SMALLEST_PAIRED).max(1));
-            for (stack, amount) in spread::stacks(&graph, &Network::new(&graph), &mut builder)? {
-                builder.add(stack, column, sign * amount)?;
-            }
+        let mut ids: Vec<StackId> = Vec::with_capacity(stacks.len());
+        for stack in stacks {
+            let parent = stack.parent.map(|parent| ids[parent as usize]);
+            let id = builder.child(parent, LocationId::from_index(stack.function as usize));
+            builder.add(id, column, stack.self_cost)?;
+            ids.push(id);
         }
         Ok(builder)
     }

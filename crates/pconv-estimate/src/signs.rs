@@ -1,28 +1,28 @@
 //! Parts an event that has negative costs into gains and losses, which unfold separately.
 
-use super::graph::{Graph, saturating_sum};
-use crate::{Cost, apportion};
+use crate::Cost;
+use crate::cost::{self, saturating_sum};
+use crate::graph::Graph;
 
 const SIGNS: [Cost; 2] = [1, -1];
 
 /// Graphs with no negative cost, each with the sign that it has in `graph`.
 ///
 /// Each call outside cycles is the difference of its two parts, so totals stay exact there.
-pub(super) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
-    let own = graph.vertices.iter().map(|function| function.own);
+pub(crate) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
+    let own = graph.nodes.iter().map(|function| function.self_cost);
     if own.clone().chain(graph.calls.iter().map(|call| call.cost)).all(|cost| cost >= 0) {
         return vec![(1, graph)];
     }
     let mut headroom = Cost::MAX - own.map(Cost::abs).sum::<Cost>();
     let mut parts = SIGNS.map(|sign| part_of(&graph, sign));
-    let cycles = graph.cycles();
-    for group in cycles.groups() {
+    for group in &graph.groups.members {
         let (inner, entering): (Vec<usize>, Vec<usize>) = (group.iter())
             .flat_map(|&function| graph.calls_to(function))
-            .partition(|&call| cycles.contains(graph.calls[call].caller, group[0]));
+            .partition(|&call| graph.groups.contains(&graph.calls[call]));
         // A part's totals hold, for now, self cost plus calls to earlier groups.
         let [gained, lost] = parts.each_ref().map(|part| {
-            let spent = saturating_sum(group.iter().map(|&member| part.vertices[member].total));
+            let spent = saturating_sum(group.iter().map(|&member| part.nodes[member].total));
             spent - saturating_sum(entering.iter().map(|&call| part.calls[call].cost))
         });
         // Gains and losses may cancel within a call, or between the callers of a function.
@@ -32,13 +32,13 @@ pub(super) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
 
         let weights: Vec<Cost> = entering.iter().map(|&call| graph.calls[call].cost).collect();
         for part in &mut parts {
-            let first = &mut part.vertices[group[0]];
-            first.own += between_callers;
+            let first = &mut part.nodes[group[0]];
+            first.self_cost += between_callers;
             first.total = first.total.saturating_add(between_callers);
-            for (&index, extra) in entering.iter().zip(apportion(within_calls, &weights)) {
+            for (&index, extra) in entering.iter().zip(cost::split(within_calls, &weights)) {
                 let call = &mut part.calls[index];
                 call.cost = call.cost.saturating_add(extra);
-                let total = &mut part.vertices[call.caller].total;
+                let total = &mut part.nodes[call.caller].total;
                 *total = total.saturating_add(call.cost);
             }
             for &call in &inner {
@@ -52,14 +52,14 @@ pub(super) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
 /// The graph with only the costs of one sign, as magnitudes.
 fn part_of<'a>(graph: &Graph<'a>, sign: Cost) -> Graph<'a> {
     let mut part = graph.clone();
-    for function in &mut part.vertices {
-        function.own = (function.own * sign).max(0);
-        function.total = function.own;
+    for function in &mut part.nodes {
+        function.self_cost = (function.self_cost * sign).max(0);
+        function.total = function.self_cost;
         function.function_total = None;
     }
     for call in &mut part.calls {
         call.cost = call.cost.saturating_mul(sign).max(0);
-        call.own = 0;
+        call.self_cost = 0;
         call.is_total = false;
     }
     part

@@ -4,8 +4,8 @@
 //! its anchor, where the anchor has counted for it. Amounts are in parcels.
 
 use super::parcel::{Parcel, Route};
-use super::{Cycle, Origin};
-use crate::{Cost, Lists};
+use super::{Cycle, Origin, lists};
+use crate::Cost;
 
 /// The price of each parcel's worth of cost that repeats a function or call which never recursed.
 const IMPOSSIBLE: f32 = 1e6;
@@ -78,7 +78,7 @@ impl Term {
 pub(super) struct Misfit {
     terms: Vec<Term>,
     /// By link, the terms of the call and its callee.
-    terms_of: Lists<u32>,
+    terms_of: Vec<Vec<u32>>,
     /// The terms from here on are those of the anchors: what the parcels under each add up to.
     first_anchor_term: usize,
     /// A row of bits for each anchor: the terms on its whole route. The first row is empty.
@@ -99,19 +99,17 @@ impl Misfit {
             terms.len() as u32 - 1
         };
 
-        let vertex = |member: usize| cycle.vertex(member);
+        let node = |member: usize| cycle.node(member);
         let members: Vec<usize> = (0..cycle.members.len()).collect();
         let mut of_member: Vec<[Option<u32>; 2]> = Vec::with_capacity(members.len());
-        for same in members.chunk_by(|&a, &b| vertex(a).function == vertex(b).function) {
-            let first = vertex(same[0]);
+        for same in members.chunk_by(|&a, &b| node(a).function == node(b).function) {
+            let first = node(same[0]);
             let total = first.function_total.filter(|&total| total >= least);
             let whole = total.map(|total| add(total, 1.0, first.function_may_recur));
             // Valgrind's first level has the function's total too, and never recurs.
-            let has_levels =
-                first.function_may_recur && same.iter().any(|&it| !vertex(it).may_recur);
+            let has_levels = first.function_may_recur && same.iter().any(|&it| !node(it).may_recur);
             let level = total.filter(|_| has_levels).map(|total| add(total, 1.0, false));
-            of_member
-                .extend(same.iter().map(|&it| [whole, level.filter(|_| !vertex(it).may_recur)]));
+            of_member.extend(same.iter().map(|&it| [whole, level.filter(|_| !node(it).may_recur)]));
         }
 
         let mut pairs = Vec::new();
@@ -131,7 +129,7 @@ impl Misfit {
         }
         let row_length = terms.len().div_ceil(64);
         Self {
-            terms_of: Lists::new(cycle.links.len(), pairs.iter().copied()),
+            terms_of: lists(cycle.links.len(), pairs.iter().copied()),
             first_anchor_term: terms.len(),
             terms,
             above: vec![0; row_length],

@@ -8,7 +8,8 @@ use super::misfit::Misfit;
 use super::parcel::{Content, Parcel, Route};
 use super::twigs::Twigs;
 use super::{Cycle, Step, children};
-use crate::{Cost, apportion};
+use crate::Cost;
+use crate::cost::split;
 
 /// A call that was made once is an anchor if it is at least as large as this many parcels.
 const SMALLEST_ANCHOR: Cost = 4;
@@ -58,7 +59,7 @@ impl Parcels {
             let is_whole = cycle.links[link].is_made_once || cycle.links[link].caller.is_none();
             let count = if is_whole { 1 } else { ending / cycle.parcel + 1 };
             let equal = vec![1; count as usize];
-            all.extend(apportion(ending, &equal).map(|part| on_link(Content::Ending, part, link)));
+            all.extend(split(ending, &equal).map(|part| on_link(Content::Ending, part, link)));
         }
         bundle_twigs(cycle, twigs, misfit, &mut all);
         // Large parcels need room, and bushy ones a short route, so both choose early.

@@ -23,9 +23,11 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
-use super::arcs::{Arc, Entrance};
-use super::graph::{Call, Graph, Vertex, saturating_sum};
-use crate::{Cost, Cycles, Lists};
+use crate::arcs::{Arc, Entrance};
+use crate::cost::saturating_sum;
+use crate::graph::Graph;
+use crate::pairing::Pairs;
+use crate::{Call, Cost, Node};
 
 /// A parcel is about the profile total divided by this.
 const PARCELS: Cost = 2048;
@@ -36,18 +38,19 @@ const WHOLE_CYCLES: Cost = 3;
 const LONGEST_WALK: usize = 400;
 
 /// The usual amount of a parcel.
-pub(super) fn parcel_size(graph: &Graph, cycles: &Cycles, total: Cost) -> Cost {
+pub(crate) fn parcel_size(graph: &Graph, total: Cost) -> Cost {
     let largest = |group: &Vec<usize>| {
-        let totals = group.iter().map(|&vertex| graph.vertices[vertex].total);
+        let totals = group.iter().map(|&node| graph.nodes[node].total);
         totals.max().unwrap_or(0).clamp(0, total)
     };
-    let in_cycles = saturating_sum(cycles.groups().iter().filter(|it| it.len() > 1).map(largest));
+    let in_cycles =
+        saturating_sum(graph.groups.members.iter().filter(|it| it.len() > 1).map(largest));
     (total.max(in_cycles / WHOLE_CYCLES) / PARCELS).max(1)
 }
 
 /// What a link stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// A call of the graph between two members.
     Inner(usize),
     /// One of the entrances.
@@ -74,17 +77,26 @@ struct Link {
 
 /// A node of a tree of routes. Parents come first.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(crate) struct Step {
     parent: Option<usize>,
-    pub(super) link: usize,
+    pub(crate) link: usize,
     /// The cost whose route ends here.
-    pub(super) ending: Cost,
+    pub(crate) ending: Cost,
+}
+
+/// Groups values by their keys, which are less than `keys`.
+fn lists(keys: usize, pairs: impl Iterator<Item = (usize, u32)>) -> Vec<Vec<u32>> {
+    let mut lists = vec![Vec::new(); keys];
+    for (key, value) in pairs {
+        lists[key].push(value);
+    }
+    lists
 }
 
 /// By step, the steps that follow it.
-pub(super) fn children(steps: &[Step]) -> Lists<u32> {
+pub(crate) fn children(steps: &[Step]) -> Vec<Vec<u32>> {
     let pairs = steps.iter().zip(0..).filter_map(|(step, index)| Some((step.parent?, index)));
-    Lists::new(steps.len(), pairs)
+    lists(steps.len(), pairs)
 }
 
 /// The likeliest route from an entrance to a member.
@@ -96,27 +108,29 @@ struct Likeliest {
 }
 
 /// One cycle of the graph, with the calls that enter and leave it.
-pub(super) struct Cycle<'a> {
+pub(crate) struct Cycle<'a> {
     graph: &'a Graph<'a>,
-    /// By member, its vertex.
+    pairs: &'a Pairs,
+    /// By member, its node.
     members: &'a [usize],
     /// Largest first.
     links: Vec<Link>,
     /// By link, the call of the graph that it stands for.
     calls: Vec<Option<usize>>,
     /// By member, the links to it, largest first.
-    links_to: Lists<u32>,
+    links_to: Vec<Vec<u32>>,
     /// By member, the links from it, largest first. After the members comes the outside.
-    links_from: Lists<u32>,
+    links_from: Vec<Vec<u32>>,
     /// By member.
     likeliest: Vec<Likeliest>,
     parcel: Cost,
 }
 
 impl<'a> Cycle<'a> {
-    /// `members` is sorted, and `exits` has each call out of the cycle with the vertex that makes it.
-    pub(super) fn new(
+    /// `members` is sorted, and `exits` has each call out of the cycle with the node that makes it.
+    pub(crate) fn new(
         graph: &'a Graph<'a>,
+        pairs: &'a Pairs,
         members: &'a [usize],
         entrances: &[Entrance],
         exits: &[(usize, Arc)],
@@ -128,21 +142,21 @@ impl<'a> Cycle<'a> {
         let numbered = links.iter().zip(0..);
         let callees = numbered.clone().filter_map(|(link, index)| Some((link.callee?, index)));
         let callers = numbered.map(|(link, index)| (link.caller.unwrap_or(members.len()), index));
-        let links_to = Lists::new(members.len(), callees);
-        let links_from = Lists::new(members.len() + 1, callers);
+        let links_to = lists(members.len(), callees);
+        let links_from = lists(members.len() + 1, callers);
         let likeliest = Vec::new();
         let mut cycle =
-            Self { graph, members, links, calls, links_to, links_from, likeliest, parcel };
+            Self { graph, pairs, members, links, calls, links_to, links_from, likeliest, parcel };
         cycle.likeliest = cycle.likeliest_routes();
         cycle
     }
 
-    pub(super) fn origin(&self, link: usize) -> Origin {
+    pub(crate) fn origin(&self, link: usize) -> Origin {
         self.links[link].origin
     }
 
-    fn vertex(&self, member: usize) -> &Vertex {
-        &self.graph.vertices[self.members[member]]
+    fn node(&self, member: usize) -> &Node<'a> {
+        &self.graph.nodes[self.members[member]]
     }
 
     fn call(&self, link: usize) -> Option<&Call> {
@@ -151,13 +165,12 @@ impl<'a> Cycle<'a> {
 
     /// The source file of the function that a link calls, or nothing.
     fn file_of(&self, link: usize) -> &'a str {
-        let callee = self.links[link].callee.map(|it| self.vertex(it).function);
-        callee.and_then(|function| self.graph.symbols.identity(function).file).unwrap_or_default()
+        self.links[link].callee.and_then(|it| self.node(it).file).unwrap_or_default()
     }
 
     /// Whether parcels may start at a member. Other members are too small or lie too deep.
     fn is_major(&self, member: usize) -> bool {
-        self.vertex(member).total >= self.parcel && !self.is_deep(member)
+        self.node(member).total >= self.parcel && !self.is_deep(member)
     }
 
     fn is_deep(&self, member: usize) -> bool {
@@ -207,15 +220,15 @@ fn links(
     exits: &[(usize, Arc)],
 ) -> Vec<(Link, Option<usize>)> {
     let numbers: HashMap<usize, usize> = members.iter().copied().zip(0..).collect();
-    let member = |vertex: usize| numbers.get(&vertex).copied();
-    let mut own_left: Vec<Cost> = members.iter().map(|&it| graph.vertices[it].own).collect();
+    let member = |node: usize| numbers.get(&node).copied();
+    let mut own_left: Vec<Cost> = members.iter().map(|&it| graph.nodes[it].self_cost).collect();
     let mut links = Vec::new();
     let mut add = |origin,
                    [caller, callee]: [Option<usize>; 2],
                    cost: Cost,
                    call: Option<usize>| {
         let ending = callee.map_or(cost, |callee| {
-            let stated = call.map_or(0, |call| graph.calls[call].own).min(own_left[callee]);
+            let stated = call.map_or(0, |call| graph.calls[call].self_cost).min(own_left[callee]);
             own_left[callee] -= stated;
             stated
         });
@@ -225,19 +238,19 @@ fn links(
         links.push((Link { origin, caller, callee, cost, ending, call_size, is_made_once }, call));
     };
     for (index, entrance) in entrances.iter().enumerate() {
-        add(Origin::Entrance(index), [None, member(entrance.vertex)], entrance.cost, entrance.call);
+        add(Origin::Entrance(index), [None, member(entrance.node)], entrance.cost, entrance.call);
     }
-    for (callee, &vertex) in members.iter().enumerate() {
-        for index in graph.calls_to(vertex) {
+    for (callee, &node) in members.iter().enumerate() {
+        for index in graph.calls_to(node) {
             let call = &graph.calls[index];
             if let Some(caller) = member(call.caller) {
                 add(Origin::Inner(index), [Some(caller), Some(callee)], call.cost, Some(index));
             }
         }
     }
-    for (index, &(vertex, arc)) in exits.iter().enumerate() {
+    for (index, &(node, arc)) in exits.iter().enumerate() {
         let call = arc.call.map(|call| call as usize);
-        add(Origin::Exit(index), [member(vertex), None], arc.amount, call);
+        add(Origin::Exit(index), [member(node), None], arc.amount, call);
     }
     for (member, cost) in own_left.into_iter().enumerate().filter(|&(_, cost)| cost > 0) {
         let caller = Some(member);

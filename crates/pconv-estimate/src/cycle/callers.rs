@@ -6,7 +6,7 @@ use super::misfit::Misfit;
 use super::twigs::Twigs;
 use super::{Cycle, Link};
 use crate::Cost;
-use crate::unfold::pairing::FROM_OUTSIDE;
+use crate::pairing::FROM_OUTSIDE;
 
 /// No member, link or anchor. A plain number keeps a [`Way`] small and the walks quick.
 pub(super) const NONE: u32 = u32::MAX;
@@ -61,7 +61,7 @@ impl Callers {
             call_size: link.call_size,
             weight: weights[index] as f32,
             is_made_once: link.is_made_once,
-            caller_may_recur: link.caller.is_none_or(|member| cycle.vertex(member).may_recur),
+            caller_may_recur: link.caller.is_none_or(|member| cycle.node(member).may_recur),
         };
         let mut ways: Vec<Way> = cycle.links.iter().enumerate().map(way).collect();
 
@@ -164,7 +164,7 @@ fn partners(cycle: &Cycle<'_>) -> Vec<Option<usize>> {
             (None, _) => None,
         };
     }
-    let partner = |link: usize| match cycle.call(link)?.made_under? {
+    let partner = |link: usize| match cycle.pairs.made_under[cycle.calls[link]?]? {
         FROM_OUTSIDE => link_from_outside.get(&cycle.links[link].caller?).copied(),
         call => link_of_call.get(&call).copied(),
     };

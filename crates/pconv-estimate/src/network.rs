@@ -2,42 +2,42 @@
 
 use std::mem::take;
 
-use super::arcs::{Arc, Entrance};
-use super::cycle::{self, Cycle};
-use super::graph::{Graph, saturating_sum};
-use crate::{Cost, Cycles, apportion};
+use crate::Cost;
+use crate::arcs::{Arc, Entrance};
+use crate::cost::{saturating_sum, split};
+use crate::cycle::{self, Cycle};
+use crate::graph::Graph;
+use crate::pairing::Pairs;
 
 /// Junctions and their arcs. All cost starts at the last junction.
-pub(super) struct Network {
+pub(crate) struct Network {
     arcs: Vec<Arc>,
     /// By junction, where its arcs start; then the end of `arcs`.
     first_arc: Vec<usize>,
-    pub(super) total: Cost,
+    pub(crate) total: Cost,
 }
 
 struct Builder<'a> {
     graph: &'a Graph<'a>,
+    pairs: &'a Pairs,
     network: Network,
-    /// By vertex, the calls that it makes to the vertices that are done. The last is the top.
+    /// By node, the calls that it makes to the nodes that are done. The last is the top.
     spending: Vec<Vec<Arc>>,
 }
 
 impl Network {
-    /// Works upwards: what a vertex spends is shared among its callers, by the cost of their calls.
-    pub(super) fn new(graph: &Graph) -> Self {
-        let total = graph.vertices.iter().map(|vertex| vertex.own).sum();
+    /// Works upwards: what a node spends is shared among its callers, by the cost of their calls.
+    pub(crate) fn new(graph: &Graph, pairs: &Pairs) -> Self {
+        let total = graph.total();
         let network = Self { arcs: Vec::new(), first_arc: vec![0], total };
-        let spending = vec![Vec::new(); graph.vertices.len() + 1];
-        let mut builder = Builder { graph, network, spending };
-        let cycles = graph.cycles();
-        let parcel = cycle::parcel_size(graph, &cycles, total);
-        for group in cycles.groups() {
-            let mut members = group.clone();
-            members.sort_unstable();
-            let entrances = builder.entrances(&cycles, &members);
+        let spending = vec![Vec::new(); graph.nodes.len() + 1];
+        let mut builder = Builder { graph, pairs, network, spending };
+        let parcel = cycle::parcel_size(graph, total);
+        for members in &graph.groups.members {
+            let entrances = builder.entrances(members);
             match members[..] {
-                [vertex] => builder.add_vertex(vertex, &entrances),
-                _ => builder.add_cycle(&members, &entrances, parcel),
+                [node] => builder.add_node(node, &entrances),
+                _ => builder.add_cycle(members, &entrances, parcel),
             }
         }
         let top = builder.spending.pop().unwrap_or_default();
@@ -45,11 +45,11 @@ impl Network {
         builder.network
     }
 
-    pub(super) fn junction_count(&self) -> usize {
+    pub(crate) fn junction_count(&self) -> usize {
         self.first_arc.len() - 1
     }
 
-    pub(super) fn arcs(&self, junction: usize) -> &[Arc] {
+    pub(crate) fn arcs(&self, junction: usize) -> &[Arc] {
         &self.arcs[self.first_arc[junction]..self.first_arc[junction + 1]]
     }
 
@@ -65,44 +65,44 @@ impl Network {
 
 impl Builder<'_> {
     /// The ways into a group, of which there is at least one.
-    fn entrances(&self, cycles: &Cycles, members: &[usize]) -> Vec<Entrance> {
+    fn entrances(&self, members: &[usize]) -> Vec<Entrance> {
         let graph = self.graph;
         let mut entrances = Vec::new();
         let mut unexplained: Cost = 0;
-        for &vertex in members {
-            let calls_out = self.spending[vertex].iter().map(|arc| arc.amount).sum::<Cost>();
-            unexplained = unexplained.saturating_add(graph.vertices[vertex].own + calls_out);
-            for index in graph.calls_to(vertex) {
+        for &node in members {
+            let calls_out = self.spending[node].iter().map(|arc| arc.amount).sum::<Cost>();
+            unexplained = unexplained.saturating_add(graph.nodes[node].self_cost + calls_out);
+            for index in graph.calls_to(node) {
                 let call = &graph.calls[index];
-                if !cycles.contains(call.caller, vertex) {
-                    entrances.push(Entrance { vertex, call: Some(index), cost: call.cost });
+                if !graph.groups.contains(call) {
+                    entrances.push(Entrance { node, call: Some(index), cost: call.cost });
                     unexplained = unexplained.saturating_sub(call.cost);
                 }
             }
         }
 
-        let roots = members.iter().copied().filter(|&vertex| graph.vertices[vertex].root);
-        let surplus = |vertex: usize| {
-            let incoming = saturating_sum(graph.calls_to(vertex).map(|it| graph.calls[it].cost));
-            graph.vertices[vertex].total.saturating_sub(incoming).max(0)
+        let roots = members.iter().copied().filter(|&node| graph.nodes[node].is_root);
+        let surplus = |node: usize| {
+            let incoming = saturating_sum(graph.calls_to(node).map(|it| graph.calls[it].cost));
+            graph.nodes[node].total.saturating_sub(incoming).max(0)
         };
         let mut weights: Vec<Cost> = roots.clone().map(surplus).collect();
         if weights.iter().all(|&weight| weight == 0) {
-            weights = roots.clone().map(|vertex| graph.vertices[vertex].total).collect();
+            weights = roots.clone().map(|node| graph.nodes[node].total).collect();
         }
-        for (vertex, cost) in roots.zip(apportion(unexplained.max(0), &weights)) {
-            entrances.push(Entrance { vertex, call: None, cost });
+        for (node, cost) in roots.zip(split(unexplained.max(0), &weights)) {
+            entrances.push(Entrance { node, call: None, cost });
         }
         entrances
     }
 
-    /// Adds a vertex that is in no cycle. Each caller gets the self cost that is stated for it.
-    fn add_vertex(&mut self, vertex: usize, entrances: &[Entrance]) {
-        let own = self.graph.vertices[vertex].own;
-        let calls_out = take(&mut self.spending[vertex]);
+    /// Adds a node that is in no cycle. Each caller gets the self cost that is stated for it.
+    fn add_node(&mut self, node: usize, entrances: &[Entrance]) {
+        let own = self.graph.nodes[node].self_cost;
+        let calls_out = take(&mut self.spending[node]);
         let spent = own + calls_out.iter().map(|arc| arc.amount).sum::<Cost>();
         let weights: Vec<Cost> = entrances.iter().map(|entrance| entrance.cost).collect();
-        let amounts = entrances.iter().zip(apportion(spent, &weights));
+        let amounts = entrances.iter().zip(split(spent, &weights));
         if calls_out.is_empty() {
             amounts.for_each(|(entrance, amount)| self.enter(entrance, Arc::end(amount)));
             return;
@@ -113,7 +113,7 @@ impl Builder<'_> {
         for (entrance, amount) in amounts {
             let call = entrance.call.filter(|_| entrances.len() > 1);
             let stated =
-                call.map_or(0, |call| self.graph.calls[call].own).min(amount).min(own_left);
+                call.map_or(0, |call| self.graph.calls[call].self_cost).min(amount).min(own_left);
             own_left -= stated;
             parts.push((entrance, stated, amount - stated));
         }
@@ -128,10 +128,10 @@ impl Builder<'_> {
     /// Adds a junction for each step of the routes through a cycle.
     fn add_cycle(&mut self, members: &[usize], entrances: &[Entrance], parcel: Cost) {
         let mut exits: Vec<(usize, Arc)> = Vec::new();
-        for &vertex in members {
-            exits.extend(take(&mut self.spending[vertex]).into_iter().map(|arc| (vertex, arc)));
+        for &node in members {
+            exits.extend(take(&mut self.spending[node]).into_iter().map(|arc| (node, arc)));
         }
-        let cycle = Cycle::new(self.graph, members, entrances, &exits, parcel);
+        let cycle = Cycle::new(self.graph, self.pairs, members, entrances, &exits, parcel);
         let steps = cycle.routes();
         let children = cycle::children(&steps);
         let mut arcs = vec![Arc::end(0); steps.len()];
@@ -161,8 +161,8 @@ impl Builder<'_> {
     /// Hands the cost that goes through an entrance to its caller.
     fn enter(&mut self, entrance: &Entrance, arc: Arc) {
         if arc.amount > 0 {
-            let arc = self.calling(entrance.vertex, entrance.call, arc);
-            let top = self.graph.vertices.len();
+            let arc = self.calling(entrance.node, entrance.call, arc);
+            let top = self.graph.nodes.len();
             self.spending[entrance.call.map_or(top, |call| self.graph.calls[call].caller)]
                 .push(arc);
         }
@@ -170,7 +170,7 @@ impl Builder<'_> {
 
     /// `arc` as a call of `callee`. A call of the next recursion level adds no frame.
     fn calling(&self, callee: usize, call: Option<usize>, arc: Arc) -> Arc {
-        let function = |vertex: usize| self.graph.vertices[vertex].function;
+        let function = |node: usize| self.graph.nodes[node].function;
         let caller = call.map(|call| function(self.graph.calls[call].caller));
         let frame = Some(function(callee)).filter(|&frame| Some(frame) != caller);
         Arc { frame, call: call.map(|call| call as u32), ..arc }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::{Cycle, Link, Step};
 use crate::Cost;
-use crate::profile::cost::part;
+use crate::cost::part;
 
 /// How many frames above a new one are searched for a function that may not recur.
 const LOOKBACK: usize = 48;
@@ -160,7 +160,7 @@ impl Grower<'_> {
         let steps = &self.twigs.steps;
         let above = std::iter::successors(Some(step), |&step| steps[step].parent);
         let mut above = above.take(LOOKBACK).map(|step| steps[step].link);
-        if cycle.vertex(callee).may_recur {
+        if cycle.node(callee).may_recur {
             // Going round a loop twice would only use up the link.
             above.all(|earlier| earlier != link)
         } else {

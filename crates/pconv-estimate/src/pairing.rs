@@ -7,85 +7,102 @@
 
 use std::cmp::Reverse;
 
-use super::graph::{Call, Graph, Vertex};
-use crate::{Cost, Lists};
+use crate::graph::Graph;
+use crate::{Call, Cost, Node};
 
 /// Stands for the call from outside the profile, where a call's number is expected.
-pub(super) const FROM_OUTSIDE: usize = u32::MAX as usize;
+pub(crate) const FROM_OUTSIDE: usize = u32::MAX as usize;
 /// How many calls above a call its partner may be. A dispatcher is often a chain of functions.
 const MAX_PARTNER_DISTANCE: usize = 32;
 
+/// Calls are paired if they cost at least the profile total divided by this.
+const SMALLEST_PAIRED: Cost = 8192;
 /// Only this many of a function's callers, the heaviest, are candidates.
 const MAX_CANDIDATES: usize = 64;
 /// Two counts this large are hardly ever equal by chance.
 const TELLING_COUNT: u64 = 10;
 
-/// Calls that lead to a vertex, and their cost that no paired call has taken yet.
+/// Calls that lead to a node, and their cost that no paired call has taken yet.
 struct Candidate {
     call: usize,
     room: Cost,
 }
 
-impl Graph<'_> {
-    /// Sets [`Call::made_under`] on the calls that cost at least `least`.
-    pub(super) fn pair_calls(&mut self, least: Cost) {
-        let calls_from = self.calls_from();
-        let large = self.calls.iter().zip(0..).filter(|(call, _)| call.cost - call.own >= least);
-        let large_calls =
-            Lists::new(self.vertices.len(), large.map(|(call, it)| (call.callee, it)));
-        for vertex in 0..self.vertices.len() {
-            let Vertex { total, root, may_recur, .. } = self.vertices[vertex];
+/// Which calls were most likely made under which.
+pub(crate) struct Pairs {
+    /// By call, the calls further up under which it was made, or [`FROM_OUTSIDE`].
+    pub(crate) made_under: Vec<Option<usize>>,
+    /// By call, whether others were made under it.
+    pub(crate) is_outer: Vec<bool>,
+}
+
+impl Pairs {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let calls = &graph.calls;
+        let mut pairs =
+            Self { made_under: vec![None; calls.len()], is_outer: vec![false; calls.len()] };
+        let least = (graph.total() / SMALLEST_PAIRED).max(1);
+        let mut large_calls = vec![Vec::new(); graph.nodes.len()];
+        for (index, call) in calls.iter().enumerate() {
+            if call.cost - call.self_cost >= least {
+                large_calls[call.callee].push(index);
+            }
+        }
+        for (node, &Node { total, is_root, may_recur, .. }) in graph.nodes.iter().enumerate() {
             if total < least {
                 continue;
             }
-            let mut candidates = self.candidates(vertex, &large_calls);
-            if candidates.len() + usize::from(root) < 2 {
+            let mut candidates = graph.candidates(node, &large_calls);
+            if candidates.len() + usize::from(is_root) < 2 {
                 continue;
             }
-            let largest = self.calls_to(vertex).map(|call| self.calls[call].cost).max();
-            let mut made: Vec<usize> = calls_from[vertex].iter().map(|&it| it as usize).collect();
-            made.retain(|&call| self.calls[call].cost >= least);
-            made.sort_by_key(|&call| Reverse(self.calls[call].cost));
+            let largest = graph.calls_to(node).map(|call| calls[call].cost).max();
+            let mut made = graph.calls_from[node].clone();
+            made.retain(|&call| calls[call].cost >= least);
+            made.sort_by_key(|&call| Reverse(calls[call].cost));
 
             let mut trusts_counts = true;
             for index in made {
-                let call = self.calls[index];
-                if root && call.is_made_once() && largest < Some(call.cost) {
+                let call = &calls[index];
+                if is_root && call.is_made_once() && largest < Some(call.cost) {
                     // As for a script, which `exec` runs as it does each imported module.
-                    self.calls[index].made_under = Some(FROM_OUTSIDE);
-                } else if let Some(place) = self.partner(&call, &candidates, trusts_counts) {
+                    pairs.made_under[index] = Some(FROM_OUTSIDE);
+                } else if let Some(place) = graph.partner(call, &candidates, trusts_counts) {
                     let partner = &mut candidates[place];
-                    self.calls[index].made_under = Some(partner.call);
-                    self.calls[partner.call].is_partner = true;
+                    pairs.made_under[index] = Some(partner.call);
+                    pairs.is_outer[partner.call] = true;
                     // Calls that nest in each other have the same cost several times over.
-                    if !(self.calls[partner.call].may_recur && call.is_made_once()) {
+                    if !(calls[partner.call].may_recur && call.is_made_once()) {
                         partner.room -= call.cost;
                     }
-                } else if may_recur && call.cost > total / 2 && self.calls_to(vertex).len() > 1 {
+                } else if may_recur && call.cost > total / 2 && graph.calls_to(node).len() > 1 {
                     // The smaller calls may all be made further down, under this one.
                     trusts_counts = false;
                 }
             }
         }
+        pairs
     }
+}
 
-    /// The calls to a vertex, largest first. Where most come from a function that passes on each
+impl Graph<'_> {
+    /// The calls to a node, largest first. Where most come from a function that passes on each
     /// call to itself, the calls to that function stand in for them.
-    fn candidates(&self, mut vertex: usize, large_calls: &Lists<u32>) -> Vec<Candidate> {
+    fn candidates(&self, mut node: usize, large_calls: &[Vec<usize>]) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        let mut passed = vec![vertex];
+        let mut passed = vec![node];
         loop {
-            let half = self.vertices[vertex].total / 2;
+            let half = self.nodes[node].total / 2;
             let mut forwarder = None;
-            for &index in &large_calls[vertex] {
-                let Call { caller, cost, own, count, .. } = self.calls[index as usize];
-                let counts = count.zip(self.vertices[caller].calls);
+            for &index in &large_calls[node] {
+                let Call { caller, cost, self_cost, count, .. } = self.calls[index];
+                let counts = count.zip(self.nodes[caller].calls);
                 let passes_on =
                     counts.is_some_and(|(made, taken)| made.abs_diff(taken) <= made / 8);
-                if passes_on && cost > half && forwarder.is_none() && !self.vertices[caller].root {
-                    forwarder = Some((index as usize, caller));
+                if passes_on && cost > half && forwarder.is_none() && !self.nodes[caller].is_root {
+                    forwarder = Some((index, caller));
                 } else {
-                    candidates.push(Candidate { call: index as usize, room: cost - own });
+                    candidates.push(Candidate { call: index, room: cost - self_cost });
                 }
             }
             let Some((call, caller)) = forwarder else { break };
@@ -94,7 +111,7 @@ impl Graph<'_> {
                 break;
             }
             passed.push(caller);
-            vertex = caller;
+            node = caller;
         }
         candidates.sort_by_key(|candidate| Reverse(candidate.room));
         candidates.truncate(MAX_CANDIDATES);
@@ -126,20 +143,13 @@ impl Graph<'_> {
     /// How far below the start of `outer`'s caller the callee of `inner` is written, if that is a
     /// lambda or the like in the same file, and the function that runs it is from elsewhere.
     fn lines_apart(&self, outer: &Call, inner: &Call) -> Option<u32> {
-        let symbols = self.symbols;
-        let function = |vertex: usize| self.vertices[vertex].function;
-        // The function for untraced time has no symbol here.
-        if function(inner.callee).index() >= symbols.function_count() {
-            return None;
-        }
         let [above, between, below] =
-            [outer.caller, inner.caller, inner.callee].map(|it| symbols.function(function(it)));
+            [outer.caller, inner.caller, inner.callee].map(|node| &self.nodes[node]);
         if above.file != below.file || between.file == below.file {
             return None;
         }
-        let name = symbols.text(below.name);
-        let is_anonymous = name.ends_with("<lambda>") || name.ends_with("<genexpr>");
-        let is_class_body = symbols.text(between.name).ends_with("__build_class__>");
+        let is_anonymous = below.name.ends_with("<lambda>") || below.name.ends_with("<genexpr>");
+        let is_class_body = between.name.ends_with("__build_class__>");
         below.line?.checked_sub(above.line?).filter(|_| is_anonymous || is_class_body)
     }
 }

@@ -6,13 +6,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::arcs::Arc;
-use super::graph::Graph;
-use super::network::Network;
-use super::pairing::FROM_OUTSIDE;
-use crate::profile::cost::part;
-use crate::profile::limits::MAX_ESTIMATED_STACKS;
-use crate::{Cost, Error, LocationId, StackId, StacksBuilder};
+use crate::Cost;
+use crate::arcs::Arc;
+use crate::cost::part;
+use crate::graph::Graph;
+use crate::network::Network;
+use crate::pairing::{FROM_OUTSIDE, Pairs};
+
+/// The most stacks that the gains of a call graph, or its losses, may unfold into.
+pub const MAX_STACKS: usize = 4_000_000;
 
 /// Splitting in proportion makes no part smaller than the total divided by this.
 const FINEST_SPLIT: Cost = 8192;
@@ -20,24 +22,40 @@ const FINEST_SPLIT: Cost = 8192;
 /// smallest part grows with their number.
 const USUAL_HEIGHT: f32 = 16.0;
 
+/// A row of a tree of stacks: one frame, under the stack of its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stack {
+    /// An earlier row, or `None` for an outermost frame.
+    pub parent: Option<u32>,
+    /// The [`Node::function`](crate::Node::function) of the frame.
+    pub function: u32,
+    /// The cost of the stack that ends with this frame.
+    pub self_cost: Cost,
+}
+
+/// The call graph unfolds into more than [`MAX_STACKS`] stacks.
+#[derive(Debug, thiserror::Error)]
+#[error("the call graph unfolds into too many stacks")]
+pub struct TooManyStacks;
+
 /// Cost that has reached a junction along one path.
 #[derive(Clone, Copy)]
 struct Arrival {
-    stack: Option<StackId>,
+    stack: Option<u32>,
     /// The last calls on the way that others are paired with, innermost first.
     partners: [u32; 3],
     amount: Cost,
 }
 
-/// Interns the stacks that the flow takes, and gives the self cost of each. A function's frame is
-/// the location with the function's index.
-pub(super) fn stacks(
+/// Adds the stacks that the flow takes.
+pub(crate) fn add_stacks(
     graph: &Graph,
+    pairs: &Pairs,
     network: &Network,
-    builder: &mut StacksBuilder,
-) -> Result<Vec<(StackId, Cost)>, Error> {
+    stacks: &mut Vec<Stack>,
+) -> Result<(), TooManyStacks> {
     let heights = heights(network);
-    let limit = builder.stack_count() + MAX_ESTIMATED_STACKS;
+    let limit = stacks.len() + MAX_STACKS;
     // The arrivals of each junction are a linked list, since most junctions have just one.
     let partners = [FROM_OUTSIDE as u32; 3];
     let mut arrivals = vec![(Arrival { stack: None, partners, amount: network.total }, None)];
@@ -45,7 +63,6 @@ pub(super) fn stacks(
     latest.push(Some(0));
     let mut sharing = Sharing::default();
     let mut here = Vec::new();
-    let mut ends = Vec::new();
     for junction in (0..network.junction_count()).rev() {
         here.clear();
         while let Some(index) = latest[junction] {
@@ -55,29 +72,34 @@ pub(super) fn stacks(
         let coarseness = (heights[junction] / USUAL_HEIGHT).max(1.0) as Cost;
         let grain = (network.total / FINEST_SPLIT).max(1).saturating_mul(coarseness);
         let arcs = network.arcs(junction);
-        for &(arrival, arc, amount) in sharing.share(graph, &here, arcs, grain) {
+        for &(arrival, arc, amount) in sharing.share(graph, pairs, &here, arcs, grain) {
             let arc = arcs[arc];
             let mut stack = here[arrival].stack;
-            if let Some(frame) = arc.frame {
-                stack = Some(builder.child(stack, LocationId::from_index(frame.index())));
+            if let Some(function) = arc.frame {
+                stacks.push(Stack { parent: stack, function, self_cost: 0 });
+                stack = Some(stacks.len() as u32 - 1);
             }
             match arc.to {
                 Some(next) => {
                     let mut partners = here[arrival].partners;
-                    if let Some(call) = arc.call.filter(|&it| graph.calls[it as usize].is_partner) {
+                    if let Some(call) = arc.call.filter(|&it| pairs.is_outer[it as usize]) {
                         partners = [call, partners[0], partners[1]];
                     }
                     let before = latest[next as usize].replace(arrivals.len() as u32);
                     arrivals.push((Arrival { stack, partners, amount }, before));
                 }
-                None => ends.extend(stack.map(|stack| (stack, amount))),
+                None => {
+                    if let Some(stack) = stack {
+                        stacks[stack as usize].self_cost += amount;
+                    }
+                }
             }
         }
-        if builder.stack_count() > limit {
-            return Err(Error::TooManyPaths);
+        if stacks.len() > limit {
+            return Err(TooManyStacks);
         }
     }
-    Ok(ends)
+    Ok(())
 }
 
 /// By junction, how many frames its cost passes on average before it ends.
@@ -115,6 +137,7 @@ impl Sharing {
     fn share(
         &mut self,
         graph: &Graph,
+        pairs: &Pairs,
         arrivals: &[Arrival],
         arcs: &[Arc],
         grain: Cost,
@@ -129,7 +152,7 @@ impl Sharing {
         self.demand.clear();
         self.demand.extend(arcs.iter().map(|arc| arc.amount));
         self.sort();
-        self.place_known_calls(graph, arrivals, arcs, grain);
+        self.place_known_calls(graph, pairs, arrivals, arcs, grain);
         self.split_in_proportion(grain);
         self.deal(arcs);
 
@@ -167,6 +190,7 @@ impl Sharing {
     fn place_known_calls(
         &mut self,
         graph: &Graph,
+        pairs: &Pairs,
         arrivals: &[Arrival],
         arcs: &[Arc],
         grain: Cost,
@@ -174,23 +198,21 @@ impl Sharing {
         for place in 0..self.targets.len() {
             let arc = self.targets[place];
             let amount = arcs[arc].amount;
-            let Some(call) = arcs[arc].call.map(|call| &graph.calls[call as usize]) else {
-                continue;
-            };
+            let Some(call) = arcs[arc].call.map(|call| call as usize) else { continue };
+            let made_under = pairs.made_under[call];
             if amount < grain {
                 break;
             }
             let is_paired = |&arrival: &usize| {
-                call.made_under
-                    .is_some_and(|outer| arrivals[arrival].partners.contains(&(outer as u32)))
+                made_under.is_some_and(|outer| arrivals[arrival].partners.contains(&(outer as u32)))
             };
-            if call.is_made_once() {
+            if graph.calls[call].is_made_once() {
                 let large = self.sources.iter().take_while(|&&it| arrivals[it].amount >= amount);
                 let fitting = large.copied().filter(|&arrival| self.supply[arrival] >= amount);
                 if let Some(arrival) = fitting.min_by_key(|it| (!is_paired(it), self.supply[*it])) {
                     self.give(arrival, arc, amount);
                 }
-            } else if call.made_under.is_some() {
+            } else if made_under.is_some() {
                 let paired: Vec<usize> = self.sources.iter().copied().filter(is_paired).collect();
                 let room = paired.iter().map(|&arrival| self.supply[arrival]).sum::<Cost>();
                 for arrival in paired {

@@ -1,31 +1,31 @@
 //! The ways that cost takes through a network, and into its cycles.
 
-use crate::{Cost, FunctionId};
+use crate::Cost;
 
 /// A way for cost to leave a junction.
 #[derive(Clone, Copy)]
-pub(super) struct Arc {
+pub(crate) struct Arc {
     /// More than zero.
-    pub(super) amount: Cost,
+    pub(crate) amount: Cost,
     /// The frame that it puts on the stack.
-    pub(super) frame: Option<FunctionId>,
+    pub(crate) frame: Option<u32>,
     /// The call of the graph that it stands for.
-    pub(super) call: Option<u32>,
+    pub(crate) call: Option<u32>,
     /// An earlier junction, or `None` where the stack ends.
-    pub(super) to: Option<u32>,
+    pub(crate) to: Option<u32>,
 }
 
 impl Arc {
-    pub(super) fn end(amount: Cost) -> Self {
+    pub(crate) fn end(amount: Cost) -> Self {
         Self { amount, frame: None, call: None, to: None }
     }
 }
 
-/// A way into a vertex from outside its cycle.
+/// A way into a node from outside its cycle.
 #[derive(Clone, Copy)]
-pub(super) struct Entrance {
-    pub(super) vertex: usize,
+pub(crate) struct Entrance {
+    pub(crate) node: usize,
     /// `None` is from the top of the stack.
-    pub(super) call: Option<usize>,
-    pub(super) cost: Cost,
+    pub(crate) call: Option<usize>,
+    pub(crate) cost: Cost,
 }
