@@ -25,10 +25,4 @@ pub enum Error {
     /// A budget is malformed, or does not fit the profile.
     #[error("{0}")]
     Budget(String),
-    /// Calls were asked of a profile that does not count them.
-    #[error("this {format} profile counts no calls; use a tracing profiler such as cProfile")]
-    NoCalls {
-        /// The profile's format.
-        format: String,
-    },
 }

@@ -5,7 +5,6 @@
 //! `docs/diff.md` explains them for users.
 
 mod budget;
-mod calls;
 mod causes;
 mod change;
 mod change_stacks;
@@ -15,13 +14,10 @@ mod error;
 mod gate;
 mod matching;
 mod moved;
-mod names;
 mod noise;
 mod packages;
-mod paths;
 mod pauses;
 mod payers;
-mod rewrite;
 mod runs;
 mod side_stacks;
 mod sides;
@@ -34,14 +30,11 @@ mod trend;
 mod union;
 
 pub use crate::budget::{Budget, Check, Measure};
-pub use crate::calls::{CALLS, counting_calls};
 pub use crate::causes::{Cause, Jump};
 pub use crate::change::{CallChange, CallFigures, Change, Figures, Status};
 pub use crate::comparison::{Comparison, Options};
 pub use crate::error::Error;
 pub use crate::gate::{Basis, Doubt, Finding, Gate, Outcome, Verdict, Watched};
-pub use crate::paths::installed_path;
-pub use crate::rewrite::{PathRule, normalized, with_paths_mapped};
 pub use crate::runs::{Runs, Version};
 pub use crate::sides::Sides;
 pub use crate::tree::{ChangeTree, FrameChange};

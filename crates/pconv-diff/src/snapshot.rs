@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use pconv_model::{Call, CallGraph, Cost, Event, Figure, Identity, Lists, Node, Profile};
-
-use crate::names::{stable_builtin, stable_name};
+use pconv_model::{
+    Call, CallGraph, Cost, Event, Figure, Identity, Lists, Node, Profile, stable_builtin,
+    stable_name,
+};
 
 /// One event of a profile by function and by call. Functions are numbered as in the profile.
 pub(crate) struct Snapshot {

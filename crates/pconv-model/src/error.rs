@@ -45,6 +45,12 @@ pub enum Error {
         /// The profile's events.
         known: String,
     },
+    /// Calls were asked of a profile that does not count them.
+    #[error("this {format} profile counts no calls; use a tracing profiler such as cProfile")]
+    NoCalls {
+        /// The profile's format.
+        format: String,
+    },
     /// No sample has the time, thread or label that was asked for.
     #[error("{0}")]
     NoSuchSamples(String),

@@ -33,8 +33,10 @@ pub use crate::figures::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::lists::Lists;
 pub use crate::names::demangle::demangled_without_parameters;
 pub use crate::names::pattern::Pattern;
+pub use crate::names::stable::{is_anonymous, stable_builtin, stable_name};
 pub use crate::names::{Names, distinct_endings, plain_name, strip_signature};
 pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
+pub use crate::places::portable::{installed_path, portable};
 pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, UNTRACED};
 pub use crate::places::windows_paths::{
     folded_path, has_drive, is_windows_path, without_long_path_prefix,
@@ -57,4 +59,7 @@ pub use crate::samples::{
     Selection, Tags, Thread, ThreadId, TimeRange, When,
 };
 pub use crate::separators::with_separators;
+pub use crate::transform::calls::CALLS;
 pub use crate::transform::merge::Merger;
+pub use crate::transform::normalize::relative_paths;
+pub use crate::transform::path_map::PathRule;

@@ -106,7 +106,6 @@ pub(crate) fn kind_of(error: &anyhow::Error) -> ErrorKind {
     match first.downcast_ref() {
         Some(pconv_diff::Error::Model(error)) => kind_in_model(error),
         Some(pconv_diff::Error::Unlike { .. }) => ErrorKind::UnlikeUnits,
-        Some(pconv_diff::Error::NoCalls { .. }) => ErrorKind::NotFound,
         Some(pconv_diff::Error::NoRuns) => ErrorKind::NoSamples,
         _ if first.is::<io::Error>() => ErrorKind::Io,
         _ => ErrorKind::Other,
@@ -117,7 +116,9 @@ fn kind_in_model(error: &pconv_model::Error) -> ErrorKind {
     use pconv_model::Error::*;
     match error {
         UnlikeEvents { .. } => ErrorKind::UnlikeUnits,
-        UnknownEvent { .. } | NoMatch { .. } | NoSuchSamples(_) => ErrorKind::NotFound,
+        UnknownEvent { .. } | NoCalls { .. } | NoMatch { .. } | NoSuchSamples(_) => {
+            ErrorKind::NotFound
+        }
         BadPattern { .. } => ErrorKind::InvalidArgument,
         _ => ErrorKind::InvalidInput,
     }

@@ -4,11 +4,11 @@ mod ceiling;
 
 use std::str::FromStr;
 
-use pconv_model::{CallGraph, Cost, Event, Figure, Figures, Pattern, Unit};
+use pconv_model::{CALLS, CallGraph, Cost, Event, Figure, Figures, Pattern, Unit};
 use serde::Deserialize;
 
 use self::ceiling::Ceiling;
-use crate::{CALLS, Error};
+use crate::Error;
 
 /// The version of the file format.
 const SCHEMA: u32 = 1;
@@ -184,7 +184,8 @@ impl<'a, 'p> Limit<'a, 'p> {
         let graph = figures.graph();
         let (event, whole) = match measure {
             Measure::Calls if !graph.profile().has_calls() => {
-                return Err(Error::NoCalls { format: graph.profile().header().format.clone() });
+                let format = graph.profile().header().format.clone();
+                return Err(pconv_model::Error::NoCalls { format }.into());
             }
             Measure::Calls => {
                 let calls = graph.nodes().map(|node| node.calls.unwrap_or(0) as f64);

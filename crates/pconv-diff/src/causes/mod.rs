@@ -7,16 +7,14 @@
 
 mod path;
 
-use pconv_model::{Cost, Figure};
+use pconv_model::{Cost, Figure, portable, relative_paths};
 
 pub use self::path::Jump;
 use self::path::Scope;
 use crate::charges::Charges;
 use crate::moved::Moved;
 use crate::noise::ByRun;
-use crate::paths::portable;
 use crate::payers::Payers;
-use crate::rewrite::relative_paths;
 use crate::sides::Direction;
 use crate::stats::median;
 use crate::{Comparison, Error, Outcome, Sides, Verdict};

@@ -8,10 +8,10 @@ mod places;
 mod twins;
 
 use foldhash::{HashMap, HashMapExt};
+use pconv_model::is_anonymous;
 
 pub(crate) use self::candidate::{Candidate, Kinship};
 use self::twins::Landmarks;
-use crate::names::is_anonymous;
 
 /// What must be equal for two functions to be candidates for each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

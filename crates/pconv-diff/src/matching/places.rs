@@ -4,9 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-
-use crate::names::is_anonymous;
-use crate::paths::portable;
+use pconv_model::{is_anonymous, portable};
 
 /// Files whose own name says nothing without that of their folder.
 const INDEX_FILES: [&str; 4] = ["__init__.py", "__main__.py", "mod.rs", "index.js"];

@@ -1,12 +1,12 @@
 //! The figures of every function through a series of runs.
 
-use pconv_model::{Cost, Event, Figure, Unit};
+use pconv_model::{CALLS, Cost, Event, Figure, Unit};
 
 use super::history::History;
 use super::roster::{Numbered, Roster};
 use crate::matching::Kinship;
 use crate::snapshot::Snapshot;
-use crate::{CALLS, Error, Figures};
+use crate::{Error, Figures};
 
 /// Runs whose functions are numbered alike. Only the latest is kept whole.
 #[derive(Default)]

@@ -5,6 +5,7 @@ pub(crate) mod matching;
 mod paths;
 pub(crate) mod pattern;
 mod signature;
+pub(crate) mod stable;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -6,12 +6,14 @@
 
 mod classify;
 mod go;
+pub(crate) mod inner_paths;
 mod known;
 mod managed;
 mod native;
 mod ownership;
 mod package;
-mod paths;
+pub(crate) mod paths;
+pub(crate) mod portable;
 mod python;
 mod rust;
 mod scripts;

@@ -2,7 +2,7 @@
 
 use crate::base_name;
 
-pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];
+pub(crate) const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// The folders and the file name of a path, without `.` and `..`.
 pub(super) fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {

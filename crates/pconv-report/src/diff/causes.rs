@@ -1,7 +1,7 @@
 //! The causes of a change, in words.
 
-use pconv_diff::{CALLS, Cause, Comparison, Sides};
-use pconv_model::{FunctionId, Names, with_separators};
+use pconv_diff::{Cause, Comparison, Sides};
+use pconv_model::{CALLS, FunctionId, Names, with_separators};
 use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};

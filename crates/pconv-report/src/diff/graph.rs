@@ -1,8 +1,8 @@
 //! A comparison as a call graph. A box has the colour of its function's own change and an arrow
 //! that of all under it, so that the arrows lead to the cause.
 
-use pconv_diff::{CALLS, CallChange, Change, Comparison, Sides, Status};
-use pconv_model::{CallGraph, Cost, Pruned, Pruning};
+use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
+use pconv_model::{CALLS, CallGraph, Cost, Pruned, Pruning};
 use pconv_style::{
     Color, Measure, Style, StyledEdge, StyledGraph, StyledNode, Theme, palette, percent,
 };

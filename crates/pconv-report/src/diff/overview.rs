@@ -1,9 +1,9 @@
 //! A large comparison as an overview, whose boxes are chosen by change and not by cost.
 
-use pconv_diff::{CALLS, Cause, Comparison, Sides};
+use pconv_diff::{Cause, Comparison, Sides};
 use pconv_emit_svg::call_graph::fit;
 use pconv_model::{
-    Cost, Figure, Figures, Join, Outline, Overview, OverviewBox, Part, with_separators,
+    CALLS, Cost, Figure, Figures, Join, Outline, Overview, OverviewBox, Part, with_separators,
 };
 use pconv_style::palette;
 use pconv_style::{Color, OverviewStyle, StyledEdge, StyledGraph};

@@ -1,7 +1,7 @@
 //! The tables of a comparison.
 
-use pconv_diff::{CALLS, Change, Comparison, Finding, Sides, Status, Verdict, Watched};
-use pconv_model::{Cost, Event, Unit, with_separators};
+use pconv_diff::{Change, Comparison, Finding, Sides, Status, Verdict, Watched};
+use pconv_model::{CALLS, Cost, Event, Unit, with_separators};
 use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};

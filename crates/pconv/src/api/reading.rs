@@ -3,8 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use pconv_diff::PathRule;
-use pconv_model::Keep;
+use pconv_model::{Keep, PathRule};
 use pconv_parse::Source;
 
 use super::profile::Profile;

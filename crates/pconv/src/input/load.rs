@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use pconv_diff::{normalized, with_paths_mapped};
 use pconv_model::{Keep, Merger, Profile, Selection, base_name};
 use pconv_parse::{Context, Input, RecordKind, Source};
 use rayon::prelude::*;
@@ -308,11 +307,11 @@ impl<'r, 'a> Loader<'r, 'a> {
         let mut profile =
             profile.separated(options.separate_recursion, options.separate_callers)?;
         if !options.path_rules.is_empty() {
-            profile = with_paths_mapped(&profile, &options.path_rules)?;
+            profile = profile.with_paths_mapped(&options.path_rules)?;
         }
         if options.normalize {
             // A mangled Rust name has its hash inside it.
-            profile = normalized(&profile.demangled()?)?;
+            profile = profile.demangled()?.normalized()?;
         }
         Ok(profile)
     }

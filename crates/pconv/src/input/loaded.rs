@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use pconv_diff::{CALLS, counting_calls};
-use pconv_model::Profile;
+use pconv_model::{CALLS, Profile};
 
 use crate::host::Host;
 
@@ -55,5 +54,5 @@ pub(super) fn counted_calls(profile: &Profile, wanted: Option<&str>) -> Result<O
     if !wants_calls || profile.find_event(wanted).is_ok() {
         return Ok(None);
     }
-    Ok(Some(counting_calls(profile)?))
+    Ok(Some(profile.counting_calls()?))
 }

@@ -1,7 +1,6 @@
 //! How to load profiles.
 
-use pconv_diff::PathRule;
-use pconv_model::Selection;
+use pconv_model::{PathRule, Selection};
 use pconv_parse::Format;
 
 use crate::transform::Transform;

@@ -7,8 +7,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pconv_diff::installed_path;
-use pconv_model::{has_drive, is_windows_path, without_long_path_prefix};
+use pconv_model::{has_drive, installed_path, is_windows_path, without_long_path_prefix};
 
 /// How many of a recorded path's last parts are tried under a root.
 const DEEPEST: usize = 64;

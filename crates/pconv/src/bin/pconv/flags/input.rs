@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use pconv_diff::PathRule;
-use pconv_model::Pattern;
+use pconv_model::{PathRule, Pattern};
 use pconv_parse::Format;
 
 use super::grouping::{Grouping, GroupingParser};

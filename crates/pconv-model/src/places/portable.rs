@@ -1,13 +1,13 @@
 //! Paths without what depends on the machine: separators, and where things are installed.
 
-use pconv_model::{has_drive, is_windows_path, without_long_path_prefix};
+use crate::{has_drive, is_windows_path, without_long_path_prefix};
 
 /// Folders that are seldom anywhere but at the root.
 const TOP_FOLDERS: [&str; 8] = ["home", "Users", "root", "usr", "opt", "mnt", "srv", "tmp"];
 
 /// A path with `/` between its parts and no `.` or `..` that can be resolved. Installed code is
 /// relative to a folder that names its kind, such as `site-packages/`; other paths keep their root.
-pub(crate) fn portable(path: &str) -> String {
+pub fn portable(path: &str) -> String {
     resolve(path).0
 }
 

@@ -2,34 +2,34 @@
 
 use std::collections::HashMap;
 
-use pconv_model::{
-    Body, CallGraph, CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Location,
-    LocationId, Node, Profile, StackId, Stacks, StacksBuilder, Summary, SymbolTable, Totals, Unit,
-    apportion,
+use crate::{
+    Body, Call, CallGraph, CallSite, Cost, EdgesBuilder, Error, Event, Figure, FunctionId, Header,
+    Location, LocationId, Node, Profile, StackId, Stacks, StacksBuilder, Summary, SymbolTable,
+    Totals, Unit, apportion,
 };
 
-use crate::Error;
-
-/// The name of the event that [`counting_calls`] makes.
+/// The name of the event that [`Profile::counting_calls`] makes.
 pub const CALLS: &str = "calls";
 
-/// A profile whose only event is calls: a function's self cost is how often it was called, and its
-/// total is the calls made while it is on the stack, which a call graph only lets us estimate.
-pub fn counting_calls(profile: &Profile) -> Result<Profile, Error> {
-    if !profile.has_calls() {
-        return Err(Error::NoCalls { format: profile.header().format.clone() });
+impl Profile {
+    /// A profile whose only event is calls: a function's self cost is how often it was called, and its
+    /// total is the calls made while it is on the stack, which a call graph only lets us estimate.
+    pub fn counting_calls(&self) -> Result<Self, Error> {
+        if !self.has_calls() {
+            return Err(Error::NoCalls { format: self.header().format.clone() });
+        }
+        if let Body::Stacks(stacks) = self.body()
+            && let Some(calls) = stacks.calls()
+        {
+            return counted_stacks(self, stacks, calls);
+        }
+        // Totals are first left open, so that each call weighs its count when they are shared out.
+        let open = Figure::estimate(Cost::MAX);
+        let recorded = CallGraph::new(self, self.header().default_event);
+        let counted = rebuilt(&recorded, |_| open, |call| Figure::estimate(as_cost(call.calls)))?;
+        let shared = CallGraph::new(&counted, 0).with_call_ratio_totals();
+        rebuilt(&shared, |node| node.total, |call| call.total)
     }
-    if let Body::Stacks(stacks) = profile.body()
-        && let Some(calls) = stacks.calls()
-    {
-        return counted_stacks(profile, stacks, calls);
-    }
-    // Totals are first left open, so that each call weighs its count when they are shared out.
-    let open = Figure::estimate(Cost::MAX);
-    let recorded = CallGraph::new(profile, profile.header().default_event);
-    let counted = rebuilt(&recorded, |_| open, |call| Figure::estimate(as_cost(call.calls)))?;
-    let shared = CallGraph::new(&counted, 0).with_call_ratio_totals();
-    rebuilt(&shared, |node| node.total, |call| call.total)
 }
 
 fn counted_stacks(profile: &Profile, stacks: &Stacks, calls: &[u64]) -> Result<Profile, Error> {
@@ -42,7 +42,7 @@ fn counted_stacks(profile: &Profile, stacks: &Stacks, calls: &[u64]) -> Result<P
         builder.add_calls(id, count)?;
         ids.push(id);
     }
-    Ok(builder.finish(header(profile))?)
+    builder.finish(header(profile))
 }
 
 /// A location of `profile` in another table, without Valgrind's context.
@@ -65,7 +65,7 @@ fn as_cost(calls: Option<u64>) -> Cost {
 fn rebuilt(
     graph: &CallGraph<'_>,
     node_total: impl Fn(&Node) -> Figure,
-    call_total: impl Fn(&pconv_model::Call) -> Figure,
+    call_total: impl Fn(&Call) -> Figure,
 ) -> Result<Profile, Error> {
     let mut builder = EdgesBuilder::default();
     for (index, node) in graph.nodes().enumerate() {
@@ -95,5 +95,5 @@ fn rebuilt(
             builder.add_site_cost(site, 0, part)?;
         }
     }
-    Ok(builder.finish(header(profile), Totals::Settled { nested: false }, &mut Vec::new())?)
+    builder.finish(header(profile), Totals::Settled { nested: false }, &mut Vec::new())
 }

@@ -80,7 +80,7 @@ pub(crate) fn without_addresses(name: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 /// What a function is called in every run, and the line that its name holds.
-pub(crate) fn stable_name(name: &str) -> (Cow<'_, str>, Option<u32>) {
+pub fn stable_name(name: &str) -> (Cow<'_, str>, Option<u32>) {
     // Most names are plain identifiers, which need no search.
     let has = |wanted: fn(&u8) -> bool| name.as_bytes().iter().any(wanted);
     let has_digit = has(u8::is_ascii_digit);
@@ -101,7 +101,7 @@ pub(crate) fn stable_name(name: &str) -> (Cow<'_, str>, Option<u32>) {
 }
 
 /// One spelling for a Python builtin, whose module, type and wording vary between versions.
-pub(crate) fn stable_builtin(name: &str) -> String {
+pub fn stable_builtin(name: &str) -> String {
     let name = name.replace("_sre.SRE_", "re.");
     let inner = name.trim_start_matches('<').trim_end_matches('>');
     let inner =
@@ -115,7 +115,7 @@ pub(crate) fn stable_builtin(name: &str) -> String {
 }
 
 /// Whether a stable name stands for any number of functions: `<lambda>`, `{closure}`.
-pub(crate) fn is_anonymous(name: &str) -> bool {
+pub fn is_anonymous(name: &str) -> bool {
     const MARKS: [&str; 7] =
         ["<lambda>", "<genexpr>", "comp>", "{closure", "(anonymous)", "<anonymous>", UNNAMED];
     name.contains(['<', '{', '(']) && MARKS.iter().any(|mark| name.contains(mark))
