@@ -5,7 +5,8 @@
 mod profile;
 mod records;
 
-use pconv_parse::{Context, Format, Input, Options, RecordKind, Source};
+use pconv_parse::{Context, Format, Options, Source};
+use pconv_records::Kind;
 
 /// Parts the files of a format that has several, in one input.
 pub const FILE_SEPARATOR: u8 = 0x0c;
@@ -25,8 +26,13 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
 
 /// The target whose reader pconv would choose for `bytes`.
 pub fn target_of(bytes: &[u8]) -> Option<&'static str> {
-    let format = Format::detect(&open(bytes).ok()?)?;
-    Some(if format.record() == Some(RecordKind::CycleTimings) { "csp" } else { format.name })
+    let source = open(bytes).ok()?;
+    Some(match Kind::of(&source) {
+        Some(Kind::StateLog) => "radical",
+        Some(Kind::NodeTimings | Kind::CycleTimings) => "csp",
+        Some(Kind::Usage) => "usage",
+        None => Format::detect(&source)?.name,
+    })
 }
 
 fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Result<()> {
@@ -41,8 +47,8 @@ fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Resul
         name => Some(Format::named(name).expect("no target has this name")),
     };
     match pconv_parse::read(open(bytes)?, format, context)? {
-        Input::Profile(profile) => profile::exercise(profile),
-        Input::Empty | Input::Record(..) => Ok(()),
+        Some(profile) => profile::exercise(profile),
+        None => Ok(()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::sink;
 
 use pconv_emit_data::{write_collapsed, write_pprof, write_pstats, write_speedscope};
 use pconv_model::{Body, CallGraph, FrameTree, LineCosts, Merger, Profile, Pruning, TreeShape};
-use pconv_parse::{Context, Format, Input, Result};
+use pconv_parse::{Context, Format, Result};
 use pconv_style::Style;
 
 /// Doing everything to every profile would leave the parser little of the time, so the size of the
@@ -108,7 +108,7 @@ fn write_stacks(profile: &Profile, event: usize, choice: usize) -> Result<()> {
 fn check_read_back(profile: &Profile, written: &[u8], format: &str) {
     let source = super::open(written).expect("plain bytes open");
     let read = pconv_parse::read(source, Format::named(format), &mut Context::default());
-    if let Input::Profile(read) = read.expect("pconv cannot read what it wrote") {
+    if let Some(read) = read.expect("pconv cannot read what it wrote") {
         assert_eq!(read.total(0).cost, profile.total(0).cost, "the total changed in {format}");
     }
 }

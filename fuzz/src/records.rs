@@ -1,11 +1,9 @@
 //! Reads records of runs, and works out what their reports show.
 
-use pconv_parse::records::{
-    Column, SessionReader, TimingsReader, join_columns, read_device_log, read_process_names,
-};
 use pconv_parse::{Context, Result};
-use pconv_runs::radical::{self, Attempt, Query};
-use pconv_runs::usage::Files;
+use pconv_records::csp::TimingsReader;
+use pconv_records::radical::{self, Attempt, Query, SessionReader};
+use pconv_records::usage::{Column, Files, join_columns, read_device_log, read_process_names};
 
 use super::{FILE_SEPARATOR, open, profile};
 

@@ -10,7 +10,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use crate::{Error, Place, Result};
 
 /// The longest line, or record of several lines. A stack of 100,000 frames is far shorter.
-pub(crate) const MAX_RECORD_BYTES: usize = 64 << 20;
+pub const MAX_RECORD_BYTES: usize = 64 << 20;
 
 /// Small enough to stay in a core's cache between reading, parsing and merging.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -18,9 +18,9 @@ const CHUNK_BYTES: usize = 256 << 10;
 const MAX_WORKERS: usize = 8;
 
 /// Whole records of the input.
-pub(crate) struct Chunk<'a> {
+pub struct Chunk<'a> {
     /// The text. It ends with a line break, unless it is the end of the input.
-    pub(crate) bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// Nothing of the input comes after it.
     pub(crate) is_last: bool,
     /// The number of its first line. Known only in merging; 0 before.
@@ -29,7 +29,7 @@ pub(crate) struct Chunk<'a> {
 
 impl Chunk<'_> {
     /// In merging, the line that holds the byte at `offset`. This counts lines, so it is for errors.
-    pub(crate) fn place(&self, offset: usize) -> Place {
+    pub fn place(&self, offset: usize) -> Place {
         Place::Line(self.first_line + count_lines(&self.bytes[..offset.min(self.bytes.len())]))
     }
 
@@ -46,17 +46,17 @@ impl Chunk<'_> {
 }
 
 /// What is left when every chunk is merged.
-pub(crate) struct Finished<W> {
+pub struct Finished<W> {
     /// Each worker's state. Which worker had which chunk differs from run to run.
     pub(crate) workers: Vec<W>,
     /// The last line of the input.
     pub(crate) last_line: Place,
     /// Reading broke off, as in a cut-off gzip file, after the records that were merged.
-    pub(crate) broken_off: Option<Error>,
+    pub broken_off: Option<Error>,
 }
 
 /// The boundary for formats whose records are lines: the end of the last whole one.
-pub(crate) fn after_last_line(bytes: &[u8]) -> Option<usize> {
+pub fn after_last_line(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr(b'\n', bytes).map(|newline| newline + 1)
 }
 
@@ -64,7 +64,7 @@ pub(crate) fn after_last_line(bytes: &[u8]) -> Option<usize> {
 ///
 /// `boundary` gives the end of the last whole record in its argument. `new_worker` makes the state
 /// that `parse` leaves its results in. The first error from `merge` stops all work.
-pub(crate) fn process<W: Send>(
+pub fn process<W: Send>(
     input: impl Read + Send,
     boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
     new_worker: impl Fn() -> W + Sync,

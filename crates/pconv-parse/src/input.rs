@@ -2,33 +2,20 @@
 
 use pconv_model::Profile;
 
-use crate::pickle::PICKLE_START;
-use crate::registry::{Claim, Content};
-use crate::{Context, Error, Format, RecordKind, Result, Source, mistakes};
-
-/// What an input turned out to be.
-#[expect(clippy::large_enum_variant, reason = "there is one for each input, and not for long")]
-pub enum Input<'a> {
-    /// A profile with cost or calls.
-    Profile(Profile),
-    /// An empty file, or a profile with neither cost nor calls.
-    Empty,
-    /// A file of a run record, still unread, for its reader in [`records`](crate::records).
-    Record(RecordKind, Source<'a>),
-}
+use crate::registry::Claim;
+use crate::{Context, Error, Format, Result, Source, mistakes};
 
 /// Reads an input in the given format, or else in the one that its content has.
-pub fn read<'a>(
-    mut source: Source<'a>,
+///
+/// Gives `None` for an empty file, and for a profile with neither cost nor calls.
+pub fn read(
+    mut source: Source<'_>,
     named: Option<&Format>,
     context: &mut Context,
-) -> Result<Input<'a>> {
+) -> Result<Option<Profile>> {
     let mut detected = Format::detect(&source);
-    if let Some(kind) = named.or(detected).and_then(Format::record) {
-        return Ok(Input::Record(kind, source));
-    }
     if source.is_short() && source.text_head().trim_ascii().is_empty() {
-        return Ok(Input::Empty);
+        return Ok(None);
     }
     // An input in which nothing was selected has samples all the same.
     let selects = !context.selection.is_all();
@@ -51,10 +38,7 @@ pub fn read<'a>(
     let Some(format) = named.or(detected) else {
         return Err(mistakes::unknown_format(&source));
     };
-    let parsed = match format.content {
-        Content::Profile(parse) => parse(source, context),
-        Content::Record(kind) => return Ok(Input::Record(kind, source)),
-    };
+    let parsed = (format.parse)(source, context);
     // Where lenient reading saved nothing, the damage is the cause.
     if let Some(damage) = context.damage()
         && parsed.as_ref().map_or(true, is_empty)
@@ -62,7 +46,7 @@ pub fn read<'a>(
         return Err(damage.clone().advise("no part of it is whole, so get the file again"));
     }
     let mut profile = parsed.map_err(|error| match detected {
-        Some(other) if other.name != format.name && other.record().is_none() => {
+        Some(other) if other.name != format.name => {
             error.advise(&format!("it looks like {}, so leave out -f", other.name))
         }
         _ => error.or_advise("check that it is the profiler's whole file, or record it again"),
@@ -74,32 +58,5 @@ pub fn read<'a>(
     if profile.symbols().has_lost_characters() {
         context.warn("some names are not UTF-8; their other bytes show as \u{fffd}");
     }
-    Ok(if is_empty(&profile) { Input::Empty } else { Input::Profile(profile) })
-}
-
-/// An error that names the right subcommand, if `source` is a profile, or a record for another
-/// subcommand than that of `wanted`.
-pub fn refuse_other_input(source: &Source<'_>, wanted: RecordKind) -> Result<()> {
-    let Some(format) = Format::detect(source) else { return Ok(()) };
-    let is_sure = match format.claim {
-        Claim::Sure => true,
-        Claim::AnyPickle => {
-            !(wanted.may_be_pickled() && source.head().starts_with(&[PICKLE_START]))
-        }
-        Claim::Loose => false,
-    };
-    match format.record() {
-        Some(kind) if kind.command() != wanted.command() => Err(Error::new(format!(
-            "this is {}; use `pconv {}`",
-            kind.description(),
-            kind.command()
-        ))),
-        None if is_sure => Err(Error::new(format!(
-            "this is a profile in the {} format, which `pconv {}` does not read; use \
-             `pconv FILE` or `pconv top`",
-            format.name,
-            wanted.command()
-        ))),
-        _ => Ok(()),
-    }
+    Ok(if is_empty(&profile) { None } else { Some(profile) })
 }

@@ -1,10 +1,10 @@
-//! Readers of profiles and run records for pconv.
+//! Readers of profiles for pconv.
 //!
 //! Each [`Format`] has a module and a row in the registry. [`read`] finds the format from the content.
 
 mod archive;
 mod callgrind;
-mod chunks;
+pub mod chunks;
 mod collapsed;
 mod columns;
 mod context;
@@ -25,11 +25,10 @@ mod listings;
 mod mistakes;
 mod native;
 mod perf;
-mod pickle;
+pub mod pickle;
 mod pprof;
 mod pstats;
 mod pyinstrument;
-pub mod records;
 mod registry;
 pub mod resolver;
 mod skipped;
@@ -43,8 +42,7 @@ mod ystat;
 
 pub use crate::context::{Context, Options};
 pub use crate::error::{Error, Place, Result};
-pub use crate::input::{Input, read, refuse_other_input};
+pub use crate::input::read;
 pub use crate::mistakes::INSTRUMENTS_ADVICE;
-pub use crate::records::RecordKind;
-pub use crate::registry::Format;
+pub use crate::registry::{Claim, Format};
 pub use crate::source::{MAX_WHOLE_BYTES, Source};

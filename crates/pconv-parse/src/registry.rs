@@ -1,9 +1,8 @@
-//! The table of inputs: profiles and run records.
+//! The table of input formats.
 
 use pconv_model::{Naming, Profile, Traits};
 
 use crate::listings::{bcc, bpftrace, dtrace};
-use crate::records::{RecordKind, csp, radical, usage};
 use crate::valgrind::{dhat, massif};
 use crate::{
     Context, Result, Source, archive, callgrind, collapsed, cpuprofile, firefox, gprof,
@@ -27,26 +26,22 @@ pub struct Format {
     pub(crate) traits: Traits,
     /// Whether the start of an input looks like this format. It does not check for damage.
     pub(crate) sniff: Sniff,
-    pub(crate) claim: Claim,
+    /// How much it says that an input was taken for this format.
+    pub claim: Claim,
     /// gprof2dot's `-f json` means its own JSON, so such a name leaves the choice to the keys.
     pub(crate) means_any_json: bool,
-    pub(crate) content: Content,
+    pub(crate) parse: Parse,
 }
 
 /// How much it says that a format's `sniff` accepts an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Claim {
+pub enum Claim {
+    /// Hardly anything else is accepted.
     Sure,
     /// Sure, except that every pickle is accepted.
     AnyPickle,
     /// Much else is accepted too.
     Loose,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Content {
-    Profile(Parse),
-    Record(RecordKind),
 }
 
 const PYTHON: Traits = Traits { naming: Naming::Python, ..Traits::NONE };
@@ -56,10 +51,6 @@ const PYTHON: Traits = Traits { naming: Naming::Python, ..Traits::NONE };
 /// A JSON format is told by its top-level keys. If they are in the head of an input, its reader gets
 /// the input unread, and may stream it.
 static FORMATS: &[Format] = &[
-    record("csp", csp::sniff_nodes, RecordKind::NodeTimings),
-    record("csp-cycles", csp::sniff_cycles, RecordKind::CycleTimings),
-    record("radical", radical::sniff, RecordKind::StateLog),
-    record("usage", usage::sniff, RecordKind::Usage),
     Format {
         aliases: &["yappi"],
         written_by: "yappi",
@@ -179,14 +170,6 @@ static FORMATS: &[Format] = &[
 ];
 
 const fn profile(name: &'static str, sniff: Sniff, parse: Parse) -> Format {
-    row(name, sniff, Content::Profile(parse))
-}
-
-const fn record(name: &'static str, sniff: Sniff, kind: RecordKind) -> Format {
-    row(name, sniff, Content::Record(kind))
-}
-
-const fn row(name: &'static str, sniff: Sniff, content: Content) -> Format {
     Format {
         name,
         aliases: &[],
@@ -195,14 +178,14 @@ const fn row(name: &'static str, sniff: Sniff, content: Content) -> Format {
         sniff,
         claim: Claim::Sure,
         means_any_json: false,
-        content,
+        parse,
     }
 }
 
 impl Format {
     /// The formats of profiles, which `-f` takes.
     pub fn profiles() -> impl Iterator<Item = &'static Self> {
-        FORMATS.iter().filter(|format| format.record().is_none())
+        FORMATS.iter()
     }
 
     /// The format of profiles with this name or alias.
@@ -213,13 +196,5 @@ impl Format {
     /// The format that an input's content has.
     pub fn detect(source: &Source<'_>) -> Option<&'static Self> {
         FORMATS.iter().find(|format| (format.sniff)(source))
-    }
-
-    /// The kind of run record that its files hold, unless they hold profiles.
-    pub fn record(&self) -> Option<RecordKind> {
-        match self.content {
-            Content::Record(kind) => Some(kind),
-            Content::Profile(_) => None,
-        }
     }
 }

@@ -4,7 +4,8 @@ use pconv_model::{CallGraph, Cost, Event, Figure, Identity, with_separators};
 
 use crate::document::{Cell, Column, Shorten};
 
-pub(crate) fn optional_cell(text: Option<impl Into<String>>) -> Cell {
+/// A text, or nothing if it is unknown.
+pub fn optional_cell(text: Option<impl Into<String>>) -> Cell {
     text.map_or(Cell::Empty, Cell::text)
 }
 

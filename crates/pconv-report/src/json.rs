@@ -8,7 +8,8 @@ use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 
-pub(crate) const SCHEMA: u32 = 1;
+/// The version of the documents, which `docs/json.md` describes.
+pub const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 pub(crate) struct EventName<'a> {
@@ -54,7 +55,7 @@ impl Side {
 }
 
 /// Writes a document, indented.
-pub(crate) fn write_json(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_json(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, document)?;
     writeln!(out)
 }

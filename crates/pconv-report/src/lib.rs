@@ -5,22 +5,19 @@
 
 pub mod annotate;
 pub mod caption;
-mod cells;
+pub mod cells;
 pub mod check;
 pub mod diff;
 pub mod document;
-pub mod durations;
 pub mod formats;
 pub mod function_list;
-mod json;
+pub mod json;
 mod level;
 mod reportable;
 pub mod summary;
-pub mod timings;
 pub mod top;
 pub mod tree;
 pub mod trend;
-pub mod usage;
 pub mod words;
 
 pub use crate::level::Level;

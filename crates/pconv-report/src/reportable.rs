@@ -22,12 +22,12 @@ pub struct Request {
 
 impl Request {
     /// The most rows of a table that people read.
-    pub(crate) fn rows_for_people(self) -> usize {
+    pub fn rows_for_people(self) -> usize {
         self.rows.unwrap_or(USUAL_ROWS)
     }
 
     /// The most rows in CSV and JSON, which are whole by default.
-    pub(crate) fn rows_for_programs(self) -> usize {
+    pub fn rows_for_programs(self) -> usize {
         self.rows.unwrap_or(usize::MAX)
     }
 }

@@ -71,6 +71,6 @@ impl<'a> FunctionNames<'a> {
 }
 
 /// The sentence under a table that `--restrict` has cut.
-pub(crate) fn note_on_limit(shown: usize, of: usize, what: &str) -> String {
+pub fn note_on_limit(shown: usize, of: usize, what: &str) -> String {
     format!("Listed: {shown} of {of} {what}. -r -1 lists all.")
 }

@@ -86,6 +86,11 @@ pub(crate) fn wrong_usage(message: impl Into<String>) -> anyhow::Error {
     failure(ErrorKind::InvalidArgument, message)
 }
 
+/// An error as it was before a public function wrapped it in an [`Error`].
+pub(crate) fn unwrapped(error: anyhow::Error) -> anyhow::Error {
+    error.downcast().map_or_else(|other| other, |Error(cause)| cause)
+}
+
 /// Whether an error is one of [`wrong_usage`].
 pub(crate) fn is_wrong_usage(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Failure { kind: ErrorKind::InvalidArgument, .. }))

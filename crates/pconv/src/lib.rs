@@ -34,6 +34,7 @@ mod format;
 mod host;
 mod input;
 mod output;
+pub mod records;
 mod render;
 mod transform;
 

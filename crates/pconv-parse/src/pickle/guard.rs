@@ -22,7 +22,7 @@ struct Extent {
 /// Refuses a pickle that is damaged, cut off, nested too deeply or too large as a tree.
 ///
 /// What passes is safe to give to serde-pickle.
-pub(crate) fn check_pickle(bytes: &[u8]) -> Result<()> {
+pub fn check_pickle(bytes: &[u8]) -> Result<()> {
     let graph = Graph::read(bytes)?;
     let refuse = |why: String| Error::new(format!("this pickle {why}, so it is no profile"));
     let too_deep = || refuse(format!("holds itself or nests over {MAX_NESTING} levels deep"));

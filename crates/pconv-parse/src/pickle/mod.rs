@@ -5,8 +5,8 @@ mod guard;
 mod ops;
 
 pub(crate) use self::graph::Graph;
-pub(crate) use self::guard::check_pickle;
+pub use self::guard::check_pickle;
 pub(crate) use self::ops::Value;
 
 /// The opcode that opens every pickle since protocol 2.
-pub(crate) const PICKLE_START: u8 = 0x80;
+pub const PICKLE_START: u8 = 0x80;

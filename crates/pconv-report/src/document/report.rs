@@ -53,10 +53,7 @@ impl Report {
     }
 
     /// Adds lines that keep their spacing.
-    pub(crate) fn preformatted(
-        &mut self,
-        lines: impl IntoIterator<Item: Into<String>>,
-    ) -> &mut Self {
+    pub fn preformatted(&mut self, lines: impl IntoIterator<Item: Into<String>>) -> &mut Self {
         self.push(Block::Preformatted(lines.into_iter().map(Into::into).collect()))
     }
 

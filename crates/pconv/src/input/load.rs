@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use pconv_model::{Keep, Merger, Profile, Selection, base_name};
-use pconv_parse::{Context, Input, RecordKind, Source};
+use pconv_parse::{Context, Source};
 use rayon::prelude::*;
 
+use super::inputs;
 use super::loaded::{Loaded, choose_event, counted_calls};
 use super::opener::{Opener, is_stdin, name_of};
 use super::options::{Detail, ReadOptions};
-use super::record_reader::RecordReader;
-use super::records;
 use super::resolver::FileResolver;
 use crate::error::{ErrorKind, failure};
-use crate::host::{Host, Messages, Reading};
+use crate::host::{Host, Reading};
 use crate::transform::{self, PatternCheck, Transform};
 
 /// How many runs of a comparison or a trend are read at once, and so are in memory whole.
@@ -154,7 +153,8 @@ impl<'r, 'a> Loader<'r, 'a> {
         let read = |(index, path): (usize, &PathBuf)| {
             let mut warnings = Vec::new();
             let selection = self.selections.get(first + index).copied().unwrap_or(self.selection);
-            let run = Self { selection, ..*self }.read(path, &mut warnings)?;
+            let run =
+                Self { selection, ..*self }.read(std::slice::from_ref(path), &mut warnings)?;
             let Some(run) = run else { return Ok((None, warnings)) };
             selection.check_matches(&[&run]).with_context(|| name_of(path))?;
             Ok((Some(self.demangle(run).with_context(|| name_of(path))?), warnings))
@@ -180,19 +180,16 @@ impl<'r, 'a> Loader<'r, 'a> {
 
     /// The sum of the inputs. It is an error if none has samples.
     fn sum(&self, paths: &[PathBuf]) -> Result<Profile> {
-        if records::are_one_session(paths, self.opener) {
-            return self.prepare(records::session_profile(paths, self.record_reader())?);
-        }
-        let paths = records::without_cycles(paths, self.opener);
-        let reading = Reading::start(&paths, self.host);
+        let inputs = inputs::group(paths, self.opener);
+        let reading = Reading::start(&inputs.concat(), self.host);
         // Sums are exact, so how the inputs are shared among threads does not show in the result.
-        let parts: Vec<Result<Part>> = if paths.len() == 1 {
-            vec![self.sum_in_order(&paths, true)]
+        let parts: Vec<Result<Part>> = if inputs.len() == 1 {
+            vec![self.sum_in_order(&inputs, true)]
         } else {
-            let share = paths.len().div_ceil(rayon::current_num_threads()).max(1);
+            let share = inputs.len().div_ceil(rayon::current_num_threads()).max(1);
             // A sum has no times.
             let loader = Self { keep: self.keep.min(Keep::Tags), ..*self };
-            paths.par_chunks(share).map(|paths| loader.sum_in_order(paths, false)).collect()
+            inputs.par_chunks(share).map(|inputs| loader.sum_in_order(inputs, false)).collect()
         };
         drop(reading);
 
@@ -217,11 +214,12 @@ impl<'r, 'a> Loader<'r, 'a> {
         Ok(if self.options.mean { sum.mean(runs) } else { sum })
     }
 
-    fn sum_in_order(&self, paths: &[PathBuf], is_only_input: bool) -> Result<Part> {
+    fn sum_in_order(&self, inputs: &[Vec<PathBuf>], is_only_input: bool) -> Result<Part> {
         let mut part = Part::default();
         let mut merger = Merger::default();
-        for path in paths {
-            match self.read(path, &mut part.warnings)? {
+        for input in inputs {
+            let path = &input[0];
+            match self.read(input, &mut part.warnings)? {
                 Some(profile) => {
                     merger.add(profile).with_context(|| name_of(path))?;
                     part.runs += 1;
@@ -242,37 +240,20 @@ impl<'r, 'a> Loader<'r, 'a> {
         context
     }
 
-    /// Reads one file or folder. `None` if it has no samples. Errors and warnings name it.
-    fn read(&self, path: &Path, warnings: &mut Vec<String>) -> Result<Option<Profile>> {
+    /// Reads one input. `None` if it has no samples. Errors and warnings name it.
+    fn read(&self, input: &[PathBuf], warnings: &mut Vec<String>) -> Result<Option<Profile>> {
+        let path = input[0].as_path();
         let name = name_of(path);
+        if input.len() > 1 || path.is_dir() {
+            let lenient = self.options.lenient;
+            let profile = inputs::read_together(input, lenient, self.opener, warnings)?;
+            return self.prepare(profile).map(Some).context(name);
+        }
         let mut context = self.context((!is_stdin(path)).then_some(path));
-        let profile = if path.is_dir() {
-            self.read_folder(path, &mut context).map(Some)
-        } else {
-            self.opener.open(path).and_then(|source| self.parse(&name, source, &mut context))
-        };
+        let profile =
+            self.opener.open(path).and_then(|source| self.parse(&name, source, &mut context));
         warnings.extend(context.into_warnings().iter().map(|text| format!("{name}: {text}")));
         profile.context(name)
-    }
-
-    fn read_folder(&self, path: &Path, context: &mut Context) -> Result<Profile> {
-        match records::kind_of(path, self.opener) {
-            Some(RecordKind::StateLog) => {
-                let messages = Messages::default();
-                let reader = self.record_reader().warning(&messages);
-                let profile = records::session_profile(&[path.to_owned()], reader)?;
-                context.warnings.extend(messages.texts());
-                self.prepare(profile)
-            }
-            Some(kind) => Err(records::no_profile(kind)),
-            None if path.join("form.template").is_file() => {
-                Err(failure(ErrorKind::InvalidInput, pconv_parse::INSTRUMENTS_ADVICE))
-            }
-            None => {
-                let advice = "this is a folder; name the profiles in it, as in DIR/*";
-                Err(failure(ErrorKind::InvalidInput, advice))
-            }
-        }
     }
 
     fn parse(
@@ -281,16 +262,12 @@ impl<'r, 'a> Loader<'r, 'a> {
         source: Source<'_>,
         context: &mut Context,
     ) -> Result<Option<Profile>> {
-        let profile = match pconv_parse::read(source, self.options.format, context)? {
-            Input::Profile(profile) => {
-                if let Ok(event) = profile.find_event(self.options.event.as_deref()) {
-                    context.warn_of_few_samples(&profile, event);
-                }
-                profile
-            }
-            Input::Record(kind, source) => records::as_profile(kind, name, source, context)?,
-            Input::Empty => return Ok(None),
+        let Some(profile) = inputs::read_source(name, source, self.options.format, context)? else {
+            return Ok(None);
         };
+        if let Ok(event) = profile.find_event(self.options.event.as_deref()) {
+            context.warn_of_few_samples(&profile, event);
+        }
         // An input in which nothing was selected is kept, to say what it has instead.
         let has_unselected = !self.selection.is_all() && profile.samples().is_some();
         if profile.is_empty() && !has_unselected {
@@ -350,10 +327,6 @@ impl<'r, 'a> Loader<'r, 'a> {
 
     fn count_calls_if_asked(&self, run: Profile) -> Result<Profile> {
         Ok(counted_calls(&run, self.options.event.as_deref())?.unwrap_or(run))
-    }
-
-    fn record_reader(&self) -> RecordReader<'r, 'a> {
-        RecordReader::new(self.opener, self.options.lenient)
     }
 
     fn warn_all(&self, warnings: Vec<String>) {

@@ -1,15 +1,13 @@
-//! From paths to a profile, a series of runs or a run record.
+//! From paths to a profile or a series of runs.
 
+mod inputs;
 pub(crate) mod load;
 pub(crate) mod loaded;
-pub(crate) mod logs;
 pub(crate) mod opener;
 pub(crate) mod options;
 mod perf_script;
-pub(crate) mod record_reader;
-pub(crate) mod records;
+pub(crate) mod record_host;
 mod resolver;
 pub(crate) mod runs;
 pub(crate) mod source_files;
 mod source_paths;
-pub(crate) mod usage_files;

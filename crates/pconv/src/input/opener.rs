@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use pconv_parse::{Format, RecordKind, Source};
+use pconv_parse::Source;
 
 use crate::error::io_failure;
 use crate::host::Host;
@@ -33,11 +33,8 @@ pub(crate) struct Opener<'a> {
     peeked: Mutex<Peeked<'a>>,
 }
 
-#[derive(Default)]
-struct Peeked<'a> {
-    kinds: HashMap<PathBuf, Option<RecordKind>>,
-    unread: HashMap<PathBuf, Result<Source<'a>>>,
-}
+/// The inputs that were looked at and not yet read.
+type Peeked<'a> = HashMap<PathBuf, Result<Source<'a>>>;
 
 impl<'a> Opener<'a> {
     pub(crate) fn new(host: &'a dyn Host) -> Self {
@@ -46,28 +43,20 @@ impl<'a> Opener<'a> {
 
     /// A file or standard input, decompressed. Errors do not name the path.
     pub(crate) fn open(&self, path: &Path) -> Result<Source<'a>> {
-        let kept = self.peeked().unread.remove(path);
+        let kept = self.peeked().remove(path);
         kept.unwrap_or_else(|| self.open_anew(path))
     }
 
-    /// The kind of run record that a file is. An error in opening it is left for its reader.
-    pub(crate) fn record_kind(&self, path: &Path) -> Option<RecordKind> {
-        if let Some(&kind) = self.peeked().kinds.get(path) {
-            return kind;
-        }
+    /// What `look` makes of the start of a file, which is kept for the next call of
+    /// [`open`](Self::open). An error in opening it is left for its reader.
+    pub(crate) fn peek<T>(&self, path: &Path, look: fn(&Source<'_>) -> Option<T>) -> Option<T> {
         let source = self.open(path);
-        let kind = source.as_ref().ok().and_then(Format::detect).and_then(Format::record);
-        self.peeked().kinds.insert(path.to_owned(), kind);
-        self.put_back(path, source);
-        kind
-    }
-
-    /// Keeps an input that was only looked at for the next call of [`open`](Self::open).
-    pub(crate) fn put_back(&self, path: &Path, source: Result<Source<'a>>) {
+        let found = source.as_ref().ok().and_then(look);
         let mut peeked = self.peeked();
-        if peeked.unread.len() < MOST_KEPT_OPEN || is_stdin(path) || !path.is_file() {
-            peeked.unread.insert(path.to_owned(), source);
+        if peeked.len() < MOST_KEPT_OPEN || is_stdin(path) || !path.is_file() {
+            peeked.insert(path.to_owned(), source);
         }
+        found
     }
 
     fn peeked(&self) -> MutexGuard<'_, Peeked<'a>> {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
+use super::inputs;
 use super::opener::{Opener, name_of};
-use super::records;
 use crate::error::{ErrorKind, failure};
 
 /// The runs that a path stands for: itself, or the files of a folder, `run-9` before `run-10`.
@@ -20,8 +20,7 @@ pub(crate) fn files_of(path: &Path, opener: &Opener<'_>) -> Result<Vec<PathBuf>>
         .map(fs::DirEntry::path)
         .filter(|file| !file.is_dir())
         .collect();
-    // The logs of one session make one run together.
-    if records::kind_of(path, opener).is_some() {
+    if inputs::is_one_input(path, opener) {
         return Ok(vec![path.to_owned()]);
     }
     if files.is_empty() {

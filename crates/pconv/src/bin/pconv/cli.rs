@@ -21,7 +21,7 @@ use self::commands::*;
 use self::console::Console;
 use self::flags::output::{CHART_FORMATS, SUMMARY_FORMATS, TABLE_FORMATS, format_parser};
 use self::status::Status;
-use crate::error::is_wrong_usage;
+use crate::error::{is_wrong_usage, unwrapped};
 use crate::format::Format;
 use crate::render::comparison;
 use crate::render::formats::all_formats;
@@ -117,7 +117,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Console::new(cli.quiet, given_flags(&definition, &matches));
     let status = run(cli, &console).unwrap_or_else(|error| {
-        let error = hints::for_input(error, &definition, &arguments);
+        let error = hints::for_input(unwrapped(error), &definition, &arguments);
         console.error(&error);
         if is_wrong_usage(&error) { Status::WrongUsage } else { Status::Failed }
     });

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use pconv_diff::{Options, Sides};
 use pconv_model::{CallGraph, Pattern};
-use pconv_parse::RecordKind;
 use pconv_report::function_list::FunctionList;
 
 use super::convert_each::convert_each;
@@ -22,8 +21,7 @@ use crate::input::load::Loader;
 use crate::input::loaded::Loaded;
 use crate::input::opener::Opener;
 use crate::input::options::{Detail, ReadOptions};
-use crate::input::record_reader::RecordReader;
-use crate::input::records;
+use crate::records::{Record, Records};
 use crate::render::formats::{OutputFormat, all_formats, write_profile};
 use crate::render::options::RenderOptions;
 use crate::render::view::View;
@@ -66,8 +64,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let opener = Opener::new(console);
     if let Some(selector) = &args.list_functions {
         conversion.list_functions(&inputs, selector, &args.output, &opener)?;
-    } else if let Some(kind) = conversion.record_to_report(&inputs, &args.output, &opener) {
-        conversion.report_record(kind, &inputs, &args.output, &opener)?;
+    } else if let Some(record) = conversion.record_to_report(&inputs, &args.output, &opener) {
+        conversion.report_record(&record, &inputs, &args.output, &opener)?;
     } else {
         // Freeing a large profile takes time, and the process is about to end.
         conversion.convert(&inputs, &args.output, &opener, std::mem::forget)?;
@@ -180,34 +178,31 @@ impl Conversion<'_> {
         inputs: &[PathBuf],
         output: &OutputArgs,
         opener: &Opener<'_>,
-    ) -> Option<RecordKind> {
+    ) -> Option<Record> {
         if self.read.format.is_some() {
             return None;
         }
-        let kind = records::kind_of_all(inputs, opener)?;
+        let record = Records::new(opener).find(inputs)?;
         let output = output.options();
         let is_bare = output.paths.is_empty() && output.format.is_none();
         let mut formats =
             output.paths.iter().filter_map(|path| output.format_of(path)).chain(output.format);
-        let is_cycles =
-            |path: &PathBuf| records::kind_of(path, opener) == Some(RecordKind::CycleTimings);
-        let fits_cycles =
-            inputs.iter().any(is_cycles) && formats.all(|it| CHART_FORMATS.contains(&it));
+        let fits_cycles = record.has_cycle_times() && formats.all(|it| CHART_FORMATS.contains(&it));
         let wants_report = (is_bare || fits_cycles) && !self.read.has_filters();
-        if wants_report || !records::can_be_a_profile(kind) {
-            return Some(kind);
+        if wants_report || !record.has_functions() {
+            return Some(record);
         }
         self.console.note(format!(
             "reading {} as a profile; `pconv {}` has its own report and charts",
-            kind.description(),
-            kind.command()
+            record.description(),
+            record.command()
         ));
         None
     }
 
     fn report_record(
         &self,
-        kind: RecordKind,
+        record: &Record,
         inputs: &[PathBuf],
         output: &OutputArgs,
         opener: &Opener<'_>,
@@ -215,14 +210,14 @@ impl Conversion<'_> {
         let console = self.console;
         console.note(format!(
             "this is {}, so running `pconv {}`",
-            kind.description(),
-            kind.command()
+            record.description(),
+            record.command()
         ));
         let unused =
             Vec::from_iter(console.given_flags().filter(|flag| !RECORD_FLAGS.contains(flag)));
         console.warn_of_unused(&unused, "the report on a run record");
         let outputs = output.plan(CHART_FORMATS, inputs, console)?;
-        let reader = RecordReader::new(opener, self.read.lenient);
-        records::with_report(kind, inputs, reader, |report| outputs.write_report(report))
+        let report = Records::new(opener).lenient(self.read.lenient).report(record)?;
+        outputs.write_report(report.reportable())
     }
 }

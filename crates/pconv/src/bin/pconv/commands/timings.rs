@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_report::timings::SortKey;
 
 use crate::cli::console::Console;
 use crate::cli::flags::input::or_stdin;
 use crate::cli::flags::records::RecordArgs;
 use crate::cli::status::Status;
 use crate::input::opener::Opener;
-use crate::input::record_reader::RecordReader;
-use crate::input::records::read_timings;
+use crate::records::{Records, SortKey};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,7 +70,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         SortArg::P99 => SortKey::P99,
     };
     let opener = Opener::new(console);
-    let timings = read_timings(&files, sort, RecordReader::new(&opener, args.shared.lenient))?;
-    outputs.write_report(&timings)?;
+    let records = Records::new(&opener).lenient(args.shared.lenient);
+    outputs.write_report(records.timings(&files, sort)?.reportable())?;
     Ok(Status::Done)
 }

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_report::usage::Usage;
 
 use crate::cli::console::Console;
 use crate::cli::flags::records::RecordArgs;
 use crate::cli::flags::values::positive;
 use crate::cli::status::Status;
 use crate::input::opener::Opener;
-use crate::input::record_reader::RecordReader;
-use crate::input::usage_files::UsageFiles;
+use crate::records::Records;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,10 +45,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let opener = Opener::new(console);
-    let files = UsageFiles::find(&args.paths, &args.log, &opener)?;
+    let records = Records::new(&opener).lenient(args.shared.lenient);
+    let files = records.usage_files(&args.paths, &args.log)?;
     let outputs = args.shared.plan(&files.paths(), console)?;
-    let record = files.read(RecordReader::new(&opener, args.shared.lenient))?;
-    let usage = Usage::new(record, args.keep_brief).with_limits(args.max_mem, args.max_cpu);
-    outputs.write_report(&usage)?;
+    let usage = records.usage(&files, args.keep_brief)?.with_limits(args.max_mem, args.max_cpu);
+    outputs.write_report(usage.reportable())?;
     Ok(Status::of_gate(&usage.breaches(), console))
 }

@@ -1,15 +1,11 @@
 //! The monitor's loop: sample, write a row, wait.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use pconv_report::document::write_text;
-use pconv_report::usage::Usage;
-use pconv_runs::usage::{Files, RecordWriter, names_file};
 
 use super::args::Args;
 use super::child::Child;
@@ -18,10 +14,9 @@ use super::tree::Tree;
 use crate::cli::console::Console;
 use crate::cli::flags::output::{CHART_FORMATS, Destination};
 use crate::cli::status::Status;
-use crate::error::wrong_usage;
+use crate::error::{unwrapped, wrong_usage};
 use crate::input::opener::Opener;
-use crate::input::record_reader::RecordReader;
-use crate::input::usage_files::UsageFiles;
+use crate::records::{RecordWriter, Records, UsageFiles};
 
 /// Processes in the summary.
 const MOST_LISTED: usize = 10;
@@ -75,7 +70,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         Ok(()) => Ok(Status::Passed(status)),
         Err(error) if status == 0 && outputs.is_some() => Err(error),
         Err(error) => {
-            console.error(&error);
+            console.error(unwrapped(error));
             Ok(Status::Passed(status))
         }
     }
@@ -89,7 +84,10 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, console: &Console) -> u8 
             "cannot write the record in {folder}: {error}; the command runs on without it"
         ));
     };
-    let mut writer = create(&args.out_dir, child.pid, &args.command).map_err(give_up).ok();
+    let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
+    let mut writer = RecordWriter::create(&args.out_dir, child.pid as u32, &words.join(" "))
+        .map_err(give_up)
+        .ok();
     // The wall clock may be set during the run, so it is read once.
     let (start, epoch) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     let mut status = None;
@@ -119,18 +117,6 @@ fn record(args: &Args, child: &Child, tree: &mut Tree, console: &Console) -> u8 
     }
 }
 
-fn create(folder: &Path, pid: i32, command: &[OsString]) -> io::Result<RecordWriter<File>> {
-    let id = pid.to_string();
-    let create = |name: String| File::create(folder.join(name));
-    let words: Vec<_> = command.iter().map(|word| word.to_string_lossy()).collect();
-    RecordWriter::new(
-        Files::named(&id).try_map(create)?,
-        create(names_file(&id))?,
-        pid as u32,
-        &words.join(" "),
-    )
-}
-
 /// Reads the record back, so that the summary is the one that `pconv usage` gives.
 fn summarise(
     folder: &Path,
@@ -138,19 +124,13 @@ fn summarise(
     outputs: Option<&Destination<'_>>,
     console: &Console,
 ) -> Result<()> {
-    let id = pid.to_string();
-    let files = UsageFiles::among(&[folder], &id, &[])?;
-    let usage = Usage::new(files.read(RecordReader::new(&Opener::new(console), false))?, false);
+    let files = UsageFiles::of_process(folder, pid as u32)?;
+    let usage = Records::new(&Opener::new(console)).usage(&files, false)?;
     if !console.is_quiet() {
-        let mut summary = usage.short_report(MOST_LISTED);
-        summary.paragraph(format!(
-            "For more: pconv usage {}",
-            folder.join(Files::named(&id).memory).display()
-        ));
-        let mut text = Vec::new();
-        write_text(&summary, None, &mut text)?;
+        let summary = usage.short_text(MOST_LISTED);
+        let text = format!("{summary}\nFor more: pconv usage {}\n", files.paths()[0].display());
         // There is nowhere to report a failure to print.
-        let _ = io::stderr().write_all(&text);
+        let _ = io::stderr().write_all(text.as_bytes());
     }
-    outputs.map_or(Ok(()), |outputs| outputs.write_report(&usage))
+    outputs.map_or(Ok(()), |outputs| outputs.write_report(usage.reportable()))
 }

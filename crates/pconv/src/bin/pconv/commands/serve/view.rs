@@ -8,21 +8,19 @@ use hyper::body::Bytes;
 use pconv_diff::{Options, Sides};
 use pconv_emit_html::{Page, report_page};
 use pconv_model::{Keep, Profile};
-use pconv_parse::RecordKind;
 use pconv_report::diff::Marking;
 use pconv_report::document::Report;
 
 use super::lineage::Lineage;
 use crate::cli::commands::diff_job::Job;
 use crate::cli::console::Console;
-use crate::error::{ErrorKind, kind_of};
+use crate::error::{ErrorKind, unwrapped};
 use crate::format::Format;
 use crate::host::Host;
 use crate::input::load::Loader;
 use crate::input::opener::Opener;
 use crate::input::options::{Detail, ReadOptions};
-use crate::input::record_reader::RecordReader;
-use crate::input::records;
+use crate::records::{Record, Records};
 use crate::render::formats::write_profile;
 use crate::render::html;
 use crate::render::options::RenderOptions;
@@ -46,21 +44,21 @@ impl Served {
         self.inputs.iter().chain(&self.base)
     }
 
-    /// The kind of record that the inputs are, unless a flag shows that they are wanted as a
-    /// profile, and those of them that have content. csp writes its two files at different times.
-    fn record_to_report(&self, opener: &Opener<'_>) -> Option<(RecordKind, Vec<PathBuf>)> {
+    /// The record that the inputs are, unless a flag shows that they are wanted as a profile.
+    /// Empty files are left out of it, since csp writes its two files at different times.
+    fn record_to_report(&self, opener: &Opener<'_>) -> Option<Record> {
         let is_empty =
             |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
         let (empty, written): (Vec<_>, Vec<_>) = self.inputs.iter().cloned().partition(is_empty);
-        let kind = records::kind_of_all(&written, opener)?;
-        let is_filtered = self.read.has_filters() && records::can_be_a_profile(kind);
+        let record = Records::new(opener).find(&written)?;
+        let is_filtered = self.read.has_filters() && record.has_functions();
         if self.read.format.is_some() || is_filtered {
             return None;
         }
         for path in empty {
             opener.host.note(format!("{} is still empty", path.display()));
         }
-        Some((kind, written))
+        Some(record)
     }
 
     /// Reads the inputs as they are now. Their messages go to `host`, and so into the page.
@@ -88,20 +86,16 @@ impl Served {
             let page = job.view(&outcome).page(&as_page)?;
             return Ok(Content { page, json, functions: Some(outcome.comparison.union()?) });
         }
-        if let Some((kind, paths)) = self.record_to_report(&opener) {
-            let mut report = |lenient| {
-                records::with_report(kind, &paths, RecordReader::new(&opener, lenient), |report| {
-                    as_json.write_report(report, &mut json)?;
-                    Ok(as_page.report_page(report))
-                })
-            };
+        if let Some(record) = self.record_to_report(&opener) {
+            let report = |lenient| Records::new(&opener).lenient(lenient).report(&record);
             // A running program writes its log in blocks, which seldom end with a row.
-            let page = match report(read.lenient) {
-                Err(error) if kind_of(&error) == ErrorKind::Truncated => {
-                    report(true).or(Err(error))?
-                }
-                page => page?,
+            let report = match report(read.lenient) {
+                Err(error) if error.kind() == ErrorKind::Truncated => report(true).or(Err(error)),
+                report => report,
             };
+            let report = report.map_err(|error| unwrapped(error.into()))?;
+            as_json.write_report(report.reportable(), &mut json)?;
+            let page = as_page.report_page(report.reportable());
             return Ok(Content { page, json, functions: None });
         }
         console.warn_of_unused(&["restrict"], "the explorer, which lists every function");

@@ -17,7 +17,7 @@ use crate::cli::console::Console;
 use crate::error::{ErrorKind, kind_of};
 use crate::host::{Host, Messages};
 use crate::input::opener::Opener;
-use crate::input::usage_files::UsageFiles;
+use crate::records::Records;
 
 const POLL: Duration = Duration::from_millis(200);
 /// Files are read once they have rested for one poll, or after this long if they never rest.
@@ -148,7 +148,8 @@ fn may_be_half_written(error: &anyhow::Error) -> bool {
 
 fn stamps(served: &Served) -> Stamps {
     // One file of a usage record stands for the others beside it.
-    let record = UsageFiles::find(&served.inputs, &[], &Opener::new(&Messages::default()))
+    let record = Records::new(&Opener::new(&Messages::default()))
+        .usage_files(&served.inputs, &[])
         .map(|it| it.paths())
         .unwrap_or_default();
     let mut stamps = Stamps::new();

@@ -1,0 +1,195 @@
+//! Run records: RADICAL's state logs, csp's timings, and the memory and CPU time of a process tree.
+//!
+//! They are not call graphs, and have reports of their own, which [`Records`] makes. A
+//! [`RecordWriter`] writes the files that `pconv monitor` does.
+
+use std::path::{Path, PathBuf};
+
+use pconv_model::Pattern;
+use pconv_records::Kind;
+pub use pconv_records::csp::SortKey;
+use pconv_records::files::{self, Reader};
+pub use pconv_records::radical::{Attempt, Interval, Query};
+use pconv_records::radical::{Durations, Question};
+use pconv_records::usage;
+pub use pconv_records::usage::{Reading, RecordWriter};
+use pconv_report::Reportable;
+
+use crate::error::{Error, Result, wrong_usage};
+use crate::input::opener::Opener;
+use crate::input::record_host::RecordHost;
+
+/// The most points at which concurrency is read.
+const MOST_SAMPLES: f64 = 1e6;
+
+/// Finds and reads run records.
+#[derive(Clone, Copy)]
+pub struct Records<'r, 'a> {
+    opener: &'r Opener<'a>,
+    lenient: bool,
+}
+
+impl<'r, 'a> Records<'r, 'a> {
+    pub(crate) fn new(opener: &'r Opener<'a>) -> Self {
+        Self { opener, lenient: false }
+    }
+
+    /// Whether to read what is whole of a damaged or cut-off file.
+    pub fn lenient(self, lenient: bool) -> Self {
+        Self { lenient, ..self }
+    }
+
+    /// The record that `paths` are, or `None` if they are profiles. A pipe is left whole.
+    pub fn find(&self, paths: &[PathBuf]) -> Option<Record> {
+        pconv_records::Record::find(paths, &RecordHost::new(self.opener)).map(Record)
+    }
+
+    /// The report that a record's subcommand gives with no flags.
+    pub fn report(&self, record: &Record) -> Result<RecordReport> {
+        self.read(|reader| record.0.report(reader)).map(RecordReport)
+    }
+
+    /// The report of `pconv durations` on the logs of one session, which [`find_logs`] lists.
+    pub fn durations(&self, logs: &[PathBuf], options: &DurationOptions) -> Result<RecordReport> {
+        let question = options.question()?;
+        let session = self.read(|reader| files::read_session(logs, reader))?;
+        if options.sampling.is_some_and(|step| session.span().length() / step > MOST_SAMPLES) {
+            let advice = "--sampling would give over a million points; give a longer step";
+            return Err(Error::new(wrong_usage(advice)));
+        }
+        let mut warnings = Vec::new();
+        let durations = Durations::answer(session, &question, &mut warnings);
+        for warning in warnings {
+            self.opener.host.warn(warning);
+        }
+        Ok(RecordReport(Box::new(durations.map_err(Error::new)?)))
+    }
+
+    /// The report of `pconv timings` on csp's CSVs, JSON replies and pickles.
+    pub fn timings(&self, paths: &[PathBuf], sort: SortKey) -> Result<RecordReport> {
+        let timings = self.read(|reader| files::read_timings(paths, sort, reader))?;
+        Ok(RecordReport(Box::new(timings)))
+    }
+
+    /// The files of the record of memory and CPU time that `paths` are files or the folder of.
+    /// `logs` name O2's devices. With none, its usual logs are looked for.
+    pub fn usage_files(&self, paths: &[PathBuf], logs: &[PathBuf]) -> Result<UsageFiles> {
+        self.read(|reader| files::UsageFiles::find(paths, logs, reader.host)).map(UsageFiles)
+    }
+
+    /// The report of `pconv usage`. Without `keep_brief`, the processes that are in only one
+    /// sample of a `monitor.sh` record are left out.
+    pub fn usage(&self, files: &UsageFiles, keep_brief: bool) -> Result<Usage> {
+        let record = self.read(|reader| files.0.read(reader))?;
+        Ok(Usage(usage::Usage::new(record, keep_brief)))
+    }
+
+    fn read<T>(&self, read: impl FnOnce(Reader<'_>) -> anyhow::Result<T>) -> Result<T> {
+        let host = RecordHost::new(self.opener);
+        read(Reader { host: &host, lenient: self.lenient }).map_err(Error::new)
+    }
+}
+
+/// The files among `paths`, and the `.prof` files in the folders or one level down, each once.
+pub fn find_logs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    files::find_logs(paths).map_err(Error::new)
+}
+
+/// Files and folders that are a run record. They have not been read yet.
+#[derive(Clone, Debug)]
+pub struct Record(pconv_records::Record);
+
+impl Record {
+    /// What it is, such as "a RADICAL state log".
+    pub fn description(&self) -> &'static str {
+        self.0.kind().description()
+    }
+
+    /// The subcommand that reports on it.
+    pub fn command(&self) -> &'static str {
+        self.0.kind().command()
+    }
+
+    /// Whether it can also be opened as a [`Profile`](crate::Profile).
+    pub fn has_functions(&self) -> bool {
+        self.0.kind().has_functions()
+    }
+
+    /// Whether it has csp's cycle times, which a profile would leave out.
+    pub fn has_cycle_times(&self) -> bool {
+        self.0.has(Kind::CycleTimings)
+    }
+}
+
+/// What to ask of a workflow. The default is its tree, and the time in each state.
+#[derive(Clone, Debug, Default)]
+pub struct DurationOptions {
+    /// Only entities whose uid matches one of these globs, unless there are none.
+    pub uids: Vec<String>,
+    /// Only entities under this stage or pipeline.
+    pub parent: Option<String>,
+    /// The intervals to measure.
+    pub query: Option<Query>,
+    /// Give their concurrency at steps of this many seconds, not at each change.
+    pub sampling: Option<f64>,
+}
+
+impl DurationOptions {
+    fn question(&self) -> Result<Question> {
+        let mut uids = Vec::new();
+        for glob in &self.uids {
+            let pattern = Pattern::new(glob).map_err(|error| wrong_usage(error.to_string()));
+            uids.push(pattern.map_err(Error::new)?);
+        }
+        let (parent, query) = (self.parent.clone(), self.query.clone());
+        Ok(Question { uids, parent, query, sampling: self.sampling })
+    }
+}
+
+/// The tables and charts of a run record.
+pub struct RecordReport(Box<dyn Reportable + Send + Sync>);
+
+impl RecordReport {
+    pub(crate) fn reportable(&self) -> &dyn Reportable {
+        &*self.0
+    }
+}
+
+/// Where the files of one record of memory and CPU time are.
+pub struct UsageFiles(files::UsageFiles);
+
+impl UsageFiles {
+    /// The files that a [`RecordWriter`] made in `folder` for the process `pid`.
+    pub fn of_process(folder: &Path, pid: u32) -> Result<Self> {
+        files::UsageFiles::among(&[folder], &pid.to_string(), &[]).map(Self).map_err(Error::new)
+    }
+
+    /// Every file that will be read. The first is that of memory.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.0.paths()
+    }
+}
+
+/// The report on the memory and CPU time of a process tree.
+pub struct Usage(usage::Usage);
+
+impl Usage {
+    /// Makes it a gate on the peak memory, in MB, and on the CPU time, in seconds.
+    pub fn with_limits(self, max_memory: Option<f64>, max_cpu: Option<f64>) -> Self {
+        Self(self.0.with_limits(max_memory, max_cpu))
+    }
+
+    /// A sentence for each limit that the run went over.
+    pub fn breaches(&self) -> Vec<String> {
+        self.0.breaches()
+    }
+
+    /// The text that `pconv monitor` prints, which lists at most `processes`.
+    pub fn short_text(&self, processes: usize) -> String {
+        self.0.short_text(processes)
+    }
+
+    pub(crate) fn reportable(&self) -> &dyn Reportable {
+        &self.0
+    }
+}
