@@ -1,8 +1,13 @@
 //! HTML pages as files. `browser/` tests them in use.
 
-use crate::support::{Scratch, fixtures_in, pconv};
+use serde_json::{Value, json};
+
+use crate::support::{Listed, Page, Scratch, assert_close, fixtures_in, pconv};
 
 const PARSER: &str = "fixtures/callgrind/plain.callgrind";
+const ORDERS: &str = "fixtures/truth/orders.pstats.gz";
+const SHOP: &str = "fixtures/pstats/shop-py3.11.pstats";
+const NODE: &str = "fixtures/cpuprofile/app.cpuprofile";
 
 fn page(words: &str) -> String {
     pconv().words(words).words("-t html").succeeds().text().to_owned()
@@ -10,6 +15,118 @@ fn page(words: &str) -> String {
 
 fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
     text.split_once(start).unwrap().1.split_once(end).unwrap().0
+}
+
+fn figures(input: &str) -> Page {
+    Page::of(&pconv().words(input).words("-t html").succeeds())
+}
+
+/// A list in the JSON of a command.
+fn list(words: &str, key: &str) -> Vec<Value> {
+    pconv().words(words).words("-t json").succeeds().json()[key].as_array().unwrap().clone()
+}
+
+/// Asserts that the page and a command have the same costs, in any order and apart from zeros.
+#[track_caller]
+fn assert_same_costs(page: &[Listed], command: &[Value], key: &str) {
+    let mut ours: Vec<f64> = page.iter().map(|it| it.cost).collect();
+    let mut theirs: Vec<f64> = command.iter().map(|it| it[key].as_f64().unwrap()).collect();
+    for costs in [&mut ours, &mut theirs] {
+        costs.retain(|&cost| cost != 0.0);
+        costs.sort_by(f64::total_cmp);
+    }
+    assert!(!ours.is_empty());
+    assert_eq!(ours, theirs, "{key}");
+}
+
+#[test]
+fn charged_costs_are_those_of_summary_and_exceed_no_total() {
+    for input in [ORDERS, SHOP, NODE] {
+        let page = figures(input);
+        let charged = page.summary("own");
+        assert_same_costs(&charged, &list(&format!("summary {input}"), "own"), "charged");
+        let totals = page.functions("totals");
+        for own in charged {
+            let total = totals.iter().find(|it| it.label == own.label).unwrap();
+            assert!(own.cost <= total.cost, "{own:?} of {input}");
+        }
+    }
+}
+
+#[test]
+fn the_treemap_and_the_summary_have_the_packages_of_top() {
+    for input in [ORDERS, SHOP, NODE] {
+        let page = figures(input);
+        let (treemap, packages) = (page.treemap(), page.packages());
+        for package in list(&format!("top {input} --group-by package --restrict=-1"), "functions") {
+            let (name, cost) =
+                (package["name"].as_str().unwrap(), package["self"].as_f64().unwrap());
+            assert_close(treemap.get(name).copied().unwrap_or(0.0), cost, 1e-9, name);
+            let listed = packages.iter().filter(|it| it.0 == name).map(|it| it.2);
+            assert_close(listed.sum(), cost, 1e-9, name);
+        }
+    }
+}
+
+#[test]
+fn the_treemap_has_a_built_in_in_the_package_of_each_caller() {
+    let scratch = Scratch::new();
+    let stacks = |in_django: u32| {
+        let (main, len) = ("main (/srv/app/cli.py:1)", "<built-in method builtins.len> (~:0)");
+        let get = "get (/venv/lib/python3.11/site-packages/django/db/base.py:2)";
+        format!("{main} 1\n{main};{len} 2\n{main};{get};{len} {in_django}\n")
+    };
+    let (base, new) = (scratch.write("a.folded", stacks(4)), scratch.write("b.folded", stacks(9)));
+    let boxes = |run| Vec::from_iter(Page::of(&run).treemap());
+    let expected = |django| [("app".to_owned(), 3.0), ("django".to_owned(), django)];
+    assert_eq!(boxes(pconv().arg(&base).words("-t html").succeeds()), expected(4.0));
+    assert_eq!(
+        boxes(pconv().arg("diff").args([base, new]).words("-t html").succeeds()),
+        expected(9.0)
+    );
+}
+
+#[test]
+fn the_treemap_adds_up_by_folder_and_sizes_by_magnitude() {
+    let stacks = "f (/srv/app/a.py:1) 1\ng (/srv/app/db/sql/b.py:1) 2\nh (/srv/app/a.py:5) -4\n";
+    let data = pconv().words("-t html").stdin(stacks).succeeds().page_data();
+    let tree = &data["measures"][0]["packages"];
+    assert_eq!(tree["groups"], json!(["all", "app", "a.py", "…/sql/b.py"]));
+    assert_eq!(tree["depth"], json!([0, 1, 2, 3, 3, 2, 3]));
+    assert_eq!(tree["weights"]["cost"], json!([-1, -1, -3, 1, -4, 2, 2]));
+    assert_eq!(tree["weights"]["size"], json!([7, 7, 5, 1, 4, 2, 2]));
+}
+
+#[test]
+fn own_code_has_the_figures_of_mine() {
+    for input in [ORDERS, SHOP, NODE, PARSER] {
+        let own = figures(input).own().unwrap();
+        let top = list(&format!("top {input} --mine --restrict=-1"), "functions");
+        assert_same_costs(&own.functions("self"), &top, "self");
+        assert_same_costs(&own.functions("totals"), &top, "total");
+    }
+}
+
+#[test]
+fn a_self_cost_is_marked_where_it_holds_estimates() {
+    let page = figures(ORDERS);
+    assert!(page.functions("self").iter().all(|it| it.exact));
+    // Django calls back into the shop, so a call graph cannot say whom its cost is for.
+    let own = page.own().unwrap().functions("self");
+    assert!(!own.iter().find(|it| it.label.ends_with("serialize")).unwrap().exact);
+}
+
+#[test]
+fn calls_have_the_costs_and_marks_of_top() {
+    let mut callers = Vec::new();
+    for function in list(&format!("top {ORDERS} --callers --restrict=-1"), "functions") {
+        callers.extend(function["callers"].as_array().unwrap().clone());
+    }
+    let page = figures(ORDERS).callers("");
+    assert_same_costs(&page, &callers, "total");
+    let (_, estimates): (Vec<_>, Vec<_>) = page.into_iter().partition(|it| it.exact);
+    callers.retain(|it| it["exact"] == false);
+    assert_same_costs(&estimates, &callers, "total");
 }
 
 #[test]
@@ -48,10 +165,10 @@ fn the_policy_allows_only_the_pages_own_script_and_style() {
 }
 
 #[test]
-fn the_hottest_functions_show_without_scripts() {
+fn the_summary_shows_without_scripts() {
     let page = page("fixtures/cases/f08-diff-before.folded");
-    let by_self = between(&page, "<h2>Hottest by self</h2>", "</table>");
-    assert!(between(by_self, "<tbody>", "</tr>").contains("60.00%"), "{by_self}");
+    let by_self = between(&page, "<h2>Hottest functions by self cost</h2>", "</table>");
+    assert!(between(by_self, "<tbody>", "</tr>").contains("60.0%"), "{by_self}");
     assert!(between(by_self, "<tbody>", "</tr>").contains("legacy"), "{by_self}");
 }
 

@@ -129,6 +129,17 @@ browserTest("estimates are marked", async (open) => {
   }
 });
 
+browserTest("own code marks the self costs that are estimates", async (open) => {
+  const page = await open(`${pageOf(fixture("truth/orders.pstats.gz"))}#view=functions&q=serialize`);
+  const row = async () => (await rowsOf(page, "Functions")).find(({ name }) => name.endsWith("serialize"));
+  assert.doesNotMatch((await row()).self, /~/);
+  await page.click("#own");
+  assert.match((await row()).self, /^~/);
+  assert.match((await row())["self-share"], /^~/);
+  await page.click("[aria-label=Functions] .rows .row:has-text('serialize')");
+  assert.match(await page.textContent("#details dl"), /Self~/);
+});
+
 browserTest("a table of 50,000 functions builds only the rows in sight", async (open) => {
   const lines = Array.from({ length: 50_000 }, (_, n) => `f${n} ${n + 1}\n`);
   const page = await open(pageOf(stacks(lines.join(""))));

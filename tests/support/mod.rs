@@ -1,6 +1,7 @@
 //! What the end-to-end tests share.
 
 mod graph;
+mod page;
 mod run;
 mod tools;
 mod trees;
@@ -10,6 +11,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::graph::{Function, Graph, column, dot_labels, named};
+pub(crate) use self::page::{Listed, Page};
 pub(crate) use self::run::{Run, Runner, pconv, program};
 pub(crate) use self::tools::{
     public_files, require_browser, require_node_package, require_perf, require_python, require_tool,

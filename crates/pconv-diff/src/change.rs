@@ -125,6 +125,11 @@ impl CallChange {
         self.figures.map(|side| side.map_or(0, |figures| figures.total.cost))
     }
 
+    /// Whether the total is exact on each side that makes the call.
+    pub fn is_exact(&self) -> bool {
+        [self.figures.base, self.figures.new].iter().flatten().all(|figures| figures.total.exact)
+    }
+
     /// How often the call is made, which is zero on a side without it, if both sides count that.
     pub fn calls(&self) -> Option<Sides<u64>> {
         let calls = self.figures.map(|side| side.map_or(Some(0), |figures| figures.calls));

@@ -187,9 +187,14 @@ impl<'p> Comparison<'p> {
         })
     }
 
+    /// What 100% stands for.
+    pub fn whole(&self) -> f64 {
+        self.whole.max(1.0)
+    }
+
     /// A cost as a fraction of the base total, or of the new one if the base has no cost.
     pub fn share(&self, cost: Cost) -> f64 {
-        if cost == 0 { 0.0 } else { cost as f64 / self.whole.max(1.0) }
+        if cost == 0 { 0.0 } else { cost as f64 / self.whole() }
     }
 
     /// Whether a difference is larger than the tolerance.

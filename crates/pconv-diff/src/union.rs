@@ -48,8 +48,7 @@ impl Comparison<'_> {
             let calls = sides.iter().flatten().next().and_then(|side| side.calls);
             let site =
                 CallSite::new(places[call.caller], FunctionId::from_index(call.callee), calls);
-            let exact = sides.iter().flatten().all(|side| side.total.exact);
-            let site = builder.push_site(CallSite { exact, ..site });
+            let site = builder.push_site(CallSite { exact: call.is_exact(), ..site });
             for (event, cost) in columns(call.total()) {
                 builder.add_site_cost(site, event, cost)?;
             }

@@ -5,6 +5,7 @@ import { paintOf } from "./colors.js";
 import { button, el } from "./dom.js";
 import { formatPercent } from "./format.js";
 import { lanesOf, spread } from "./lanes.js";
+import { freshContext } from "./painter.js";
 import { listOf, toggled } from "./selection.js";
 
 /** @import { Lane } from "./lanes.js" */
@@ -108,16 +109,13 @@ export class Activity {
     const { canvas } = this;
     const width = this.strips.clientWidth;
     const height = this.#names.offsetHeight;
-    canvas.width = width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    context.scale(devicePixelRatio, devicePixelRatio);
+    const context = freshContext(canvas, width, height);
 
     const isDark = getComputedStyle(canvas).getPropertyValue("--dark").trim() === "1";
     const packages = (measure.summary?.packages ?? []).slice(0, MOST_PACKAGES);
-    const fills = [...packages.map(([, color]) => color), MINOR_COLOR].map((color) => paintOf(color, isDark, false).fill);
-    const layers = new Map(packages.map(([index], layer) => [index, layer]));
-    const swatches = packages.map(([index], layer) => {
+    const fills = [...packages.map(({ color }) => color), MINOR_COLOR].map((color) => paintOf(color, isDark, false).fill);
+    const layers = new Map(packages.map(({ index }, layer) => [index, layer]));
+    const swatches = packages.map(({ index }, layer) => {
       const swatch = el("i");
       swatch.style.background = fills[layer];
       return el("span", {}, swatch, profile.data.packageNames[index][0]);
@@ -129,7 +127,7 @@ export class Activity {
     const bars = lanes.map((lane) => {
       const ofLane = Array.from({ length: columns.count }, () => fills.map(() => 0));
       spread(samples, costs, lane, columns, (column, node, cost) => {
-        ofLane[column][layers.get(profile.data.functions.package[samples.data.item[node]]) ?? packages.length] += cost;
+        ofLane[column][layers.get(samples.packageAt(node)) ?? packages.length] += cost;
       });
       return ofLane;
     });

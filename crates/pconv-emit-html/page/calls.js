@@ -4,10 +4,10 @@ import { go } from "./address.js";
 import { changeColumn, costColumn, countColumn, nameColumn, shareColumn } from "./columns.js";
 import { el } from "./dom.js";
 import { Grid, sortedBy } from "./grid.js";
-import { recursionOf } from "./recursion.js";
 
 /** @import { Column } from "./grid.js" */
-/** @import { Scene, Totals } from "./types.js" */
+/** @import { Costs } from "./data.js" */
+/** @import { Scene } from "./types.js" */
 
 /** In place of a caller, for the calls that the profile did not see. */
 const OUTSIDE = -1;
@@ -33,31 +33,25 @@ export class CallList {
     const { profile, measure, selected, state } = scene;
     const calls = profile.callsWith(this.listed === "caller" ? "callee" : "caller", selected);
     const ends = calls.map((call) => profile.data.calls[this.listed][call]);
-    const counts = calls.map((call) => profile.data.calls.count[call]);
+    const counts = calls.map((call) => profile.data.calls.count[call] ?? null);
     const totals = rowsOf(measure.callTotals, calls);
     const changes = measure.change && rowsOf(measure.change.callTotals, calls);
-    const heading = `${this.title} (${calls.length})`;
-    const recursion = recursionOf(scene, this.listed, ends, totals.cost);
-    if (this.listed === "caller" && profile.data.roots.includes(selected)) {
-      const entry = entryFromOutside(scene, counts);
-      ends.push(OUTSIDE);
-      counts.push(entry.calls);
-      totals.cost.push(entry.cost);
-      totals.estimated.push(Number(entry.isEstimate));
-      changes?.cost.push(null);
-    }
+    const heading = `${this.title} (${ends.filter((end) => end !== OUTSIDE).length})`;
+    const { reentering, leadingBack } = measure.recursion;
+    const isRecursive = calls.map((call) => (this.listed === "caller" ? call in reentering : leadingBack.includes(call)));
 
     const columns = [
       changes
         ? changeColumn(measure, changes, { id: "total-change", heading: "Δ Total", help: HELP })
         : shareColumn(measure, totals, { id: "total-share", heading: "Total %", help: HELP }),
       costColumn(measure, totals, { id: "total", heading: "Total", help: HELP }),
-      endColumn(scene, heading, ends, recursion.marks),
+      endColumn(scene, heading, ends, isRecursive),
       ...(profile.hasCalls ? [countColumn(counts, { id: "calls", heading: "Calls" })] : []),
     ];
     // Calls that only repeat come after those that enter, so that the first caller leads to a root.
+    const entering = calls.map((call) => (this.listed === "caller" ? (reentering[call] ?? 1) : 1));
     const weight = (/** @type {number} */ row) =>
-      ends[row] === OUTSIDE ? Infinity : Math.abs(Number(columns[0].value(row))) * (recursion.entering[row] + 1e-9);
+      ends[row] === OUTSIDE ? Infinity : Math.abs(Number(columns[0].value(row))) * (entering[row] + 1e-9);
     this.grid.show({
       columns,
       rows: sortedBy([...ends.keys()], weight, false),
@@ -66,7 +60,7 @@ export class CallList {
       empty: "None recorded",
       choose: (row) => ends[row] !== OUTSIDE && go({ fn: profile.keyOf(ends[row]) }),
     });
-    this.#note.textContent = recursion.marks.includes(true) ? RECURSION_NOTES[this.listed] : "";
+    this.#note.textContent = isRecursive.includes(true) ? RECURSION_NOTES[this.listed] : "";
   }
 
   focus() {
@@ -75,28 +69,11 @@ export class CallList {
 }
 
 /**
- * @param {Totals} totals
+ * @param {Costs} costs
  * @param {number[]} rows
  */
 function rowsOf({ cost, estimated }, rows) {
-  return { cost: rows.map((row) => cost[row]), estimated: rows.map((row) => estimated[row] ?? 0) };
-}
-
-/**
- * The calls of a root that its callers do not explain, and the cost of the stacks that start with it.
- * @param {Scene} scene
- * @param {(number | null)[]} counts Those of its callers.
- */
-function entryFromOutside({ profile, measure, selected }, counts) {
-  const all = profile.data.functions.calls[selected];
-  const calls = all === null ? 0 : counts.reduce((/** @type {number} */ rest, count) => rest - (count ?? 0), all);
-  const entry = { calls: calls > 0 ? calls : null };
-  if (!counts.length) {
-    return { ...entry, cost: measure.totals.cost[selected], isEstimate: measure.totals.estimated[selected] === 1 };
-  }
-  const { depth, item, weights } = measure.topDown;
-  const node = item.findIndex((each, at) => each === selected && depth[at] === 1);
-  return { ...entry, cost: weights.cost[node] ?? null, isEstimate: node > 0 && measure.estimatedPaths };
+  return { cost: rows.map((row) => cost[row] ?? null), estimated: rows.map((row) => estimated[row] ?? 0) };
 }
 
 /**

@@ -6,13 +6,11 @@ import { costPerCall } from "./figures.js";
 import { formatChange, formatCost, formatCount, formatPercent, markOf, shareOf, signed } from "./format.js";
 
 /** @import { Column } from "./grid.js" */
-/** @import { Measure, Scene, Totals } from "./types.js" */
+/** @import { Costs, Measure } from "./data.js" */
+/** @import { Scene } from "./types.js" */
 
-const SELF_HELP = "Cost in the function itself";
+const SELF_HELP = "Cost in the function itself. ~ marks an estimate";
 const TOTAL_HELP = "Cost while the function is anywhere on the stack, counted once. ~ marks an estimate";
-
-/** @param {(number | null)[]} cost */
-const exact = (cost) => ({ cost, estimated: [] });
 
 /**
  * Costs sort by their size, as in `pconv top`, so that memory freed ranks with memory taken.
@@ -22,7 +20,7 @@ const magnitude = (cost) => (cost === null ? null : Math.abs(cost));
 
 /**
  * @param {Measure} measure
- * @param {Totals} totals
+ * @param {Costs} totals
  * @param {{id: string, heading: string, help?: string}} names
  * @returns {Column}
  */
@@ -34,7 +32,7 @@ export function costColumn(measure, totals, names) {
 
 /**
  * @param {Measure} measure
- * @param {Totals} totals
+ * @param {Costs} totals
  * @param {{id: string, heading: string, help?: string}} names
  * @returns {Column}
  */
@@ -46,7 +44,7 @@ export function shareColumn(measure, totals, names) {
 
 /**
  * @param {Measure} measure
- * @param {Totals} changes
+ * @param {Costs} changes
  * @param {{id: string, heading: string, help?: string}} names
  * @returns {Column}
  */
@@ -103,9 +101,9 @@ export function functionColumns(scene) {
   const place = (/** @type {number} */ row) => profile.places[row];
   const columns = [
     nameColumn(scene, "Function"),
-    costColumn(measure, exact(self), { id: "self", heading: "Self", help: SELF_HELP }),
+    costColumn(measure, self, { id: "self", heading: "Self", help: SELF_HELP }),
     costColumn(measure, totals, { id: "total", heading: "Total", help: TOTAL_HELP }),
-    shareColumn(measure, exact(self), { id: "self-share", heading: "Self %", help: SELF_HELP }),
+    shareColumn(measure, self, { id: "self-share", heading: "Self %", help: SELF_HELP }),
     shareColumn(measure, totals, { id: "total-share", heading: "Total %", help: TOTAL_HELP }),
   ];
   if (profile.places.some(Boolean)) {
@@ -127,9 +125,9 @@ export function functionColumns(scene) {
       trend: (/** @type {number} */ row) => (status[row] === "same" ? 0 : (column.trend?.(row) ?? 0)),
     });
     columns.push(
-      costColumn(measure, exact(change.baseSelf), { id: "base-self", heading: "Base self" }),
+      costColumn(measure, change.baseSelf, { id: "base-self", heading: "Base self" }),
       costColumn(measure, change.baseTotals, { id: "base-total", heading: "Base total" }),
-      ifChanged(changeColumn(measure, exact(change.self), { id: "self-change", heading: "Δ Self", help: SELF_HELP })),
+      ifChanged(changeColumn(measure, change.self, { id: "self-change", heading: "Δ Self", help: SELF_HELP })),
       ifChanged(changeColumn(measure, change.totals, { id: "total-change", heading: "Δ Total", help: TOTAL_HELP })),
       {
         id: "ratio",

@@ -69,26 +69,6 @@ export function morph(old, fresh) {
   });
 }
 
-/** Buttons of which one is pressed. */
-export class Switch {
-  /**
-   * @param {string} name
-   * @param {[value: string, text: string, title: string][]} choices
-   * @param {(value: string) => void} choose
-   */
-  constructor(name, choices, choose) {
-    this.values = choices.map(([value]) => value);
-    this.buttons = choices.map(([value, text, title]) => button(text, title, () => choose(value)));
-    this.element = el("div", { class: "switch", role: "group", "aria-label": name }, ...this.buttons);
-  }
-
-  /** @param {string} value An unknown one means the first. */
-  show(value) {
-    const pressed = Math.max(0, this.values.indexOf(value));
-    this.buttons.forEach((each, index) => each.setAttribute("aria-pressed", `${index === pressed}`));
-  }
-}
-
 /**
  * Fills a `<select>`, and leaves it alone, perhaps open, if it has these options already.
  * @param {HTMLSelectElement} select

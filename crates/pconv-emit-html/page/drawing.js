@@ -3,11 +3,12 @@
 import { Viewport, ZOOM_STEP } from "../../pconv-emit-svg/scripts/viewport.js";
 import { go } from "./address.js";
 import { button, el } from "./dom.js";
-import { functionFigures } from "./figures.js";
 import { onKeys } from "./keys.js";
+import { drawings } from "./profile.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @import { Graph, Place, Scene } from "./types.js" */
+/** @import { Graph } from "./data.js" */
+/** @import { Place, Scene } from "./types.js" */
 /** @typedef {{graph: Graph, svg: SVGSVGElement, nodes: SVGGElement[], edges: SVGGElement[]}} Drawing */
 
 export class DrawingWindow {
@@ -82,7 +83,7 @@ export class DrawingWindow {
     const index = this.#functionAt(event.target);
     if (index === undefined || event.buttons || !this.#shown) return hideTooltip();
     const { scene } = this.#shown;
-    showTooltip(event, scene.profile.labels[index], scene.profile.places[index], functionFigures(scene, index));
+    showTooltip(event, scene, index, scene.profile.labels[index], []);
   }
 }
 
@@ -91,7 +92,7 @@ export class DrawingWindow {
  * @returns {Drawing}
  */
 function parseDrawing(graph) {
-  const picture = new DOMParser().parseFromString(graph.drawing.textContent ?? "", "image/svg+xml");
+  const picture = new DOMParser().parseFromString(drawings.get(graph)?.textContent ?? "", "image/svg+xml");
   const groups = new Map([...picture.querySelectorAll("g")].map((each) => [each.id, each]));
   const group = (/** @type {string} */ id) => /** @type {SVGGElement} */ (groups.get(id));
   const nodes = graph.nodes.map((_, index) => group(`node${index}`));

@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 import { formatBoth, formatChange, formatCost, formatCount, markOf } from "./format.js";
 
 /** @import { Tree } from "./tree.js" */
+/** @import { Costs } from "./data.js" */
 /** @import { Scene } from "./types.js" */
 
 /** @param {string[][]} pairs */
@@ -34,29 +35,27 @@ export function costPerCall({ profile, measure }, index) {
 export function functionFigures(scene, index) {
   const { profile, measure } = scene;
   const { self, totals, change } = measure;
-  const mark = markOf(totals, index);
-  const calls = profile.data.functions.calls[index];
-  const cost = (/** @type {number | null} */ value) => formatCost(measure, value);
+  const calls = profile.data.functions.calls[index] ?? null;
   if (change) {
-    const { baseTotals, baseSelf, baseCalls } = change;
-    const total = fromTo(markOf(baseTotals, index) + cost(baseTotals.cost[index]), mark + cost(totals.cost[index]));
-    const own = fromTo(cost(baseSelf[index]), cost(self[index]));
-    const hasCalls = (calls ?? baseCalls[index]) !== null;
+    const side = (/** @type {Costs} */ costs) => markOf(costs, index) + formatCost(measure, costs.cost[index]);
+    const sides = (/** @type {Costs} */ base, /** @type {Costs} */ now, /** @type {Costs} */ changes) =>
+      `${fromTo(side(base), side(now))} (${formatChange(measure, changes.cost[index], markOf(changes, index))})`;
+    const baseCalls = change.baseCalls[index] ?? null;
     return [
-      ["Total", `${total} (${formatChange(measure, change.totals.cost[index], markOf(change.totals, index))})`],
-      ["Self", `${own} (${formatChange(measure, change.self[index])})`],
-      ...(hasCalls ? [["Calls", fromTo(formatCount(baseCalls[index]), formatCount(calls))]] : []),
+      ["Total", sides(change.baseTotals, totals, change.totals)],
+      ["Self", sides(change.baseSelf, self, change.self)],
+      ...((calls ?? baseCalls) === null ? [] : [["Calls", fromTo(formatCount(baseCalls), formatCount(calls))]]),
       ["Status", change.status[index]],
     ];
   }
-  const primitive = profile.data.functions.primitiveCalls[index];
-  const recursion = primitive !== null && primitive !== calls ? ` (${formatCount(primitive)} not recursive)` : "";
+  const { primitiveCalls } = profile.data.functions;
+  const recursion = calls && index in primitiveCalls ? ` (${formatCount(primitiveCalls[index])} not recursive)` : "";
   const perCall = costPerCall(scene, index);
   return [
-    ["Total", formatBoth(measure, totals.cost[index], mark)],
-    ["Self", formatBoth(measure, self[index])],
+    ["Total", formatBoth(measure, totals.cost[index], markOf(totals, index))],
+    ["Self", formatBoth(measure, self.cost[index], markOf(self, index))],
     ...(calls === null ? [] : [["Calls", formatCount(calls) + recursion]]),
-    ...(perCall === null ? [] : [["Per call", mark + cost(perCall)]]),
+    ...(perCall === null ? [] : [["Per call", markOf(totals, index) + formatCost(measure, perCall)]]),
   ];
 }
 
@@ -67,7 +66,7 @@ export function functionFigures(scene, index) {
  * @param {number} node
  */
 export function nodeFigure({ measure }, { data }, node) {
-  const mark = measure.estimatedPaths && data !== measure.packages && node > 0 ? "~" : "";
+  const mark = data.isEstimate && node > 0 ? "~" : "";
   const cost = data.weights.cost[node];
   if (!data.base || !data.change) return formatBoth(measure, cost, mark);
   const sides = fromTo(mark + formatCost(measure, data.base.cost[node]), mark + formatCost(measure, cost));

@@ -1,12 +1,10 @@
 // The flame graph: a row for each depth, the widest frame on the left.
 
-import { go } from "./address.js";
-import { Switch } from "./dom.js";
 import { LABEL_HEIGHT } from "./painter.js";
+import { Switch } from "./switch.js";
 import { TreeView } from "./tree-view.js";
 
 /** @import { Layout } from "./tree-view.js" */
-/** @import { Scene } from "./types.js" */
 
 const LEAST_WIDTH = 0.6;
 
@@ -29,25 +27,17 @@ export function flameLayout(tree, zoom, fullWidth) {
   return boxes;
 }
 
-export class Flame extends TreeView {
-  constructor() {
-    const direction = new Switch(
-      "Direction",
-      [
-        ["", "Top-down", "From the roots to what they call"],
-        ["bottom-up", "Bottom-up", "From each function's self cost to its callers"],
-      ],
-      (stacks) => go({ stacks, zoom: "" }),
-    );
-    super("Flame graph", flameLayout, [direction.element], ({ measure, state }) =>
-      state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown,
-    );
-    this.direction = direction;
-  }
-
-  /** @param {Scene} scene */
-  show(scene) {
-    this.direction.show(scene.state.stacks);
-    super.show(scene);
-  }
+export function flameView() {
+  const direction = new Switch(
+    "Direction",
+    "stacks",
+    [
+      ["", "Top-down", "From the roots to what they call"],
+      ["bottom-up", "Bottom-up", "From each function's self cost to its callers"],
+    ],
+    { zoom: "" },
+  );
+  return new TreeView("Flame graph", flameLayout, direction, ({ measure, state }) =>
+    state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown,
+  );
 }

@@ -1,6 +1,6 @@
 // Figures as text, digit for digit as pconv's other outputs write them.
 
-/** @import { Measure, Totals } from "./types.js" */
+/** @import { Costs, Measure } from "./data.js" */
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
@@ -71,11 +71,11 @@ export function signed(change, text) {
 
 /**
  * What stands before an estimate.
- * @param {Totals} totals
+ * @param {Costs} costs
  * @param {number} row
  */
-export function markOf(totals, row) {
-  return totals.estimated[row] ? "~" : "";
+export function markOf(costs, row) {
+  return costs.estimated[row] ? "~" : "";
 }
 
 /**

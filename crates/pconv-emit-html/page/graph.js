@@ -6,7 +6,8 @@ import { DrawingWindow } from "./drawing.js";
 import { counted, formatPercent, shareOf } from "./format.js";
 import { onKeys } from "./keys.js";
 
-/** @import { Graph, Place, Scene, View } from "./types.js" */
+/** @import { Graph } from "./data.js" */
+/** @import { Place, Scene, View } from "./types.js" */
 
 /** @implements {View} */
 export class CallGraph {

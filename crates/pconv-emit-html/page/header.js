@@ -1,10 +1,11 @@
 // The two bars above the view: the total, the event, the tabs and the search.
 
 import { currentState, go } from "./address.js";
-import { Switch, byId, setOptions } from "./dom.js";
+import { byId, setOptions } from "./dom.js";
 import { counted, formatCount } from "./format.js";
 import { onKeys } from "./keys.js";
 import { matchesInOrder } from "./search.js";
+import { Switch } from "./switch.js";
 import { VIEWS } from "./views.js";
 
 /** @import { Scene, View } from "./types.js" */
@@ -12,11 +13,7 @@ import { VIEWS } from "./views.js";
 export class Header {
   #search = /** @type {HTMLInputElement} */ (byId("search"));
   #events = /** @type {HTMLSelectElement} */ (byId("event"));
-  #tabs = new Switch(
-    "View",
-    VIEWS.map(({ id, name }) => [id, name, ""]),
-    (view) => go({ view }),
-  );
+  #tabs = new Switch("View", "view", VIEWS.map(({ id, name }) => [id, name, ""]));
   /** @type {Scene | undefined} */
   #scene;
 
@@ -52,18 +49,18 @@ export class Header {
     byId("title").textContent = byId("title").title = title;
     byId("total").textContent = measure.headline;
     byId("total").className = measure.change?.trend ?? "";
-    byId("facts").textContent = byId("facts").title = facts.join(" · ");
+    byId("facts").textContent = byId("facts").title = [...measure.facts, ...facts].join(" · ");
     byId("own").hidden = !hasOwnCode;
     byId("own").setAttribute("aria-pressed", `${hasOwnCode && state.own !== ""}`);
     const events = measures.map(({ name, description }) => /** @type {[string, string]} */ ([name, description]));
     setOptions(this.#events, events, measure.name);
     this.#events.hidden = measures.length < 2;
 
-    this.#tabs.show(offered.some(({ id }) => id === state.view) ? state.view : "");
     VIEWS.forEach((row, index) => {
       this.#tabs.buttons[index].hidden = !offered.includes(row);
       this.#tabs.buttons[index].title = `${row.name} (${offered.indexOf(row) + 1})`;
     });
+    this.#tabs.show(state);
     if (this.#search.value !== state.q) this.#search.value = state.q;
     const all = counted(profile.all.length, "function");
     byId("found").textContent = matches ? `${formatCount(matches.reduce((sum, n) => sum + n, 0))} of ${all}` : all;

@@ -4,7 +4,8 @@ import { formatCost } from "./format.js";
 import { LABEL_HEIGHT } from "./painter.js";
 
 /** @import { Samples } from "./samples.js" */
-/** @import { Box, Measure } from "./types.js" */
+/** @import { Measure } from "./data.js" */
+/** @import { Box } from "./types.js" */
 /** @typedef {{thread: number, first: number, end: number}} Lane A thread's rows. */
 /** @typedef {{from: number, to: number, count: number}} Columns */
 

@@ -3,7 +3,8 @@
 import { byId, el } from "./dom.js";
 import { formatCost } from "./format.js";
 
-/** @import { Line, Scene } from "./types.js" */
+/** @import { Line } from "./data.js" */
+/** @import { Scene } from "./types.js" */
 
 /** Source lines without cost that are shown around those with cost. */
 const CONTEXT = 3;
@@ -31,9 +32,6 @@ export function lineTables(scene) {
   if (measure.linesLeftOut.includes(selected)) {
     parts.push(footnote("Only hotter functions have their costs by line in this page. pconv annotate shows these."));
   }
-  if (profile.data.sources.leftOut.includes(selected)) {
-    parts.push(footnote("Only hotter functions have their source text in this page."));
-  }
   return parts;
 }
 
@@ -59,7 +57,7 @@ function hottestLines(scene, lines, hottest) {
   const rows = lines.map((line) => {
     const [file, number] = line;
     const elsewhere = file === profile.data.functions.file[selected] ? "" : profile.path(file).replace(/^.*[/\\]/, "");
-    const text = [elsewhere, profile.data.sources.files[file ?? -1]?.text[number]?.trim()].filter(Boolean).join("  ");
+    const text = [elsewhere, profile.data.sources[file ?? -1]?.text[number]?.trim()].filter(Boolean).join("  ");
     const link = el("button", { type: "button", class: "link", title: "Go to this line" }, `${number}`);
     const row = rowOf(link, costCells(scene, line, hottest), text);
     row.dataset.goesTo = idOf(file, number);
@@ -79,11 +77,13 @@ function fileTable(scene, file, lines, hottest) {
   const { profile, selected } = scene;
   const { sources, functions } = profile.data;
   const costs = new Map(lines.filter((line) => line[0] === file).map((line) => [line[1], line]));
-  const source = sources.files[file ?? -1];
+  const source = sources[file ?? -1];
   const text = source?.text ?? {};
-  const body = costs.size || file !== functions.file[selected] ? undefined : sources.bodies[selected];
-  const numbers = body ? range(body.first, body.last) : numbersAround([...costs.keys()], text);
-  if (!numbers.length && !source?.isShort) return [];
+  const first = functions.line[selected] ?? 0;
+  const body = costs.size || file !== functions.file[selected] ? undefined : source?.bodies[first];
+  const numbers = body ? range(first, body.last) : numbersAround([...costs.keys()], text);
+  const lacksText = source?.isPartial && !numbers.some((number) => number in text);
+  if (!numbers.length && !source?.isShort && !lacksText) return [];
 
   const rows = numbers.map((number, index) => {
     const row = rowOf(`${number}`, costs.size ? costCells(scene, costs.get(number), hottest) : [], text[number] ?? "");
@@ -93,9 +93,9 @@ function fileTable(scene, file, lines, hottest) {
   });
   /** @type {HTMLElement[]} */
   const parts = [el("h3", {}, profile.path(file) || "Lines")];
-  if (source) parts.push(footnote(`Text from ${source.path}`));
+  if (source) parts.push(footnote(lacksText ? "Only hotter functions have their source text in this page." : `Text from ${source.path}`));
   if (source?.isShort) parts.push(footnote("The profile has lines past the end of this file. Is it the version that was profiled?"));
-  parts.push(tableOf(rows, costs.size > 0));
+  if (rows.length) parts.push(tableOf(rows, costs.size > 0));
   if (body?.isCut) parts.push(footnote("The function goes on."));
   return parts;
 }
@@ -153,6 +153,6 @@ function costCells({ measure }, line, hottest) {
     element.style.setProperty("--bar", `${Math.min(1, Math.abs(cost) / (hottest || 1)) * 100}%`);
     return element;
   };
-  const [, , self, total, estimated] = line ?? [];
-  return [cell(self), cell(total, estimated ? "~" : "")];
+  const [, , self, total, estimates] = line ?? [];
+  return [cell(self, estimates === 2 ? "~" : ""), cell(total, estimates ? "~" : "")];
 }

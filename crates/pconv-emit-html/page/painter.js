@@ -11,18 +11,47 @@ export const LABEL_HEIGHT = 18;
 const TEXT_INSET = 4;
 const LEAST_LABEL_WIDTH = 36;
 
+/**
+ * Clears a canvas, and gives it as many pixels as the screen has for that size.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function freshContext(canvas, width, height) {
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/**
+ * The innermost box under the pointer.
+ * @param {Box[]} boxes Outer ones first.
+ * @param {HTMLElement} picture
+ * @param {MouseEvent} pointer
+ */
+export function boxAt(boxes, picture, { offsetX, offsetY }) {
+  const top = offsetY + picture.scrollTop;
+  return boxes.findLast(({ x, y, width, height }) => offsetX >= x && offsetX < x + width && top >= y && top < y + height);
+}
+
 export class Painter {
   /**
    * @param {HTMLCanvasElement} canvas
+   * @param {HTMLElement} picture The element that scrolls. The canvas covers the part that is in sight.
    * @param {Scene} scene
    * @param {Tree} tree
    */
-  constructor(canvas, scene, tree) {
+  constructor(canvas, { clientWidth, clientHeight, scrollTop }, scene, tree) {
     const style = getComputedStyle(canvas);
     this.theme = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
     this.isDark = this.theme("dark") === "1";
     this.colours = { ink: this.theme("ink"), faint: this.theme("faint"), plain: this.theme("plain-box") };
-    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.isInSight = (/** @type {Box} */ { y, height }) => y + height > scrollTop && y < scrollTop + clientHeight;
+    canvas.style.height = `${clientHeight}px`;
+    this.context = freshContext(canvas, clientWidth, clientHeight);
+    this.context.translate(0, -scrollTop);
     this.context.font = `12px ${style.fontFamily}`;
     this.context.textBaseline = "middle";
     this.scene = scene;
@@ -30,10 +59,11 @@ export class Painter {
   }
 
   /**
-   * @param {Box[]} boxes Outer ones first.
+   * @param {Box[]} all Outer ones first.
    * @param {number} cursor The node that the keyboard is on, or -1.
    */
-  paint(boxes, cursor) {
+  paint(all, cursor) {
+    const boxes = all.filter(this.isInSight);
     const { context, scene, tree } = this;
     const paper = this.theme("paper");
     for (const box of boxes) {
@@ -66,7 +96,11 @@ export class Painter {
     const { profile, data } = this.tree;
     if (data.color) return paintOf(data.color[node], this.isDark, false);
     let largest = node;
-    while (largest > 0 && data.item[largest] < 0) largest = this.tree.children(largest)[0] ?? 0;
+    while (largest > 0 && data.item[largest] < 0) {
+      // The built-ins that stand beside a package's files do not have its colour.
+      const children = this.tree.children(largest);
+      largest = children.find((child) => data.item[child] < 0) ?? children[0] ?? 0;
+    }
     if (largest === 0) return { fill: this.colours.plain, text: this.colours.ink };
     return paintOf(profile.data.functions.color[data.item[largest]], this.isDark, largest !== node);
   }

@@ -3,7 +3,10 @@
 import { byId } from "./dom.js";
 import { find } from "./search.js";
 
-/** @import { Data } from "./types.js" */
+/** @import { Data, Graph } from "./data.js" */
+
+/** @type {WeakMap<Graph, Element>} The element whose text is each graph's SVG, which is not in the JSON. */
+export const drawings = new WeakMap();
 
 /**
  * The profile in a page. Its report is taken out of the page, since the summary shows it.
@@ -12,13 +15,9 @@ import { find } from "./search.js";
 export function readProfile(page) {
   /** @type {Data} */
   const data = JSON.parse(byId("data", page).textContent ?? "");
-  const drawings = page.querySelectorAll('script[type="image/svg+xml"]');
+  const elements = page.querySelectorAll('script[type="image/svg+xml"]');
   const graphs = [...data.measures, ...(data.own?.measures ?? [])].flatMap((measure) => measure.graphs);
-  graphs.forEach((graph, index) => (graph.drawing = drawings[index]));
-  if (data.own) {
-    data.own.paths = data.paths;
-    data.own.sources.files = data.sources.files;
-  }
+  graphs.forEach((graph, index) => drawings.set(graph, elements[index]));
   const report = byId("report", page);
   report.remove();
   return new Profile(data, report);
@@ -42,10 +41,10 @@ export class Profile {
     this.data = data;
     this.report = report;
     /** @type {Profile | null} The same profile with only its own code. */
-    this.own = data.own ? new Profile(data.own, report) : null;
+    this.own = data.own ? new Profile({ ...data, ...data.own, own: null }, report) : null;
     this.labels = data.functions.label;
     this.all = this.labels.map((_, index) => index);
-    this.hasCalls = data.functions.calls.some((calls) => calls !== null);
+    this.hasCalls = data.functions.calls.length > 0;
     this.places = this.all.map((index) => this.#place(index));
     const seen = new Set();
     for (const label of this.labels) (seen.has(label) ? this.#shared : seen).add(label);
@@ -152,7 +151,7 @@ export class Profile {
   callsWith(end, index) {
     if (!this.#callsByEnd[end]) {
       const lists = this.all.map(() => /** @type {number[]} */ ([]));
-      this.data.calls[end].forEach((each, call) => lists[each].push(call));
+      this.data.calls[end].forEach((each, call) => lists[each]?.push(call));
       this.#callsByEnd[end] = lists;
     }
     return this.#callsByEnd[end][index];

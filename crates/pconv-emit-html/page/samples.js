@@ -5,7 +5,8 @@ import { Profile } from "./profile.js";
 import { pickedTags, rangeOf } from "./selection.js";
 import { Tree } from "./tree.js";
 
-/** @import { Measure, SampleData, State, TreeData } from "./types.js" */
+/** @import { Measure, SampleData, TreeData } from "./data.js" */
+/** @import { State } from "./types.js" */
 
 /** Smaller frames are left out of the bottom-up tree, which could be far larger than the table. */
 const LEAST_BOTTOM_UP_SHARE = 1e-4;
@@ -17,7 +18,7 @@ const LEAST_BOTTOM_UP_SHARE = 1e-4;
  */
 function rootOnly(whole) {
   const weights = { cost: [whole], size: null };
-  return { depth: [0], item: [-1], groups: ["all"], weights, base: null, change: null, color: null, thinned: false };
+  return { depth: [0], item: [-1], groups: ["all"], weights, base: null, change: null, color: null, thinned: false, isEstimate: false };
 }
 
 /** @type {WeakMap<SampleData, Samples>} */
@@ -44,11 +45,19 @@ export class Samples {
   constructor(profile, data) {
     this.profile = profile;
     this.data = data;
-    this.tree = new Tree(profile, { ...rootOnly(0), depth: data.depth, item: data.item }, false);
+    this.tree = new Tree(profile, data.tree, false);
     let time = 0;
     this.times = data.node.map((_, row) => (time += data.timeStep[row] ?? 0));
     /** The time after the last sample. */
     this.end = (data.length ?? 0) + (data.duration.length ? 0 : data.interval);
+  }
+
+  /**
+   * The package that a stack's own cost counts for.
+   * @param {number} node
+   */
+  packageAt(node) {
+    return this.data.callersPackage[node] ?? this.profile.data.functions.package[this.data.tree.item[node]];
   }
 
   /**
@@ -89,10 +98,8 @@ export class Samples {
     const key = JSON.stringify([state.time, state.thread, state.label, measure.name]);
     if (this.#latest?.key !== key) {
       const { data, report } = this.profile;
-      const unknown = (/** @type {unknown[]} */ column) => column.map(() => null);
-      const functions = { ...data.functions, calls: unknown(data.functions.calls) };
-      functions.primitiveCalls = functions.calls;
-      const calls = { ...data.calls, count: unknown(data.calls.count) };
+      const functions = { ...data.functions, calls: [] };
+      const calls = { ...data.calls, count: [] };
       const measures = data.measures.map((each) => (each === measure ? this.#measure(state, measure) : each));
       this.#latest = { key, profile: new Profile({ ...data, functions, calls, measures, own: null }, report) };
     }
@@ -105,10 +112,10 @@ export class Samples {
    * @returns {Measure}
    */
   #measure(state, measure) {
-    const { depth, item, node: nodeOf } = this.data;
+    const { depth, item } = this.data.tree;
     const { parents, ends } = this.tree;
     const own = new Float64Array(depth.length);
-    this.picked(state, measure.name).forEach((cost, row) => (own[nodeOf[row]] += cost));
+    this.picked(state, measure.name).forEach((cost, row) => (own[this.data.node[row]] += cost));
     const inclusive = own.slice();
     const sizes = own.map(Math.abs);
     for (let node = depth.length - 1; node > 0; node--) {
@@ -120,7 +127,7 @@ export class Samples {
     const { caller, callee } = data.calls;
     const callOf = new Map(caller.map((from, call) => [from * all.length + callee[call], call]));
     const unknown = (/** @type {number[]} */ rows) => rows.map(() => /** @type {number | null} */ (null));
-    const self = unknown(all);
+    const self = { cost: unknown(all), estimated: [] };
     const totals = { cost: unknown(all), ends: new Int32Array(all.length), estimated: [] };
     const callTotals = { cost: unknown(caller), ends: new Int32Array(caller.length), estimated: [] };
     // A total counts a node only if it is not under the last one that counted.
@@ -133,7 +140,7 @@ export class Samples {
     topDown.weights.size = [sizes[0]];
     for (let node = 1; node < depth.length; node++) {
       if (sizes[node] === 0) continue;
-      self[item[node]] = (self[item[node]] ?? 0) + own[node];
+      self.cost[item[node]] = (self.cost[item[node]] ?? 0) + own[node];
       addOnce(totals, item[node], node);
       const call = callOf.get(item[parents[node]] * all.length + item[node]);
       if (call !== undefined) addOnce(callTotals, call, node);
@@ -156,7 +163,7 @@ export class Samples {
    * @param {Float64Array} own By node, its self cost.
    */
   #bottomUp(own) {
-    const { item } = this.data;
+    const { item } = this.data.tree;
     const sum = (/** @type {number[][]} */ paths) => paths.reduce((total, [, cost]) => total + cost, 0);
     // Each path is the node that a stack has been followed up to, and the stack's cost.
     const leaves = [...own.keys()].filter((node) => own[node] !== 0).map((node) => [node, own[node]]);

@@ -29,7 +29,7 @@ export class SelectionBar {
       isPicked ? "" : samples.length ? "Drag to pick a range of time, or click a thread or label." : "Click a thread or label.",
       isFollowed ? "" : "This view shows the whole run. Functions, Flame graph and Timeline show what is picked.",
       samples.bucket ? `Times are bucketed to ${formatTime(samples.bucket)}.` : "",
-      samples.isPruned ? "The smallest stacks count for their callers here, so small figures are too low." : "",
+      samples.tree.thinned ? "The smallest stacks count for their callers here, so small figures are too low." : "",
     ];
     this.#note.textContent = this.#note.title = notes.filter(Boolean).join(" ");
   }

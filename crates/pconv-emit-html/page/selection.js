@@ -1,6 +1,7 @@
 // The range, threads and labels that are picked: in the address, and as the command's flags.
 
-/** @import { SampleData, State } from "./types.js" */
+/** @import { SampleData } from "./data.js" */
+/** @import { State } from "./types.js" */
 
 const NANOS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
 

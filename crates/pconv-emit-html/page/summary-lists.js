@@ -4,14 +4,13 @@ import { go } from "./address.js";
 import { costColumn, countColumn, nameColumn, optional, selectFunction, shareColumn } from "./columns.js";
 import { button, el } from "./dom.js";
 import { formatCost, formatPercent, shareOf } from "./format.js";
-import { Grid } from "./grid.js";
+import { Grid, sortedBy } from "./grid.js";
 
-/** @import { Scene, SummaryData } from "./types.js" */
-/** @typedef {[fn: number, cost: number, skips?: boolean]} Row */
+/** @import { Ranking, SummaryData } from "./data.js" */
+/** @import { Scene } from "./types.js" */
 
 const ROWS = 8;
 const LISTED_PACKAGES = 8;
-const IDLE = "(idle)";
 
 const LISTS = [
   { name: "Own code", figure: "Charged", help: "Self cost, and that of the other code which runs on the function's behalf" },
@@ -24,8 +23,8 @@ export class SummaryLists {
   #grids = LISTS.map(({ name }) => new Grid(name));
   #note = el("p", { class: "footnote" });
   element = el("div", { class: "side" }, this.#packages, ...this.#grids.map((grid) => grid.element), this.#note);
-  /** @type {Row[][]} */
-  #rows = [];
+  /** @type {{ranking: Ranking, rows: number[]}[]} By list, its figures and which of them it shows. */
+  #lists = [];
   /** @type {Scene | undefined} */
   #scene;
 
@@ -33,33 +32,38 @@ export class SummaryLists {
     return (this.#grids.find((grid) => !grid.element.hidden) ?? this.#grids[0]).element;
   }
 
-  /** @param {Scene} whole */
-  show(whole) {
-    const { summary } = whole.measure;
-    if (!summary) return;
-    const scene = { ...whole, measure: { ...whole.measure, whole: whole.measure.whole - summary.idle } };
+  /** @param {Scene} scene */
+  show(scene) {
     const { profile, measure, matches } = scene;
-    if (whole.measure !== this.#scene?.measure || matches !== this.#scene.matches) {
-      // Unfolding adds a function for untraced time, which the page has no row for.
-      const isFound = (/** @type {Row} */ [index]) => index < profile.all.length && (!matches || matches[index] > 0);
-      const length = summary.own.length ? ROWS : 2 * ROWS;
-      const own = summary.own.filter(isFound).slice(0, length);
-      this.#rows = [own, summary.hotPath.filter(isFound), bySelf(scene).filter(isFound).slice(0, length)];
+    const { summary } = measure;
+    if (!summary) return;
+    const hasOwn = summary.own.function.length > 0;
+    if (measure !== this.#scene?.measure || matches !== this.#scene.matches) {
+      const listOf = (/** @type {Ranking} */ ranking, /** @type {number[]} */ rows, most = hasOwn ? ROWS : 2 * ROWS) => {
+        return { ranking, rows: rows.filter((row) => !matches || matches[ranking.function[row]]).slice(0, most) };
+      };
+      const { own, hotPath } = summary;
+      const costly = profile.all.filter((index) => measure.self.cost[index]);
+      const hottest = sortedBy(costly, (index) => Math.abs(measure.self.cost[index] ?? 0), false);
+      this.#lists = [
+        listOf(own, [...own.function.keys()]),
+        listOf(hotPath, [...hotPath.function.keys()], Infinity),
+        listOf({ function: profile.all, costs: measure.self, afterGap: [] }, hottest),
+      ];
       this.#showPackages(scene, summary);
     }
-    this.#scene = whole;
-    LISTS.forEach((list, at) => showList(this.#grids[at], scene, list, this.#rows[at]));
+    this.#scene = scene;
+    this.#lists.forEach(({ ranking, rows }, at) => showList(this.#grids[at], scene, LISTS[at], ranking, rows));
     this.#note.textContent = [
-      summary.idle ? `${formatCost(measure, summary.idle)} of idle time is set aside here.` : "",
-      summary.own.length ? "" : "The stacks show little or no own code; --own GLOB names it.",
-      measure.estimatedPaths ? "~ marks an estimate: this profile has calls, but no whole stacks." : "",
+      hasOwn ? "" : "The stacks show little or no own code; --own GLOB names it.",
+      measure.topDown.isEstimate ? "~ marks an estimate: this profile has calls, but no whole stacks." : "",
     ].join(" ");
   }
 
   /** @param {number} index */
   locate(index) {
-    const list = this.#rows.findIndex((rows) => rows.some(([each]) => each === index));
-    return this.#grids[list]?.locate(this.#rows[list].findIndex(([each]) => each === index));
+    const places = this.#lists.map(({ ranking }, at) => this.#grids[at].locate(ranking.function.indexOf(index)));
+    return places.find(Boolean);
   }
 
   /**
@@ -67,9 +71,9 @@ export class SummaryLists {
    * @param {SummaryData} summary
    */
   #showPackages({ profile, measure, state }, { packages }) {
-    const mark = measure.estimatedPaths ? "~" : "";
+    const mark = measure.packages.isEstimate ? "~" : "";
     const bar = el("div", { class: "bar" });
-    const entries = packages.slice(0, LISTED_PACKAGES).map(([index, color, self, total]) => {
+    const entries = packages.slice(0, LISTED_PACKAGES).map(({ index, color, self, total }) => {
       const [name, origin] = profile.data.packageNames[index];
       const query = `package:${name}`;
       const help = `${origin}: self ${mark}${formatCost(measure, self)}, total ${mark}${formatCost(measure, total)}`;
@@ -89,31 +93,18 @@ export class SummaryLists {
 }
 
 /**
- * The functions that have a self cost, the largest first.
- * @param {Scene} scene
- * @returns {Row[]}
- */
-function bySelf({ profile, measure }) {
-  const isIdle = (/** @type {number} */ index) => measure.summary?.idle && profile.labels[index].endsWith(IDLE);
-  const costly = profile.all.filter((index) => measure.self[index] && !isIdle(index));
-  const rows = costly.map((index) => /** @type {Row} */ ([index, measure.self[index]]));
-  return rows.sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
-}
-
-/**
  * @param {Grid} grid
  * @param {Scene} scene
  * @param {typeof LISTS[number]} list
- * @param {Row[]} rows
+ * @param {Ranking} ranking
+ * @param {number[]} rows
  */
-function showList(grid, scene, { name, figure, help }, rows) {
+function showList(grid, scene, { name, figure, help }, { function: functions, costs, afterGap }, rows) {
   const { profile, measure, selected, state } = scene;
   const id = figure.toLowerCase();
-  const isEstimate = measure.estimatedPaths && id !== "self";
-  const costs = { cost: rows.map(([, cost]) => cost), estimated: rows.map(() => Number(isEstimate)) };
-  const names = nameColumn(scene, name, (row) => rows[row][0]);
-  const gap = (/** @type {number} */ row) => (rows[row][2] ? [el("span", { class: "gap" })] : []);
-  const calls = rows.map(([index]) => profile.data.functions.calls[index]);
+  const names = nameColumn(scene, name, (row) => functions[row]);
+  const gap = (/** @type {number} */ row) => (afterGap.includes(row) ? [el("span", { class: "gap" })] : []);
+  const calls = functions.map((index) => profile.data.functions.calls[index]);
   grid.element.hidden = rows.length === 0 && id !== "self";
   grid.show({
     columns: [
@@ -122,10 +113,10 @@ function showList(grid, scene, { name, figure, help }, rows) {
       { ...names, parts: (row) => [...gap(row), ...(names.parts?.(row) ?? [])] },
       ...(profile.hasCalls ? [optional(countColumn(calls, { id: "calls", heading: "Calls" }))] : []),
     ],
-    rows: [...rows.keys()],
-    selected: rows.findIndex(([index]) => index === selected),
+    rows,
+    selected: functions.indexOf(selected),
     subject: state.q,
     empty: "None",
-    choose: (row, isStep) => selectFunction(scene)(rows[row][0], isStep),
+    choose: (row, isStep) => selectFunction(scene)(functions[row], isStep),
   });
 }

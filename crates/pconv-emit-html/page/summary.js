@@ -1,30 +1,26 @@
 // The first screen: a picture beside the lists that say where the cost goes. In a comparison, the
 // report of `pconv diff` takes the place of the lists.
 
-import { go } from "./address.js";
-import { Switch, el } from "./dom.js";
+import { el } from "./dom.js";
 import { DrawingWindow } from "./drawing.js";
 import { flameLayout } from "./flame.js";
 import { SummaryLists } from "./summary-lists.js";
 import { SummaryReport } from "./summary-report.js";
+import { Switch } from "./switch.js";
 import { TreeView } from "./tree-view.js";
 
 /** @import { Place, Scene, View } from "./types.js" */
 
 const pictureSwitch = () =>
-  new Switch(
-    "Picture",
-    [
-      ["overview", "Overview", "The few functions that tell where the cost goes"],
-      ["flame", "Flame graph", "Every path of calls"],
-    ],
-    (picture) => go({ picture }),
-  );
+  new Switch("Picture", "picture", [
+    ["overview", "Overview", "The few functions that tell where the cost goes"],
+    ["flame", "Flame graph", "Every path of calls"],
+  ]);
 
 /** @implements {View} */
 export class Summary {
   #switches = [pictureSwitch(), pictureSwitch()];
-  #flame = new TreeView("Flame graph", flameLayout, [this.#switches[0].element], ({ measure }) => measure.topDown);
+  #flame = new TreeView("Flame graph", flameLayout, this.#switches[0], ({ measure }) => measure.topDown);
   #window = new DrawingWindow();
   #overview = el(
     "section",
@@ -56,7 +52,7 @@ export class Summary {
     const drawn = state.picture === "flame" ? undefined : overview;
     for (const each of this.#switches) {
       each.element.hidden = !overview;
-      each.show(drawn ? "overview" : "flame");
+      each.show(state);
     }
     this.#overview.hidden = !drawn;
     this.#flame.element.hidden = drawn !== undefined;

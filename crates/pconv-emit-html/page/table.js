@@ -2,10 +2,11 @@
 
 import { go } from "./address.js";
 import { functionColumns, pickColumns, selectFunction } from "./columns.js";
-import { Switch, el } from "./dom.js";
+import { el } from "./dom.js";
 import { formatCount } from "./format.js";
 import { Grid, sortedBy } from "./grid.js";
 import { foundFunctions } from "./search.js";
+import { Switch } from "./switch.js";
 
 /** @import { Column } from "./grid.js" */
 /** @import { Place, Scene, View } from "./types.js" */
@@ -20,11 +21,7 @@ const STATUSES = ["", "changed", "added", "removed", "same"];
 /** @implements {View} */
 export class Table {
   #grid = new Grid("Functions");
-  #statuses = new Switch(
-    "Status",
-    STATUSES.map((status) => [status, "", ""]),
-    (status) => go({ status }),
-  );
+  #statuses = new Switch("Status", "status", STATUSES.map((status) => [status, "", ""]));
   #toolbar = el("div", { class: "toolbar" }, this.#statuses.element);
   mainPart = this.#grid.element;
   element = el("section", { class: "view table" }, this.#toolbar, this.mainPart);
@@ -77,7 +74,7 @@ export class Table {
   /** @param {Scene} scene */
   #showStatuses(scene) {
     this.#toolbar.hidden = !scene.measure.change;
-    this.#statuses.show(scene.state.status);
+    this.#statuses.show(scene.state);
     const found = foundFunctions(scene);
     STATUSES.forEach((status, index) => {
       this.#statuses.buttons[index].textContent = `${formatCount(withStatus(scene, found, status).length)} ${status || "in all"}`;

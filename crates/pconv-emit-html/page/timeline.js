@@ -3,11 +3,10 @@
 import { Activity, busiestLanes } from "./activity.js";
 import { go } from "./address.js";
 import { el } from "./dom.js";
-import { functionFigures } from "./figures.js";
 import { formatBoth } from "./format.js";
 import { onKeys } from "./keys.js";
 import { chartBoxes, formatTime, leastPause } from "./lanes.js";
-import { LABEL_HEIGHT, Painter } from "./painter.js";
+import { LABEL_HEIGHT, Painter, boxAt } from "./painter.js";
 import { samplesOf } from "./samples.js";
 import { rangeOf, rangeText } from "./selection.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
@@ -118,7 +117,7 @@ export class Timeline {
    * @returns {Place}
    */
   locate(scene, index) {
-    const own = this.#boxes.filter(({ node }) => this.#shown?.samples.data.item[node] === index);
+    const own = this.#boxes.filter(({ node }) => this.#shown?.samples.data.tree.item[node] === index);
     const widest = own.sort((a, b) => b.width - a.width)[0];
     if (!widest) return { reason: scene.measure.totals.cost[index] ? "is too short to see here" : "did not run in what is picked" };
     const scroll = () => {
@@ -167,16 +166,9 @@ export class Timeline {
 
   #paint() {
     if (!this.#shown) return;
-    const { clientWidth, clientHeight, scrollTop } = this.mainPart;
-    const canvas = this.#canvas;
-    canvas.width = clientWidth * devicePixelRatio;
-    canvas.height = clientHeight * devicePixelRatio;
-    canvas.style.height = `${clientHeight}px`;
-    const painter = new Painter(canvas, this.#shown.scene, this.#shown.samples.tree);
+    const painter = new Painter(this.#canvas, this.mainPart, this.#shown.scene, this.#shown.samples.tree);
     const { context } = painter;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.translate(0, -scrollTop);
-    painter.paint(this.#boxes.filter(({ y, height }) => y + height > scrollTop && y < scrollTop + clientHeight), -1);
+    painter.paint(this.#boxes, -1);
     context.fillStyle = painter.colours.ink;
     context.font = `600 ${context.font}`;
     for (const { y, text } of this.#headings) context.fillText(text, 0, y + LANE_HEADING - LABEL_HEIGHT / 2);
@@ -242,25 +234,19 @@ export class Timeline {
   }
 
   /** @param {MouseEvent} event */
-  #boxAt({ offsetX, offsetY }) {
-    const y = offsetY + this.mainPart.scrollTop;
-    return this.#boxes.find((box) => offsetX >= box.x && offsetX < box.x + box.width && y >= box.y && y < box.y + box.height);
-  }
-
-  /** @param {MouseEvent} event */
   #select(event) {
-    const box = this.#boxAt(event);
+    const box = boxAt(this.#boxes, this.mainPart, event);
     if (this.#shown) go({ fn: box ? this.#shown.samples.tree.nameOf(box.node) : "" });
   }
 
   /** @param {MouseEvent} event */
   #hover(event) {
-    const box = this.#boxAt(event);
+    const box = boxAt(this.#boxes, this.mainPart, event);
     if (!box || !this.#shown || event.buttons) return hideTooltip();
     const { scene, samples, from, to } = this.#shown;
-    const index = samples.data.item[box.node];
+    const index = samples.data.tree.item[box.node];
     const perPixel = (to - from) / this.mainPart.clientWidth;
     const here = `about ${formatTime(box.width * perPixel)}, from ${formatTime(from + box.x * perPixel)}`;
-    showTooltip(event, scene.profile.labels[index], scene.profile.places[index], [["Here", here], ...functionFigures(scene, index)]);
+    showTooltip(event, scene, index, scene.profile.labels[index], [["Here", here]]);
   }
 }

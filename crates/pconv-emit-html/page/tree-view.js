@@ -1,14 +1,16 @@
 // A zoomable picture of a tree. The flame graph and the treemap differ only in their layout.
 
 import { go } from "./address.js";
-import { Switch, button, el } from "./dom.js";
-import { functionFigures, nodeFigure } from "./figures.js";
+import { button, el } from "./dom.js";
+import { nodeFigure } from "./figures.js";
 import { onKeys } from "./keys.js";
-import { LABEL_HEIGHT, Painter } from "./painter.js";
+import { LABEL_HEIGHT, Painter, boxAt } from "./painter.js";
+import { Switch } from "./switch.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { Tree } from "./tree.js";
 
-/** @import { Box, Place, Scene, TreeData, View } from "./types.js" */
+/** @import { TreeData } from "./data.js" */
+/** @import { Box, Place, Scene, View } from "./types.js" */
 /** @typedef {(tree: Tree, zoom: number, width: number, height: number) => Box[]} Layout */
 
 const CRUMBS = 3;
@@ -24,14 +26,10 @@ export class TreeView {
   #extent = el("div", {}, this.#canvas);
   #crumbs = el("nav", { class: "crumbs", "aria-label": "Zoom" });
   #note = el("span", { class: "note" });
-  #sides = new Switch(
-    "Sizes",
-    [
-      ["", "New", "Sizes from the new profile"],
-      ["base", "Base", "Sizes from the base profile, which shows what was removed"],
-    ],
-    (side) => go({ side }),
-  );
+  #sides = new Switch("Sizes", "side", [
+    ["", "New", "Sizes from the new profile"],
+    ["base", "Base", "Sizes from the base profile, which shows what was removed"],
+  ]);
   /** @type {{scene: Scene, tree: Tree} | undefined} */
   #shown;
   /** @type {Box[]} */
@@ -43,14 +41,15 @@ export class TreeView {
   /**
    * @param {string} name
    * @param {Layout} layout
-   * @param {HTMLElement[]} controls
+   * @param {Switch} control
    * @param {(scene: Scene) => TreeData} dataOf
    */
-  constructor(name, layout, controls, dataOf) {
+  constructor(name, layout, control, dataOf) {
     this.layout = layout;
+    this.control = control;
     this.dataOf = dataOf;
     this.picture = el("div", { class: "picture", tabindex: "0", role: "img", "aria-label": name }, this.#extent);
-    const toolbar = el("div", { class: "toolbar" }, ...controls, this.#sides.element, this.#crumbs, this.#note);
+    const toolbar = el("div", { class: "toolbar" }, control.element, this.#sides.element, this.#crumbs, this.#note);
     this.mainPart = this.picture;
     this.element = el("section", { class: "view" }, toolbar, this.picture);
 
@@ -142,7 +141,8 @@ export class TreeView {
   #showToolbar(scene, tree) {
     const { measure, state } = scene;
     this.#sides.element.hidden = !measure.change;
-    this.#sides.show(state.side);
+    this.#sides.show(state);
+    this.control.show(state);
     const path = tree.pathTo(this.#zoom);
     const crumb = (/** @type {number} */ node) =>
       button(tree.label(node), tree.label(node), () => go({ zoom: tree.keyOf(node) }));
@@ -152,11 +152,11 @@ export class TreeView {
       ...path.slice(1).slice(-CRUMBS).map(crumb),
       el("output", {}, nodeFigure(scene, tree, this.#zoom)),
     );
-    const isEstimate = measure.estimatedPaths && tree.data !== measure.packages;
+    const { isEstimate, thinned } = tree.data;
     this.#note.title = isEstimate ? ESTIMATE_HELP : "";
     this.#note.replaceChildren(
       ...(measure.change ? [el("b", { class: "worse" }, "■ more"), el("b", { class: "better" }, "■ less")] : []),
-      [isEstimate && "~ paths are estimates", tree.data.thinned && "narrow frames are left out"].filter(Boolean).join(" · "),
+      [isEstimate && "~ paths are estimates", thinned && "narrow frames are left out"].filter(Boolean).join(" · "),
     );
   }
 
@@ -171,16 +171,8 @@ export class TreeView {
 
   #paint() {
     if (!this.#shown) return;
-    const { clientWidth, clientHeight, scrollTop } = this.picture;
-    const canvas = this.#canvas;
-    canvas.width = clientWidth * devicePixelRatio;
-    canvas.height = clientHeight * devicePixelRatio;
-    canvas.style.height = `${clientHeight}px`;
-    const painter = new Painter(canvas, this.#shown.scene, this.#shown.tree);
-    painter.context.scale(devicePixelRatio, devicePixelRatio);
-    painter.context.translate(0, -scrollTop);
-    const inSight = this.#boxes.filter(({ y, height }) => y + height > scrollTop && y < scrollTop + clientHeight);
-    painter.paint(inSight, this.picture.matches(":focus-visible") ? this.#cursor : -1);
+    const painter = new Painter(this.#canvas, this.picture, this.#shown.scene, this.#shown.tree);
+    painter.paint(this.#boxes, this.picture.matches(":focus-visible") ? this.#cursor : -1);
   }
 
   /**
@@ -195,11 +187,8 @@ export class TreeView {
   }
 
   /** @param {MouseEvent} event */
-  #nodeAt({ offsetX, offsetY }) {
-    const top = offsetY + this.picture.scrollTop;
-    const holds = (/** @type {Box} */ { x, y, width, height }) =>
-      offsetX >= x && offsetX < x + width && top >= y && top < y + height;
-    return this.#boxes.findLast(holds)?.node ?? -1;
+  #nodeAt(event) {
+    return boxAt(this.#boxes, this.picture, event)?.node ?? -1;
   }
 
   /** @param {MouseEvent} event */
@@ -208,9 +197,7 @@ export class TreeView {
     this.#canvas.style.cursor = node < 0 ? "" : "pointer";
     if (node < 0 || !this.#shown) return hideTooltip();
     const { scene, tree } = this.#shown;
-    const item = tree.data.item[node];
-    const figures = [["This box", nodeFigure(scene, tree, node)], ...(item < 0 ? [] : functionFigures(scene, item))];
-    showTooltip(event, tree.label(node), scene.profile.places[item] ?? "", figures);
+    showTooltip(event, scene, tree.data.item[node], tree.label(node), [["This box", nodeFigure(scene, tree, node)]]);
   }
 
   /**

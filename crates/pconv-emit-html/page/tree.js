@@ -1,7 +1,7 @@
 // Moving about in a tree of calls or packages.
 
 /** @import { Profile } from "./profile.js" */
-/** @import { TreeData } from "./types.js" */
+/** @import { TreeData } from "./data.js" */
 
 /**
  * FNV-1a.

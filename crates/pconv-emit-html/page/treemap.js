@@ -1,13 +1,12 @@
 // The treemap: nested boxes whose areas are costs, kept nearly square.
 
-import { go } from "./address.js";
-import { Switch } from "./dom.js";
 import { LABEL_HEIGHT } from "./painter.js";
+import { Switch } from "./switch.js";
 import { TreeView } from "./tree-view.js";
 
 /** @import { Tree } from "./tree.js" */
 /** @import { Layout } from "./tree-view.js" */
-/** @import { Box, Scene } from "./types.js" */
+/** @import { Box } from "./types.js" */
 
 const BORDER = 3;
 const LEAST_SIDE = 3;
@@ -85,25 +84,17 @@ function squarified(tree, parent, { x, y, width, height }) {
   return boxes;
 }
 
-export class Treemap extends TreeView {
-  constructor() {
-    const grouping = new Switch(
-      "Grouping",
-      [
-        ["", "By call tree", "Each function holds what it calls"],
-        ["packages", "By package and file", "Self cost, by where the code is"],
-      ],
-      (map) => go({ map, zoom: "" }),
-    );
-    super("Treemap", treemapLayout, [grouping.element], ({ measure, state }) =>
-      state.map === "packages" ? measure.packages : measure.topDown,
-    );
-    this.grouping = grouping;
-  }
-
-  /** @param {Scene} scene */
-  show(scene) {
-    this.grouping.show(scene.state.map);
-    super.show(scene);
-  }
+export function treemapView() {
+  const grouping = new Switch(
+    "Grouping",
+    "map",
+    [
+      ["", "By call tree", "Each function holds what it calls"],
+      ["packages", "By package and file", "Self cost, by where the code is. A built-in counts for its caller's package"],
+    ],
+    { zoom: "" },
+  );
+  return new TreeView("Treemap", treemapLayout, grouping, ({ measure, state }) =>
+    state.map === "packages" ? measure.packages : measure.topDown,
+  );
 }

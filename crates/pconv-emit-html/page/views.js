@@ -3,12 +3,12 @@
 // To add one, write a class that is a `View` (types.js) and give it a row here. List its modules in
 // src/page.rs, and any choice that it keeps in the address in address.js.
 
-import { Flame } from "./flame.js";
+import { flameView } from "./flame.js";
 import { CallGraph } from "./graph.js";
 import { Summary } from "./summary.js";
 import { Table } from "./table.js";
 import { Timeline } from "./timeline.js";
-import { Treemap } from "./treemap.js";
+import { treemapView } from "./treemap.js";
 
 /** @import { Profile } from "./profile.js" */
 /** @import { View } from "./types.js" */
@@ -21,7 +21,7 @@ export const VIEWS = [
   { id: "", name: "Summary", view: new Summary() },
   { id: "functions", name: "Functions", view: new Table(), followsSamples: true },
   { id: "graph", name: "Call graph", view: new CallGraph() },
-  { id: "flame", name: "Flame graph", view: new Flame(), followsSamples: true },
-  { id: "treemap", name: "Treemap", view: new Treemap() },
+  { id: "flame", name: "Flame graph", view: flameView(), followsSamples: true },
+  { id: "treemap", name: "Treemap", view: treemapView() },
   { id: "timeline", name: "Timeline", view: new Timeline(), followsSamples: true, isOffered: ({ data }) => data.samples !== null },
 ];

@@ -1,18 +1,20 @@
 //! The explorer of a comparison: the new side's figures, with the base's and the changes beside them.
 
-use pconv_diff::{CallChange, Change, Comparison, Sides, Status};
-use pconv_model::{CallGraph, Figure, Names, Packages, Pruning};
+use pconv_diff::{CallChange, Comparison, Sides, Status, UnionEvent};
+use pconv_model::{CallGraph, Cost, Figure, Figures, Names, Packages, Pruning, RecursiveCalls};
 use pconv_report::diff::Outcome;
 use pconv_report::{Reportable, Request};
 use pconv_style::{StyledGraph, printable};
 
-use crate::data::{self, Data, Measure, Scale};
+use crate::calls::{Calls, Recursion};
+use crate::costs::{Scale, unless_blank};
+use crate::data::{Change, Data, Measure, ProfileData, describe};
+use crate::error::Error;
 use crate::functions::{Functions, Paths, package_names};
-use crate::graphs::{Budget, draw, graphs};
-use crate::packages::packages;
-use crate::profile::{MAX_FRAMES, describe, shown};
-use crate::trees::Trees;
-use crate::{Error, Page, Thresholds};
+use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
+use crate::packages::package_tree;
+use crate::page::Page;
+use crate::trees::{MAX_FRAMES, Trees};
 
 /// The page of a comparison, which opens with its report. `whole` is the call graph of its union,
 /// whose functions are numbered like its changes, and `style` draws that.
@@ -25,88 +27,95 @@ pub fn comparison_page(
 ) -> Result<Page, Error> {
     let comparison = &outcome.comparison;
     let changes = comparison.changes();
-    let calls = comparison.calls();
     let event = comparison.event();
+    let new = || changes.iter().map(|change| change.figures.new);
     let names = Names::new(whole.profile());
-    let of_functions = Packages::of(whole.profile());
+    let labels: Vec<String> = whole.nodes().map(|node| names.distinct(node.function)).collect();
+    let packages = Packages::of(whole.profile());
     let paths = Paths::of(whole.profile().symbols());
-    let mut functions = Functions::default();
-    for (change, node) in changes.iter().zip(whole.nodes()) {
-        functions.name(&names.distinct(node.function), change.identity, &paths);
-        functions.package.push(of_functions.index(node.function));
-        functions.calls.push(change.figures.new.and_then(|new| new.calls));
-        functions.primitive_calls.push(None);
-    }
+    let mut functions = Functions::new(whole, &labels, &paths, &packages);
+    functions.calls = unless_blank(new().map(|new| new?.calls).collect());
 
     let union = comparison.union_of_stacks()?;
     let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
-    let (graphs, (stacks, overview)) = rayon::join(
+    let (graphs, ((stacks, top_down), overview)) = rayon::join(
         || graphs(thresholds, Budget::Main, style),
         || rayon::join(|| trees.of_changes(comparison), || outcome.overview()),
     );
-    let mut graphs = graphs?;
-    let mut overview = overview?;
+    let (mut graphs, overview) = (graphs?, overview?);
     if !overview.edges.is_empty() {
-        // The report beside it says the same.
-        overview.caption.clear();
-        graphs.add_overview(draw(&overview, None)?, changes.len());
+        graphs.add_overview(draw_overview(overview)?, changes.len());
     }
-    let new = || changes.iter().map(|change| change.figures.new);
-    let own_costs = changes.iter().zip(whole.nodes()).map(|(change, node)| {
-        let Sides { base, new } = change.self_cost();
-        (&*of_functions.package(node.function).name, change.identity, new, base)
-    });
+
+    // The calls of either side, and then the new side's calls from outside.
+    let mut calls = Vec::new();
+    for CallChange { caller, callee, figures, .. } in comparison.calls() {
+        let new = figures.new;
+        calls.push(((Some(*caller), *callee), new.and_then(|it| it.calls), new.map(|it| it.total)));
+    }
+    let new_event = UnionEvent::New as usize;
+    for (root, call) in CallGraph::new(whole.profile(), new_event).entries(&union, new_event) {
+        let new = changes[root].figures.new.map(|_| call);
+        calls.push(((None, root), new.and_then(|it| it.calls), new.map(|it| it.total)));
+    }
+    let sides = Sides { base: UnionEvent::Base, new: UnionEvent::New };
+    let sides = sides.map(|side| Figures::new(&union, side as usize));
+    let base = (&sides.base.attribution()?, comparison);
+    let (_, totals) = pconv_report::diff::total_in_words(comparison);
     let measure = Measure {
         name: event.name.clone(),
         description: describe(event),
         scale: Scale::of(event),
+        headline: format!("Total {}", printable(&totals)),
+        facts: facts(comparison),
         summary: None,
-        headline: format!("Total {}", totals(comparison)),
-        whole: data::whole(|cost| comparison.share(cost)),
-        self_costs: new().map(|new| Some(new?.self_cost)).collect(),
+        whole: comparison.whole(),
+        self_costs: new().map(|new| Some(Figure::exact(new?.self_cost))).collect(),
         totals: new().map(|new| Some(new?.total)).collect(),
-        call_totals: calls.iter().map(|call| Some(call.figures.new?.total)).collect(),
+        call_totals: calls.iter().map(|&(_, _, total)| total).collect(),
+        recursion: Recursion::new(
+            &RecursiveCalls::new(whole, &top_down),
+            calls.iter().map(|it| it.0),
+        ),
         lines: Default::default(),
         graphs,
         stacks,
-        packages: packages(own_costs, Some(comparison)),
-        change: Some(differences(outcome, calls)),
+        packages: package_tree(&sides.new.attribution()?, Some(base), changes.len()),
+        change: Some(differences(outcome)),
     };
-    let new_count = |call: &CallChange| call.figures.new.and_then(|new| new.calls);
+    let whole = ProfileData {
+        functions,
+        package_names: package_names(packages.all()),
+        calls: Calls::new(calls.iter().map(|&(ends, count, _)| (ends, count))),
+        measures: vec![measure],
+        samples: None,
+    };
     let data = Data {
         title: printable(&outcome.title()).into_owned(),
-        facts: facts(comparison),
+        facts: Vec::new(),
         paths: paths.shown,
-        functions,
-        package_names: package_names(of_functions.all()),
-        roots: data::roots(whole),
-        calls: calls.iter().map(|call| (call.caller, call.callee, new_count(call))).collect(),
-        measures: vec![measure],
-        first_measure: 0,
         sources: Default::default(),
-        samples: None,
+        first_measure: 0,
+        whole,
         own: None,
     };
-    Page::explorer(&data, &outcome.report(request))
+    data.page(&outcome.report(request))
 }
 
-fn differences(outcome: &Outcome<'_>, calls: &[CallChange]) -> data::Change {
+fn differences(outcome: &Outcome<'_>) -> Change {
     let comparison = &outcome.comparison;
     let changes = comparison.changes();
     let growth = comparison.strength(comparison.total().map(|figure| figure.cost));
     let base = || changes.iter().map(|change| change.figures.base);
-    let of_call = |call: &CallChange| {
-        let exact = [call.figures.base, call.figures.new].iter().flatten().all(|it| it.total.exact);
-        Some(Figure { cost: call.total().delta(), exact })
-    };
-    data::Change {
-        base_self: base().map(|base| Some(base?.self_cost)).collect(),
+    let delta = |costs: Sides<Cost>, exact| Figure { cost: costs.delta(), exact };
+    Change {
+        base_self: base().map(|base| Some(Figure::exact(base?.self_cost))).collect(),
         base_totals: base().map(|base| Some(base?.total)).collect(),
-        base_calls: base().map(|base| base?.calls).collect(),
-        self_costs: changes.iter().map(|change| change.self_cost().delta()).collect(),
-        totals: changes.iter().map(|change| Some(total_change(change))).collect(),
+        base_calls: unless_blank(base().map(|base| base?.calls).collect()),
+        self_costs: changes.iter().map(|it| delta(it.self_cost(), true)).collect(),
+        totals: changes.iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         ratio: changes.iter().map(|change| change.total().relative()).collect(),
-        call_totals: calls.iter().map(of_call).collect(),
+        call_totals: comparison.calls().iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         status: changes.iter().map(|change| change.status.name()).collect(),
         causes: outcome.causes.iter().map(|cause| cause.function).collect(),
         trend: match growth {
@@ -115,19 +124,6 @@ fn differences(outcome: &Outcome<'_>, calls: &[CallChange]) -> data::Change {
             _ => "worse",
         },
     }
-}
-
-fn total_change(change: &Change<'_>) -> Figure {
-    Figure { cost: change.total().delta(), exact: change.is_exact() }
-}
-
-/// Both profile totals, and how much they differ.
-fn totals(comparison: &Comparison<'_>) -> String {
-    let total = comparison.total();
-    let Sides { base, new } = total.map(|figure| shown(comparison.event(), figure));
-    let relative = total.map(|figure| figure.cost).relative();
-    let change = relative.map_or(String::new(), |share| format!(" ({:+.2}%)", share * 100.0));
-    format!("{base} → {new}{change}")
 }
 
 fn facts(comparison: &Comparison<'_>) -> Vec<String> {

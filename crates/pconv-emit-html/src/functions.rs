@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use pconv_model::{Identity, LocationId, Package, Symbols};
+use pconv_model::{CallGraph, Identity, LocationId, Package, Packages, Symbols};
 use pconv_style::{Color, Label, printable};
 use serde::Serialize;
+
+use crate::costs::unless_blank;
 
 /// Numbers files and objects in the order in which they are met.
 #[derive(Default)]
@@ -42,33 +44,56 @@ pub(crate) fn real_path(path: Option<&str>) -> Option<&str> {
     path.filter(|path| !matches!(*path, "" | "~" | "???"))
 }
 
+/// Columns by function.
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Functions {
     label: Vec<String>,
+    /// Forms of the label for ever narrower boxes.
     shorter: Vec<Vec<Form>>,
+    /// The recorded name, where the label leaves out some of it.
     full_name: BTreeMap<usize, String>,
     file: Vec<Option<usize>>,
     line: Vec<Option<u32>>,
+    /// Empty if no function has one.
     object: Vec<Option<usize>>,
-    pub(crate) package: Vec<usize>,
+    package: Vec<usize>,
+    /// As `0xrrggbb`. Empty in a comparison, whose colours are those of changes.
     pub(crate) color: Vec<u32>,
+    /// Empty if calls were not counted.
     pub(crate) calls: Vec<Option<u64>>,
-    pub(crate) primitive_calls: Vec<Option<u64>>,
+    /// The calls that were not recursive, where some were.
+    primitive_calls: BTreeMap<usize, u64>,
 }
 
 impl Functions {
-    /// Adds a function to the columns that name and place it.
-    pub(crate) fn name(&mut self, label: &str, identity: Identity<'_>, paths: &Paths<'_>) {
-        let label = printable(label).into_owned();
-        if !label.contains(identity.name) {
-            self.full_name.insert(self.label.len(), printable(identity.name).into_owned());
+    /// The functions of a graph that was not pruned, with no colours yet.
+    pub(crate) fn new(
+        graph: &CallGraph<'_>,
+        labels: &[String],
+        paths: &Paths<'_>,
+        packages: &Packages,
+    ) -> Self {
+        let calls = unless_blank(graph.nodes().map(|node| node.calls).collect());
+        let mut functions = Self { calls, ..Self::default() };
+        for (index, node) in graph.nodes().enumerate() {
+            let identity = graph.identity(index);
+            let label = printable(&labels[index]).into_owned();
+            if !label.contains(identity.name) {
+                functions.full_name.insert(index, printable(identity.name).into_owned());
+            }
+            functions.shorter.push(shorter_forms(&label));
+            functions.label.push(label);
+            functions.file.push(paths.find(identity.file));
+            functions.line.push(identity.line);
+            functions.object.push(paths.find(identity.object));
+            functions.package.push(packages.index(node.function));
+            if let Some(primitive) = node.primitive_calls.filter(|&it| Some(it) != node.calls) {
+                functions.primitive_calls.insert(index, primitive);
+            }
         }
-        self.shorter.push(shorter_forms(&label));
-        self.label.push(label);
-        self.file.push(paths.find(identity.file));
-        self.line.push(identity.line);
-        self.object.push(paths.find(identity.object));
+        Self { object: unless_blank(functions.object), ..functions }
     }
 }
 
@@ -77,11 +102,12 @@ pub(crate) fn package_names(packages: &[Package]) -> Vec<(String, &'static str)>
     packages.iter().map(|it| (printable(&it.name).into_owned(), it.origin.name())).collect()
 }
 
-/// A short form of a label. Most are an ending of it, which takes less room as a number.
+/// A short form of a label. Most are an ending of it, which takes less room as a number: its
+/// length in UTF-16 units, as JavaScript counts.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
 enum Form {
-    /// A length in UTF-16 units, as JavaScript counts.
     Ending(usize),
     Text(String),
 }

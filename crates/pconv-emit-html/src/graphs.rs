@@ -4,9 +4,9 @@ use pconv_emit_svg::call_graph;
 use pconv_model::Pruning;
 use pconv_style::StyledGraph;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use crate::Error;
-use crate::data::{Graph, Graphs};
+use crate::error::Error;
 
 /// The node thresholds on offer, in percent. Edges get a fifth, as in the defaults.
 const LADDER: [f64; 8] = [20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.1, 0.0];
@@ -32,6 +32,33 @@ pub struct Thresholds {
     pub pruning: Pruning,
     /// The user chose it, so the page opens with it rather than with one that fits the window.
     pub is_chosen: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Graphs {
+    /// From coarse to fine.
+    pub(crate) graphs: Vec<Graph>,
+    first_graph: usize,
+    /// The functions that `--root` and the like let into a graph.
+    allowed: Option<Vec<usize>>,
+    max_nodes: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Graph {
+    /// Its name in the address.
+    id: String,
+    /// In percent. The overview has none.
+    threshold: Option<f64>,
+    #[serde(skip)]
+    pub(crate) svg: String,
+    /// The function of the SVG's group `node0`, `node1`, …
+    nodes: Vec<Option<usize>>,
+    /// The nodes at the ends of `edge0`, `edge1`, …
+    edges: Vec<(usize, usize)>,
 }
 
 pub(crate) fn graphs(
@@ -104,8 +131,12 @@ impl Graphs {
     }
 }
 
-/// Lays out the graph at a threshold, or with none, the overview.
-pub(crate) fn draw(graph: &StyledGraph, threshold: Option<f64>) -> Result<Graph, Error> {
+/// Lays out an overview without its caption, which the page has in other places.
+pub(crate) fn draw_overview(overview: StyledGraph) -> Result<Graph, Error> {
+    draw(&StyledGraph { caption: Vec::new(), ..overview }, None)
+}
+
+fn draw(graph: &StyledGraph, threshold: Option<f64>) -> Result<Graph, Error> {
     Ok(Graph {
         id: threshold.map_or("overview".to_owned(), |percent| percent.to_string()),
         threshold,

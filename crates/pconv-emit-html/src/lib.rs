@@ -1,10 +1,24 @@
 //! The explorer and HTML reports: single files that need no server and no network.
 //!
-//! Every figure is worked out here and put into the page as JSON. The scripts in `page/` format,
-//! sort and draw those figures, and fit them to the window.
+//! Three functions make a [`Page`], which is then written to a file or served:
+//!
+//! - [`Explorer::page`] makes the explorer of a profile, from the [`Figures`](pconv_model::Figures)
+//!   of each of its events.
+//! - [`comparison_page`] makes the explorer of a comparison.
+//! - [`report_page`] makes a plain page of any report and its charts.
+//!
+//! The model works out every figure. This crate chooses as many as fit in a page, and embeds them
+//! as JSON. `data.rs` has the outline of that JSON, and each of its parts has a module, such as
+//! `trees.rs` for the flame graphs. The parts are in columns, which keeps the page small.
+//!
+//! The scripts in `page/` format, sort and draw the figures. Only `page/samples.js` adds any up,
+//! for a pick in the Timeline. Their types, `page/data.d.ts`, are generated from this crate's.
 
+mod calls;
 mod comparison;
+mod costs;
 mod data;
+mod error;
 mod functions;
 mod graphs;
 mod lines;
@@ -17,31 +31,13 @@ mod samples;
 mod sources;
 mod summary;
 mod trees;
+#[cfg(test)]
+mod typescript;
 
 pub use crate::comparison::comparison_page;
+pub use crate::error::Error;
 pub use crate::graphs::Thresholds;
 pub use crate::page::Page;
 pub use crate::profile::Explorer;
 pub use crate::report::report_page;
 pub use crate::sources::ReadSource;
-
-/// Why a page could not be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The profile could not be pruned or unfolded.
-    #[error(transparent)]
-    Profile(#[from] pconv_model::Error),
-    /// The two sides could not be joined.
-    #[error(transparent)]
-    Comparison(#[from] pconv_diff::Error),
-    /// The overview of a comparison could not be made.
-    #[error(transparent)]
-    Overview(#[from] pconv_report::diff::OverviewError),
-    /// The call graph is too large to lay out.
-    #[error("{0}; draw less with --max-nodes, --node-thres or --edge-thres")]
-    Layout(#[from] pconv_emit_svg::call_graph::Error),
-    /// The page's data could not be written.
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
-}

@@ -1,14 +1,33 @@
 //! Costs by line, for the hottest functions first.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use pconv_model::{CallGraph, FunctionId, LineCost, LineCosts};
+use pconv_model::{CallGraph, Cost, FunctionId, LineCost, LineCosts};
+use serde::Serialize;
 
-use crate::data::{Line, Lines};
 use crate::functions::Paths;
 
+/// How many lines the first event keeps.
+pub(crate) const MAX_LINES: usize = 100_000;
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Lines {
+    /// By function.
+    pub(crate) lines: BTreeMap<usize, Vec<Line>>,
+    /// The functions for whose lines there was no room.
+    lines_left_out: Vec<usize>,
+}
+
+/// File, line, self cost, total, and 1 if the total is an estimate or 2 if both are.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Line(pub(crate) Option<usize>, pub(crate) u32, Cost, Cost, u8);
+
 /// The functions, by their largest share in any of `graphs`.
-pub(crate) fn hottest_first(graphs: &[CallGraph<'_>]) -> Vec<usize> {
+pub(crate) fn hottest_first(graphs: &[&CallGraph<'_>]) -> Vec<usize> {
     let heat = |function: usize| {
         let shares = graphs.iter().map(|graph| graph.share(graph.node(function).total.cost).abs());
         // The bits of a float that is not negative sort as it does.
@@ -27,14 +46,17 @@ pub(crate) fn line_costs(graph: &CallGraph<'_>, paths: &Paths<'_>, max_lines: us
     }
     let costs = LineCosts::new(graph.profile(), graph.event_index());
     let row = |cost: &LineCost<'_>| {
-        let total = cost.total;
-        let file = paths.find(cost.file);
-        let is_idle = cost.self_cost.cost == 0 && total.cost == 0;
-        let line = cost.line.filter(|_| !is_idle)?;
-        Some((file, line, cost.self_cost.cost, total.cost, u8::from(!total.exact)))
+        let LineCost { self_cost, total, .. } = *cost;
+        let line = cost.line.filter(|_| self_cost.cost != 0 || total.cost != 0)?;
+        let estimates = match (self_cost.exact, total.exact) {
+            (true, true) => 0,
+            (true, false) => 1,
+            (false, _) => 2,
+        };
+        Some(Line(paths.find(cost.file), line, self_cost.cost, total.cost, estimates))
     };
     let mut count = 0;
-    for function in hottest_first(std::slice::from_ref(graph)) {
+    for function in hottest_first(&[graph]) {
         let of_function = costs.of(FunctionId::from_index(function));
         let lines: Vec<Line> = of_function.iter().filter_map(row).collect();
         if lines.is_empty() {

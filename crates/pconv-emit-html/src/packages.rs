@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use pconv_diff::{Comparison, Sides};
-use pconv_model::{Cost, Identity, Weight};
-use pconv_style::palette;
+use pconv_model::{Attribution, Identity, Weight};
 
-use crate::data::{Item, Tree};
 use crate::functions::real_path;
+use crate::trees::{Item, TreeData};
 
 /// Of a chain of folders with one entry each, how many are named.
 const NAMED_FOLDERS: usize = 2;
@@ -15,43 +14,48 @@ const NAMED_FOLDERS: usize = 2;
 struct Node<'a> {
     item: Item<'a>,
     children: Vec<usize>,
-    weight: Weight,
-    base: Weight,
+    weights: Sides<Weight>,
 }
 
-/// The tree of functions that are given as package, identity, self cost and, in a comparison, the base's.
-pub(crate) fn packages<'a>(
-    functions: impl Iterator<Item = (&'a str, Identity<'a>, Cost, Cost)>,
-    comparison: Option<&Comparison<'_>>,
-) -> Tree {
-    let new_node = |item| Node {
-        item,
-        children: Vec::new(),
-        weight: Weight::default(),
-        base: Weight::default(),
-    };
-    let mut nodes = vec![new_node(Item::Group("all"))];
+impl<'a> Node<'a> {
+    fn new(item: Item<'a>) -> Self {
+        let weights = Sides { base: Weight::default(), new: Weight::default() };
+        Self { item, children: Vec::new(), weights }
+    }
+}
+
+/// Sorts the self costs of each package into its folders and files. A comparison also gives its
+/// `base`. The page has so many `functions`, to which unfolding may have added one.
+pub(crate) fn package_tree(
+    new: &Attribution<'_>,
+    base: Option<(&Attribution<'_>, &Comparison<'_>)>,
+    functions: usize,
+) -> TreeData {
+    let mut nodes = vec![Node::new(Item::Group("all"))];
     let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
-    for (index, (package, identity, cost, base)) in functions.enumerate() {
-        if cost == 0 && base == 0 {
-            continue;
-        }
-        let mut path =
-            groups(package, identity).into_iter().map(Item::Group).chain([Item::Function(index)]);
-        let mut at = 0;
-        loop {
-            nodes[at].weight += Weight::of(cost);
-            nodes[at].base += Weight::of(base);
-            let Some(item) = path.next() else { break };
-            at = *known.entry((at, item)).or_insert_with(|| {
-                let child = nodes.len();
-                nodes[at].children.push(child);
-                nodes.push(new_node(item));
-                child
-            });
+    for (side, is_base) in [(new, false)].into_iter().chain(base.map(|it| (it.0, true))) {
+        for (package, function, self_cost) in side.self_costs_by_package() {
+            let identity = side.symbols().identity(function);
+            let groups = groups(&side.packages().all()[package].name, identity);
+            let leaf = Item::of(function, identity.name, functions);
+            let mut path = groups.into_iter().map(Item::Group).chain([leaf]);
+            let mut at = 0;
+            loop {
+                let Sides { base, new } = &mut nodes[at].weights;
+                *(if is_base { base } else { new }) += Weight::of(self_cost.cost);
+                let Some(item) = path.next() else { break };
+                at = *known.entry((at, item)).or_insert_with(|| {
+                    let child = nodes.len();
+                    nodes[at].children.push(child);
+                    nodes.push(Node::new(item));
+                    child
+                });
+            }
         }
     }
-    flattened(&nodes, comparison)
+    let mut tree = flattened(&nodes, base.map(|it| it.1));
+    tree.is_estimate = !new.figure(0).exact;
+    tree
 }
 
 /// The groups that hold a function, outermost first: its package, and the path of its file from
@@ -66,8 +70,8 @@ fn groups<'a>(package: &'a str, identity: Identity<'a>) -> Vec<&'a str> {
 }
 
 /// The nodes in preorder, with each chain of lone groups made into one.
-fn flattened(nodes: &[Node<'_>], comparison: Option<&Comparison<'_>>) -> Tree {
-    let mut tree = Tree::default();
+fn flattened(nodes: &[Node<'_>], comparison: Option<&Comparison<'_>>) -> TreeData {
+    let mut tree = TreeData::default();
     let mut pending = vec![(&nodes[0], 0)];
     while let Some((mut node, depth)) = pending.pop() {
         let mut names = Vec::new();
@@ -87,38 +91,11 @@ fn flattened(nodes: &[Node<'_>], comparison: Option<&Comparison<'_>>) -> Tree {
         let item = if names.is_empty() { node.item } else { Item::Group(&name) };
         tree.push_node(depth, item);
         if let Some(comparison) = comparison {
-            let weights = Sides { base: node.base, new: node.weight };
-            let strength = comparison.strength(weights.map(|it| it.cost));
-            tree.push_change(weights, palette::of_change(strength));
+            tree.push_change(node.weights, comparison.strength(node.weights.map(|it| it.cost)));
         } else {
-            tree.weights.push(node.weight);
+            tree.weights.push(node.weights.new);
         }
         pending.extend(node.children.iter().rev().map(|&child| (&nodes[child], depth + 1)));
     }
     tree
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn costs_add_up_by_package_and_folder() {
-        let in_file = |file| Identity { file: Some(file), ..Identity::named("f") };
-        let functions = [
-            ("app", in_file("/opt/lib/app/a.py"), 1, 0),
-            ("app", in_file(r"\opt\lib\app\b.py"), 2, 0),
-            ("idle", in_file("/idle.py"), 0, 0),
-            ("std", Identity::named("std::sort<a::b>(c::d)"), -4, 0),
-        ];
-        let tree = packages(functions.into_iter(), None);
-        let tree = serde_json::to_value(tree).unwrap();
-        assert_eq!(tree["groups"], json!(["all", "app", "a.py", "b.py", "std"]));
-        assert_eq!(tree["depth"], json!([0, 1, 2, 3, 2, 3, 1, 2]));
-        assert_eq!(tree["item"], json!([-1, -2, -3, 0, -4, 1, -5, 3]));
-        assert_eq!(tree["weights"]["cost"], json!([-1, 3, 1, 1, 2, 2, -4, -4]));
-        assert_eq!(tree["weights"]["size"], json!([7, 3, 1, 1, 2, 2, 4, 4]));
-    }
 }

@@ -7,18 +7,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use pconv_emit_svg::scripts::{Module, bundle};
 use pconv_emit_svg::xml::Escaped;
 use pconv_report::Level;
-use pconv_report::document::Report;
 use pconv_style::printable;
 use sha2::{Digest, Sha256};
 
-use crate::Error;
-use crate::data::Data;
-use crate::report::ReportHtml;
-
 const MODULES: &[Module] = pconv_emit_svg::modules!("../page":
     "activity" "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
-    "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "recursion" "report"
-    "search" "sight" "summary" "summary-lists" "summary-report" "table" "theme" "tooltip" "tree"
+    "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "report"
+    "search" "sight" "summary" "summary-lists" "summary-report" "switch" "table" "theme" "tooltip" "tree"
     "tree-view" "lanes" "samples" "selection" "selection-bar" "timeline" "treemap" "views"
 );
 const BASE_STYLE: &str = include_str!("../page/base.css");
@@ -40,37 +35,14 @@ pub struct Page {
 
 impl Page {
     pub(crate) fn report(title: &str, body: String) -> Self {
-        let title = if title.is_empty() { "Report" } else { title };
-        Self {
-            title: title.to_owned(),
-            kind: "report",
-            styles: &[BASE_STYLE],
-            body,
-            notices: String::new(),
-        }
+        let title = if title.is_empty() { "Report" } else { title }.to_owned();
+        Self { title, kind: "report", styles: &[BASE_STYLE], body, notices: String::new() }
     }
 
-    /// The explorer. Where scripts may not run, as in some CI viewers, `summary` shows instead.
-    pub(crate) fn explorer(data: &Data, summary: &Report) -> Result<Self, Error> {
-        // With no `<`, nothing in the data can end its element.
-        let json = serde_json::to_string(data)?.replace('<', "\\u003c");
-        let mut body = format!(
-            "{EXPLORER_MARKUP}<script id=\"data\" type=\"application/json\">{json}</script>\n"
-        );
-        // As JSON strings, the drawings would be half as large again. Their text is escaped already.
-        let measures = data.measures.iter().chain(data.own.iter().flat_map(|own| &own.measures));
-        for graph in measures.flat_map(|measure| &measure.graphs.graphs) {
-            body.extend([r#"<script type="image/svg+xml">"#, &graph.svg, "</script>\n"]);
-        }
-        body += &ReportHtml { report: summary, charts: &[] }.to_string();
+    pub(crate) fn explorer(title: &str, mut body: String) -> Self {
+        body.insert_str(0, EXPLORER_MARKUP);
         let styles = &[BASE_STYLE, EXPLORER_STYLE, TIMELINE_STYLE];
-        Ok(Self {
-            title: data.title.clone(),
-            kind: "explorer",
-            styles,
-            body,
-            notices: String::new(),
-        })
+        Self { title: title.to_owned(), kind: "explorer", styles, body, notices: String::new() }
     }
 
     /// Puts the command's warnings and notes at the top of the page.

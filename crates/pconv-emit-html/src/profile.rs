@@ -1,45 +1,43 @@
 //! The explorer of one profile.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{CallGraph, Event, Figure, Figures, Names, Node, Profile, Pruning};
-use pconv_report::document::{Cell, Column, Report, Table};
+use pconv_emit_svg::call_graph;
+use pconv_model::{CallGraph, Figures, Names, Profile, Pruning, RecursiveCalls};
+use pconv_report::document::Report;
+use pconv_report::summary::Summary;
+use pconv_report::{Reportable, Request};
 use pconv_style::palette::PackageColors;
-use pconv_style::{Style, percent, printable};
+use pconv_style::{Style, printable};
 use rayon::prelude::*;
 
-use crate::data::{self, Data, Measure, Scale};
+use crate::calls::{Calls, Recursion, rows_of_calls};
+use crate::costs::Scale;
+use crate::data::{Data, Measure, ProfileData, describe};
+use crate::error::Error;
 use crate::functions::{Functions, Paths, package_names, packed};
-use crate::graphs::{Budget, graphs};
-use crate::lines::line_costs;
-use crate::packages::packages;
-use crate::samples::SampleTable;
-use crate::sources::Sources;
-use crate::summary::{Summary, overview};
-use crate::trees::Trees;
-use crate::{Error, Page, ReadSource, Thresholds};
+use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
+use crate::lines::{MAX_LINES, line_costs};
+use crate::packages::package_tree;
+use crate::page::Page;
+use crate::samples::SampleData;
+use crate::sources::{ReadSource, read_sources};
+use crate::summary::SummaryData;
+use crate::trees::{MAX_FRAMES, Trees};
 
-/// How many frames of each tree, and how many lines, the event that the page opens with keeps.
-/// The other events share as many again.
-pub(crate) const MAX_FRAMES: usize = 30_000;
-const MAX_LINES: usize = 100_000;
-/// The own code gets one part in so many of those again.
+/// The event that the page opens with gets the page's limits, and the other events share as much
+/// again. The own code gets one part in this many of both.
 const OWN_CODE_PARTS: usize = 4;
-/// Rows of each table that shows without scripts.
-const SUMMARY_ROWS: usize = 20;
 
 /// What the explorer shows of a profile.
 #[derive(Clone, Copy)]
 pub struct Explorer<'a, 'p> {
     /// The inputs' name.
     pub title: &'a str,
-    /// The whole graph of each event to offer, all of one profile.
-    pub graphs: &'a [CallGraph<'a>],
+    /// The figures of each event to offer, all of one profile.
+    pub figures: &'a [&'a Figures<'p>],
     /// Which of those the page opens with.
     pub first: usize,
-    /// The stacks of that event.
-    pub figures: &'a Figures<'p>,
     /// The look of the call graph.
     pub style: &'a Style,
     /// Its pruning, which leaves the other views whole.
@@ -49,102 +47,92 @@ pub struct Explorer<'a, 'p> {
 impl Explorer<'_, '_> {
     /// The page. It holds source text only if `read_source` is given.
     pub fn page(&self, read_source: Option<ReadSource<'_>>) -> Result<Page, Error> {
-        let graph = &self.graphs[self.first];
-        let profile = graph.profile();
+        let graphs: Vec<&CallGraph<'_>> = self.figures.par_iter().map(|it| it.graph()).collect();
+        let figures = self.figures[self.first];
+        let (profile, packages) = (figures.profile(), figures.packages());
+        let functions = || profile.symbols().function_ids();
         let names = Names::new(profile);
-        let labels: Vec<String> = graph.nodes().map(|node| names.distinct(node.function)).collect();
+        let labels: Vec<String> = functions().map(|it| names.distinct(it)).collect();
         let paths = Paths::of(profile.symbols());
-        let colors = PackageColors::new(profile, graph.event_index());
-        let has_both = colors.packages().has_own()
-            && graph.nodes().any(|it| !colors.packages().is_own(it.function));
-        let (data, own) = rayon::join(
-            || self.data(&labels, &colors, &paths, 1),
+        let has_both = packages.has_own() && functions().any(|it| !packages.is_own(it));
+        let (whole, own) = rayon::join(
+            || self.data(&labels, &paths, 1),
             || has_both.then(|| self.own_code(&profile.own_code()?, &labels, &paths)).transpose(),
         );
-        let mut data = data?;
-        if let Some(read) = read_source {
-            data.sources = Sources::read(self.graphs, &data.measures, &paths, read);
-        }
-        if let Some((mut own, origins)) = own? {
-            own.sources = data.sources.renumbered(&origins);
-            data.own = Some(Box::new(own));
-        }
-        data.paths = paths.shown;
-        Page::explorer(&data, &self.summary(&labels))
+        let (whole, report) = whole?;
+        let lines: Vec<_> = whole.measures.iter().map(|measure| &measure.lines).collect();
+        let sources = read_source.map(|read| read_sources(&graphs, &lines, &paths, read));
+        let header = profile.header();
+        let facts = [&header.format].into_iter().chain(&header.command);
+        let data = Data {
+            title: printable(self.title).into_owned(),
+            facts: facts.map(|fact| printable(fact).into_owned()).collect(),
+            paths: paths.shown,
+            sources: sources.unwrap_or_default(),
+            first_measure: self.first,
+            whole,
+            own: own?,
+        };
+        data.page(&report)
     }
 
-    /// The data of the own code, and the number that each of its functions has in the whole profile.
-    /// They keep their labels from there, so that a selection outlasts the switch.
+    /// Functions keep their `labels` from the whole profile, so that a selection outlasts the switch.
     fn own_code(
         &self,
         own: &Profile,
         labels: &[String],
         paths: &Paths<'_>,
-    ) -> Result<(Data, Vec<Option<usize>>), Error> {
-        let whole = &self.graphs[self.first];
-        let numbers: HashMap<_, _> = (0..labels.len()).map(|it| (whole.identity(it), it)).collect();
-        let mut origins = Vec::new();
-        let mut own_labels = Vec::new();
+    ) -> Result<ProfileData, Error> {
+        let whole = self.figures[self.first].graph();
+        let label_of: HashMap<_, &str> =
+            labels.iter().enumerate().map(|(it, label)| (whole.identity(it), &**label)).collect();
+        let mut labels = Vec::new();
         for identity in own.symbols().function_ids().map(|id| own.symbols().identity(id)) {
-            let origin = numbers.get(&identity).copied();
-            own_labels.push(origin.map_or(identity.name, |it| &labels[it]).to_owned());
-            origins.push(origin);
+            labels.push(label_of.get(&identity).copied().unwrap_or(identity.name).to_owned());
         }
-        let graphs: Vec<_> =
-            self.graphs.iter().map(|it| CallGraph::new(own, it.event_index())).collect();
+        let figures: Vec<_> =
+            self.figures.iter().map(|it| Figures::new(own, it.event_index())).collect();
+        let figures: Vec<_> = figures.iter().collect();
         // `--root` and `--leaf` may name functions that are no longer there.
         let pruning =
             Pruning { roots: Vec::new(), leaves: Vec::new(), ..self.thresholds.pruning.clone() };
         let thresholds = Thresholds { pruning, ..*self.thresholds };
-        let figures = &Figures::new(own, whole.event_index());
-        let explorer = Explorer {
-            graphs: &graphs,
-            figures,
-            thresholds: &thresholds,
-            title: self.title,
-            first: self.first,
-            style: self.style,
-        };
-        let colors = PackageColors::new(own, whole.event_index());
-        Ok((explorer.data(&own_labels, &colors, paths, OWN_CODE_PARTS)?, origins))
+        let Self { title, first, style, .. } = *self;
+        let explorer = Explorer { title, figures: &figures, first, style, thresholds: &thresholds };
+        Ok(explorer.data(&labels, paths, OWN_CODE_PARTS)?.0)
     }
 
-    /// All but the paths and the sources, within one part in `parts` of the page's limits.
+    /// The data within one part in `parts` of the page's limits, and the first event's summary.
     fn data(
         &self,
         labels: &[String],
-        colors: &PackageColors<'_>,
         paths: &Paths<'_>,
         parts: usize,
-    ) -> Result<Data, Error> {
-        let graph = &self.graphs[self.first];
-        let mut functions = Functions::default();
-        for (index, node) in graph.nodes().enumerate() {
-            functions.name(&labels[index], graph.identity(index), paths);
-            functions.package.push(colors.packages().index(node.function));
-            functions.color.push(packed(colors.of_function(node.function)));
-            functions.calls.push(node.calls);
-            functions.primitive_calls.push(node.primitive_calls);
-        }
-        let measures =
-            (0..self.graphs.len()).into_par_iter().map(|it| self.measure(it, colors, paths, parts));
-        let events: Vec<usize> = self.graphs.iter().map(CallGraph::event_index).collect();
-        let header = graph.profile().header();
-        let facts = [Some(&header.format), header.command.as_ref()].into_iter().flatten();
-        Ok(Data {
-            title: printable(self.title).into_owned(),
-            facts: facts.map(|fact| printable(fact).into_owned()).collect(),
-            paths: Vec::new(),
+    ) -> Result<(ProfileData, Report), Error> {
+        let figures = self.figures[self.first];
+        let (graph, packages) = (figures.graph(), figures.packages());
+        let colors =
+            PackageColors::of_packages(figures.profile(), figures.event_index(), packages.clone());
+        let mut functions = Functions::new(graph, labels, paths, packages);
+        functions.color = graph.nodes().map(|it| packed(colors.of_function(it.function))).collect();
+        let measures = (0..self.figures.len()).into_par_iter();
+        let measures = measures.map(|it| self.measure(it, &colors, paths, parts));
+        let events: Vec<usize> = self.figures.iter().map(|it| it.event_index()).collect();
+        let (measures, samples) = rayon::join(
+            || measures.collect::<Result<_, _>>(),
+            || SampleData::new(figures, &events, parts),
+        );
+        let (measures, mut reports): (_, Vec<Report>) = measures?;
+        let data = ProfileData {
             functions,
-            package_names: package_names(colors.packages().all()),
-            roots: data::roots(graph),
-            calls: graph.calls().map(|(from, to, call)| (from, to, call.calls)).collect(),
-            measures: measures.collect::<Result<_, _>>()?,
-            first_measure: self.first,
-            sources: Sources::default(),
-            samples: SampleTable::new(graph.profile(), &events, parts),
-            own: None,
-        })
+            package_names: package_names(packages.all()),
+            calls: Calls::new(
+                rows_of_calls(figures)?.iter().map(|(ends, call)| (*ends, call.calls)),
+            ),
+            measures,
+            samples,
+        };
+        Ok((data, reports.swap_remove(self.first)))
     }
 
     fn measure(
@@ -153,89 +141,54 @@ impl Explorer<'_, '_> {
         colors: &PackageColors<'_>,
         paths: &Paths<'_>,
         parts: usize,
-    ) -> Result<Measure, Error> {
-        let graph = &self.graphs[index];
-        let event = graph.event();
+    ) -> Result<(Measure, Report), Error> {
+        let figures = self.figures[index];
+        let (graph, event) = (figures.graph(), figures.event());
         let functions = graph.nodes().len();
         let is_first = index == self.first;
-        let parts = if is_first { parts } else { parts * (self.graphs.len() - 1) };
+        let parts = if is_first { parts } else { parts * (self.figures.len() - 1) };
         let budget = if parts == 1 && is_first { Budget::Main } else { Budget::Other };
         let style = |pruning: &Pruning| Ok(self.style.apply(&graph.pruned(pruning)?.0));
         let from_stacks = || {
-            let of_other_event = Figures::new(graph.profile(), graph.event_index());
-            let attribution = if is_first {
-                self.figures.attribution()?
-            } else {
-                of_other_event.attribution()?
-            };
+            let attribution = figures.attribution()?;
             let (profile, event) = attribution.unfolded();
             let has_overview = is_first && profile.has_cost(event);
             let (trees, overview) = rayon::join(
                 || Trees { profile, functions, max_frames: MAX_FRAMES / parts }.of_event(event),
-                || has_overview.then(|| overview(&attribution)).transpose(),
+                || has_overview.then(|| draw_overview(call_graph::overview(&attribution, "")?)),
             );
-            Ok::<_, Error>((trees, overview?, Summary::new(&attribution, graph, colors)?))
+            Ok::<_, Error>((trees, overview, Summary::new(figures, self.title)?))
         };
         let (graphs, from_stacks) =
             rayon::join(|| graphs(self.thresholds, budget, &style), from_stacks);
-        let (stacks, overview, summary) = from_stacks?;
+        let ((stacks, top_down), overview, summary) = from_stacks?;
         let mut graphs = graphs?;
         if let Some(overview) = overview {
-            graphs.add_overview(overview, functions);
+            graphs.add_overview(overview?, functions);
         }
-        let own_cost = |(index, node): (usize, &Node)| {
-            let package = colors.packages().package(node.function);
-            (&*package.name, graph.identity(index), node.self_cost, 0)
-        };
-        Ok(Measure {
+        let calls = rows_of_calls(figures)?;
+        let idle = format!("{} of idle time is set aside", event.show(event.idle));
+        let measure = Measure {
             name: event.name.clone(),
             description: describe(event),
             scale: Scale::of(event),
-            headline: format!("Total {}", shown(event, graph.total())),
-            summary: Some(summary),
-            whole: data::whole(|cost| graph.share(cost)),
-            self_costs: graph.nodes().map(|node| Some(node.self_cost)).collect(),
-            totals: graph.nodes().map(|node| Some(node.total)).collect(),
-            call_totals: graph.calls().map(|(_, _, call)| Some(call.total)).collect(),
+            headline: format!("Total {}", printable(&graph.total().show(event))),
+            facts: Vec::from_iter((event.idle != 0).then_some(idle)),
+            summary: Some(SummaryData::new(&summary, functions, colors)),
+            whole: graph.whole() as f64,
+            self_costs: graph.nodes().map(|node| node.self_figure()).collect(),
+            totals: graph.nodes().map(|node| node.total).collect(),
+            call_totals: calls.iter().map(|(_, call)| call.total).collect(),
+            recursion: Recursion::new(
+                &RecursiveCalls::new(graph, &top_down),
+                calls.iter().map(|it| it.0),
+            ),
             lines: line_costs(graph, paths, MAX_LINES / parts),
             graphs,
             stacks,
-            packages: packages(graph.nodes().enumerate().map(own_cost), None),
+            packages: package_tree(&summary.attribution, None, functions),
             change: None,
-        })
-    }
-
-    fn summary(&self, labels: &[String]) -> Report {
-        let graph = &self.graphs[self.first];
-        let mut report = Report::new(self.title);
-        report.facts([("Total", shown(graph.event(), graph.total()))]);
-        let mut list = |name: &str, figure: fn(&Node) -> Figure| {
-            let mut nodes: Vec<&Node> = graph.nodes().collect();
-            nodes.sort_by_key(|node| Reverse(figure(node).cost.unsigned_abs()));
-            let columns =
-                [Column::number("Share"), Column::number("Cost"), Column::text("Function")];
-            let mut table = Table::new(columns);
-            for node in nodes.into_iter().take(SUMMARY_ROWS) {
-                let figure = figure(node);
-                let share = format!("{}{}", figure.mark(), percent(graph.share(figure.cost)));
-                let label = labels[node.function.index()].clone();
-                table.push([share, shown(graph.event(), figure), label].map(Cell::text));
-            }
-            report.heading(format!("Hottest by {name}")).table(table);
         };
-        list("total", |node| node.total);
-        list("self", |node| Figure::exact(node.self_cost));
-        report
+        Ok((measure, summary.report(Request::default())))
     }
-}
-
-/// A figure with its unit, and its mark if it is an estimate.
-pub(crate) fn shown(event: &Event, figure: Figure) -> String {
-    printable(&figure.show(event)).into_owned()
-}
-
-pub(crate) fn describe(event: &Event) -> String {
-    let longer = event.description.iter().filter(|&longer| *longer != event.name);
-    let names: Vec<&str> = [&event.name].into_iter().chain(longer).map(|name| &**name).collect();
-    printable(&names.join(": ")).into_owned()
 }

@@ -6,7 +6,7 @@ use pconv_emit_svg::xml::Escaped;
 use pconv_report::document::{Align, Block, Cell, Column, Report, Table};
 use pconv_style::printable;
 
-use crate::Page;
+use crate::page::Page;
 
 /// A page of a report's text and sortable tables. `charts` are SVG from `pconv-emit-svg`, which is
 /// taken as it is; they stand before the first heading or table.

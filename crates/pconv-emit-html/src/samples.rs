@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use pconv_model::{Body, Cost, Lasting, Profile, Row, Stacks, Timeline};
+use pconv_model::{Body, Cost, Figures, Lasting, Row, Stacks, Timeline};
 use serde::Serialize;
 
+use crate::costs::unless_blank;
 use crate::sample_tree::SampleTree;
 
 /// With more rows, times are rounded down to buckets, and the rows of a bucket are summed by stack.
@@ -15,25 +16,31 @@ const MAX_NODES: usize = 300_000;
 const MOST_BUCKETS: i64 = 4_000;
 const FEWEST_BUCKETS: i64 = 100;
 
-/// `page/types.js` describes each field.
-#[derive(Default, Serialize)]
+/// The samples, by thread and then by time. Times are nanoseconds. A column of zeros is left empty.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct SampleTable {
+pub(crate) struct SampleData {
+    /// The time from the first sample to the last, if there are times.
     length: Option<i64>,
+    /// The usual time between two samples.
     interval: i64,
+    /// What times were rounded down to a multiple of, or 0.
     bucket: i64,
-    is_pruned: bool,
     threads: Vec<String>,
     label_sets: Vec<Vec<(String, String)>>,
-    depth: Vec<usize>,
-    item: Vec<i64>,
+    #[serde(flatten)]
+    tree: SampleTree,
+    /// By row, its stack.
     node: Vec<usize>,
-    /// The rest are by row, and are empty where every row has 0.
+    /// By row, its time less that of the row before.
     time_step: Vec<i64>,
+    /// By row, 0 unless it is a span.
     duration: Vec<i64>,
+    /// By row, its thread and its set of labels, counted from 1. 0 is none.
     thread: Vec<usize>,
     labels: Vec<usize>,
-    /// By measure.
+    /// By measure, then by row.
     costs: Vec<Vec<Cost>>,
 }
 
@@ -47,10 +54,11 @@ struct Key {
     node: usize,
 }
 
-impl SampleTable {
+impl SampleData {
     /// The table of some events, within one part in `parts` of the limits. `None` if there is
     /// nothing to select by.
-    pub(crate) fn new(profile: &Profile, events: &[usize], parts: usize) -> Option<Self> {
+    pub(crate) fn new(figures: &Figures<'_>, events: &[usize], parts: usize) -> Option<Self> {
+        let profile = figures.profile();
         let Body::Stacks(stacks) = profile.body() else { return None };
         let samples = profile.samples().filter(|samples| samples.rows().is_some())?;
         let tags = samples.tags();
@@ -61,7 +69,7 @@ impl SampleTable {
 
         let mut max_nodes = MAX_NODES / parts;
         let mut bucket = 0;
-        let mut tree = SampleTree::new(profile, stacks, events, max_nodes);
+        let mut tree = SampleTree::new(figures, stacks, events, max_nodes);
         let rows = loop {
             if let Some(rows) = sums(stacks, events, &tree, bucket, MAX_ROWS / parts) {
                 break rows;
@@ -70,8 +78,8 @@ impl SampleTable {
             if length > 0 && bucket < length / FEWEST_BUCKETS {
                 bucket = next_round_number(bucket.max(length / MOST_BUCKETS));
             } else if max_nodes > 1 {
-                max_nodes = tree.depth.len().min(max_nodes) / 4;
-                tree = SampleTree::new(profile, stacks, events, max_nodes);
+                max_nodes = tree.tree.depth.len().min(max_nodes) / 4;
+                tree = SampleTree::new(figures, stacks, events, max_nodes);
             } else {
                 return None;
             }
@@ -89,23 +97,17 @@ impl SampleTable {
             length,
             interval: Timeline::new(profile, events[0], Lasting::UntilNext)?.interval(),
             bucket,
-            is_pruned: tree.is_pruned,
             threads: tags.threads().iter().map(ToString::to_string).collect(),
             label_sets: tags.label_sets().iter().map(pairs).collect(),
-            depth: tree.depth,
-            item: tree.item,
+            tree,
             node: rows.keys().map(|key| key.node).collect(),
-            time_step: unless_all_zero(time_step),
-            duration: unless_all_zero(column(|key| key.duration)),
-            thread: unless_all_zero(rows.keys().map(|key| key.thread).collect()),
-            labels: unless_all_zero(rows.keys().map(|key| key.labels).collect()),
+            time_step: unless_blank(time_step),
+            duration: unless_blank(column(|key| key.duration)),
+            thread: unless_blank(rows.keys().map(|key| key.thread).collect()),
+            labels: unless_blank(rows.keys().map(|key| key.labels).collect()),
             costs: (0..events.len()).map(|at| rows.values().map(|it| it[at]).collect()).collect(),
         })
     }
-}
-
-fn unless_all_zero<T: Default + PartialEq>(column: Vec<T>) -> Vec<T> {
-    if column.iter().all(|value| *value == T::default()) { Vec::new() } else { column }
 }
 
 /// The next of 1, 2, 10, 20, 100… that is larger.

@@ -7,9 +7,8 @@ use pconv_report::annotate::SourceFile;
 use pconv_style::{printable, shorten};
 use serde::Serialize;
 
-use crate::data::Measure;
 use crate::functions::Paths;
-use crate::lines::hottest_first;
+use crate::lines::{Lines, hottest_first};
 
 /// Gives the file that a profile recorded under this path, if it can be found. The number is the
 /// last line of it that the profile names.
@@ -22,104 +21,83 @@ const BODY_LINES: usize = 120;
 const MAX_SOURCE_BYTES: usize = 4 << 20;
 const MAX_LINE_LENGTH: usize = 300;
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Sources {
-    files: BTreeMap<usize, Excerpt>,
-    bodies: BTreeMap<usize, Body>,
-    left_out: Vec<usize>,
-}
+/// By the index of a recorded path, the text of its file.
+pub(crate) type Sources = BTreeMap<usize, Excerpt>;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-struct Excerpt {
+pub(crate) struct Excerpt {
+    /// Where the file was found.
     path: String,
+    /// Whether it ends before a line that the profile names.
     is_short: bool,
+    /// Whether there was no room for the text of some of its functions.
+    is_partial: bool,
     text: BTreeMap<u32, String>,
+    /// By their first line, the functions that have no costs by line.
+    bodies: BTreeMap<u32, Body>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 struct Body {
-    first: u32,
     last: u32,
     is_cut: bool,
 }
 
-impl Sources {
-    /// The text around the lines that have cost, or else each function's body.
-    pub(crate) fn read(
-        graphs: &[CallGraph<'_>],
-        measures: &[Measure],
-        paths: &Paths<'_>,
-        read: ReadSource<'_>,
-    ) -> Self {
-        let costly = |function: usize| {
-            let lines = measures.iter().filter_map(move |it| it.lines.lines.get(&function));
-            lines.flatten().filter_map(|&(file, line, ..)| Some((file?, line)))
-        };
-        let definition = |function: usize| {
-            let identity = graphs[0].identity(function);
-            paths.find(identity.file).zip(identity.line.filter(|&line| line > 0))
-        };
-        let order = hottest_first(graphs);
-        let mut last_lines: HashMap<usize, u32> = HashMap::new();
-        for (file, line) in order.iter().flat_map(|&it| costly(it).chain(definition(it))) {
-            let last = last_lines.entry(file).or_default();
-            *last = line.max(*last);
-        }
-
-        let mut sources = Self::default();
-        let mut files = HashMap::new();
-        let mut bytes = 0;
-        for function in order {
-            let has_lines = costly(function).next().is_some();
-            let has_room = bytes < MAX_SOURCE_BYTES;
-            for (file, line) in costly(function).chain(definition(function).filter(|_| !has_lines))
-            {
-                let found = files
-                    .entry(file)
-                    .or_insert_with(|| read(&paths.shown[file], last_lines[&file]));
-                let Some(source) = found else { continue };
-                if !has_room {
-                    sources.left_out.push(function);
-                    break;
-                }
-                let excerpt = sources.files.entry(file).or_insert_with(|| Excerpt {
-                    path: printable(&source.path).into_owned(),
-                    is_short: source.ends_before(last_lines[&file]),
-                    text: BTreeMap::new(),
-                });
-                let is_module = graphs[0].identity(function).name == "<module>";
-                if has_lines {
-                    bytes += excerpt.add(
-                        source,
-                        line.saturating_sub(CONTEXT),
-                        line.saturating_add(CONTEXT),
-                    );
-                } else if let Some(body) = body(&source.lines, line, is_module) {
-                    bytes += excerpt.add(source, body.first, body.last);
-                    sources.bodies.insert(function, body);
-                }
-            }
-        }
-        sources
+/// The text around the lines that have cost, or else each function's body. `graphs` and `lines` are
+/// by event.
+pub(crate) fn read_sources(
+    graphs: &[&CallGraph<'_>],
+    lines: &[&Lines],
+    paths: &Paths<'_>,
+    read: ReadSource<'_>,
+) -> Sources {
+    let costly = |function: usize| {
+        let lines = lines.iter().filter_map(move |it| it.lines.get(&function));
+        lines.flatten().filter_map(|line| Some((line.0?, line.1)))
+    };
+    let definition = |function: usize| {
+        let identity = graphs[0].identity(function);
+        paths.find(identity.file).zip(identity.line.filter(|&line| line > 0))
+    };
+    let order = hottest_first(graphs);
+    let mut last_lines: HashMap<usize, u32> = HashMap::new();
+    for (file, line) in order.iter().flat_map(|&it| costly(it).chain(definition(it))) {
+        let last = last_lines.entry(file).or_default();
+        *last = line.max(*last);
     }
 
-    /// The bodies under the numbers that functions have in another profile, where `origins` gives
-    /// each one's number here. The page takes their text from this one.
-    pub(crate) fn renumbered(&self, origins: &[Option<usize>]) -> Self {
-        let mut sources = Self::default();
-        for (function, origin) in origins.iter().enumerate() {
-            let Some(origin) = origin else { continue };
-            if let Some(&body) = self.bodies.get(origin) {
-                sources.bodies.insert(function, body);
-            } else if self.left_out.contains(origin) {
-                sources.left_out.push(function);
+    let mut sources = Sources::new();
+    let mut files = HashMap::new();
+    let mut bytes = 0;
+    for function in order {
+        let has_lines = costly(function).next().is_some();
+        let is_module = graphs[0].identity(function).name == "<module>";
+        let has_room = bytes < MAX_SOURCE_BYTES;
+        for (file, line) in costly(function).chain(definition(function).filter(|_| !has_lines)) {
+            let found =
+                files.entry(file).or_insert_with(|| read(&paths.shown[file], last_lines[&file]));
+            let Some(source) = found else { continue };
+            let excerpt = sources.entry(file).or_insert_with(|| Excerpt {
+                path: printable(&source.path).into_owned(),
+                is_short: source.ends_before(last_lines[&file]),
+                ..Excerpt::default()
+            });
+            if !has_room {
+                excerpt.is_partial = true;
+            } else if has_lines {
+                bytes +=
+                    excerpt.add(source, line.saturating_sub(CONTEXT), line.saturating_add(CONTEXT));
+            } else if let Some(body) = body(&source.lines, line, is_module) {
+                bytes += excerpt.add(source, line, body.last);
+                excerpt.bodies.insert(line, body);
             }
         }
-        sources
     }
+    sources
 }
 
 impl Excerpt {
@@ -168,11 +146,7 @@ fn body(lines: &[String], first: u32, is_module: bool) -> Option<Body> {
         }
         length = index + 1;
     }
-    Some(Body {
-        first,
-        last: first + length.min(BODY_LINES) as u32 - 1,
-        is_cut: length > BODY_LINES,
-    })
+    Some(Body { last: first + length.min(BODY_LINES) as u32 - 1, is_cut: length > BODY_LINES })
 }
 
 #[cfg(test)]

@@ -1,58 +1,75 @@
-//! The figures of the first screen.
+//! The lists of the first screen, which are those of `pconv summary`.
 
-use pconv_emit_svg::call_graph;
-use pconv_model::{Attribution, CallGraph, Cost, HotPath};
+use pconv_model::Cost;
+use pconv_report::summary::Summary;
 use pconv_style::palette::{NEUTRAL, PackageColors};
 use serde::Serialize;
 
-use crate::Error;
-use crate::data::Graph;
+use crate::costs::Costs;
 use crate::functions::packed;
-use crate::graphs::draw;
 
 const HOT_PATH_STEPS: usize = 10;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Summary {
-    idle: Cost,
-    /// The function and its charged cost.
-    own: Vec<(usize, Cost)>,
-    /// The package, its colour, its self cost and its total.
-    packages: Vec<(usize, u32, Cost, Cost)>,
-    /// The function, its total on the path, and whether frames are left out before it.
-    hot_path: Vec<(usize, Cost, bool)>,
+pub(crate) struct SummaryData {
+    /// Charged costs. Empty where the stacks do not show own code.
+    own: Ranking,
+    hot_path: Ranking,
+    packages: Vec<PackageRow>,
 }
 
-impl Summary {
-    /// `colors` are those of the page, whose packages may be numbered otherwise.
-    pub(crate) fn new(
-        attribution: &Attribution<'_>,
-        graph: &CallGraph<'_>,
-        colors: &PackageColors<'_>,
-    ) -> Result<Self, Error> {
-        let mut own = Vec::new();
-        if attribution.shows_own_code() {
-            own.extend(attribution.own_functions().iter().map(|(id, it)| (id.index(), it.cost)));
-        }
-        let mut packages = Vec::new();
-        for cost in attribution.package_costs() {
-            let package = &attribution.packages().all()[cost.package];
-            if let Some(index) = colors.packages().all().iter().position(|it| it == package) {
-                let color = packed(colors.of_package(index).unwrap_or(NEUTRAL));
-                packages.push((index, color, cost.self_cost.cost, cost.total.cost));
+/// A list of functions, each with a cost.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct Ranking {
+    function: Vec<usize>,
+    costs: Costs,
+    /// The rows before which frames are left out.
+    after_gap: Vec<usize>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct PackageRow {
+    index: usize,
+    color: u32,
+    #[serde(rename = "self")]
+    self_cost: Cost,
+    total: Cost,
+}
+
+impl SummaryData {
+    /// Unfolding may add a function for untraced time, which is not among the page's `functions`,
+    /// and a package for it, which is not among those of `colors`. Both are left out.
+    pub(crate) fn new(summary: &Summary<'_>, functions: usize, colors: &PackageColors<'_>) -> Self {
+        let mut own = Ranking::default();
+        if summary.attribution.shows_own_code() {
+            for &(function, charged) in summary.own.iter().filter(|it| it.0.index() < functions) {
+                own.function.push(function.index());
+                own.costs.push(Some(charged));
             }
         }
-        let steps = HotPath::new(attribution, graph)?.steps(HOT_PATH_STEPS).into_iter();
-        let hot_path =
-            steps.map(|it| (it.node.function.index(), it.node.total.cost, it.skips)).collect();
-        Ok(Self { idle: graph.event().idle, own, packages, hot_path })
+        let mut hot_path = Ranking::default();
+        for step in summary.hot_path.steps(HOT_PATH_STEPS) {
+            if step.node.function.index() < functions {
+                hot_path.after_gap.extend(step.skips.then_some(hot_path.function.len()));
+                hot_path.function.push(step.node.function.index());
+                hot_path.costs.push(Some(step.node.total));
+            }
+        }
+        let mut packages = Vec::new();
+        for cost in &summary.packages {
+            let package = &summary.attribution.packages().all()[cost.package];
+            if let Some(index) = colors.packages().all().iter().position(|it| it == package) {
+                let color = packed(colors.of_package(index).unwrap_or(NEUTRAL));
+                let (self_cost, total) = (cost.self_cost.cost, cost.total.cost);
+                packages.push(PackageRow { index, color, self_cost, total });
+            }
+        }
+        Self { own, hot_path, packages }
     }
-}
-
-/// The same overview as in a picture, without the caption, which the page has in other places.
-pub(crate) fn overview(attribution: &Attribution<'_>) -> Result<Graph, Error> {
-    let mut graph = call_graph::overview(attribution, "")?;
-    graph.caption.clear();
-    draw(&graph, None)
 }

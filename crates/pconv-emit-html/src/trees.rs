@@ -1,75 +1,162 @@
-//! The top-down and bottom-up trees of calls.
+//! The trees that flame graphs and treemaps draw.
 
-use pconv_diff::{ChangeTree, Comparison};
-use pconv_model::{FrameTree, Profile, TreeShape, Weight};
-use pconv_style::palette;
+use pconv_diff::{ChangeTree, Comparison, Sides};
+use pconv_model::{Cost, FrameTree, FunctionId, Profile, TreeShape, Weight};
+use pconv_style::{palette, printable};
+use serde::Serialize;
 
-use crate::data::{Item, StackTrees, Tree};
+use crate::functions::packed;
 
+/// How many of its widest frames each tree of the first event keeps.
+pub(crate) const MAX_FRAMES: usize = 30_000;
 /// Narrower frames would be under a pixel even when zoomed in fifty times.
 const MIN_SHARE: f64 = 1e-5;
 
-/// Trees of a profile that has stacks.
+/// Columns by node, in preorder. Node 0 is the root.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TreeData {
+    pub(crate) depth: Vec<usize>,
+    /// A function, or `-1 - n` for `groups[n]`.
+    item: Vec<i64>,
+    groups: Vec<String>,
+    pub(crate) weights: Weights,
+    /// These three are only in a comparison.
+    base: Option<Weights>,
+    change: Option<Vec<Cost>>,
+    color: Option<Vec<u32>>,
+    /// Whether narrow frames were left out to keep the page small.
+    thinned: bool,
+    /// Whether the costs under the root are estimates.
+    pub(crate) is_estimate: bool,
+}
+
+/// What a node of a tree stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Item<'a> {
+    Function(usize),
+    Group(&'a str),
+}
+
+impl<'a> Item<'a> {
+    /// A function is a group if it is not among the page's `functions`, as that of untraced time.
+    pub(crate) fn of(function: FunctionId, name: &'a str, functions: usize) -> Self {
+        if function.index() < functions {
+            Self::Function(function.index())
+        } else {
+            Self::Group(name)
+        }
+    }
+}
+
+impl TreeData {
+    /// A root and a node for each of a profile's frames, with no weights yet.
+    pub(crate) fn outline(frames: &FrameTree, profile: &Profile, functions: usize) -> Self {
+        let is_estimate = profile.header().estimated_paths;
+        let mut tree = Self { thinned: frames.is_thinned, is_estimate, ..Self::default() };
+        tree.push_node(0, Item::Group("all"));
+        for frame in &frames.frames {
+            let name = profile.symbols().identity(frame.function).name;
+            // Frame `n` is node `n + 1`.
+            let depth = frame.parent.map_or(1, |parent| tree.depth[parent + 1] + 1);
+            tree.push_node(depth, Item::of(frame.function, name, functions));
+        }
+        tree
+    }
+
+    /// Adds the next node in preorder, without its weight.
+    pub(crate) fn push_node(&mut self, depth: usize, item: Item<'_>) {
+        self.depth.push(depth);
+        self.item.push(match item {
+            Item::Function(index) => index as i64,
+            Item::Group(name) => {
+                self.groups.push(printable(name).into_owned());
+                -(self.groups.len() as i64)
+            }
+        });
+    }
+
+    /// Adds the weights of the next node of a comparison, and the colour for a change so strong.
+    pub(crate) fn push_change(&mut self, weights: Sides<Weight>, strength: f64) {
+        self.weights.push(weights.new);
+        self.base.get_or_insert_default().push(weights.base);
+        self.change.get_or_insert_default().push(weights.map(|it| it.cost).delta());
+        self.color.get_or_insert_default().push(packed(palette::of_change(strength)));
+    }
+}
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Weights {
+    cost: Vec<Cost>,
+    /// The sizes of the boxes, which differ from the costs only if some are negative.
+    size: Option<Vec<Cost>>,
+}
+
+impl Weights {
+    pub(crate) fn push(&mut self, Weight { cost, size }: Weight) {
+        if size != cost || self.size.is_some() {
+            self.size.get_or_insert_with(|| self.cost.clone()).push(size);
+        }
+        self.cost.push(cost);
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StackTrees {
+    top_down: TreeData,
+    bottom_up: TreeData,
+}
+
+/// Makes the trees of a profile that has stacks.
 pub(crate) struct Trees<'a> {
     pub(crate) profile: &'a Profile,
     /// How many functions the page has. Unfolding may have added one.
     pub(crate) functions: usize,
-    /// How many of the widest frames each tree keeps.
     pub(crate) max_frames: usize,
 }
 
 impl Trees<'_> {
-    /// The trees of one event.
-    pub(crate) fn of_event(&self, event: usize) -> StackTrees {
+    /// The trees of one event, and the frames of the top-down one.
+    pub(crate) fn of_event(&self, event: usize) -> (StackTrees, FrameTree) {
         self.both(|shape| {
             let frames = FrameTree::new(self.profile, event, shape);
-            let mut tree = self.outline(&frames);
+            let mut tree = TreeData::outline(&frames, self.profile, self.functions);
             tree.weights.push(Weight { cost: self.profile.total(event).cost, size: frames.width });
             for frame in &frames.frames {
                 tree.weights.push(Weight { cost: frame.total, size: frame.width });
             }
-            tree
+            (tree, frames)
         })
     }
 
-    /// The trees of a comparison, where the profile is the union of its stacks.
-    pub(crate) fn of_changes(&self, comparison: &Comparison<'_>) -> StackTrees {
+    /// The same for a comparison, where the profile is the union of its stacks.
+    pub(crate) fn of_changes(&self, comparison: &Comparison<'_>) -> (StackTrees, FrameTree) {
         self.both(|shape| {
             let ChangeTree { tree: frames, changes } = comparison.change_tree(self.profile, shape);
-            let mut tree = self.outline(&frames);
+            let mut tree = TreeData::outline(&frames, self.profile, self.functions);
             for change in changes {
-                tree.push_change(change.weights, palette::of_change(change.strength));
+                tree.push_change(change.weights, change.strength);
             }
-            tree
+            (tree, frames)
         })
     }
 
-    fn both(&self, build: impl Fn(TreeShape) -> Tree + Sync) -> StackTrees {
+    fn both(
+        &self,
+        build: impl Fn(TreeShape) -> (TreeData, FrameTree) + Sync,
+    ) -> (StackTrees, FrameTree) {
         let shape = |from_leaves| TreeShape {
             from_leaves,
             min_share: MIN_SHARE,
             max_depth: None,
             max_frames: Some(self.max_frames),
         };
-        let (top_down, bottom_up) = rayon::join(|| build(shape(false)), || build(shape(true)));
-        StackTrees { estimated_paths: self.profile.header().estimated_paths, top_down, bottom_up }
-    }
-
-    /// A root and a node for each frame, with no weights yet.
-    fn outline(&self, frames: &FrameTree) -> Tree {
-        let mut tree = Tree::default();
-        tree.push_node(0, Item::Group("all"));
-        tree.thinned = frames.is_thinned;
-        let mut depths: Vec<usize> = Vec::with_capacity(frames.frames.len());
-        for frame in &frames.frames {
-            let depth = frame.parent.map_or(1, |parent| depths[parent] + 1);
-            depths.push(depth);
-            let item = match frame.function.index() {
-                known if known < self.functions => Item::Function(known),
-                _ => Item::Group(self.profile.symbols().identity(frame.function).name),
-            };
-            tree.push_node(depth, item);
-        }
-        tree
+        let ((top_down, frames), (bottom_up, _)) =
+            rayon::join(|| build(shape(false)), || build(shape(true)));
+        (StackTrees { top_down, bottom_up }, frames)
     }
 }

@@ -29,6 +29,7 @@ pub use crate::figures::hot_path::{HotPath, PathStep};
 pub use crate::figures::hottest::Hot;
 pub use crate::figures::line_costs::{LineCost, LineCosts};
 pub use crate::figures::prune::{Pruned, Pruning};
+pub use crate::figures::recursive_calls::RecursiveCalls;
 pub use crate::figures::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
 pub use crate::lists::Lists;
 pub use crate::names::demangle::demangled_without_parameters;

@@ -42,7 +42,7 @@ impl<'p> PackageColors<'p> {
     }
 
     /// Like [`new`](Self::new), where the packages are at hand.
-    pub(crate) fn of_packages(profile: &'p Profile, event: usize, packages: Packages) -> Self {
+    pub fn of_packages(profile: &'p Profile, event: usize, packages: Packages) -> Self {
         let symbols = profile.symbols();
         let mut sizes = vec![0_u128; packages.all().len()];
         let mut add = |function: FunctionId, cost: i64| {

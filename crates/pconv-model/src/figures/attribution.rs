@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::charged::{self, Charges};
 use crate::transform::by_package::packages_by_node;
@@ -161,7 +162,7 @@ impl<'p> Attribution<'p> {
     /// then of functions. Only a built-in counts for several: those of its callers.
     pub fn self_costs_by_package(&self) -> Vec<(usize, FunctionId, Figure)> {
         let of_node = packages_by_node(&self.unfolded, self.stacks(), self.packages);
-        let mut sums: BTreeMap<(usize, FunctionId), Cost> = BTreeMap::new();
+        let mut sums: HashMap<(usize, FunctionId), Cost> = HashMap::default();
         for (node, &cost) in self.costs().iter().enumerate() {
             if cost != 0 {
                 *sums.entry((of_node[node], self.function(node))).or_default() += cost;
@@ -173,6 +174,7 @@ impl<'p> Attribution<'p> {
             let whole = stated.map(|node| node.self_figure()).filter(|it| it.cost == cost);
             rows.push((package, function, whole.unwrap_or(self.figure(cost))));
         }
+        rows.sort_unstable_by_key(|&(package, function, _)| (package, function));
         rows
     }
 

@@ -147,6 +147,11 @@ impl<'p> CallGraph<'p> {
         self.total
     }
 
+    /// What 100% stands for.
+    pub fn whole(&self) -> Cost {
+        self.whole
+    }
+
     /// A cost as a fraction of the profile total.
     pub fn share(&self, cost: Cost) -> f64 {
         if self.whole == 0 { 0.0 } else { cost as f64 / self.whole as f64 }

@@ -91,7 +91,7 @@ impl FrameTree {
     }
 
     /// The same for other costs by stack node.
-    pub(crate) fn of_costs(profile: &Profile, costs: &[Cost], shape: TreeShape) -> Self {
+    pub fn of_costs(profile: &Profile, costs: &[Cost], shape: TreeShape) -> Self {
         let Body::Stacks(stacks) = profile.body() else { return Self::default() };
         let source = Source::new(profile.symbols(), stacks, costs, shape.from_leaves);
         let width: Cost = costs.iter().map(|cost| cost.abs()).sum();
@@ -143,7 +143,21 @@ impl FrameTree {
     pub fn weights(&self, profile: &Profile, event: usize) -> Vec<Weight> {
         let mut weights = vec![Weight::default(); self.frames.len() + 1];
         let Body::Stacks(stacks) = profile.body() else { return weights };
-        let row_of_parent = |frame: &Frame| frame.parent.map_or(0, |parent| parent + 1);
+        let costs = stacks.costs(event);
+        for (row, &cost) in self.rows_of_stacks(profile, costs).into_iter().zip(costs) {
+            weights[row] += Weight::of(cost);
+        }
+        for (index, frame) in self.frames.iter().enumerate().rev() {
+            let weight = weights[index + 1];
+            weights[row_of_parent(frame)] += weight;
+        }
+        weights
+    }
+
+    /// By stack node that has one of `costs`, the last of its frames that the tree has. Frame `n`
+    /// is row `n + 1`, and row 0 is the whole profile.
+    pub fn rows_of_stacks(&self, profile: &Profile, costs: &[Cost]) -> Vec<usize> {
+        let stacks = profile.stacks();
         let mut children: HashMap<(usize, FunctionId), usize> = HashMap::default();
         for (index, frame) in self.frames.iter().enumerate() {
             children.insert((row_of_parent(frame), frame.function), index + 1);
@@ -154,9 +168,8 @@ impl FrameTree {
             children.get(&(row, function)).copied().ok_or(row)
         };
 
-        // Each stack's cost goes to the last of its frames that the tree has.
         let mut reached: Vec<Result<usize, usize>> = Vec::with_capacity(stacks.nodes().len());
-        for (index, (node, &cost)) in stacks.nodes().iter().zip(stacks.costs(event)).enumerate() {
+        for (index, (node, &cost)) in stacks.nodes().iter().zip(costs).enumerate() {
             let end = if !self.from_leaves {
                 let start = node.parent.map_or(Ok(0), |parent| reached[parent.index()]);
                 start.and_then(|row| step(row, node.location))
@@ -166,15 +179,13 @@ impl FrameTree {
                 stacks.frames(StackId::from_index(index)).try_fold(0, step)
             };
             reached.push(end);
-            let (Ok(row) | Err(row)) = end;
-            weights[row] += Weight::of(cost);
         }
-        for (index, frame) in self.frames.iter().enumerate().rev() {
-            let weight = weights[index + 1];
-            weights[row_of_parent(frame)] += weight;
-        }
-        weights
+        reached.into_iter().map(|(Ok(row) | Err(row))| row).collect()
     }
+}
+
+fn row_of_parent(frame: &Frame) -> usize {
+    frame.parent.map_or(0, |parent| parent + 1)
 }
 
 struct Source<'a> {

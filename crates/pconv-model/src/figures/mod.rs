@@ -9,11 +9,13 @@ mod call_ratios;
 pub(crate) mod call_tree;
 pub(crate) mod charged;
 pub(crate) mod cycles;
+mod entries;
 pub(crate) mod frame_tree;
 pub(crate) mod hot_path;
 pub(crate) mod hottest;
 pub(crate) mod line_costs;
 pub(crate) mod prune;
+pub(crate) mod recursive_calls;
 pub(crate) mod timeline;
 
 use std::sync::OnceLock;
@@ -49,6 +51,12 @@ impl<'p> Figures<'p> {
             unfolded_packages: OnceLock::new(),
             charges: OnceLock::new(),
         }
+    }
+
+    /// The figures around a graph that was not pruned, such as one with other totals than usual.
+    pub fn of_graph(graph: CallGraph<'p>) -> Self {
+        let figures = Self::new(graph.profile(), graph.event_index());
+        Self { graph: OnceLock::from(graph), ..figures }
     }
 
     /// The profile.

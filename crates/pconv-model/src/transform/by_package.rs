@@ -1,10 +1,22 @@
 //! `--group-by package` and `--mine`: profiles whose functions follow from the packages.
 
 use crate::samples::Moved;
-use crate::{Error, Identity, Ownership, Packages, Profile, StackId, Stacks, StacksBuilder};
+use crate::{
+    Error, FunctionId, Identity, Ownership, Packages, Profile, StackId, Stacks, StacksBuilder,
+};
 
-/// By stack node, the package that it counts for. A built-in counts for its caller's, so a
-/// built-in at the root, such as the `exec` that cProfile starts with, counts for itself.
+impl Packages {
+    /// The package that a frame counts for, given the one that its caller counts for. A built-in
+    /// counts for its caller's, so one at the root, such as cProfile's `exec`, counts for itself.
+    pub fn counted_for(&self, function: FunctionId, of_caller: Option<usize>) -> usize {
+        match of_caller {
+            Some(package) if self.follows_caller(function) => package,
+            _ => self.index(function),
+        }
+    }
+}
+
+/// By stack node, the package that it [counts for](Packages::counted_for).
 pub(crate) fn packages_by_node(
     profile: &Profile,
     stacks: &Stacks,
@@ -13,10 +25,8 @@ pub(crate) fn packages_by_node(
     let mut of_node: Vec<usize> = Vec::with_capacity(stacks.nodes().len());
     for node in stacks.nodes() {
         let function = profile.symbols().function_at(node.location);
-        of_node.push(match node.parent {
-            Some(parent) if packages.follows_caller(function) => of_node[parent.index()],
-            _ => packages.index(function),
-        });
+        let of_caller = node.parent.map(|parent| of_node[parent.index()]);
+        of_node.push(packages.counted_for(function, of_caller));
     }
     of_node
 }

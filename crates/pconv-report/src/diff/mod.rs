@@ -15,3 +15,4 @@ pub(crate) mod words;
 pub use self::graph::Marking;
 pub use self::outcome::Outcome;
 pub use self::overview::OverviewError;
+pub use self::words::total as total_in_words;

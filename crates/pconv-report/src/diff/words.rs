@@ -43,7 +43,7 @@ pub(super) fn from_to(event: &Event, costs: Sides<Cost>) -> String {
 }
 
 /// `Total time: 1.20 s → 1.50 s, +300 ms (+25.0%)`, as a name and a value.
-pub(super) fn total(comparison: &Comparison<'_>) -> (String, String) {
+pub fn total(comparison: &Comparison<'_>) -> (String, String) {
     let event = comparison.event();
     let total = comparison.total();
     let Sides { base, new } = total.map(|side| side.show_short(event));

@@ -9,14 +9,17 @@ const HOTTEST: usize = 5;
 
 /// Where the cost of a profile goes.
 pub struct Summary<'a> {
-    pub(super) attribution: Attribution<'a>,
+    /// The stacks that the figures were read off.
+    pub attribution: Attribution<'a>,
     pub(super) graph: &'a CallGraph<'a>,
     pub(super) names: Names<'a>,
     pub(super) title: &'a str,
-    pub(super) packages: Vec<PackageCost>,
-    /// Each with its charged cost, most charged first.
-    pub(super) own: Vec<(FunctionId, Figure)>,
-    pub(super) hot_path: HotPath,
+    /// By falling self cost.
+    pub packages: Vec<PackageCost>,
+    /// The own functions, each with its charged cost, most charged first.
+    pub own: Vec<(FunctionId, Figure)>,
+    /// The path that the most cost takes.
+    pub hot_path: HotPath,
     pub(super) hottest: Vec<Hot>,
     /// What names the same profile on a command line.
     pub(super) arguments: Option<Vec<String>>,

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_html::{Explorer, Page, ReadSource, Thresholds};
+use pconv_model::Figures;
 use pconv_report::annotate::short_files_warning;
 use rayon::prelude::*;
 
@@ -22,13 +23,16 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
     let &View { profile, event, name, options, .. } = view;
     let is_offered = |&other: &usize| other == event || profile.has_cost(other);
     let events: Vec<usize> = (0..profile.events().len()).filter(is_offered).collect();
-    let graphs: Vec<_> =
-        events.par_iter().map(|&it| options.graph.call_graph(profile, it)).collect();
+    // Other outputs may have done some of the work on the view's own event.
+    let is_shared = |other: usize| other == event && !options.graph.total_by_call_ratios;
+    let of_event = |other: usize| Figures::of_graph(options.graph.call_graph(profile, other));
+    let fresh: Vec<_> =
+        events.par_iter().map(|&it| (!is_shared(it)).then(|| of_event(it))).collect();
+    let figures: Vec<_> = fresh.iter().map(|it| it.as_ref().unwrap_or(&view.figures)).collect();
     let explorer = Explorer {
         title: name,
-        graphs: &graphs,
+        figures: &figures,
         first: events.partition_point(|&other| other < event),
-        figures: &view.figures,
         style: &options.graph.style,
         thresholds: &thresholds(&options.graph),
     };

@@ -1,0 +1,291 @@
+// Generated from the types in ../src. Do not edit; to write it anew, run
+// PCONV_WRITE_TYPES=1 cargo test -p pconv-emit-html --lib
+
+export type Body = { last: number, isCut: boolean, };
+
+/**
+ * Columns by call.
+ */
+export type Calls = {
+/**
+ * -1 for calls from outside the profile.
+ */
+caller: Array<number>, callee: Array<number>,
+/**
+ * Empty if calls were not counted.
+ */
+count: Array<number | null>, };
+
+/**
+ * The base's figures in a comparison, and the changes from those.
+ */
+export type Change = { baseSelf: Costs, baseTotals: Costs, baseCalls: Array<number | null>, self: Costs, totals: Costs,
+/**
+ * The change of the total, as a share of the base's.
+ */
+ratio: Array<number | null>, callTotals: Costs, status: Array<string>,
+/**
+ * The function of each item in the report's list.
+ */
+causes: Array<number>,
+/**
+ * Whether the whole profile got "worse" or "better", or is the "same".
+ */
+trend: string, };
+
+/**
+ * A column of costs. A row has none if, say, its function is not on this side of a comparison.
+ */
+export type Costs = { cost: Array<number | null>,
+/**
+ * 1 for an estimate. It ends with the last of them.
+ */
+estimated: Array<number>, };
+
+export type Data = { title: string, facts: Array<string>,
+/**
+ * Files and objects, which other tables name by index.
+ */
+paths: Array<string>, sources: { [key in number]: Excerpt }, firstMeasure: number,
+/**
+ * The profile that `--mine` gives, if there is both own code and other code.
+ */
+own: ProfileData | null, functions: Functions,
+/**
+ * The name and the origin of each package.
+ */
+packageNames: Array<[string, string]>, calls: Calls, measures: Array<Measure>,
+/**
+ * Only if there are times, threads or labels to pick from.
+ */
+samples: SampleData | null, };
+
+export type Excerpt = {
+/**
+ * Where the file was found.
+ */
+path: string,
+/**
+ * Whether it ends before a line that the profile names.
+ */
+isShort: boolean,
+/**
+ * Whether there was no room for the text of some of its functions.
+ */
+isPartial: boolean, text: { [key in number]: string },
+/**
+ * By their first line, the functions that have no costs by line.
+ */
+bodies: { [key in number]: Body }, };
+
+/**
+ * A short form of a label. Most are an ending of it, which takes less room as a number: its
+ * length in UTF-16 units, as JavaScript counts.
+ */
+export type Form = number | string;
+
+/**
+ * Columns by function.
+ */
+export type Functions = { label: Array<string>,
+/**
+ * Forms of the label for ever narrower boxes.
+ */
+shorter: Array<Array<Form>>,
+/**
+ * The recorded name, where the label leaves out some of it.
+ */
+fullName: { [key in number]: string }, file: Array<number | null>, line: Array<number | null>,
+/**
+ * Empty if no function has one.
+ */
+object: Array<number | null>, package: Array<number>,
+/**
+ * As `0xrrggbb`. Empty in a comparison, whose colours are those of changes.
+ */
+color: Array<number>,
+/**
+ * Empty if calls were not counted.
+ */
+calls: Array<number | null>,
+/**
+ * The calls that were not recursive, where some were.
+ */
+primitiveCalls: { [key in number]: number }, };
+
+export type Graph = {
+/**
+ * Its name in the address.
+ */
+id: string,
+/**
+ * In percent. The overview has none.
+ */
+threshold: number | null,
+/**
+ * The function of the SVG's group `node0`, `node1`, …
+ */
+nodes: Array<number | null>,
+/**
+ * The nodes at the ends of `edge0`, `edge1`, …
+ */
+edges: Array<[number, number]>, };
+
+/**
+ * File, line, self cost, total, and 1 if the total is an estimate or 2 if both are.
+ */
+export type Line = [number | null, number, number, number, number];
+
+/**
+ * All figures of one event. In a comparison they are the new side's.
+ */
+export type Measure = { name: string, description: string, scale: Scale,
+/**
+ * The profile total, in words.
+ */
+headline: string,
+/**
+ * What stands beside that, such as the idle time that was set aside.
+ */
+facts: Array<string>,
+/**
+ * A comparison has its report instead.
+ */
+summary: SummaryData | null,
+/**
+ * The cost that is 100%.
+ */
+whole: number, self: Costs, totals: Costs, callTotals: Costs, recursion: Recursion, packages: TreeData, change: Change | null,
+/**
+ * By function.
+ */
+lines: { [key in number]: Array<Line> },
+/**
+ * The functions for whose lines there was no room.
+ */
+linesLeftOut: Array<number>,
+/**
+ * From coarse to fine.
+ */
+graphs: Array<Graph>, firstGraph: number,
+/**
+ * The functions that `--root` and the like let into a graph.
+ */
+allowed: Array<number> | null, maxNodes: number, topDown: TreeData, bottomUp: TreeData, };
+
+export type PackageRow = { index: number, color: number, self: number, total: number, };
+
+export type ProfileData = { functions: Functions,
+/**
+ * The name and the origin of each package.
+ */
+packageNames: Array<[string, string]>, calls: Calls, measures: Array<Measure>,
+/**
+ * Only if there are times, threads or labels to pick from.
+ */
+samples: SampleData | null, };
+
+/**
+ * A list of functions, each with a cost.
+ */
+export type Ranking = { function: Array<number>, costs: Costs,
+/**
+ * The rows before which frames are left out.
+ */
+afterGap: Array<number>, };
+
+/**
+ * The rows of the table of calls whose cost is in another row too.
+ */
+export type Recursion = {
+/**
+ * Calls that are made while the callee already runs, with the share of them that is not.
+ */
+reentering: { [key in number]: number },
+/**
+ * Calls that lead back to the caller.
+ */
+leadingBack: Array<number>, };
+
+/**
+ * The samples, by thread and then by time. Times are nanoseconds. A column of zeros is left empty.
+ */
+export type SampleData = {
+/**
+ * The time from the first sample to the last, if there are times.
+ */
+length: number | null,
+/**
+ * The usual time between two samples.
+ */
+interval: number,
+/**
+ * What times were rounded down to a multiple of, or 0.
+ */
+bucket: number, threads: Array<string>, labelSets: Array<Array<[string, string]>>,
+/**
+ * By row, its stack.
+ */
+node: Array<number>,
+/**
+ * By row, its time less that of the row before.
+ */
+timeStep: Array<number>,
+/**
+ * By row, 0 unless it is a span.
+ */
+duration: Array<number>,
+/**
+ * By row, its thread and its set of labels, counted from 1. 0 is none.
+ */
+thread: Array<number>, labels: Array<number>,
+/**
+ * By measure, then by row.
+ */
+costs: Array<Array<number>>,
+/**
+ * It has no weights. If it is thinned, small stacks count for their callers.
+ */
+tree: TreeData,
+/**
+ * By node, the package that it counts for where that is not its function's, as for a built-in.
+ */
+callersPackage: { [key in number]: number }, };
+
+/**
+ * A cost is written as `cost * factor / divisor`, in the first of `sizes` that fits.
+ */
+export type Scale = { divisor: number, factor: number, sizes: Array<[number, string]>, zero: string, };
+
+export type SummaryData = {
+/**
+ * Charged costs. Empty where the stacks do not show own code.
+ */
+own: Ranking, hotPath: Ranking, packages: Array<PackageRow>, };
+
+/**
+ * Columns by node, in preorder. Node 0 is the root.
+ */
+export type TreeData = { depth: Array<number>,
+/**
+ * A function, or `-1 - n` for `groups[n]`.
+ */
+item: Array<number>, groups: Array<string>, weights: Weights,
+/**
+ * These three are only in a comparison.
+ */
+base: Weights | null, change: Array<number> | null, color: Array<number> | null,
+/**
+ * Whether narrow frames were left out to keep the page small.
+ */
+thinned: boolean,
+/**
+ * Whether the costs under the root are estimates.
+ */
+isEstimate: boolean, };
+
+export type Weights = { cost: Array<number>,
+/**
+ * The sizes of the boxes, which differ from the costs only if some are negative.
+ */
+size: Array<number> | null, };
