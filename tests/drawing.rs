@@ -16,7 +16,7 @@ const SHOP: &str = "fixtures/pstats/shop-py3.11.pstats";
 type Area = [f64; 4];
 
 fn svg(arguments: &str) -> String {
-    pconv().words(arguments).words("-t svg").succeeds().text().to_owned()
+    pconv().words("-n 0.5").words(arguments).words("-t svg").succeeds().text().to_owned()
 }
 
 fn groups<'a>(document: &'a Document, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {

@@ -125,6 +125,54 @@ fn endings_and_flags_without_effect_are_pointed_out() {
 }
 
 #[test]
+fn a_flag_draws_a_warning_unless_some_output_uses_it() {
+    let scratch = Scratch::new();
+    let run =
+        |flags: String| pconv().words(&flags).within(scratch.root()).stdin("a 1\n").succeeds();
+    for (flag, other_output, its_output) in [
+        ("--skew 2", "a.csv", "a.dot"),
+        ("--wrap", "a.json", "a.svg"),
+        ("--absolute", "a.flame.svg", "a.html"),
+        ("--scale 3", "a.dot", "a.flame.png"),
+        ("--total callratios", "a.folded", "a.csv"),
+        ("--overview", "a.html", "a.dot"),
+        ("--collapse-recursion", "a.svg", "a.flame.svg"),
+        ("--title x", "a.txt", "a.flame.svg"),
+    ] {
+        let warning = format!("warning: {} ", flag.split(' ').next().unwrap());
+        run(format!("{flag} -o {other_output}")).says(&warning);
+        let both = run(format!("{flag} -o {other_output} -o {its_output}"));
+        assert!(!both.stderr.contains(&warning), "{flag}: {}", both.stderr);
+    }
+    run("--source-root . -t dot".to_owned()).says("--source-root has no effect");
+    run("--depth 2 -t csv".to_owned()).says("--depth has no effect");
+}
+
+#[test]
+fn a_file_that_a_reader_opened_beside_its_input_is_not_replaced() {
+    let scratch = Scratch::new();
+    let [_, symbols] = ["spin.json.gz", "spin.json.syms.json"].map(|name| {
+        let bytes = fs::read(crate::support::fixture("firefox/samply").join(name)).unwrap();
+        scratch.write(name, &bytes);
+        bytes
+    });
+    let run = pconv().within(scratch.root()).words("spin.json.gz -o spin.json.syms.json").exits(2);
+    run.says("is also an input");
+    assert!(fs::read(scratch.path("spin.json.syms.json")).unwrap() == symbols);
+}
+
+#[test]
+fn advice_on_a_format_that_a_report_lacks_works() {
+    for command in ["", "usage"] {
+        let run = |flags| pconv().words(command).arg("fixtures/released/monitor").words(flags);
+        let refused = run("-t dot").exits(2).says("one of: text, markdown, csv, json, html, svg");
+        assert!(!refused.stderr.contains("plain"), "{}", refused.stderr);
+        run("-t svg").succeeds();
+    }
+    pconv().args(["top", INPUT, "-t", "dot"]).exits(2).says("run plain `pconv FILE -o NAME.dot`");
+}
+
+#[test]
 fn a_misplaced_or_misspelt_subcommand_is_recognised() {
     pconv().words("-t md top").arg(INPUT).exits(2).says("must come first");
     pconv().args(["tpo", INPUT]).exits(1).says("did you mean `pconv top`");

@@ -97,14 +97,14 @@ fn a_query_for_every_row_shows_with_its_callers_and_calls() {
 }
 
 #[test]
-fn only_large_pictures_with_no_flags_become_overviews() {
+fn pictures_with_no_flags_are_overviews_at_every_size() {
     let functions = |count| (1..count).map(|n| format!("main;f{n} 1\n")).collect::<String>();
     let is_overview = |count, flags: &str| {
         let run = pconv().words(flags).stdin(functions(count)).succeeds();
         run.text().contains("Dashed")
     };
     assert!(is_overview(61, "-t svg") && is_overview(5, "--overview"));
-    assert!(!is_overview(60, "-t svg") && !is_overview(61, "-t dot"));
+    assert!(is_overview(3, "-t svg") && !is_overview(61, "-t dot"));
     for flag in ["-n 0.5", "-e 0.1", "--max-nodes 70", "-c gray", "--strip", "--root main"] {
         assert!(!is_overview(61, &format!("-t svg {flag}")), "{flag}");
     }

@@ -1,57 +1,11 @@
-//! The release's subcommands, flags, exit codes and routes.
+//! The release's subcommands, flags, exit codes and routes. Each released flag is tried on the
+//! parser itself, in the tests of the binary's `definition.rs`.
 
-use super::released_lines;
 use crate::serve::Server;
 use crate::support::{fixture, pconv};
 
-/// What stands before and after a flag in the shortest use of each command.
-fn shortest_use(command: &str) -> (&str, &str) {
-    match command {
-        "convert" => ("", "input"),
-        "diff" => (command, "base new"),
-        "check" => (command, "input --budget budget.toml"),
-        "monitor" => (command, "-- program --its-flag"),
-        "formats" => (command, ""),
-        "completions" => (command, "bash"),
-        _ => (command, "input"),
-    }
-}
-
 #[test]
-fn every_flag_and_value_is_accepted() {
-    let mut definition = pconv::cli::command();
-    let mut refused = Vec::new();
-    let mut tried = 0;
-    for line in released_lines("flags.txt") {
-        let columns: Vec<&str> = line.split('|').map(str::trim).collect();
-        let [spellings, values, needs, commands] = columns[..] else { panic!("{line}") };
-        for command in commands.split(' ') {
-            let (before, after) = shortest_use(command);
-            for spelling in spellings.split(' ') {
-                for value in values.split(' ') {
-                    let words = format!("pconv {before} {needs} {spelling} {value} {after}");
-                    tried += 1;
-                    if let Err(error) =
-                        definition.try_get_matches_from_mut(words.split_whitespace())
-                    {
-                        refused.push(format!("{words}: {}", error.kind()));
-                    }
-                }
-            }
-        }
-    }
-    assert!(refused.is_empty(), "{}", refused.join("\n"));
-    assert!(tried > 1_000);
-}
-
-#[test]
-fn commands_take_their_arguments() {
-    let mut definition = pconv::cli::command();
-    for command in ["", "top", "annotate", "trend", "serve", "durations", "timings", "usage"] {
-        let words = format!("pconv {command} first second third");
-        let parsed = definition.try_get_matches_from_mut(words.split_whitespace()).unwrap();
-        assert_eq!(parsed.subcommand_name().unwrap_or(""), command);
-    }
+fn help_completions_and_repeated_flags_work() {
     for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
         assert!(pconv().args(["completions", shell]).succeeds().text().contains("node-thres"));
     }

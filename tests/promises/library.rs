@@ -4,7 +4,6 @@ use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use pconv::{Change, Error, Format, Function, Profile, Result};
 
@@ -29,8 +28,6 @@ const _: &[fn()] = &[
 ];
 
 const _: fn(Result<u8>) -> std::result::Result<u8, Error> = |result| result;
-const _: fn() -> ExitCode = pconv::cli::main;
-const _: fn() -> clap::Command = pconv::cli::command;
 
 const _: fn(PathBuf) -> Result<Profile> = Profile::open;
 const _: fn(Vec<String>) -> Result<Profile> = Profile::open_all;

@@ -33,7 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     // Beside a given binary, the build only supplies the man pages and completions.
     let is_quick = args.debug || args.binary.is_some();
     let (profile, built) = if is_quick { ("dev", "debug") } else { ("release", "release") };
-    let packages = ["--package", "pconv", "--package", "xtask-man"];
+    let packages = ["--package", "pconv"];
     project::run(cargo().args(["build", "--locked", "--profile", profile]).args(packages))?;
     let program = |name: &str| project::target().join(built).join(format!("{name}{EXE_SUFFIX}"));
 
@@ -60,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         copy_into(&folder, &root().join(page))?;
     }
     fs::write(top.join("LICENSE-THIRD-PARTY"), licenses::notices()?)?;
-    project::run(Command::new(program("xtask-man")).current_dir(top.join("man")))?;
+    project::run(Command::new(program("pconv")).arg("man-pages").current_dir(top.join("man")))?;
     for (shell, file) in COMPLETIONS {
         let script = project::output(Command::new(program("pconv")).args(["completions", shell]))?;
         fs::write(top.join("completions").join(file), script)?;

@@ -86,14 +86,14 @@ pub(crate) fn wrong_usage(message: impl Into<String>) -> anyhow::Error {
     failure(ErrorKind::InvalidArgument, message)
 }
 
-/// An error as it was before a public function wrapped it in an [`Error`].
-pub(crate) fn unwrapped(error: anyhow::Error) -> anyhow::Error {
-    error.downcast().map_or_else(|other| other, |Error(cause)| cause)
+/// The same, as the library's own error.
+pub(crate) fn invalid_argument(message: impl fmt::Display) -> Error {
+    Error(wrong_usage(message.to_string()))
 }
 
-/// Whether an error is one of [`wrong_usage`].
-pub(crate) fn is_wrong_usage(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(Failure { kind: ErrorKind::InvalidArgument, .. }))
+/// Reads a glob that a program gave.
+pub(crate) fn pattern(glob: &str) -> Result<pconv_model::Pattern> {
+    pconv_model::Pattern::new(glob).map_err(Error::new)
 }
 
 /// The kind of an error's first cause.

@@ -39,3 +39,26 @@ pub enum Format {
     /// For the Firefox Profiler.
     Firefox,
 }
+
+impl Format {
+    /// Every format. The first is the default of plain `pconv`.
+    pub const ALL: &'static [Self] = &[
+        Self::Dot,
+        Self::Svg,
+        Self::Png,
+        Self::Flamegraph,
+        Self::Html,
+        Self::Callgrind,
+        Self::Pstats,
+        Self::Collapsed,
+        Self::Pprof,
+        Self::Speedscope,
+        Self::Json,
+        Self::Csv,
+        Self::Text,
+        Self::Markdown,
+        Self::Flamechart,
+        Self::Trace,
+        Self::Firefox,
+    ];
+}

@@ -5,7 +5,6 @@
 
 use std::path::{Path, PathBuf};
 
-use pconv_model::Pattern;
 use pconv_records::Kind;
 pub use pconv_records::csp::SortKey;
 use pconv_records::files::{self, Reader};
@@ -15,23 +14,30 @@ use pconv_records::usage;
 pub use pconv_records::usage::{Reading, RecordWriter};
 use pconv_report::Reportable;
 
-use crate::error::{Error, Result, wrong_usage};
-use crate::input::opener::Opener;
+use crate::api::report::{CHART_FORMATS, Report};
+use crate::error::{Error, Result, invalid_argument, pattern};
+use crate::format::Format;
 use crate::input::record_host::RecordHost;
+use crate::output::plan::Outputs;
+use crate::session::Session;
+
+/// The formats of every report on a run record, the default first.
+pub const FORMATS: &[Format] = CHART_FORMATS;
 
 /// The most points at which concurrency is read.
 const MOST_SAMPLES: f64 = 1e6;
 
 /// Finds and reads run records.
 #[derive(Clone, Copy)]
-pub struct Records<'r, 'a> {
-    opener: &'r Opener<'a>,
+pub struct Records<'a> {
+    session: &'a Session,
     lenient: bool,
 }
 
-impl<'r, 'a> Records<'r, 'a> {
-    pub(crate) fn new(opener: &'r Opener<'a>) -> Self {
-        Self { opener, lenient: false }
+impl<'a> Records<'a> {
+    /// Reads as part of `session`, which gets the messages.
+    pub fn new(session: &'a Session) -> Self {
+        Self { session, lenient: false }
     }
 
     /// Whether to read what is whole of a damaged or cut-off file.
@@ -41,7 +47,7 @@ impl<'r, 'a> Records<'r, 'a> {
 
     /// The record that `paths` are, or `None` if they are profiles. A pipe is left whole.
     pub fn find(&self, paths: &[PathBuf]) -> Option<Record> {
-        pconv_records::Record::find(paths, &RecordHost::new(self.opener)).map(Record)
+        pconv_records::Record::find(paths, &RecordHost::new(self.session)).map(Record)
     }
 
     /// The report that a record's subcommand gives with no flags.
@@ -55,12 +61,12 @@ impl<'r, 'a> Records<'r, 'a> {
         let session = self.read(|reader| files::read_session(logs, reader))?;
         if options.sampling.is_some_and(|step| session.span().length() / step > MOST_SAMPLES) {
             let advice = "--sampling would give over a million points; give a longer step";
-            return Err(Error::new(wrong_usage(advice)));
+            return Err(invalid_argument(advice));
         }
         let mut warnings = Vec::new();
         let durations = Durations::answer(session, &question, &mut warnings);
         for warning in warnings {
-            self.opener.host.warn(warning);
+            self.session.warn(warning);
         }
         Ok(RecordReport(Box::new(durations.map_err(Error::new)?)))
     }
@@ -85,7 +91,7 @@ impl<'r, 'a> Records<'r, 'a> {
     }
 
     fn read<T>(&self, read: impl FnOnce(Reader<'_>) -> anyhow::Result<T>) -> Result<T> {
-        let host = RecordHost::new(self.opener);
+        let host = RecordHost::new(self.session);
         read(Reader { host: &host, lenient: self.lenient }).map_err(Error::new)
     }
 }
@@ -138,8 +144,7 @@ impl DurationOptions {
     fn question(&self) -> Result<Question> {
         let mut uids = Vec::new();
         for glob in &self.uids {
-            let pattern = Pattern::new(glob).map_err(|error| wrong_usage(error.to_string()));
-            uids.push(pattern.map_err(Error::new)?);
+            uids.push(pattern(glob)?);
         }
         let (parent, query) = (self.parent.clone(), self.query.clone());
         Ok(Question { uids, parent, query, sampling: self.sampling })
@@ -149,9 +154,13 @@ impl DurationOptions {
 /// The tables and charts of a run record.
 pub struct RecordReport(Box<dyn Reportable + Send + Sync>);
 
-impl RecordReport {
-    pub(crate) fn reportable(&self) -> &dyn Reportable {
-        &*self.0
+impl Report for RecordReport {
+    fn formats(&self) -> &'static [Format] {
+        FORMATS
+    }
+
+    fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
+        outputs.write_report(&*self.0)
     }
 }
 
@@ -188,8 +197,14 @@ impl Usage {
     pub fn short_text(&self, processes: usize) -> String {
         self.0.short_text(processes)
     }
+}
 
-    pub(crate) fn reportable(&self) -> &dyn Reportable {
-        &self.0
+impl Report for Usage {
+    fn formats(&self) -> &'static [Format] {
+        FORMATS
+    }
+
+    fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
+        outputs.write_report(&self.0)
     }
 }

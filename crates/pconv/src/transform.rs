@@ -1,9 +1,10 @@
 //! What is done to a profile between reading and writing: filters and groups, as a list.
 
 use anyhow::Result;
-use pconv_model::{Body, Packages, Pattern, Profile, Selection};
+use pconv_model::{Body, Keep, Packages, Pattern, Profile, Selection};
 
-use crate::host::Host;
+use crate::needs::Needs;
+use crate::session::Session;
 
 /// One step from a profile to another.
 #[derive(Clone, Debug)]
@@ -53,19 +54,21 @@ impl Transform {
         matches!(self, Self::Filter(..) | Self::Mine)
     }
 
-    /// Whether it needs each sample's thread and labels, which readers otherwise sum away.
-    pub(crate) fn needs_tags(&self) -> bool {
-        matches!(self, Self::GroupBy(GroupBy::Thread) | Self::GroupByLabel(_))
+    pub(crate) fn is_grouping(&self) -> bool {
+        matches!(self, Self::GroupBy(_) | Self::GroupByLabel(_))
     }
 
-    /// Whether it needs the executing lines, which readers otherwise skip.
-    pub(crate) fn needs_lines(&self) -> bool {
-        matches!(self, Self::GroupBy(GroupBy::Line))
-    }
-
-    /// Whether it works on stacks.
-    pub(crate) fn needs_stacks(&self) -> bool {
-        !matches!(self, Self::Origins { .. } | Self::GroupBy(GroupBy::Line))
+    /// What it needs of the input, beside what the outputs do.
+    pub(crate) fn needs(&self) -> Needs {
+        let stacks = Needs { stacks: true, ..Needs::TOTALS };
+        match self {
+            Self::Origins { .. } => Needs::TOTALS,
+            Self::GroupBy(GroupBy::Line) => Needs { lines: true, ..Needs::TOTALS },
+            Self::GroupBy(GroupBy::Thread) | Self::GroupByLabel(_) => {
+                Needs { samples: Keep::Tags, ..stacks }
+            }
+            _ => stacks,
+        }
     }
 
     fn patterns(&self) -> &[Pattern] {
@@ -81,7 +84,11 @@ impl Transform {
             && !self.patterns().iter().any(|pattern| matches(pattern, profile))
     }
 
-    fn apply(&self, mut profile: Profile, host: &dyn Host) -> Result<Profile, pconv_model::Error> {
+    fn apply(
+        &self,
+        mut profile: Profile,
+        session: &Session,
+    ) -> Result<Profile, pconv_model::Error> {
         let selected = || Pattern::select_any(self.patterns(), &profile);
         match self {
             Self::Origins { own, library } => {
@@ -93,7 +100,7 @@ impl Transform {
             Self::Filter(Filter::Ignore, _) => profile.ignoring(&selected()),
             Self::Filter(Filter::Hide, _) => profile.hiding(&selected()),
             Self::GroupBy(GroupBy::Line) if !profile.has_lines() => {
-                host.warn("this input has no executing lines, so costs stay by function");
+                session.warn("this input has no executing lines, so costs stay by function");
                 Ok(profile)
             }
             Self::GroupBy(GroupBy::Line) => profile.by_line(),
@@ -167,7 +174,7 @@ pub(crate) fn is_out_of_focus(transforms: &[Transform], run: &Profile) -> bool {
 pub(crate) fn apply(
     transforms: &[Transform],
     profile: Profile,
-    host: &dyn Host,
+    session: &Session,
 ) -> Result<Profile> {
     let steps: Vec<&Transform> = transforms.iter().filter(|it| !it.misses(&profile)).collect();
     if steps.is_empty() {
@@ -175,7 +182,8 @@ pub(crate) fn apply(
     }
     let changes_costs = steps.iter().any(|step| !matches!(step, Transform::Origins { .. }));
     if changes_costs && matches!(profile.body(), Body::Edges(_)) && profile.has_estimated_paths() {
-        host.note("this input has calls but no stacks, so filters and groups give estimates (~)");
+        session
+            .note("this input has calls but no stacks, so filters and groups give estimates (~)");
     }
     // Remainders are shared out row by row, so the order must not depend on how the input was read.
     let mut profile = profile.sorted();
@@ -185,7 +193,7 @@ pub(crate) fn apply(
         if profile.is_empty() {
             break;
         }
-        profile = step.apply(profile, host)?;
+        profile = step.apply(profile, session)?;
     }
     Ok(profile)
 }

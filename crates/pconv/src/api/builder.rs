@@ -6,7 +6,9 @@ use pconv_model::{Event, Header, StacksBuilder, Unit};
 
 use super::frame::Frame;
 use super::profile::Profile;
-use crate::error::{Error, ErrorKind, Result, failure, wrong_usage};
+use crate::error::{Error, ErrorKind, Result, failure, invalid_argument};
+use crate::idle::Versions;
+use crate::session::Session;
 
 /// Collects stacks with their costs. Equal stacks are added up as they come.
 ///
@@ -32,7 +34,7 @@ impl ProfileBuilder {
     /// Adds a sample, with its frames outermost first. Costs keep nine decimals.
     pub fn add(&mut self, frames: impl IntoIterator<Item: Into<Frame>>, cost: f64) -> Result<()> {
         if !cost.is_finite() {
-            return Err(Error::new(wrong_usage(format!("a cost must be finite, and is {cost}"))));
+            return Err(invalid_argument(format!("a cost must be finite, and is {cost}")));
         }
         let mut locations = Vec::new();
         for frame in frames {
@@ -50,7 +52,14 @@ impl ProfileBuilder {
         if profile.is_empty() {
             return Err(Error::new(failure(ErrorKind::NoSamples, "no samples were added")));
         }
-        Profile::new(profile.sorted(), "profile".to_owned(), None, Vec::new())
+        let whole = profile.sorted();
+        let busy = whole.without_idle().map_err(Error::new)?;
+        let versions = Versions::transformed(whole, busy, &[], Ok);
+        versions
+            .and_then(|versions| {
+                Profile::new(versions, "profile".to_owned(), None, &Session::new())
+            })
+            .map_err(Error::new)
     }
 }
 

@@ -7,7 +7,8 @@ use pconv_report::diff::Outcome;
 
 use super::cause::Cause;
 use super::change::Change;
-use crate::error::{Error, Result, wrong_usage};
+use crate::error::{Error, Result, invalid_argument};
+use crate::render::options::DrawOptions;
 
 /// How to compare. The default is that of `pconv diff` with no flags, which has no gate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +35,11 @@ impl Default for CompareOptions {
 }
 
 impl CompareOptions {
+    /// The default of [`min_change`](Self::min_change).
+    pub const MIN_CHANGE: f64 = Gate::MIN_CHANGE;
+    /// The default of [`confidence`](Self::confidence).
+    pub const CONFIDENCE: f64 = Gate::CONFIDENCE;
+
     /// The options of the command with no flags.
     pub fn new() -> Self {
         Self::default()
@@ -79,17 +85,20 @@ impl CompareOptions {
         let mut percentages =
             [self.fail_over, self.tolerance, Some(self.min_change)].into_iter().flatten();
         if !percentages.all(|percent| percent.is_finite() && percent >= 0.0) {
-            return Err(Error::new(wrong_usage("expected percentages of 0 or more")));
+            return Err(invalid_argument("expected percentages of 0 or more"));
         }
         if !(50.0..100.0).contains(&self.confidence) {
-            return Err(Error::new(wrong_usage("expected a confidence from 50 to under 100")));
+            return Err(invalid_argument("expected a confidence from 50 to under 100"));
         }
         Ok(())
     }
 }
 
 /// What changed between two sets of [`Runs`](crate::Runs). Figures are the medians of each side.
-pub struct Comparison(Owned);
+pub struct Comparison {
+    owned: Owned,
+    pub(super) draw: DrawOptions,
+}
 
 self_cell::self_cell!(
     /// An outcome, with the runs whose names it borrows.
@@ -133,11 +142,17 @@ impl Comparison {
                 names,
             )
         });
-        owned.map(Self).map_err(Error::new)
+        Ok(Self { owned: owned.map_err(Error::new)?, draw: DrawOptions::default() })
     }
 
     pub(super) fn outcome(&self) -> &Outcome<'_> {
-        self.0.borrow_dependent()
+        self.owned.borrow_dependent()
+    }
+
+    /// Sets how its pictures and its page are pruned and drawn.
+    pub fn with_drawing(mut self, options: DrawOptions) -> Self {
+        self.draw = options;
+        self
     }
 
     /// The unit of every figure, such as `seconds`.
@@ -200,6 +215,11 @@ impl Comparison {
             after: comparison.event().value(finding.costs.new),
         };
         self.outcome().verdict.iter().flat_map(|it| &it.regressions).map(regression).collect()
+    }
+
+    /// How the gate went, in the sentences that the command prints. Without a gate there are none.
+    pub fn announcements(&self) -> Vec<String> {
+        self.outcome().announcements()
     }
 
     /// Reasons to doubt the verdict, as the command warns of them.

@@ -19,7 +19,7 @@ pub enum Origin {
 /// A function and what it cost, in the [unit](crate::Profile::unit) of its profile.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
-    frame: Frame,
+    pub(super) frame: Frame,
     package: Package,
     self_cost: f64,
     total: f64,

@@ -4,19 +4,24 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use pconv_diff::{Comparison, Options, Runs};
-use pconv_model::{CallGraph, LineCosts, Packages, Pattern};
+use pconv_model::{CallGraph, LineCosts, Packages};
 
+use super::calls::CallIndex;
 use super::change::Change;
 use super::function::{Call, Function};
 use super::line::Line;
 use super::stack::Stack;
-use crate::error::{Error, Result};
-use crate::host::Messages;
+use crate::error::{Error, Result, pattern};
+use crate::idle::{Purpose, Versions};
 use crate::input::loaded::{Loaded, choose_event};
-use crate::render::options::{RenderOptions, WhenOverview};
+use crate::render::options::DrawOptions;
+use crate::session::{Messages, Session};
 use crate::transform::{self, Filter, GroupBy, Transform};
 
 /// One or more runs of a program, with one of their events chosen.
+///
+/// Its [`total`](Self::total), [`functions`](Self::functions) and [`stacks`](Self::stacks) are as
+/// recorded, like the data formats. Its reports, comparisons and pictures set idle time aside.
 ///
 /// ```no_run
 /// let profile = pconv::Profile::open("stats.pstats")?;
@@ -29,94 +34,115 @@ use crate::transform::{self, Filter, GroupBy, Transform};
 #[derive(Clone)]
 pub struct Profile {
     /// Every event that was recorded. With the event `calls`, `loaded` has only that one.
-    pub(super) recorded: Arc<pconv_model::Profile>,
+    pub(super) recorded: Versions,
     pub(super) loaded: Loaded,
-    pub(super) render: RenderOptions,
-    warnings: Vec<String>,
-    packages: OnceLock<Packages>,
+    /// The same without idle time, if there is any to set aside.
+    busy: Option<Loaded>,
+    /// Its rows are lines, files or other groups, and not functions.
+    pub(super) is_grouped: bool,
+    pub(super) draw: DrawOptions,
+    pub(super) messages: Messages,
+    packages: OnceLock<Arc<Packages>>,
+    calls: OnceLock<Arc<CallIndex>>,
 }
 
 impl Profile {
+    /// Chooses the event. The profile keeps the messages that `session` has by then.
     pub(super) fn new(
-        profile: pconv_model::Profile,
+        recorded: Versions,
         name: String,
         event: Option<&str>,
-        mut warnings: Vec<String>,
-    ) -> Result<Self> {
-        let recorded = Arc::new(profile);
-        let messages = Messages::default();
-        let loaded =
-            choose_event(Arc::clone(&recorded), event, name, &messages).map_err(Error::new)?;
-        warnings.extend(messages.texts());
+        session: &Session,
+    ) -> anyhow::Result<Self> {
+        let choose = |version| choose_event(Arc::clone(version), event, name.clone(), session);
         Ok(Self {
+            loaded: choose(&recorded.whole)?,
+            busy: recorded.distinct_busy().map(choose).transpose()?,
             recorded,
-            loaded,
-            render: RenderOptions::default(),
-            warnings,
+            is_grouped: false,
+            draw: DrawOptions::default(),
+            messages: Messages::of(session),
             packages: OnceLock::new(),
+            calls: OnceLock::new(),
         })
     }
 
     /// The same settings with other costs or another event.
-    fn with(&self, recorded: Arc<pconv_model::Profile>, event: Option<&str>) -> Result<Self> {
-        let name = self.loaded.name.clone();
-        let loaded = choose_event(Arc::clone(&recorded), event, name, &Messages::default());
-        Ok(Self {
-            recorded,
-            loaded: loaded.map_err(Error::new)?,
-            render: self.render.clone(),
-            warnings: self.warnings.clone(),
-            packages: OnceLock::new(),
-        })
+    fn with(
+        &self,
+        recorded: Versions,
+        event: Option<&str>,
+        session: &Session,
+    ) -> anyhow::Result<Self> {
+        let profile = Self::new(recorded, self.loaded.name.clone(), event, session)?;
+        Ok(Self { is_grouped: self.is_grouped, draw: self.draw.clone(), ..profile })
     }
 
-    /// What the command would have warned of while reading.
+    pub(super) fn choosing(&self, event: Option<&str>) -> anyhow::Result<Self> {
+        self.with(self.recorded.clone(), event, &self.session())
+    }
+
+    /// A session that starts with this profile's messages.
+    fn session(&self) -> Session {
+        let session = Session::new();
+        self.messages.repeat_in(&session);
+        session
+    }
+
+    /// The profile with or without its idle time, whichever `purpose` takes.
+    pub(super) fn loaded_for(&self, purpose: Purpose) -> &Loaded {
+        self.busy.as_ref().filter(|_| purpose.sets_idle_aside()).unwrap_or(&self.loaded)
+    }
+
+    /// What the command would have warned of or noted while reading and filtering.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.messages.texts
     }
 
     /// The names of all that was measured, such as `Ir` or `alloc_space`.
     pub fn events(&self) -> impl Iterator<Item = &str> {
-        self.recorded.events().iter().map(|event| event.name.as_str())
+        self.recorded.whole.events().iter().map(|event| event.name.as_str())
     }
 
     /// The name of the chosen event. At first it is the format's default.
     pub fn event(&self) -> &str {
-        &self.chosen().name
+        &self.loaded.chosen().name
     }
 
     /// The unit of the chosen event, such as `seconds`, `bytes`, `samples` or `count`.
     pub fn unit(&self) -> String {
-        self.chosen().unit.to_string()
-    }
-
-    pub(super) fn chosen(&self) -> &pconv_model::Event {
-        &self.loaded.profile.events()[self.loaded.event]
+        self.loaded.chosen().unit.to_string()
     }
 
     /// Chooses another event. Where the profiler counted calls, `calls` is one too.
     pub fn with_event(self, name: &str) -> Result<Self> {
-        self.with(Arc::clone(&self.recorded), Some(name))
+        self.choosing(Some(name)).map_err(Error::new)
     }
 
     /// Leaves out of what is written the functions and calls under these percentages of the total.
     ///
-    /// Without this, call graphs use 0.5 and 0.1, and other formats are whole.
+    /// SVG and PNG are then the usual call graph, and not the overview. Without this, DOT uses 0.5
+    /// and 0.1, and other formats are whole.
     pub fn with_thresholds(mut self, functions: f64, calls: f64) -> Self {
-        self.render.graph.node_threshold = Some(functions.max(0.0));
-        self.render.graph.edge_threshold = Some(calls.max(0.0));
+        self.draw = self.draw.node_threshold(functions).edge_threshold(calls);
         self
     }
 
     /// Draws call graphs as the overview: about two dozen boxes that show where the cost goes.
     pub fn with_overview(mut self) -> Self {
-        self.render.graph.overview = WhenOverview::Always;
+        self.draw = self.draw.overview(true);
+        self
+    }
+
+    /// Sets all options of pruning and drawing, in place of those set so far.
+    pub fn with_drawing(mut self, options: DrawOptions) -> Self {
+        self.draw = options;
         self
     }
 
     /// The cost of the whole profile.
     pub fn total(&self) -> f64 {
-        self.chosen().value(self.loaded.profile.total(self.loaded.event).cost)
+        self.loaded.chosen().value(self.loaded.profile.total(self.loaded.event).cost)
     }
 
     /// Every function, the largest self cost first.
@@ -136,36 +162,27 @@ impl Profile {
         functions
     }
 
-    /// Every pair of caller and callee, the largest total first. To follow the calls of many
-    /// functions, this is quicker than asking for each one's.
+    /// Every pair of caller and callee, the largest total first.
     pub fn calls(&self) -> Vec<Call> {
-        self.calls_where(|_, _, _| true)
+        self.call_index().all.clone()
     }
 
     /// The calls to a function, the largest total first.
     pub fn callers(&self, function: &Function) -> Vec<Call> {
-        self.calls_where(|graph, _, callee| graph.identity(callee) == function.identity())
+        self.call_index().to(function)
     }
 
     /// The calls that a function makes, the largest total first.
     pub fn callees(&self, function: &Function) -> Vec<Call> {
-        self.calls_where(|graph, caller, _| graph.identity(caller) == function.identity())
+        self.call_index().from(function)
     }
 
-    fn calls_where(&self, is_wanted: impl Fn(&CallGraph<'_>, usize, usize) -> bool) -> Vec<Call> {
-        let graph = self.graph();
-        let mut calls = Vec::new();
-        for (caller, callee, call) in graph.calls() {
-            if is_wanted(&graph, caller, callee) {
-                calls.push(Call::new(&graph, self.packages(), caller, callee, call));
-            }
-        }
-        calls.sort_by(|a, b| b.total().total_cmp(&a.total()));
-        calls
+    fn call_index(&self) -> &CallIndex {
+        self.calls.get_or_init(|| Arc::new(CallIndex::new(&self.graph(), self.packages())))
     }
 
     fn packages(&self) -> &Packages {
-        self.packages.get_or_init(|| Packages::of(&self.loaded.profile))
+        self.packages.get_or_init(|| Arc::new(Packages::of(&self.loaded.profile)))
     }
 
     fn graph(&self) -> CallGraph<'_> {
@@ -187,12 +204,13 @@ impl Profile {
         let id = symbols.function_ids().find(|&id| symbols.identity(id) == function.identity());
         let Some(id) = id.filter(|_| profile.has_lines()) else { return Vec::new() };
         let costs = LineCosts::new(profile, self.loaded.event);
-        costs.of(id).iter().map(|cost| Line::new(cost, self.chosen())).collect()
+        costs.of(id).iter().map(|cost| Line::new(cost, self.loaded.chosen())).collect()
     }
 
     /// Only the cost under the functions that match `glob`, as `--focus` keeps it.
     ///
-    /// In this and the other filters, a pattern that matches nothing is an error.
+    /// In this and the other filters, it is an error if the pattern matches nothing, or if no
+    /// samples are left.
     pub fn focus(&self, glob: &str) -> Result<Self> {
         self.filter(glob, Filter::Focus)
     }
@@ -222,13 +240,13 @@ impl Profile {
 
     /// Counts the packages or functions that match `glob` as own code, as `--own` does.
     pub fn with_own(&self, glob: &str) -> Result<Self> {
-        let own = vec![Pattern::new(glob).map_err(Error::new)?];
+        let own = vec![pattern(glob)?];
         self.transformed(Transform::Origins { own, library: Vec::new() })
     }
 
     /// Counts the packages or functions that match `glob` as library code, as `--library` does.
     pub fn with_library(&self, glob: &str) -> Result<Self> {
-        let library = vec![Pattern::new(glob).map_err(Error::new)?];
+        let library = vec![pattern(glob)?];
         self.transformed(Transform::Origins { own: Vec::new(), library })
     }
 
@@ -238,22 +256,30 @@ impl Profile {
     }
 
     fn filter(&self, glob: &str, filter: Filter) -> Result<Self> {
-        self.transformed(Transform::Filter(filter, vec![Pattern::new(glob).map_err(Error::new)?]))
+        self.transformed(Transform::Filter(filter, vec![pattern(glob)?]))
     }
 
     pub(super) fn transformed(&self, transform: Transform) -> Result<Self> {
+        let is_grouped = self.is_grouped || transform.is_grouping();
         let steps = [transform];
-        transform::check_patterns(&steps, &self.recorded).map_err(Error::new)?;
-        let profile = transform::apply(&steps, (*self.recorded).clone(), &Messages::default());
+        transform::check_patterns(&steps, &self.recorded.whole).map_err(Error::new)?;
+
+        let session = self.session();
+        let whole = (*self.recorded.whole).clone();
+        let busy = self.recorded.distinct_busy().map(|busy| (**busy).clone());
+        let apply = |version| Ok(transform::apply(&steps, version, &session)?.sorted());
         let event = self.loaded.is_event_named.then(|| self.event());
-        self.with(Arc::new(profile.map_err(Error::new)?.sorted()), event)
+        let profile = Versions::transformed(whole, busy, &steps, apply)
+            .and_then(|versions| self.with(versions, event, &session));
+        Ok(Self { is_grouped, ..profile.map_err(Error::new)? })
     }
 
     /// What changed from this profile to `new`, the largest change of self cost first.
     ///
     /// Functions are matched as by `pconv diff`: across shifted lines, checkouts and addresses.
     pub fn compare(&self, new: &Self) -> Result<Vec<Change>> {
-        let [before, after] = [self, new].map(|side| [(*side.loaded.profile).clone()]);
+        let [before, after] =
+            [self, new].map(|side| [(*side.loaded_for(Purpose::Report).profile).clone()]);
         let runs = Runs::new(before, after, Some(self.event())).map_err(Error::new)?;
         Ok(Change::all_of(&Comparison::new(&runs, &Options::default())))
     }

@@ -3,17 +3,24 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+use pconv_diff::{Sides, Version};
 use pconv_model::{Keep, PathRule};
 use pconv_parse::Source;
+use pconv_report::words::short_names;
 
+use super::comparison::{CompareOptions, Comparison};
 use super::profile::Profile;
 use super::runs::Runs;
-use crate::error::{Error, Result, io_failure, wrong_usage};
-use crate::host::Messages;
-use crate::input::load::{Loader, name_of_sum};
-use crate::input::opener::Opener;
-use crate::input::options::{Detail, ReadOptions};
-use crate::input::runs::files_of;
+use super::samples::Part;
+use crate::error::{Error, Result, invalid_argument, io_failure, pattern};
+use crate::idle::{Purpose, Versions};
+use crate::input::load::{Loader, Side, name_of_sum};
+use crate::input::opener::name_of;
+use crate::input::options::ReadOptions;
+use crate::needs::Needs;
+use crate::session::{Messages, Session};
+use crate::transform::{GroupBy, Transform};
 
 impl Profile {
     /// Reads a file in any format, plain, gzip or zstd. The path `-` is standard input.
@@ -47,9 +54,8 @@ impl ReadOptions {
 
     /// Names the input format, as `-f` does, in place of finding it from the content.
     pub fn format(mut self, name: &str) -> Result<Self> {
-        let unknown = || wrong_usage(format!("no input format is called '{name}'"));
-        self.format =
-            Some(pconv_parse::Format::named(name).ok_or_else(unknown).map_err(Error::new)?);
+        let unknown = || invalid_argument(format!("no input format is called '{name}'"));
+        self.format = Some(pconv_parse::Format::named(name).ok_or_else(unknown)?);
         Ok(self)
     }
 
@@ -107,6 +113,80 @@ impl ReadOptions {
         self
     }
 
+    /// Counts idle time in reports, comparisons, pictures and pages, which otherwise set it aside.
+    pub fn keep_idle(mut self, yes: bool) -> Self {
+        self.keep_idle = yes;
+        self
+    }
+
+    /// Reads only what some outputs need, which is quicker. Anything else that is asked of the
+    /// profile may then lack lines, times or threads, and may count idle time.
+    pub fn only_for(mut self, needs: Needs) -> Self {
+        self.needs = needs;
+        self
+    }
+
+    /// Reads as part of a session, which gets the messages and learns which files were opened.
+    pub fn session(mut self, session: &Session) -> Self {
+        self.session = Some(session.clone());
+        self
+    }
+}
+
+/// Filters, as the command's flags have them. They apply to the sum of the inputs, or to each run,
+/// and in the order in which they stand here. Those that take a glob may be repeated.
+impl ReadOptions {
+    /// Counts the packages or functions that match as own code.
+    pub fn own(mut self, glob: &str) -> Result<Self> {
+        self.own.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Counts the packages or functions that match as library code.
+    pub fn library(mut self, glob: &str) -> Result<Self> {
+        self.library.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Keeps only the cost under the functions that match.
+    pub fn focus(mut self, glob: &str) -> Result<Self> {
+        self.focus.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Drops all cost under the functions that match.
+    pub fn ignore(mut self, glob: &str) -> Result<Self> {
+        self.ignore.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Gives the cost of the functions that match to their callers.
+    pub fn hide(mut self, glob: &str) -> Result<Self> {
+        self.hide.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Keeps only own functions, each with the cost of the library code that it calls.
+    pub fn mine(mut self, yes: bool) -> Self {
+        self.mine = yes;
+        self
+    }
+
+    /// Adds costs up by something other than the function.
+    pub fn group_by(mut self, grouping: GroupBy) -> Self {
+        self.grouping = Some(Transform::GroupBy(grouping));
+        self
+    }
+
+    /// Adds costs up by the values of a label.
+    pub fn group_by_label(mut self, key: &str) -> Self {
+        self.grouping = Some(Transform::GroupByLabel(key.to_owned()));
+        self
+    }
+}
+
+/// Reading.
+impl ReadOptions {
     /// Like [`Profile::open`], with these options.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Profile> {
         self.open_all([path])
@@ -133,30 +213,72 @@ impl ReadOptions {
     /// Like [`Runs::open`], with these options.
     pub fn open_runs(&self, path: impl AsRef<Path>) -> Result<Runs> {
         let path = path.as_ref();
-        let messages = Messages::default();
-        let opener = Opener::new(&messages);
-        let loader = Loader::new(self, Detail::Functions, &opener);
-        let files = files_of(path, &opener).map_err(Error::new)?;
-        let profiles =
-            loader.stream_runs(&files, &[&|_| true], |runs| Ok(runs.map(|(_, run)| run).collect()));
+        let loader = self.loader_of_runs();
+        let profiles = Side::of([path], self.selection.clone(), &loader.session).and_then(|side| {
+            loader.stream_runs(&[side], |runs| Ok(runs.map(|run| run.profile).collect()))
+        });
         Ok(Runs {
             profiles: profiles.map_err(Error::new)?,
             event: self.event.clone(),
             name: name_of_sum(&[path.components().collect()]),
-            warnings: messages.texts(),
+            warnings: Messages::of(&loader.session).texts,
         })
+    }
+
+    /// Compares two files, or two folders of repeated runs, as `pconv diff` does. Unlike [`Runs`],
+    /// it has only a few runs in memory at once.
+    pub fn compare(
+        &self,
+        base: impl AsRef<Path>,
+        new: impl AsRef<Path>,
+        options: &CompareOptions,
+    ) -> Result<Comparison> {
+        self.compare_parts((base.as_ref(), &Part::new()), (new.as_ref(), &Part::new()), options)
+    }
+
+    /// The same for a part of each side. The two paths may be the same.
+    pub fn compare_parts(
+        &self,
+        base: (&Path, &Part),
+        new: (&Path, &Part),
+        options: &CompareOptions,
+    ) -> Result<Comparison> {
+        let loader = self.loader_of_runs();
+        let mut names = short_names(&[name_of(base.0), name_of(new.0)]);
+        let mut sides = Vec::new();
+        for ((path, Part(part)), name) in [base, new].into_iter().zip(&mut names) {
+            let side = Side::of([path], part.or(&self.selection), &loader.session);
+            sides.push(side.map_err(Error::new)?);
+            if !part.is_all() {
+                *name = format!("{name} {part}");
+            }
+        }
+        let names = Sides { base: names[0].clone(), new: names[1].clone() };
+        let runs = loader.stream_runs(&sides, |runs| {
+            let runs = runs.map(|run| ([Version::Base, Version::New][run.side], run.profile));
+            pconv_diff::Runs::of_stream(runs, self.event.as_deref())
+                .with_context(|| format!("{} against {}", names.base, names.new))
+        });
+        Comparison::new(runs.map_err(Error::new)?, names, options)
+    }
+
+    /// A comparison has no use for executing lines or single samples.
+    fn loader_of_runs(&self) -> Loader<'_> {
+        let needs = Needs { lines: false, samples: Keep::Sums, ..self.needs };
+        Loader::new(self, Purpose::Report.needing(needs))
     }
 
     fn load(
         &self,
         name: String,
-        read: impl FnOnce(&Loader<'_, '_>) -> anyhow::Result<pconv_model::Profile>,
+        read: impl FnOnce(&Loader<'_>) -> anyhow::Result<Versions>,
     ) -> Result<Profile> {
-        let messages = Messages::default();
-        let profile = read(
-            &Loader::new(self, Detail::Everything, &Opener::new(&messages)).keeping(Keep::Times),
-        );
-        Profile::new(profile.map_err(Error::new)?, name, self.event.as_deref(), messages.texts())
+        let loader = Loader::new(self, self.needs);
+        let mut profile = read(&loader)
+            .and_then(|read| Profile::new(read, name, self.event.as_deref(), &loader.session))
+            .map_err(Error::new)?;
+        profile.is_grouped = self.grouping.is_some();
+        Ok(profile)
     }
 }
 

@@ -7,6 +7,7 @@ use pconv_diff::Sides;
 use super::comparison::{CompareOptions, Comparison};
 use super::profile::Profile;
 use crate::error::{Error, Result};
+use crate::idle::Purpose;
 
 /// Runs that are kept apart, so that a comparison can tell a change from noise.
 ///
@@ -56,7 +57,7 @@ impl FromIterator<Profile> for Runs {
                 runs.name.clone_from(&profile.loaded.name);
             }
             runs.warnings.extend_from_slice(profile.warnings());
-            runs.profiles.push((*profile.loaded.profile).clone());
+            runs.profiles.push((*profile.loaded_for(Purpose::Report).profile).clone());
         }
         runs
     }

@@ -3,14 +3,50 @@
 use std::ops::{Bound, RangeBounds};
 use std::time::Duration;
 
-use pconv_model::{LabelPattern, Pattern, Selection, TimeRange};
+use pconv_model::{LabelPattern, Selection, TimeRange};
 
 use super::profile::Profile;
-use crate::error::{Error, Result};
+use crate::error::{Result, invalid_argument, pattern};
 use crate::input::options::ReadOptions;
 use crate::transform::Transform;
 
+/// A part of a run: the samples of some time, threads or labels, written as the command's flags
+/// take them. The default is the whole run.
+#[derive(Clone, Debug, Default)]
+pub struct Part(pub(super) Selection);
+
+impl Part {
+    /// The whole run.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Only a range of time since the first sample, such as `3s..4s` or `250ms..`.
+    pub fn time(mut self, range: &str) -> Result<Self> {
+        self.0.time = Some(range.parse().map_err(invalid_argument)?);
+        Ok(self)
+    }
+
+    /// Only the threads whose name or id matches. It may be repeated.
+    pub fn thread(mut self, glob: &str) -> Result<Self> {
+        self.0.threads.push(pattern(glob)?);
+        Ok(self)
+    }
+
+    /// Only the samples with a matching label, given as `KEY=GLOB`. It may be repeated.
+    pub fn label(mut self, key_and_glob: &str) -> Result<Self> {
+        self.0.labels.push(key_and_glob.parse().map_err(invalid_argument)?);
+        Ok(self)
+    }
+}
+
 impl ReadOptions {
+    /// Reads only a part of each input, in place of any time, thread or label that was set so far.
+    pub fn part(mut self, part: Part) -> Self {
+        self.selection = part.0;
+        self
+    }
+
     /// Reads only the samples in a range of time since each input's first sample, as `--time` does.
     pub fn time(mut self, range: impl RangeBounds<Duration>) -> Self {
         self.selection.time = Some(time_range(&range));
@@ -33,7 +69,7 @@ impl ReadOptions {
 impl Profile {
     /// The time from the input's first sample to its last, if it has times.
     pub fn length(&self) -> Option<Duration> {
-        let nanos = self.recorded.samples()?.length()?;
+        let nanos = self.recorded.whole.samples()?.length()?;
         Some(Duration::from_nanos(nanos.try_into().ok()?))
     }
 
@@ -42,7 +78,9 @@ impl Profile {
         let Some(samples) = self.loaded.profile.samples() else { return Vec::new() };
         let mut threads = Vec::new();
         for (thread, cost) in samples.thread_costs(self.loaded.event) {
-            threads.extend(thread.map(|thread| (thread.to_string(), self.chosen().value(cost))));
+            threads.extend(
+                thread.map(|thread| (thread.to_string(), self.loaded.chosen().value(cost))),
+            );
         }
         threads
     }
@@ -53,7 +91,8 @@ impl Profile {
         let mut labels = Vec::new();
         for key in samples.tags().keys() {
             for (value, cost) in samples.label_costs(key, self.loaded.event) {
-                labels.extend(value.map(|it| (key.to_owned(), it, self.chosen().value(cost))));
+                labels
+                    .extend(value.map(|it| (key.to_owned(), it, self.loaded.chosen().value(cost))));
             }
         }
         labels
@@ -89,10 +128,6 @@ impl Profile {
     pub fn group_by_label(&self, key: &str) -> Result<Self> {
         self.transformed(Transform::GroupByLabel(key.to_owned()))
     }
-}
-
-fn pattern(glob: &str) -> Result<Pattern> {
-    Pattern::new(glob).map_err(Error::new)
 }
 
 fn time_range(range: &impl RangeBounds<Duration>) -> TimeRange {

@@ -1,79 +1,94 @@
 //! Writing profiles and comparisons.
 
-use std::io::{BufWriter, Write};
+use std::cell::OnceCell;
+use std::io::Write;
 use std::path::Path;
-
-use pconv_report::diff::Marking;
 
 use super::comparison::Comparison;
 use super::profile::Profile;
+use super::report::Report;
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::host::Messages;
-use crate::output::plan::{OutputOptions, check_format};
-use crate::render::comparison::{ComparisonView, FORMATS};
-use crate::render::formats::{OutputFormat, all_formats, write_profile};
-use crate::render::options::{RenderOptions, WhenOverview};
-use crate::render::target::Target;
+use crate::idle::Purpose;
+use crate::needs::Needs;
+use crate::output::plan::Outputs;
+use crate::render::comparison::{self, ComparisonView};
+use crate::render::formats::{OutputFormat, write_profile};
+use crate::render::options::DrawOptions;
 use crate::render::view::View;
-
-type Render<'a> = &'a dyn Fn(&Target<'_>, &mut dyn Write) -> anyhow::Result<()>;
+use crate::session::Session;
 
 impl Profile {
+    /// What writing a profile in `format`, drawn with `options`, needs of it.
+    pub fn needs(format: Format, options: &DrawOptions) -> Needs {
+        OutputFormat::of(format).needs(options)
+    }
+
     /// Writes the profile in a format.
     pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
-        write(format, out, &|target, out| self.render_to(target, out))
+        Report::write(self, format, out)
     }
 
     /// Writes a file, whole or not at all, in the format that its ending names, as `-o` does.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        save(path.as_ref(), &all_formats(), &|target, out| self.render_to(target, out))
+        Report::save(self, path)
     }
 
     /// The command's note on what a format cannot hold of this profile, or has to make up. It is
     /// `None` if nothing is lost, and for pictures and pages.
     pub fn losses(&self, format: Format) -> Result<Option<String>> {
-        let messages = Messages::default();
-        let view = View::new(&self.loaded, &self.render, &messages);
+        let session = Session::new();
+        let view = View::new(self.loaded_for(Purpose::Output(format)), &self.draw, &session);
         OutputFormat::of(format).losses(&view).map_err(Error::new)
     }
+}
 
-    fn render_to(&self, target: &Target<'_>, out: &mut dyn Write) -> anyhow::Result<()> {
-        for warning in self.warnings() {
-            target.host.warn(warning.as_str());
-        }
-        write_profile(&View::new(&self.loaded, &self.render, target.host), target, out)
+impl Report for Profile {
+    fn formats(&self) -> &'static [Format] {
+        Format::ALL
+    }
+
+    fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
+        self.messages.repeat_in(outputs.session);
+        // Outputs of the same version of the profile share its call graph and stacks.
+        let (whole, busy) = (OnceCell::new(), OnceCell::new());
+        outputs.write(|target, out| {
+            let loaded = self.loaded_for(self.draw.purpose(target.format));
+            let view = if std::ptr::eq(loaded, &self.loaded) { &whole } else { &busy };
+            let view = view.get_or_init(|| View::new(loaded, &self.draw, outputs.session));
+            write_profile(view, target, out)
+        })
     }
 }
 
 impl Comparison {
+    /// The formats that a comparison can be written in, the default first.
+    pub const FORMATS: &'static [Format] = comparison::FORMATS;
+
+    /// What writing a comparison in `format` needs of each run.
+    pub fn needs(format: Format) -> Needs {
+        let order = matches!(format, Format::Flamegraph | Format::Html);
+        Purpose::Report.needing(Needs { order, ..Needs::STACKS })
+    }
+
     /// Writes what `pconv diff` does: a table, JSON, a call graph, a flame graph or a page.
     pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
-        check_format(format, FORMATS).map_err(Error::new)?;
-        write(format, out, &|target, out| self.render_to(target, out))
+        Report::write(self, format, out)
     }
 
     /// Writes a file, whole or not at all, in the format that its ending names.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        save(path.as_ref(), FORMATS, &|target, out| self.render_to(target, out))
-    }
-
-    fn render_to(&self, target: &Target<'_>, out: &mut dyn Write) -> anyhow::Result<()> {
-        let mut options = RenderOptions::default();
-        options.graph.overview = WhenOverview::IfLarge;
-        ComparisonView { outcome: self.outcome(), options: &options, marking: Marking::default() }
-            .write(target, out)
+        Report::save(self, path)
     }
 }
 
-fn write(format: Format, out: impl Write, render: Render<'_>) -> Result<()> {
-    let mut out = BufWriter::new(out);
-    render(&Target::new(format, &Messages::default()), &mut out).map_err(Error::new)?;
-    out.flush().map_err(Error::new)
-}
+impl Report for Comparison {
+    fn formats(&self) -> &'static [Format] {
+        Self::FORMATS
+    }
 
-fn save(path: &Path, formats: &[Format], render: Render<'_>) -> Result<()> {
-    let messages = Messages::default();
-    let outputs = OutputOptions::file(path.to_owned()).plan(formats, &[], &messages);
-    outputs.and_then(|outputs| outputs.write(render)).map_err(Error::new)
+    fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
+        let view = ComparisonView { outcome: self.outcome(), options: &self.draw };
+        outputs.write(|target, out| view.write(target, out))
+    }
 }

@@ -11,14 +11,14 @@ use pconv_parse::{Context, Format, Source};
 use pconv_records::files::Reader;
 use pconv_records::{Kind, Record};
 
-use super::opener::{Opener, name_of};
+use super::opener::name_of;
 use super::record_host::RecordHost;
 use crate::error::{ErrorKind, failure};
-use crate::host::Messages;
+use crate::session::{Messages, Session};
 
 /// Divides `paths` into inputs. Nearly always, each path is one.
-pub(super) fn group(paths: &[PathBuf], opener: &Opener<'_>) -> Vec<Vec<PathBuf>> {
-    let host = RecordHost::new(opener);
+pub(super) fn group(paths: &[PathBuf], session: &Session) -> Vec<Vec<PathBuf>> {
+    let host = RecordHost::new(session);
     if paths.len() > 1
         && let Some(record) = Record::find(paths, &host)
     {
@@ -28,8 +28,8 @@ pub(super) fn group(paths: &[PathBuf], opener: &Opener<'_>) -> Vec<Vec<PathBuf>>
 }
 
 /// Whether the files of a folder make one input together, as the logs of a workflow do.
-pub(super) fn is_one_input(folder: &Path, opener: &Opener<'_>) -> bool {
-    Record::find(&[folder.to_owned()], &RecordHost::new(opener)).is_some()
+pub(super) fn is_one_input(folder: &Path, session: &Session) -> bool {
+    Record::find(&[folder.to_owned()], &RecordHost::new(session)).is_some()
 }
 
 /// Reads a stream, which messages call `name`. Gives `None` if it is empty.
@@ -49,11 +49,11 @@ pub(super) fn read_source(
 pub(super) fn read_together(
     paths: &[PathBuf],
     lenient: bool,
-    opener: &Opener<'_>,
+    session: &Session,
     warnings: &mut Vec<String>,
 ) -> Result<Profile> {
-    let messages = Messages::default();
-    let host = RecordHost::with_listener(opener, &messages);
+    let aside = session.aside();
+    let host = RecordHost::new(&aside);
     let first = &paths[0];
     let Some(record) = Record::find(paths, &host) else {
         let advice = if first.join("form.template").is_file() {
@@ -64,7 +64,7 @@ pub(super) fn read_together(
         return Err(failure(ErrorKind::InvalidInput, advice)).context(name_of(first));
     };
     let profile = record.read_profile(Reader { host: &host, lenient })?;
-    warnings.extend(messages.texts());
+    warnings.extend(Messages::of(&aside).texts);
     if profile.is_empty() {
         let advice = "no samples: no entity went from one state to another; `pconv durations` \
                       measures between events";

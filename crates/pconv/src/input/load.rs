@@ -9,12 +9,15 @@ use pconv_parse::{Context, Source};
 use rayon::prelude::*;
 
 use super::inputs;
-use super::loaded::{Loaded, choose_event, counted_calls};
-use super::opener::{Opener, is_stdin, name_of};
-use super::options::{Detail, ReadOptions};
+use super::loaded::counted_calls;
+use super::opener::{is_stdin, name_of};
+use super::options::ReadOptions;
 use super::resolver::FileResolver;
+use super::runs::files_of;
 use crate::error::{ErrorKind, failure};
-use crate::host::{Host, Reading};
+use crate::idle::Versions;
+use crate::needs::Needs;
+use crate::session::Session;
 use crate::transform::{self, PatternCheck, Transform};
 
 /// How many runs of a comparison or a trend are read at once, and so are in memory whole.
@@ -22,17 +25,43 @@ const RUNS_AT_ONCE: usize = 4;
 
 const NO_SAMPLES: &str = "no samples; profile a longer run, or check the command that wrote it";
 
-#[derive(Clone, Copy)]
-pub(crate) struct Loader<'r, 'a> {
-    options: &'r ReadOptions,
-    detail: Detail,
-    needs_stacks: bool,
-    keep: Keep,
-    selection: &'r Selection,
-    /// By run, what is selected in it, where the runs differ in that.
-    selections: &'r [&'r Selection],
-    opener: &'r Opener<'a>,
-    host: &'a dyn Host,
+#[derive(Clone)]
+pub(crate) struct Loader<'a> {
+    options: &'a ReadOptions,
+    transforms: Vec<Transform>,
+    /// What the outputs and the transforms need together.
+    needs: Needs,
+    selection: &'a Selection,
+    /// It has the messages of this loading alone.
+    pub(crate) session: Session,
+}
+
+/// The runs of one side of a comparison, or of a trend, and what is selected in each.
+pub(crate) struct Side {
+    files: Vec<PathBuf>,
+    selection: Selection,
+}
+
+impl Side {
+    /// A folder among `paths` stands for its files.
+    pub(crate) fn of(
+        paths: impl IntoIterator<Item: AsRef<Path>>,
+        selection: Selection,
+        session: &Session,
+    ) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(files_of(path.as_ref(), session)?);
+        }
+        Ok(Self { files, selection })
+    }
+}
+
+/// A run that was read and transformed by itself.
+pub(crate) struct Run {
+    pub(crate) side: usize,
+    pub(crate) name: String,
+    pub(crate) profile: Profile,
 }
 
 /// The sum of some of the inputs.
@@ -44,151 +73,128 @@ struct Part {
     warnings: Vec<String>,
 }
 
-impl<'r, 'a> Loader<'r, 'a> {
-    pub(crate) fn new(options: &'r ReadOptions, detail: Detail, opener: &'r Opener<'a>) -> Self {
-        let needs_tags = options.transforms.iter().any(Transform::needs_tags);
-        let keep = if needs_tags { Keep::Tags } else { Keep::Sums };
-        let selection = &options.selection;
-        Self {
-            options,
-            detail,
-            needs_stacks: true,
-            keep,
-            selection,
-            selections: &[],
-            opener,
-            host: opener.host,
-        }
-    }
-
-    /// Keeps as much of single samples as the outputs use.
-    pub(crate) fn keeping(self, keep: Keep) -> Self {
-        Self { keep: self.keep.max(keep), ..self }
-    }
-
-    /// Gives each input of [`stream_runs`](Self::stream_runs) a selection of its own.
-    pub(crate) fn selecting(self, selections: &'r [&'r Selection]) -> Self {
-        Self { selections, ..self }
-    }
-
-    /// Says whether any output needs stacks. If none does, and no transform, readers of call graphs
-    /// skip what would make their stacks exact or better: Xdebug's order and Valgrind's callers.
-    pub(crate) fn needing_stacks(self, needs_stacks: bool) -> Self {
-        Self { needs_stacks, ..self }
+impl<'a> Loader<'a> {
+    pub(crate) fn new(options: &'a ReadOptions, needs: Needs) -> Self {
+        let transforms = options.transforms();
+        let mut needs = transforms.iter().map(Transform::needs).fold(needs, Needs::and);
+        needs.without_idle &= !options.keep_idle;
+        let session = options.session.as_ref().map_or_else(Session::new, Session::fork);
+        Self { options, transforms, needs, selection: &options.selection, session }
     }
 
     /// Reads, adds up and transforms the inputs.
-    pub(crate) fn load(&self, paths: &[PathBuf]) -> Result<Loaded> {
-        let profile = Arc::new(self.transformed_sum(paths)?);
-        choose_event(profile, self.options.event.as_deref(), name_of_sum(paths), self.host)
-    }
-
-    /// The same, before an event is chosen.
-    pub(crate) fn transformed_sum(&self, paths: &[PathBuf]) -> Result<Profile> {
+    pub(crate) fn transformed_sum(&self, paths: &[PathBuf]) -> Result<Versions> {
         self.transform_whole(self.sum(paths)?)
     }
 
-    /// Like [`transformed_sum`](Self::transformed_sum), for bytes that have no path.
-    pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Profile> {
+    /// The same for bytes that have no path.
+    pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Versions> {
         let mut context = self.context(None);
         let profile = self.parse("the input", source, &mut context)?;
-        self.warn_all(context.into_warnings());
+        self.session.warn_all(context.into_warnings());
         self.transform_whole(profile.ok_or_else(|| failure(ErrorKind::NoSamples, NO_SAMPLES))?)
     }
 
-    /// Reads and transforms each input by itself, and hands those with samples to `consume`, each
-    /// with its index. They are read a few at a time, as `consume` asks for them.
-    ///
-    /// Each of `groups`, a test of the index, must have a run with samples.
+    /// Hands the runs that have samples to `consume`. They are read a few at a time, as it asks for
+    /// them. Each side must have such a run.
     pub(crate) fn stream_runs<T>(
         &self,
-        paths: &[PathBuf],
-        groups: &[&dyn Fn(usize) -> bool],
-        consume: impl FnOnce(&mut dyn Iterator<Item = (usize, Profile)>) -> Result<T>,
+        sides: &[Side],
+        consume: impl FnOnce(&mut dyn Iterator<Item = Run>) -> Result<T>,
     ) -> Result<T> {
-        let reading = Reading::start(paths, self.host);
-        let mut patterns = PatternCheck::new(&self.options.transforms);
+        // The sides take turns, since the first few runs decide which event is compared.
+        let mut queue = Vec::new();
+        for turn in 0..sides.iter().map(|side| side.files.len()).max().unwrap_or(0) {
+            for (index, side) in sides.iter().enumerate() {
+                queue.extend(side.files.get(turn).map(|path| (index, path.as_path())));
+            }
+        }
+        let paths: Vec<PathBuf> = queue.iter().map(|&(_, path)| path.to_owned()).collect();
+
+        let reading = self.session.start_reading(&paths);
+        let mut patterns = PatternCheck::new(&self.transforms);
         let mut warnings = Vec::new();
-        let mut has_samples = Vec::with_capacity(paths.len());
+        let mut has_samples = Vec::with_capacity(queue.len());
         let mut failure = None;
-        let batches = paths.chunks(RUNS_AT_ONCE).map_while(|batch| {
-            let runs = self.load_batch(batch, has_samples.len(), &mut patterns, &mut warnings);
+        let batches = queue.chunks(RUNS_AT_ONCE).map_while(|batch| {
+            let runs = self.load_batch(batch, sides, &mut patterns, &mut warnings);
             let runs = runs.map_err(|error| failure = Some(error)).ok()?;
             has_samples.extend(runs.iter().map(Option::is_some));
             Some(runs)
         });
-        let mut runs = batches.flatten().enumerate().filter_map(|(index, run)| Some((index, run?)));
-        let result = consume(&mut runs);
+        let result = consume(&mut batches.flatten().flatten());
         drop(reading);
-        self.warn_all(warnings);
+        self.session.warn_all(warnings);
         if let Some(error) = failure {
             return Err(error);
         }
-        if has_samples.len() < paths.len() {
+        if has_samples.len() < queue.len() {
             return result;
         }
 
         patterns.finish()?;
-        for is_member in groups {
-            let members: Vec<usize> = (0..paths.len()).filter(|&it| is_member(it)).collect();
-            let has_any = members.iter().any(|&index| has_samples[index]);
-            for index in members.into_iter().filter(|&index| !has_samples[index]) {
-                if !has_any {
-                    return Err(no_samples(&paths[index]));
-                }
-                self.host.warn(left_out(&paths[index]));
+        let runs = || queue.iter().zip(&has_samples);
+        for (&(side, path), _) in runs().filter(|&(_, &has_samples)| !has_samples) {
+            if !runs().any(|(other, &has_samples)| other.0 == side && has_samples) {
+                return Err(no_samples(path));
             }
+            self.session.warn(left_out(path));
         }
         result
     }
 
-    /// By input, its run, or `None` if it has no samples. `first` is the index of the first.
+    /// For each side and file of `batch`, its run, or `None` if it has no samples.
     fn load_batch(
         &self,
-        paths: &[PathBuf],
-        first: usize,
+        batch: &[(usize, &Path)],
+        sides: &[Side],
         patterns: &mut PatternCheck<'_>,
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<Option<Profile>>> {
-        let read = |(index, path): (usize, &PathBuf)| {
+    ) -> Result<Vec<Option<Run>>> {
+        let read = |&(side, path): &(usize, &Path)| {
             let mut warnings = Vec::new();
-            let selection = self.selections.get(first + index).copied().unwrap_or(self.selection);
-            let run =
-                Self { selection, ..*self }.read(std::slice::from_ref(path), &mut warnings)?;
+            let selection = &sides[side].selection;
+            let loader = Loader { selection, ..self.clone() };
+            let run = loader.read(&[path.to_owned()], &mut warnings)?;
             let Some(run) = run else { return Ok((None, warnings)) };
-            selection.check_matches(&[&run]).with_context(|| name_of(path))?;
-            Ok((Some(self.demangle(run).with_context(|| name_of(path))?), warnings))
+            let name = name_of(path);
+            selection.check_matches(&[&run]).context(name.clone())?;
+            let profile = self.demangle(run).context(name.clone())?;
+            Ok((Some(Run { side, name, profile }), warnings))
         };
-        let results: Vec<Result<_>> = paths.par_iter().enumerate().map(read).collect();
+        let results: Vec<Result<_>> = batch.par_iter().map(read).collect();
         let mut runs = Vec::new();
         for result in results {
             let (run, of_run) = result?;
             warnings.extend(of_run);
             if let Some(run) = &run {
-                patterns.look_in(run);
+                patterns.look_in(&run.profile);
             }
             runs.push(run);
         }
 
-        let finish = |(run, path): (Option<Profile>, &PathBuf)| {
-            run.map(|run| self.transform_run(run)).transpose().with_context(|| name_of(path))
+        let finish = |run: Run| {
+            let profile = self.transform_run(run.profile).context(run.name.clone())?;
+            Ok(Run { profile, ..run })
         };
         // Collected first, so that the error is that of the first input and not the quickest.
-        let results: Vec<Result<_>> = runs.into_par_iter().zip(paths).map(finish).collect();
+        let results: Vec<Result<_>> =
+            runs.into_par_iter().map(|run| run.map(finish).transpose()).collect();
         results.into_iter().collect()
     }
 
     /// The sum of the inputs. It is an error if none has samples.
     fn sum(&self, paths: &[PathBuf]) -> Result<Profile> {
-        let inputs = inputs::group(paths, self.opener);
-        let reading = Reading::start(&inputs.concat(), self.host);
+        let inputs = inputs::group(paths, &self.session);
+        let reading = self.session.start_reading(&inputs.concat());
         // Sums are exact, so how the inputs are shared among threads does not show in the result.
         let parts: Vec<Result<Part>> = if inputs.len() == 1 {
             vec![self.sum_in_order(&inputs, true)]
         } else {
             let share = inputs.len().div_ceil(rayon::current_num_threads()).max(1);
             // A sum has no times.
-            let loader = Self { keep: self.keep.min(Keep::Tags), ..*self };
+            let mut loader = self.clone();
+            loader.needs.samples = self.needs.samples.min(Keep::Tags);
             inputs.par_chunks(share).map(|inputs| loader.sum_in_order(inputs, false)).collect()
         };
         drop(reading);
@@ -197,7 +203,7 @@ impl<'r, 'a> Loader<'r, 'a> {
         let mut runs = 0;
         for part in parts {
             let part = part?;
-            self.warn_all(part.warnings);
+            self.session.warn_all(part.warnings);
             if let Some(sum) = part.sum {
                 merger.add(sum)?;
             }
@@ -210,7 +216,7 @@ impl<'r, 'a> Loader<'r, 'a> {
                 "no samples in any input; profile a longer run",
             ));
         };
-        self.warn_all(warnings);
+        self.session.warn_all(warnings);
         Ok(if self.options.mean { sum.mean(runs) } else { sum })
     }
 
@@ -233,10 +239,10 @@ impl<'r, 'a> Loader<'r, 'a> {
     }
 
     fn context(&self, path: Option<&Path>) -> Context {
-        let mut context = Context::new(self.options.for_reader(self.detail, self.needs_stacks));
-        context.resolver = Some(Box::new(FileResolver::new(path)));
+        let mut context = Context::new(self.options.for_reader(self.needs));
+        context.resolver = Some(Box::new(FileResolver::new(path, self.session.clone())));
         context.selection = self.selection.clone();
-        context.keep = self.keep;
+        context.keep = self.needs.samples;
         context
     }
 
@@ -246,12 +252,15 @@ impl<'r, 'a> Loader<'r, 'a> {
         let name = name_of(path);
         if input.len() > 1 || path.is_dir() {
             let lenient = self.options.lenient;
-            let profile = inputs::read_together(input, lenient, self.opener, warnings)?;
+            let profile = inputs::read_together(input, lenient, &self.session, warnings)?;
             return self.prepare(profile).map(Some).context(name);
         }
         let mut context = self.context((!is_stdin(path)).then_some(path));
-        let profile =
-            self.opener.open(path).and_then(|source| self.parse(&name, source, &mut context));
+        let profile = self
+            .session
+            .opener
+            .open(path)
+            .and_then(|source| self.parse(&name, source, &mut context));
         warnings.extend(context.into_warnings().iter().map(|text| format!("{name}: {text}")));
         profile.context(name)
     }
@@ -297,42 +306,36 @@ impl<'r, 'a> Loader<'r, 'a> {
         Ok(if self.options.keep_mangled { profile } else { profile.demangled()? })
     }
 
-    fn transform_whole(&self, sum: Profile) -> Result<Profile> {
+    fn transform_whole(&self, sum: Profile) -> Result<Versions> {
         self.selection.check_matches(&[&sum])?;
         let sum = self.demangle(sum)?;
-        transform::check_patterns(&self.options.transforms, &sum)?;
+        transform::check_patterns(&self.transforms, &sum)?;
         self.transform(sum)
     }
 
     fn transform_run(&self, run: Profile) -> Result<Profile> {
-        if !transform::is_out_of_focus(&self.options.transforms, &run) {
-            return self.count_calls_if_asked(self.transform(run)?);
+        if transform::is_out_of_focus(&self.transforms, &run) {
+            // It stays a run, in which what is in focus cost nothing.
+            let run = self.count_calls_if_asked(run)?;
+            return Ok(run.focused(&vec![false; run.symbols().function_count()])?);
         }
-        // It stays a run, in which what is in focus cost nothing.
-        let run = self.count_calls_if_asked(run)?;
-        Ok(run.focused(&vec![false; run.symbols().function_count()])?)
+        let busy = self.transform(run)?.busy;
+        self.count_calls_if_asked(Arc::unwrap_or_clone(busy))
     }
 
-    fn transform(&self, profile: Profile) -> Result<Profile> {
-        let mut profile = transform::apply(&self.options.transforms, profile, self.host)?;
-        if self.options.normalize {
-            profile = profile.with_labels_only()?;
-        }
-        if profile.is_empty() {
-            let advice = "no samples are left after --focus and --ignore; loosen them";
-            return Err(failure(ErrorKind::NoSamples, advice));
-        }
-        Ok(if self.detail > Detail::Totals { profile.sorted() } else { profile })
+    fn transform(&self, whole: Profile) -> Result<Versions> {
+        let busy = if self.needs.without_idle { whole.without_idle()? } else { None };
+        Versions::transformed(whole, busy, &self.transforms, |profile| {
+            let mut profile = transform::apply(&self.transforms, profile, &self.session)?;
+            if self.options.normalize {
+                profile = profile.with_labels_only()?;
+            }
+            Ok(if self.needs.order { profile.sorted() } else { profile })
+        })
     }
 
     fn count_calls_if_asked(&self, run: Profile) -> Result<Profile> {
         Ok(counted_calls(&run, self.options.event.as_deref())?.unwrap_or(run))
-    }
-
-    fn warn_all(&self, warnings: Vec<String>) {
-        for warning in warnings {
-            self.host.warn(warning);
-        }
     }
 }
 

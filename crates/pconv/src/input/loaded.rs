@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use pconv_model::{CALLS, Profile};
+use pconv_model::{CALLS, Event, Profile};
 
-use crate::host::Host;
+use crate::session::Session;
 
 /// A profile that is ready to be written.
 #[derive(Clone)]
@@ -19,12 +19,18 @@ pub(crate) struct Loaded {
     pub(crate) name: String,
 }
 
+impl Loaded {
+    pub(crate) fn chosen(&self) -> &Event {
+        &self.profile.events()[self.event]
+    }
+}
+
 /// Picks the event of that name, or else the format's default.
 pub(crate) fn choose_event(
     profile: Arc<Profile>,
     wanted: Option<&str>,
     name: String,
-    host: &dyn Host,
+    session: &Session,
 ) -> Result<Loaded> {
     let profile = match counted_calls(&profile, wanted)? {
         Some(counted) => Arc::new(counted.sorted()),
@@ -32,7 +38,7 @@ pub(crate) fn choose_event(
     };
     let event = profile.find_event(wanted)?;
     if !profile.has_cost(event) {
-        host.warn(no_cost(&profile, event));
+        session.warn(no_cost(&profile, event));
     }
     Ok(Loaded { profile, event, is_event_named: wanted.is_some(), name })
 }

@@ -3,11 +3,12 @@
 mod inputs;
 pub(crate) mod load;
 pub(crate) mod loaded;
+mod opened;
 pub(crate) mod opener;
 pub(crate) mod options;
 mod perf_script;
 pub(crate) mod record_host;
 mod resolver;
-pub(crate) mod runs;
+mod runs;
 pub(crate) mod source_files;
 mod source_paths;

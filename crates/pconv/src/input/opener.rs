@@ -7,13 +7,14 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use pconv_parse::Source;
 
+use super::opened::OpenedFiles;
 use crate::error::io_failure;
-use crate::host::Host;
+use crate::observer::Observer;
 
 /// A workflow may have thousands of logs, and macOS allows 256 open files. Regular files past this
 /// number are opened again.
@@ -28,21 +29,23 @@ pub(crate) fn name_of(path: &Path) -> String {
     if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-pub(crate) struct Opener<'a> {
-    pub(crate) host: &'a dyn Host,
-    peeked: Mutex<Peeked<'a>>,
+/// A session's files.
+pub(crate) struct Opener {
+    pub(crate) observer: Arc<dyn Observer>,
+    pub(crate) opened: OpenedFiles,
+    peeked: Mutex<Peeked>,
 }
 
 /// The inputs that were looked at and not yet read.
-type Peeked<'a> = HashMap<PathBuf, Result<Source<'a>>>;
+type Peeked = HashMap<PathBuf, Result<Source<'static>>>;
 
-impl<'a> Opener<'a> {
-    pub(crate) fn new(host: &'a dyn Host) -> Self {
-        Self { host, peeked: Mutex::default() }
+impl Opener {
+    pub(crate) fn new(observer: Arc<dyn Observer>) -> Self {
+        Self { observer, opened: OpenedFiles::default(), peeked: Mutex::default() }
     }
 
     /// A file or standard input, decompressed. Errors do not name the path.
-    pub(crate) fn open(&self, path: &Path) -> Result<Source<'a>> {
+    pub(crate) fn open(&self, path: &Path) -> Result<Source<'static>> {
         let kept = self.peeked().remove(path);
         kept.unwrap_or_else(|| self.open_anew(path))
     }
@@ -59,14 +62,14 @@ impl<'a> Opener<'a> {
         found
     }
 
-    fn peeked(&self) -> MutexGuard<'_, Peeked<'a>> {
+    fn peeked(&self) -> MutexGuard<'_, Peeked> {
         self.peeked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn open_anew(&self, path: &Path) -> Result<Source<'a>> {
-        let host = self.host;
+    fn open_anew(&self, path: &Path) -> Result<Source<'static>> {
+        let observer = Arc::clone(&self.observer);
         if is_stdin(path) {
-            return Ok(Source::open(Counted { reader: io::stdin(), host }, 0)?);
+            return Ok(Source::open(Counted { reader: io::stdin(), observer }, 0)?);
         }
         let file = File::open(path).map_err(|error| {
             let message = match error.kind() {
@@ -75,22 +78,22 @@ impl<'a> Opener<'a> {
             };
             io_failure(error, message)
         })?;
-        host.note_opened(path);
+        self.opened.add(path);
         let size = file.metadata()?.len();
-        Ok(Source::open(Counted { reader: file, host }, size)?)
+        Ok(Source::open(Counted { reader: file, observer }, size)?)
     }
 }
 
-/// Tells the host how many bytes have been read.
-struct Counted<'a, R> {
+/// Tells the observer how many bytes have been read.
+struct Counted<R> {
     reader: R,
-    host: &'a dyn Host,
+    observer: Arc<dyn Observer>,
 }
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let bytes = self.reader.read(buffer)?;
-        self.host.advance(bytes);
+        self.observer.progress(bytes);
         Ok(bytes)
     }
 }

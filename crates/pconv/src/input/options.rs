@@ -1,9 +1,11 @@
 //! How to load profiles.
 
-use pconv_model::{PathRule, Selection};
+use pconv_model::{PathRule, Pattern, Selection};
 use pconv_parse::Format;
 
-use crate::transform::Transform;
+use crate::needs::Needs;
+use crate::session::Session;
+use crate::transform::{Filter, Transform};
 
 /// How to read profiles. The default is the command's with no flags.
 ///
@@ -28,43 +30,57 @@ pub struct ReadOptions {
     pub(crate) mean: bool,
     /// Which samples of each input count.
     pub(crate) selection: Selection,
-    /// What is done to the sum of the inputs, or to each run.
-    pub(crate) transforms: Vec<Transform>,
-}
-
-/// How much of a profile the outputs use. Less is quicker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Detail {
-    /// Figures by function, with ids in no particular order.
-    Totals,
-    /// Also a [sorted](pconv_model::Profile::sorted) profile.
-    Functions,
-    /// Also executing lines.
-    Everything,
+    pub(crate) own: Vec<Pattern>,
+    pub(crate) library: Vec<Pattern>,
+    pub(crate) focus: Vec<Pattern>,
+    pub(crate) ignore: Vec<Pattern>,
+    pub(crate) hide: Vec<Pattern>,
+    pub(crate) mine: bool,
+    pub(crate) grouping: Option<Transform>,
+    pub(crate) keep_idle: bool,
+    pub(crate) needs: Needs,
+    pub(crate) session: Option<Session>,
 }
 
 impl ReadOptions {
-    /// Whether any function is to be filtered, which only a profile has.
-    pub(crate) fn has_filters(&self) -> bool {
-        self.transforms.iter().any(Transform::is_filter) || !self.selection.is_all()
+    /// Whether functions or samples are filtered. A run record must then be read as a profile.
+    pub fn has_filters(&self) -> bool {
+        self.transforms().iter().any(Transform::is_filter) || !self.selection.is_all()
     }
 
-    /// Whether costs are added up by anything but the function.
-    pub(crate) fn has_groups(&self) -> bool {
-        self.transforms.iter().any(|transform| {
-            matches!(transform, Transform::GroupBy(_) | Transform::GroupByLabel(_))
-        })
+    /// What is done to the sum of the inputs, or to each run: the filters in a fixed order, in
+    /// whichever order they were given, and then the grouping.
+    pub(crate) fn transforms(&self) -> Vec<Transform> {
+        let mut transforms = Vec::new();
+        if !(self.own.is_empty() && self.library.is_empty()) {
+            transforms
+                .push(Transform::Origins { own: self.own.clone(), library: self.library.clone() });
+        }
+        let filters = [
+            (Filter::Focus, &self.focus),
+            (Filter::Ignore, &self.ignore),
+            (Filter::Hide, &self.hide),
+        ];
+        for (filter, patterns) in filters {
+            if !patterns.is_empty() {
+                transforms.push(Transform::Filter(filter, patterns.clone()));
+            }
+        }
+        if self.mine {
+            transforms.push(Transform::Mine);
+        }
+        transforms.extend(self.grouping.clone());
+        transforms
     }
 
     /// What a reader is asked for.
-    pub(crate) fn for_reader(&self, detail: Detail, needs_stacks: bool) -> pconv_parse::Options {
-        let needs_lines = self.transforms.iter().any(Transform::needs_lines);
+    pub(crate) fn for_reader(&self, needs: Needs) -> pconv_parse::Options {
         pconv_parse::Options {
             lenient: self.lenient,
             keep_threads: self.keep_threads,
             keep_mangled: self.keep_mangled,
-            functions_only: detail < Detail::Everything && !needs_lines && !self.separate_callers,
-            without_stacks: !needs_stacks && !self.transforms.iter().any(Transform::needs_stacks),
+            functions_only: !needs.lines && !self.separate_callers,
+            without_stacks: !needs.stacks,
         }
     }
 }

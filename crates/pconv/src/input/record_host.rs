@@ -1,4 +1,4 @@
-//! Lends the opener and the host to the readers of run records.
+//! Lends a session to the readers of run records.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -8,34 +8,28 @@ use pconv_parse::Source;
 use pconv_records::Kind;
 use pconv_report::Level;
 
-use super::opener::{Opener, name_of};
-use crate::host::{Host, Reading};
+use super::opener::name_of;
+use crate::session::{Reading, Session};
 
 /// Progress is shown until this is dropped.
-pub(crate) struct RecordHost<'r, 'a> {
-    opener: &'r Opener<'a>,
-    /// Who gets the messages.
-    listener: &'r dyn Host,
+pub(crate) struct RecordHost<'a> {
+    session: &'a Session,
     reading: OnceCell<Reading<'a>>,
 }
 
-impl<'r, 'a> RecordHost<'r, 'a> {
-    pub(crate) fn new(opener: &'r Opener<'a>) -> Self {
-        Self::with_listener(opener, opener.host)
-    }
-
-    pub(super) fn with_listener(opener: &'r Opener<'a>, listener: &'r dyn Host) -> Self {
-        Self { opener, listener, reading: OnceCell::new() }
+impl<'a> RecordHost<'a> {
+    pub(crate) fn new(session: &'a Session) -> Self {
+        Self { session, reading: OnceCell::new() }
     }
 }
 
-impl pconv_records::files::Host for RecordHost<'_, '_> {
+impl pconv_records::files::Host for RecordHost<'_> {
     fn open(&self, path: &Path) -> Result<Source<'_>> {
-        self.opener.open(path)
+        self.session.opener.open(path)
     }
 
     fn kind_of(&self, path: &Path) -> Option<Kind> {
-        self.opener.peek(path, Kind::of)
+        self.session.opener.peek(path, Kind::of)
     }
 
     fn name_of(&self, path: &Path) -> String {
@@ -43,10 +37,10 @@ impl pconv_records::files::Host for RecordHost<'_, '_> {
     }
 
     fn start_reading(&self, paths: &[PathBuf]) {
-        self.reading.get_or_init(|| Reading::start(paths, self.opener.host));
+        self.reading.get_or_init(|| self.session.start_reading(paths));
     }
 
     fn say(&self, level: Level, text: String) {
-        self.listener.say(level, text);
+        self.session.say(level, &text);
     }
 }

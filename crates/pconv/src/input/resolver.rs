@@ -3,13 +3,14 @@
 //! The paths come from the input, so only regular files are opened, and only symbols are taken from
 //! them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pconv_parse::resolver::{Binary, ElfFile, Resolver, SymbolMap, Unresolved};
 
 use super::perf_script;
+use crate::session::Session;
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
 
@@ -19,13 +20,33 @@ pub(super) struct FileResolver {
     input: Option<PathBuf>,
     /// Where `perf record` and `perf archive` keep copies of binaries.
     build_id_cache: Option<PathBuf>,
+    /// It is told of each file that is opened, so that no output replaces one.
+    session: Session,
 }
 
 impl FileResolver {
-    pub(super) fn new(input: Option<&Path>) -> Self {
+    pub(super) fn new(input: Option<&Path>, session: Session) -> Self {
         let named = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
         let build_id_cache = named.or_else(|| Some(std::env::home_dir()?.join(".debug")));
-        Self { input: input.map(Path::to_owned), build_id_cache }
+        Self { input: input.map(Path::to_owned), build_id_cache, session }
+    }
+
+    fn open(&self, path: &Path) -> Option<File> {
+        if !path.is_file() {
+            return None;
+        }
+        self.session.opener.opened.add(path);
+        File::open(path).ok()
+    }
+
+    fn open_elf(&self, path: &Path) -> Option<ElfFile<File>> {
+        ElfFile::open(self.open(path)?)
+    }
+
+    fn read(&self, path: &Path) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open(path)?.read_to_end(&mut bytes).ok()?;
+        Some(bytes)
     }
 
     /// A build's entry in the cache: a folder or, from an old perf, the binary itself.
@@ -86,13 +107,13 @@ impl Resolver for FileResolver {
             input.with_extension("").with_extension(extension),
             input.with_added_extension(extension),
         ];
-        paths.iter().find_map(|path| read(path))
+        paths.iter().find_map(|path| self.read(path))
     }
 
     fn symbols(&self, binary: Binary<'_>) -> Result<SymbolMap, Unresolved> {
         let mut reason = Unresolved::Missing;
         let mut found = None;
-        for file in self.binary_paths(binary).iter().filter_map(|path| open_elf(path)) {
+        for file in self.binary_paths(binary).iter().filter_map(|path| self.open_elf(path)) {
             if is_build(file.build_id.as_deref(), binary.build_id) {
                 found = Some(file);
                 break;
@@ -106,7 +127,7 @@ impl Resolver for FileResolver {
         let build_id = binary.build_id.or(found.as_ref().and_then(|it| it.build_id.as_deref()));
         let link = found.as_ref().and_then(|file| file.debug_link.as_deref());
         let paths = self.debug_paths(Binary { build_id, ..binary }, link);
-        let mut debug_files = paths.iter().filter_map(|path| open_elf(path));
+        let mut debug_files = paths.iter().filter_map(|path| self.open_elf(path));
         let debug_file =
             debug_files.find(|it| it.has_all_symbols && is_build(it.build_id.as_deref(), build_id));
         match (&found, &debug_file) {
@@ -122,7 +143,7 @@ impl Resolver for FileResolver {
         for_modules: bool,
     ) -> Result<SymbolMap, Unresolved> {
         // The running kernel's notes hold its build id.
-        let is_running = match (kernel.build_id, read(Path::new("/sys/kernel/notes"))) {
+        let is_running = match (kernel.build_id, self.read(Path::new("/sys/kernel/notes"))) {
             (Some(id @ [_, ..]), Some(notes)) => notes.windows(id.len()).any(|bytes| bytes == id),
             (Some(_), _) => false,
             (None, _) => true,
@@ -132,7 +153,7 @@ impl Resolver for FileResolver {
         // The kernel takes some 70 ms to list its symbols, which is longer than all the rest for most
         // recordings. But the copy is from the first recording ever, and modules move.
         let listings = if for_modules { [running, cached] } else { [cached, running] };
-        for text in listings.iter().flatten().filter_map(|path| read(path)) {
+        for text in listings.iter().flatten().filter_map(|path| self.read(path)) {
             let symbols = SymbolMap::of_kallsyms(&text);
             if !symbols.is_empty() {
                 return Ok(symbols);
@@ -144,8 +165,8 @@ impl Resolver for FileResolver {
 
     fn jit_symbols(&self, pid: i32) -> Option<SymbolMap> {
         let name = format!("perf-{pid}.map");
-        let beside = self.input.as_ref().and_then(|input| read(&input.with_file_name(&name)));
-        let text = beside.or_else(|| read(&Path::new("/tmp").join(&name)))?;
+        let beside = self.input.as_ref().and_then(|input| self.read(&input.with_file_name(&name)));
+        let text = beside.or_else(|| self.read(&Path::new("/tmp").join(&name)))?;
         Some(SymbolMap::of_jit_map(&text))
     }
 
@@ -169,12 +190,4 @@ fn by_build_id(build_id: &[u8]) -> Option<String> {
     let (first, rest) = build_id.split_first()?;
     let rest: String = rest.iter().map(|byte| format!("{byte:02x}")).collect();
     Some(format!(".build-id/{first:02x}/{rest}"))
-}
-
-fn open_elf(path: &Path) -> Option<ElfFile<File>> {
-    if path.is_file() { ElfFile::open(File::open(path).ok()?) } else { None }
-}
-
-fn read(path: &Path) -> Option<Vec<u8>> {
-    if path.is_file() { fs::read(path).ok() } else { None }
 }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 use super::inputs;
-use super::opener::{Opener, name_of};
+use super::opener::name_of;
 use crate::error::{ErrorKind, failure};
+use crate::session::Session;
 
 /// The runs that a path stands for: itself, or the files of a folder, `run-9` before `run-10`.
-pub(crate) fn files_of(path: &Path, opener: &Opener<'_>) -> Result<Vec<PathBuf>> {
+pub(super) fn files_of(path: &Path, session: &Session) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
@@ -20,7 +21,7 @@ pub(crate) fn files_of(path: &Path, opener: &Opener<'_>) -> Result<Vec<PathBuf>>
         .map(fs::DirEntry::path)
         .filter(|file| !file.is_dir())
         .collect();
-    if inputs::is_one_input(path, opener) {
+    if inputs::is_one_input(path, session) {
         return Ok(vec![path.to_owned()]);
     }
     if files.is_empty() {

@@ -14,7 +14,7 @@ use pconv_model::Symbols;
 use pconv_report::annotate::SourceFile;
 
 use super::source_paths;
-use crate::host::Host;
+use crate::session::Session;
 
 /// Above the largest real sources, such as SQLite's amalgamation of 9 MB.
 const LARGEST_MIB: u64 = 32;
@@ -63,9 +63,13 @@ impl SourceFiles {
     }
 
     /// Reads the file that a profile recorded as `recorded`.
-    pub(crate) fn read(&self, recorded: &str, host: &dyn Host) -> Result<SourceFile, Unavailable> {
+    pub(crate) fn read(
+        &self,
+        recorded: &str,
+        session: &Session,
+    ) -> Result<SourceFile, Unavailable> {
         let path = self.find(recorded).ok_or(Unavailable::NotFound)?;
-        host.note_opened(&path);
+        session.opener.opened.add(&path);
         let size = fs::metadata(&path)?.len();
         if size > LARGEST_MIB << 20 {
             return Err(Unavailable::TooLarge);
@@ -113,7 +117,6 @@ mod tests {
     use pconv_model::{Identity, SymbolTable};
 
     use super::*;
-    use crate::host::Messages;
 
     fn tree(files: &[(&str, &[u8])]) -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();
@@ -137,7 +140,7 @@ mod tests {
     fn found(files: &[&str], root: &str, recorded: &[&str]) -> String {
         let folder = tree(&Vec::from_iter(files.iter().map(|file| (*file, file.as_bytes()))));
         let sources = naming(SourceFiles::under(&[folder.path().join(root)]).unwrap(), recorded);
-        let text = |file: &&str| match sources.read(file, &Messages::default()) {
+        let text = |file: &&str| match sources.read(file, &Session::new()) {
             Ok(source) => source.lines.concat(),
             Err(_) => "-".to_owned(),
         };
@@ -196,11 +199,11 @@ mod tests {
         std::os::unix::fs::symlink(&outside, roots[0].join("link.c")).unwrap();
         let recorded = ["../outside.c", "link.c", outside.to_str().unwrap()];
         let confined = naming(SourceFiles::under(&roots).unwrap(), &recorded);
-        let host = Messages::default();
+        let session = Session::new();
         for file in recorded {
-            assert!(matches!(confined.read(file, &host), Err(Unavailable::NotFound)), "{file}");
+            assert!(matches!(confined.read(file, &session), Err(Unavailable::NotFound)), "{file}");
         }
-        assert!(SourceFiles::anywhere(&roots).unwrap().read(recorded[2], &host).is_ok());
+        assert!(SourceFiles::anywhere(&roots).unwrap().read(recorded[2], &session).is_ok());
     }
 
     #[test]
@@ -210,7 +213,7 @@ mod tests {
         huge.set_len((LARGEST_MIB << 20) + 1).unwrap();
         let sources = SourceFiles::under(&[folder.path().to_owned()]).unwrap();
         let sources = naming(sources, &["a.out", "a.c", "huge.c"]);
-        let read = |file| sources.read(file, &Messages::default());
+        let read = |file| sources.read(file, &Session::new());
         assert_eq!(read("a.c").unwrap().lines, ["net", "work"]);
         assert!(matches!(read("a.out"), Err(Unavailable::Binary)));
         assert!(matches!(read("huge.c"), Err(Unavailable::TooLarge)));

@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use crate::error::io_failure;
-use crate::host::Host;
+use crate::session::Session;
 
 const BUFFER_BYTES: usize = 128 << 10;
 /// As many as Linux follows.
@@ -33,10 +33,10 @@ enum Stream {
 }
 
 impl Sink {
-    pub(super) fn open(path: Option<&Path>, host: &dyn Host) -> Result<Self> {
+    pub(super) fn open(path: Option<&Path>, session: &Session) -> Result<Self> {
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
         let stream = match path {
-            Some(path) => open_file(path, host),
+            Some(path) => open_file(path, session),
             None => Ok(Stream::Stdout(io::stdout())),
         };
         let stream = stream.map_err(|error| cannot_write(&name, error))?;
@@ -102,7 +102,7 @@ impl Write for Sink {
     }
 }
 
-fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
+fn open_file(path: &Path, session: &Session) -> io::Result<Stream> {
     // Opened anew, the caller's file would have two offsets, and its next write would go over ours.
     match path.to_str() {
         Some("/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
@@ -125,10 +125,14 @@ fn open_file(path: &Path, host: &dyn Host) -> io::Result<Stream> {
     // A symbolic link keeps pointing at the new file.
     let path = through_links(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let file = host.stage(&|| {
+    let mut created = None;
+    session.observer().temporary_file(&mut || {
         let create = |path: &Path| File::create_new(path);
-        tempfile::Builder::new().prefix(".pconv-").suffix(".tmp").make_in(folder, create)
+        let file =
+            tempfile::Builder::new().prefix(".pconv-").suffix(".tmp").make_in(folder, create)?;
+        Ok(created.insert(file).path().to_owned())
     })?;
+    let file = created.ok_or_else(|| io::Error::other("the observer made no temporary file"))?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }

@@ -9,44 +9,26 @@ use pconv_report::caption;
 use pconv_report::words::count;
 use pconv_style::StyledGraph;
 
-use super::options::WhenOverview;
 use super::target::Target;
 use super::view::View;
+use crate::format::Format;
 
 /// The most functions in a picture, unless `--max-nodes` is given.
 pub(super) const NODE_LIMIT: usize = 500;
 
-/// A usual graph with more boxes gives way to the overview.
-pub(super) const READABLE_BOXES: usize = 60;
-
-pub(super) fn dot(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    if view.options.graph.overview == WhenOverview::Always {
-        return Ok(pconv_emit_dot::write_dot(view.overview()?, out)?);
-    }
-    let (graph, _) = view.drawn_graph(None)?;
-    Ok(pconv_emit_dot::write_dot(&view.options.graph.style.apply(&graph), out)?)
-}
-
-pub(super) fn picture(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let options = &view.options.graph;
-    if options.overview == WhenOverview::Always {
+    // A profile with calls and no cost has nothing to choose the overview's boxes by.
+    let can_choose = options.overview || view.profile.has_cost(view.event);
+    if view.options.is_overview(target.format) && can_choose {
         return draw(view.overview()?, target, out);
+    }
+    if target.format == Format::Dot {
+        return draw(&options.style.apply(&view.drawn_graph(None)?.0), target, out);
     }
     let (graph, pruned) = view.drawn_graph(Some(NODE_LIMIT))?;
-    let boxes = graph.nodes().len() + pruned.over_limit;
-    // A profile with calls and no cost has nothing to choose boxes by.
-    if options.overview == WhenOverview::IfLarge
-        && boxes > READABLE_BOXES
-        && view.profile.has_cost(view.event)
-    {
-        view.host.note(format!(
-            "this is the overview; -n 0.5 draws the usual graph, of {}",
-            count(boxes, "function")
-        ));
-        return draw(view.overview()?, target, out);
-    }
     if pruned.over_limit > 0 && options.max_nodes.is_none() {
-        view.host.note(format!(
+        view.session.note(format!(
             "the picture shows the {NODE_LIMIT} hottest of {}; --max-nodes changes that",
             count(NODE_LIMIT + pruned.over_limit, "function")
         ));
@@ -56,8 +38,11 @@ pub(super) fn picture(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write)
     draw(&styled, target, out)
 }
 
-/// Lays out a styled graph and writes it.
+/// Writes a styled graph as DOT, or lays it out and writes the picture.
 pub(super) fn draw(styled: &StyledGraph, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
+    if target.format == Format::Dot {
+        return Ok(pconv_emit_dot::write_dot(styled, out)?);
+    }
     let svg = call_graph::render(styled).map_err(|error| {
         anyhow!("{error}; draw less with --max-nodes, --node-thres or --edge-thres")
     })?;

@@ -45,17 +45,17 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     });
     if tree.width == 0 {
         let name = &profile.events()[event].name;
-        view.host.warn(format!("the flame graph is empty, since no function has any {name}"));
+        view.session.warn(format!("the flame graph is empty, since no function has any {name}"));
     } else if tree.frames.is_empty() {
-        view.host.warn("every frame is too narrow to draw; lower --min-width");
+        view.session.warn("every frame is too narrow to draw; lower --min-width");
     } else if tree.is_cut {
-        view.host.note(format!(
+        view.session.note(format!(
             "the flame graph is cut off at {MAX_ROWS} rows; --reverse shows the other end of the \
              stacks, and --hide takes a function out of them"
         ));
     }
     if tree.is_thinned {
-        view.host.note(format!(
+        view.session.note(format!(
             "the flame graph has only its {} widest frames; --focus shows a part in full",
             with_separators(tree.frames.len() as u64)
         ));

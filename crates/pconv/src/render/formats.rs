@@ -2,18 +2,19 @@
 
 use std::fmt;
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use pconv_emit_data::{collapsed_keeps_lines, pstats_keeps_lines, speedscope_keeps_all};
 use pconv_model::{Keep, Profile};
 
 use super::losses::{Capabilities, Shape};
-use super::options::{RenderOptions, WhenOverview};
+use super::options::DrawOptions;
 use super::target::Target;
 use super::view::View;
 use super::{call_graph, data, flame, html, table, timeline};
 use crate::format::Format;
-use crate::input::options::Detail;
+use crate::needs::Needs;
 
 /// All that there is to know of an output format.
 pub(crate) struct OutputFormat {
@@ -25,10 +26,8 @@ pub(crate) struct OutputFormat {
     pub(crate) endings: &'static [&'static str],
     /// It would garble a terminal.
     pub(crate) is_binary: bool,
-    /// How much of the input it needs.
-    pub(crate) detail: Detail,
-    /// What it uses of single samples.
-    pub(crate) samples: Keep,
+    /// What it needs of the input, where no option asks for more.
+    needs: Needs,
     /// `None` for pictures and other views, which no program reads as a profile.
     pub(crate) keeps: Option<Capabilities>,
     /// What it keeps of one profile. Some formats keep more of a profile that came from them.
@@ -43,8 +42,7 @@ const VIEW: OutputFormat = OutputFormat {
     aliases: &[],
     endings: &[],
     is_binary: false,
-    detail: Detail::Everything,
-    samples: Keep::Sums,
+    needs: Needs::STACKS_AND_LINES,
     keeps: None,
     keeps_of: |keeps, _, _| keeps,
     write: table::write,
@@ -56,16 +54,16 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Dot,
         name: "dot",
         endings: &[".dot", ".gv"],
-        detail: Detail::Totals,
-        write: call_graph::dot,
+        needs: Needs::TOTALS,
+        write: call_graph::write,
         ..VIEW
     },
     OutputFormat {
         format: Format::Svg,
         name: "svg",
         endings: &[".svg"],
-        detail: Detail::Totals,
-        write: call_graph::picture,
+        needs: Needs::TOTALS,
+        write: call_graph::write,
         ..VIEW
     },
     OutputFormat {
@@ -73,8 +71,8 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "png",
         endings: &[".png"],
         is_binary: true,
-        detail: Detail::Totals,
-        write: call_graph::picture,
+        needs: Needs::TOTALS,
+        write: call_graph::write,
         ..VIEW
     },
     OutputFormat {
@@ -82,7 +80,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "flamegraph",
         aliases: &["flame"],
         endings: &[".flame.svg", ".flame.png"],
-        detail: Detail::Functions,
+        needs: Needs::STACKS,
         write: flame::write,
         ..VIEW
     },
@@ -90,8 +88,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Html,
         name: "html",
         endings: &[".html", ".htm"],
-        detail: Detail::Everything,
-        samples: Keep::Times,
+        needs: Needs::TIMELINE,
         write: html::write,
         ..VIEW
     },
@@ -99,7 +96,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Callgrind,
         name: "callgrind",
         endings: &[".callgrind", ".cachegrind"],
-        detail: Detail::Everything,
+        needs: Needs::LINES,
         keeps: Some(Capabilities {
             stacks: false,
             times: false,
@@ -116,7 +113,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "pstats",
         endings: &[".pstats", ".pstat"],
         is_binary: true,
-        detail: Detail::Everything,
+        needs: Needs::LINES,
         keeps: Some(Capabilities {
             call_counts: true,
             only_seconds: true,
@@ -132,7 +129,6 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "collapsed",
         aliases: &["collapse", "folded"],
         endings: &[".folded", ".collapsed"],
-        detail: Detail::Everything,
         keeps: Some(Capabilities {
             stacks: true,
             objects: true,
@@ -152,14 +148,13 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "pprof",
         endings: &[".pb.gz", ".pb", ".pprof"],
         is_binary: true,
-        detail: Detail::Everything,
         keeps: Some(Capabilities {
             call_counts: false,
             times: false,
             shape: Shape::Stacks,
             ..Capabilities::EVERYTHING
         }),
-        samples: Keep::Tags,
+        needs: Needs { samples: Keep::Tags, ..Needs::STACKS_AND_LINES },
         write: data::pprof,
         ..VIEW
     },
@@ -167,7 +162,6 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Speedscope,
         name: "speedscope",
         endings: &[".speedscope.json", ".speedscope"],
-        detail: Detail::Everything,
         keeps: Some(Capabilities {
             stacks: true,
             negative_costs: false,
@@ -181,7 +175,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
             let times = timeline::has_no_pauses(profile, view.event);
             Capabilities { call_counts: all, lines: all, objects: all, events: all, times, ..keeps }
         },
-        samples: Keep::Times,
+        needs: Needs::TIMELINE,
         write: data::speedscope,
         ..VIEW
     },
@@ -189,9 +183,8 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Json,
         name: "json",
         endings: &[".json"],
-        detail: Detail::Everything,
         keeps: Some(Capabilities::EVERYTHING),
-        samples: Keep::Times,
+        needs: Needs::TIMELINE,
         write: data::json,
         ..VIEW
     },
@@ -199,7 +192,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Csv,
         name: "csv",
         endings: &[".csv"],
-        detail: Detail::Functions,
+        needs: Needs::FUNCTIONS,
         keeps: Some(Capabilities { shape: Shape::Functions, ..Capabilities::TABLE }),
         write: table::write,
         ..VIEW
@@ -208,7 +201,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Text,
         name: "text",
         endings: &[".txt"],
-        detail: Detail::Functions,
+        needs: Needs::FUNCTIONS,
         write: table::write,
         ..VIEW
     },
@@ -217,7 +210,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         name: "markdown",
         aliases: &["md"],
         endings: &[".md", ".markdown"],
-        detail: Detail::Functions,
+        needs: Needs::FUNCTIONS,
         write: table::write,
         ..VIEW
     },
@@ -225,8 +218,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Flamechart,
         name: "flamechart",
         endings: &[".flamechart.svg", ".flamechart.png"],
-        detail: Detail::Functions,
-        samples: Keep::Times,
+        needs: Needs { lines: false, ..Needs::TIMELINE },
         write: timeline::flame_chart,
         ..VIEW
     },
@@ -234,7 +226,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Trace,
         name: "trace",
         endings: &[".trace.json"],
-        samples: Keep::Times,
+        needs: Needs::TIMELINE,
         keeps: Some(Capabilities::TIMELINE),
         write: timeline::trace,
         ..VIEW
@@ -243,7 +235,7 @@ pub(crate) static OUTPUT_FORMATS: &[OutputFormat] = &[
         format: Format::Firefox,
         name: "firefox",
         endings: &[".firefox.json"],
-        samples: Keep::Times,
+        needs: Needs::TIMELINE,
         keeps: Some(Capabilities { lines: true, ..Capabilities::TIMELINE }),
         write: timeline::firefox,
         ..VIEW
@@ -255,38 +247,13 @@ impl OutputFormat {
         &OUTPUT_FORMATS[format as usize]
     }
 
-    /// The format that a file's name asks for, with or without a last `.gz`. The longest ending wins.
-    pub(crate) fn of_file(name: &str) -> Option<&'static Self> {
-        let name = name.to_ascii_lowercase();
-        let plain = name.strip_suffix(".gz").unwrap_or(&name);
-        let endings =
-            OUTPUT_FORMATS.iter().flat_map(|row| row.endings.iter().map(move |it| (it, row)));
-        let fitting = endings.filter(|(ending, _)| plain.ends_with(*ending));
-        if let Some((_, row)) = fitting.max_by_key(|(ending, _)| ending.len()) {
-            return Some(row);
-        }
-        let is_valgrinds = name.starts_with("callgrind.out") || name.starts_with("cachegrind.out");
-        is_valgrinds.then(|| Self::of(Format::Callgrind))
-    }
-
-    /// The format that `-t` knows by this name.
-    #[cfg(feature = "cli")]
-    pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        OUTPUT_FORMATS.iter().find(|row| row.name == name || row.aliases.contains(&name))
-    }
-
-    /// Whether writing it may take the profile's stacks.
-    pub(crate) fn needs_stacks(&self, options: &RenderOptions) -> bool {
-        let graph = &options.graph;
-        match self.format {
-            Format::Dot => graph.overview == WhenOverview::Always,
-            Format::Svg | Format::Png => graph.overview != WhenOverview::Never,
-            // A pruned function's cost goes to its callers.
-            Format::Callgrind | Format::Pstats | Format::Csv | Format::Text | Format::Markdown => {
-                graph.data_pruning().is_some()
-            }
-            _ => true,
-        }
+    /// What writing it with `options` needs of the input.
+    pub(crate) fn needs(&self, options: &DrawOptions) -> Needs {
+        // Outside call graphs, a pruned function's cost goes to its callers, along the stacks.
+        let is_graph = matches!(self.format, Format::Dot | Format::Svg | Format::Png);
+        let hides_functions = !is_graph && options.graph.data_pruning().is_some();
+        let stacks = self.needs.stacks || hides_functions || options.is_overview(self.format);
+        options.purpose(self.format).needing(Needs { stacks, ..self.needs })
     }
 
     /// The note on what this format loses of the profile, if it loses anything.
@@ -300,9 +267,40 @@ impl OutputFormat {
     }
 }
 
-/// Every format, the default first.
-pub(crate) fn all_formats() -> Vec<Format> {
-    OUTPUT_FORMATS.iter().map(|row| row.format).collect()
+impl Format {
+    /// The name that `-t` takes.
+    pub fn name(self) -> &'static str {
+        OutputFormat::of(self).name
+    }
+
+    /// Other names that `-t` takes.
+    pub fn aliases(self) -> &'static [&'static str] {
+        OutputFormat::of(self).aliases
+    }
+
+    /// The file endings that choose it, the usual one first.
+    pub fn endings(self) -> &'static [&'static str] {
+        OutputFormat::of(self).endings
+    }
+
+    /// The format with this name or alias.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|it| it.name() == name || it.aliases().contains(&name))
+    }
+
+    /// The format that a file's name asks for, with or without a last `.gz`. The longest ending wins.
+    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
+        let name = path.as_ref().file_name()?.to_string_lossy().to_ascii_lowercase();
+        let plain = name.strip_suffix(".gz").unwrap_or(&name);
+        let endings =
+            OUTPUT_FORMATS.iter().flat_map(|row| row.endings.iter().map(move |it| (it, row)));
+        let fitting = endings.filter(|(ending, _)| plain.ends_with(*ending));
+        if let Some((_, row)) = fitting.max_by_key(|(ending, _)| ending.len()) {
+            return Some(row.format);
+        }
+        let is_valgrinds = name.starts_with("callgrind.out") || name.starts_with("cachegrind.out");
+        is_valgrinds.then_some(Self::Callgrind)
+    }
 }
 
 /// Writes a profile in the target's format, and notes what that loses.
@@ -312,8 +310,12 @@ pub(crate) fn write_profile(
     out: &mut dyn Write,
 ) -> Result<()> {
     let row = OutputFormat::of(target.format);
+    let graph = &view.options.graph;
+    if graph.depth.is_some() && graph.roots.is_empty() && graph.leaves.is_empty() {
+        view.session.warn("--depth has no effect without --root or --leaf");
+    }
     if let Some(note) = row.losses(view)? {
-        view.host.note(note);
+        view.session.note(note);
     }
     (row.write)(view, target, out)
 }
@@ -321,7 +323,7 @@ pub(crate) fn write_profile(
 /// The name that `-t` takes.
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(OutputFormat::of(*self).name)
+        f.write_str(self.name())
     }
 }
 
@@ -332,5 +334,6 @@ mod tests {
         for (index, row) in super::OUTPUT_FORMATS.iter().enumerate() {
             assert_eq!(row.format as usize, index, "{}", row.name);
         }
+        assert!(super::OUTPUT_FORMATS.iter().map(|row| &row.format).eq(super::Format::ALL));
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::Write;
 
 use anyhow::Result;
-use pconv_emit_html::{Explorer, Page, ReadSource, Thresholds};
+use pconv_emit_html::{Explorer, ReadSource, Thresholds};
 use pconv_model::Figures;
 use pconv_report::annotate::short_files_warning;
 use rayon::prelude::*;
@@ -14,12 +14,8 @@ use super::target::Target;
 use super::view::View;
 use crate::input::source_files::SourceFiles;
 
-pub(super) fn write(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    Ok(page(view)?.write(out)?)
-}
-
 /// The explorer, with every event that has cost.
-pub(crate) fn page(view: &View<'_>) -> Result<Page> {
+pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let &View { profile, event, name, options, .. } = view;
     let is_offered = |&other: &usize| other == event || profile.has_cost(other);
     let events: Vec<usize> = (0..profile.events().len()).filter(is_offered).collect();
@@ -42,7 +38,7 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
     let has_found = Cell::new(false);
     let short = RefCell::new(Vec::new());
     let read: ReadSource<'_> = &|path, last_line| {
-        let file = files.read(path, view.host).ok()?;
+        let file = files.read(path, view.session).ok()?;
         has_found.set(true);
         if file.ends_before(last_line) {
             short.borrow_mut().push(file.path.clone());
@@ -51,12 +47,12 @@ pub(crate) fn page(view: &View<'_>) -> Result<Page> {
     };
     let page = explorer.page((!roots.is_empty()).then_some(read))?;
     if !roots.is_empty() && !has_found.get() {
-        view.host.warn("none of the profile's source files is under --source-root");
+        view.session.warn("none of the profile's source files is under --source-root");
     }
     if let Some(warning) = short_files_warning(&short.borrow()) {
-        view.host.warn(warning);
+        view.session.warn(warning);
     }
-    Ok(page.with_notices(&view.host.messages().all()))
+    target.write_page(page, Some(profile), out)
 }
 
 pub(crate) fn thresholds(options: &GraphOptions) -> Thresholds {

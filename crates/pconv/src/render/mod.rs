@@ -1,11 +1,11 @@
 //! From a loaded profile, a comparison or a report to bytes.
 
-pub(crate) mod call_graph;
+mod call_graph;
 pub(crate) mod comparison;
 mod data;
-pub(crate) mod flame;
+mod flame;
 pub(crate) mod formats;
-pub(crate) mod html;
+mod html;
 pub(crate) mod losses;
 pub(crate) mod options;
 mod table;

@@ -1,17 +1,47 @@
-//! How to draw and prune. The default is the library's: the command's with no flags, but no overview.
+//! How to draw and prune.
 
 use std::path::PathBuf;
 
 use pconv_model::{Body, CallGraph, Pattern, Profile, Pruned, Pruning};
+use pconv_report::diff::Marking;
 use pconv_style::Style;
 
-/// The choices of every kind of picture and page.
+use crate::format::Format;
+use crate::idle::Purpose;
+
+/// How to prune and draw. The default is the command's with no flags.
+///
+/// SVG and PNG are the overview, unless an option of pruning or of the call graph's looks is set.
+/// DOT is gprof2dot's graph, unless [`overview`](Self::overview) is set.
+///
+/// ```no_run
+/// let options = pconv::DrawOptions::new().node_threshold(2.0).root("main")?.wrap();
+/// pconv::Profile::open("stats.pstats")?.with_drawing(options).save("graph.svg")?;
+/// # Ok::<(), pconv::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub(crate) struct RenderOptions {
+pub struct DrawOptions {
     pub(crate) graph: GraphOptions,
     pub(crate) flame: FlameOptions,
     /// The folders whose source text a page may hold.
     pub(crate) source_roots: Vec<PathBuf>,
+    /// What the call graph of a comparison marks.
+    pub(crate) marking: Marking,
+}
+
+impl DrawOptions {
+    /// Whether `format` is drawn as the overview.
+    pub(crate) fn is_overview(&self, format: Format) -> bool {
+        match format {
+            Format::Dot => self.graph.overview,
+            Format::Svg | Format::Png => self.graph.overview || !self.graph.is_customized,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn purpose(&self, format: Format) -> Purpose {
+        if self.is_overview(format) { Purpose::Overview } else { Purpose::Output(format) }
+    }
 }
 
 /// Which part of the call graph to write, and how it looks.
@@ -28,17 +58,10 @@ pub(crate) struct GraphOptions {
     /// Total sampled stacks as gprof estimates it, rather than exactly.
     pub(crate) total_by_call_ratios: bool,
     pub(crate) style: Style,
-    pub(crate) overview: WhenOverview,
-}
-
-/// When the overview is drawn in place of the usual call graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum WhenOverview {
-    #[default]
-    Never,
-    /// In pictures, if the usual graph has too many boxes to read.
-    IfLarge,
-    Always,
+    /// One of the options above was set, even if only to its default.
+    pub(crate) is_customized: bool,
+    /// The overview was asked for.
+    pub(crate) overview: bool,
 }
 
 /// How to draw a flame graph.

@@ -1,16 +1,18 @@
 //! What an output is written as, and the ways of writing that all commands share.
 
+use std::cell::Cell;
 use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_html::{Page, report_page};
 use pconv_emit_svg::chart::Chart;
 use pconv_emit_svg::png;
+use pconv_model::Profile;
 use pconv_report::document::{write_csv, write_markdown};
 use pconv_report::{Reportable, Request};
 
 use crate::format::Format;
-use crate::host::Host;
+use crate::session::Session;
 
 /// Pixels of a PNG for each point of the picture.
 pub(crate) const DEFAULT_SCALE: f64 = 1.5;
@@ -25,13 +27,22 @@ pub(crate) struct Target<'a> {
     pub(crate) width: Option<usize>,
     /// The most rows of a report's tables, if the user chose that.
     pub(crate) rows: Option<usize>,
-    pub(crate) host: &'a dyn Host,
+    pub(crate) session: &'a Session,
+    /// Where a page is put, if it is to be served rather than written.
+    pub(crate) live: Option<&'a Cell<Option<KeptPage>>>,
+}
+
+/// A page that is to be served.
+pub(crate) struct KeptPage {
+    pub(crate) page: Page,
+    /// A profile whose functions are numbered as in the page.
+    pub(crate) functions: Option<Profile>,
 }
 
 impl<'a> Target<'a> {
-    pub(crate) fn new(format: Format, host: &'a dyn Host) -> Self {
+    pub(crate) fn new(format: Format, session: &'a Session) -> Self {
         let is_png = format == Format::Png;
-        Self { format, is_png, scale: DEFAULT_SCALE, width: None, rows: None, host }
+        Self { format, is_png, scale: DEFAULT_SCALE, width: None, rows: None, session, live: None }
     }
 
     /// Writes a picture as it is, or as PNG.
@@ -41,7 +52,7 @@ impl<'a> Target<'a> {
         }
         let png = png::render(svg, self.scale)?;
         if let Some(scale) = png.reduced_scale {
-            self.host.note(format!(
+            self.session.note(format!(
                 "the PNG is scaled down to {} by {} pixels (--scale {scale:.2}), within the limit \
                  of {} million pixels and {} a side; SVG has no such limit",
                 png.width,
@@ -60,18 +71,34 @@ impl<'a> Target<'a> {
             Format::Json => source.write_json(request, out)?,
             Format::Csv => write_csv(&source.table(request), out)?,
             Format::Markdown => write_markdown(&source.report(request), out)?,
-            Format::Html => self.report_page(source).write(out)?,
+            Format::Html => {
+                let charts: Vec<String> = source.charts().iter().map(Chart::to_svg).collect();
+                self.write_page(report_page(&source.report(request), &charts), None, out)?;
+            }
             Format::Svg | Format::Png => self.write_picture(&source.picture().to_svg(), out)?,
             _ => source.write_text(request, out)?,
         }
         Ok(())
     }
 
-    /// A report and its charts as one page.
-    pub(crate) fn report_page(&self, source: &dyn Reportable) -> Page {
-        let charts: Vec<String> = source.charts().iter().map(Chart::to_svg).collect();
-        report_page(&source.report(self.request()), &charts)
-            .with_notices(&self.host.messages().all())
+    /// Writes a page with the messages so far. `functions` has them numbered as in the page.
+    pub(crate) fn write_page(
+        &self,
+        page: Page,
+        functions: Option<&Profile>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let page = page.with_notices(&self.session.messages());
+        match self.live {
+            Some(place) => place.set(Some(KeptPage { page, functions: functions.cloned() })),
+            None => page.write(out)?,
+        }
+        Ok(())
+    }
+
+    /// Whether a report is to be read by programs, and so is whole and in no special layout.
+    pub(crate) fn is_for_programs(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Json)
     }
 
     pub(crate) fn request(&self) -> Request {

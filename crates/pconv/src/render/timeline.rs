@@ -24,9 +24,6 @@ pub(super) fn flame_chart(view: &View<'_>, target: &Target<'_>, out: &mut dyn Wr
         return Err(failure(ErrorKind::NotFound, message));
     };
     let options = &view.options.flame;
-    if options.inverted || options.reverse {
-        view.host.warn("--inverted and --reverse have no effect on a flame chart");
-    }
     let min_width = options.min_width.unwrap_or(CHART_MIN_WIDTH);
     let look = Look { min_width, ..options.look(target) };
     let title = options.title.as_deref().unwrap_or(view.name);
@@ -40,7 +37,7 @@ pub(super) fn trace(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Res
     let timeline = timeline(view, &profile, event, Lasting::AsItsCost)?;
     let event = &profile.events()[event];
     if !matches!(event.unit, Unit::Time { .. }) {
-        view.host.note(match timeline.is_recorded {
+        view.session.note(match timeline.is_recorded {
             true => format!("a trace has only durations, so it shows time and not {event}"),
             false => format!("a trace has only durations, so it shows {event} as microseconds"),
         });
@@ -62,7 +59,7 @@ fn timeline<'p>(
 ) -> Result<Timeline<'p>> {
     let timeline = Timeline::new(unfolded, event, lasting).context("the profile has no stacks")?;
     if !timeline.is_recorded {
-        view.host.note("this input has no times, so its stacks are laid out one after another");
+        view.session.note("this input has no times, so its stacks are laid out one after another");
     }
     Ok(timeline)
 }

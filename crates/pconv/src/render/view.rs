@@ -8,9 +8,9 @@ use pconv_emit_svg::call_graph;
 use pconv_model::{CallGraph, Figures, Profile, Pruned, Pruning};
 use pconv_style::StyledGraph;
 
-use super::options::RenderOptions;
-use crate::host::Host;
+use super::options::DrawOptions;
 use crate::input::loaded::Loaded;
+use crate::session::Session;
 
 pub(crate) struct View<'a> {
     /// The whole profile. Data outputs use [`data`](Self::data) instead.
@@ -19,8 +19,8 @@ pub(crate) struct View<'a> {
     is_event_named: bool,
     /// The inputs' name, for captions.
     pub(crate) name: &'a str,
-    pub(crate) options: &'a RenderOptions,
-    pub(crate) host: &'a dyn Host,
+    pub(crate) options: &'a DrawOptions,
+    pub(crate) session: &'a Session,
     /// The stacks of the whole profile.
     pub(super) figures: Figures<'a>,
     graph: OnceCell<CallGraph<'a>>,
@@ -29,7 +29,7 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(loaded: &'a Loaded, options: &'a RenderOptions, host: &'a dyn Host) -> Self {
+    pub(crate) fn new(loaded: &'a Loaded, options: &'a DrawOptions, session: &'a Session) -> Self {
         let &Loaded { ref profile, event, is_event_named, ref name } = loaded;
         Self {
             profile: profile.as_ref(),
@@ -37,7 +37,7 @@ impl<'a> View<'a> {
             is_event_named,
             name,
             options,
-            host,
+            session,
             figures: Figures::new(profile, event),
             graph: OnceCell::new(),
             pruned_profile: OnceCell::new(),
@@ -64,15 +64,12 @@ impl<'a> View<'a> {
     pub(crate) fn drawn_graph(&self, node_limit: Option<usize>) -> Result<(CallGraph<'a>, Pruned)> {
         let mut pruning = self.options.graph.pruning();
         pruning.max_nodes = pruning.max_nodes.or(node_limit);
-        if pruning.depth.is_some() && pruning.roots.is_empty() && pruning.leaves.is_empty() {
-            self.host.warn("--depth has no effect without --root or --leaf");
-        }
         let (graph, pruned) = match self.graph.get() {
             Some(whole) => whole.pruned(&pruning)?,
             None => self.options.graph.pruned_call_graph(self.profile, self.event, &pruning)?,
         };
         if graph.nodes().len() == 0 {
-            self.host.warn("every function is pruned; lower --node-thres or loosen --path");
+            self.session.warn("every function is pruned; lower --node-thres or loosen --path");
         }
         Ok((graph, pruned))
     }

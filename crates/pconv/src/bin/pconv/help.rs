@@ -7,7 +7,7 @@ const TEMPLATE: &str =
     "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
 
 /// The flags that most users of a command need, in the order of its help.
-fn common_flags(command: &str) -> &'static [&'static str] {
+pub(crate) fn common_flags(command: &str) -> &'static [&'static str] {
     match command {
         "pconv" => &["output", "to", "open", "focus", "mine", "event", "node-thres"],
         "summary" => &["focus", "own", "library", "event", "output", "to"],
@@ -42,18 +42,4 @@ pub(super) fn arranged(command: Command) -> Command {
         }
     });
     command.help_template(TEMPLATE).mut_subcommands(arranged)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_common_flag_exists() {
-        let cli = crate::cli::command();
-        for command in cli.get_subcommands().chain([&cli]) {
-            for &name in super::common_flags(command.get_name()) {
-                let exists = command.get_arguments().any(|arg| arg.get_long() == Some(name));
-                assert!(exists, "{} has no --{name}", command.get_name());
-            }
-        }
-    }
 }

@@ -8,9 +8,10 @@ use std::path::Path;
 use anyhow::anyhow;
 use clap::Command;
 use clap::error::{ContextKind, ContextValue};
+use pconv::{ErrorKind, Format};
 
-use crate::error::{ErrorKind, kind_of, wrong_usage};
-use crate::render::formats::OutputFormat;
+use crate::errors::{kind_of, wrong_usage};
+use crate::given::has_flag;
 
 /// Adds a tip to clap's error, in place of its guess at a flag that is spelt alike.
 pub(super) fn for_flag(
@@ -25,8 +26,8 @@ pub(super) fn for_flag(
     let tip = match error.kind() {
         clap::error::ErrorKind::UnknownArgument => for_unknown_flag(&flag, command, cli),
         clap::error::ErrorKind::InvalidValue if flag.starts_with("--format") => {
-            OutputFormat::named(&value)
-                .map(|row| format!("-f is for the input; for the output, give `-t {}`", row.name))
+            Format::named(&value)
+                .map(|format| format!("-f is for the input; for the output, give `-t {format}`"))
         }
         _ => None,
     };
@@ -39,20 +40,17 @@ pub(super) fn for_flag(
 }
 
 fn for_unknown_flag(flag: &str, command: &Command, cli: &Command) -> Option<String> {
-    let has = |command: &Command, name: &str| {
-        command.get_arguments().any(|arg| arg.get_long() == Some(name))
-    };
-    if matches!(flag, "-n" | "--limit" | "--top") && has(command, "restrict") {
+    if matches!(flag, "-n" | "--limit" | "--top") && has_flag(command, "restrict") {
         return Some("`-r N` sets the number of rows".to_owned());
     }
     let name = flag.strip_prefix("--")?;
-    if let Some(row) = OutputFormat::named(name) {
-        return Some(format!("give `-t {}`, or `-o NAME{}`", row.name, row.endings[0]));
+    if let Some(format) = Format::named(name) {
+        return Some(format!("give `-t {format}`, or `-o NAME{}`", format.endings()[0]));
     }
-    if has(cli, name) {
+    if has_flag(cli, name) {
         return Some(format!("{flag} is a flag of plain `pconv`, with no subcommand"));
     }
-    let owner = cli.get_subcommands().find(|other| has(other, name))?;
+    let owner = cli.get_subcommands().find(|other| has_flag(other, name))?;
     Some(format!("{flag} is a flag of `pconv {}`", owner.get_name()))
 }
 
@@ -62,15 +60,15 @@ pub(super) fn for_input(
     cli: &Command,
     arguments: &[OsString],
 ) -> anyhow::Error {
-    // The outermost part of such an error is the input's name.
-    let word = error.to_string();
-    let Some(place) = arguments.iter().position(|argument| *argument == *word) else {
-        return error;
-    };
+    // Such an error starts with the input's name.
+    let message = error.to_string();
+    let is_named = |it: &OsString| message.starts_with(&format!("{}: ", it.display()));
+    let Some(place) = arguments.iter().position(is_named) else { return error };
+    let word = arguments[place].display().to_string();
     let path = Path::new(&word);
     if path.exists() {
         return match recording_command(path) {
-            Some(command) if kind_of(&error) == ErrorKind::InvalidInput => anyhow!(
+            Some(command) if kind_of(&error) == Some(ErrorKind::InvalidInput) => anyhow!(
                 "{word}: this is source code, and pconv does not run programs; record a profile \
                  with `{command}`, and pass that"
             ),
@@ -120,8 +118,8 @@ fn for_unknown_subcommand(word: &str, cli: &Command) -> Option<String> {
         "view" | "open" | "report" => "FILE -o report.html --open".to_owned(),
         "compare" => "diff".to_owned(),
         "version" => "--version".to_owned(),
-        _ => match OutputFormat::named(word) {
-            Some(row) => format!("FILE -o NAME{}", row.endings[0]),
+        _ => match Format::named(word) {
+            Some(format) => format!("FILE -o NAME{}", format.endings()[0]),
             None => nearest_subcommand(word, cli)?.to_owned(),
         },
     };
@@ -129,7 +127,7 @@ fn for_unknown_subcommand(word: &str, cli: &Command) -> Option<String> {
 }
 
 fn nearest_subcommand<'c>(word: &str, cli: &'c Command) -> Option<&'c str> {
-    let names = cli.get_subcommands().map(Command::get_name);
+    let names = cli.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name);
     let (slips, name) = names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
     (slips <= name.len() / 3).then_some(name)
 }

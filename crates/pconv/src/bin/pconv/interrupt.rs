@@ -4,22 +4,17 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use tempfile::NamedTempFile;
-
 /// Every temporary file made so far. Those that were renamed or removed are simply not there.
 static STAGED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Makes a temporary file that neither Ctrl-C nor a closed terminal leaves behind.
-pub(super) fn guard(
-    create: impl FnOnce() -> io::Result<NamedTempFile>,
-) -> io::Result<NamedTempFile> {
+pub(super) fn guard(create: impl FnOnce() -> io::Result<PathBuf>) -> io::Result<()> {
     let mut staged = STAGED.lock().unwrap_or_else(PoisonError::into_inner);
     if staged.is_empty() {
         watch_signals()?;
     }
-    let file = create()?;
-    staged.push(file.path().to_owned());
-    Ok(file)
+    staged.push(create()?);
+    Ok(())
 }
 
 /// Those of `signals` that the process does not ignore. Catching the others would undo `nohup`.

@@ -2,21 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use pconv_model::Pattern;
-use pconv_report::annotate::{Annotation, short_files_warning};
-use pconv_report::words::listed;
+use anyhow::Result;
+use pconv::{AnnotateOptions, Annotation};
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
-use crate::cli::flags::values::row_limit;
-use crate::cli::status::Status;
-use crate::format::Format;
-use crate::input::load::Loader;
-use crate::input::opener::Opener;
-use crate::input::options::Detail;
-use crate::input::source_files::SourceFiles;
+use crate::console::Console;
+use crate::flags::input::{InputArgs, MeanArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::flags::values::{glob, row_limit, with_each};
+use crate::status::Status;
 
 const HEADING: &str = "Source";
 const EXAMPLES: &str = "\
@@ -24,12 +17,6 @@ Examples:
   pconv annotate callgrind.out.1234
   pconv annotate cpu.pb.gz 'main.parse*' --source-root ~/src/app
   pconv annotate py-spy.txt -r -1 -o lines.csv";
-
-const WHERE_LINES_ARE: &str = "record Python with `py-spy record -f raw --full-filenames`, and \
-     native code with callgrind or `perf script -F +srcline --full-source-path`; Node, Go and \
-     Xdebug record lines anyway";
-/// How many files a note names.
-const NAMED_FILES: usize = 3;
 
 /// Show the source lines of the hottest functions with their costs
 #[derive(clap::Args)]
@@ -39,17 +26,17 @@ pub(crate) struct Args {
     #[arg(value_name = "INPUT")]
     profile: Option<PathBuf>,
     /// Show only matching functions
-    #[arg(value_name = "GLOB", value_parser = Pattern::new)]
-    patterns: Vec<Pattern>,
+    #[arg(value_name = "GLOB", value_parser = glob)]
+    patterns: Vec<String>,
     /// Look for source files under DIR, by the end of their recorded path. Repeat it for several
     /// folders
     #[arg(long, value_name = "DIR", help_heading = HEADING)]
     source_root: Vec<PathBuf>,
     /// Show the first N functions; -1 shows all
-    #[arg(short, long, value_name = "N", default_value_t = 20, allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(short, long, value_name = "N", default_value_t = AnnotateOptions::USUAL_LIMIT as i64, allow_negative_numbers = true, help_heading = HEADING)]
     restrict: i64,
     /// Lines to show before and after each line with a cost
-    #[arg(short = 'C', long, value_name = "N", default_value_t = 2, help_heading = HEADING)]
+    #[arg(short = 'C', long, value_name = "N", default_value_t = AnnotateOptions::USUAL_CONTEXT, help_heading = HEADING)]
     context: u32,
     #[command(flatten)]
     output: OutputArgs,
@@ -57,63 +44,14 @@ pub(crate) struct Args {
     input: InputArgs,
 }
 
-/// Reads each file once, and says which ones are missing or out of date.
-fn read_sources(annotation: &mut Annotation<'_>, files: &SourceFiles, console: &Console) {
-    let mut missing = Vec::new();
-    let mut short = Vec::new();
-    let named_files = annotation.files();
-    if named_files.is_empty() {
-        console.note("the profile names no source files, so only line numbers are shown");
-    }
-    for (file, last_line) in named_files {
-        match files.read(file, console) {
-            Ok(source) => {
-                if source.ends_before(last_line) {
-                    short.push(source.path.clone());
-                }
-                annotation.add_source(file, source);
-            }
-            Err(cause) => missing.push(format!("{file} ({cause})")),
-        }
-    }
-    if !missing.is_empty() {
-        console.note(format!(
-            "only line numbers are shown for {}; --source-root DIR says where sources are",
-            listed(missing.iter().map(String::as_str), NAMED_FILES)
-        ));
-    }
-    if let Some(warning) = short_files_warning(&short) {
-        console.warn(warning);
-    }
-}
-
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    console.warn_of_unused(&["mean"], "annotate, which reads one input");
+    console.warn_of_unused::<MeanArgs>("annotate, which reads one input");
     let inputs = or_stdin(args.profile.as_slice())?;
-    let outputs = args.output.plan(TABLE_FORMATS, &inputs, console)?;
-    let files = SourceFiles::anywhere(&args.source_root)?;
-    let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console))
-        .needing_stacks(false)
-        .load(&inputs)?;
-
-    let figures = pconv_model::Figures::new(&loaded.profile, loaded.event);
-    let mut annotation = Annotation::new(&figures, &loaded.name, args.context);
-    if annotation.is_empty() {
-        bail!("{} has no costs by line; {WHERE_LINES_ARE}", loaded.name);
-    }
-    if !args.patterns.is_empty() {
-        annotation.select(&Pattern::select(&args.patterns, &loaded.profile)?);
-        if annotation.is_empty() {
-            bail!("no matching function has costs by line; build it with debug information (-g)");
-        }
-    }
-    // Scripts rely on the order of the data formats.
-    if outputs.formats().all(|format| matches!(format, Format::Text | Format::Markdown)) {
-        annotation.put_own_code_first();
-    }
-    annotation.truncate(row_limit(args.restrict));
-    read_sources(&mut annotation, &files.of(loaded.profile.symbols()), console);
-    outputs.write_report(&annotation)?;
+    let outputs = args.output.plan_for_profile(Annotation::FORMATS, &inputs, console)?;
+    let mut options = AnnotateOptions::new().limit(row_limit(args.restrict)).context(args.context);
+    options = with_each(options, &args.patterns, AnnotateOptions::filter)?;
+    options = args.source_root.iter().fold(options, AnnotateOptions::source_root);
+    let profile = args.input.read(&inputs, Annotation::NEEDS, &console.session)?;
+    outputs.write(&profile.annotate(&options))?;
     Ok(Status::Done)
 }

@@ -1,25 +1,15 @@
 //! `pconv check`: holds a profile against the ceilings of a budget file.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use pconv_diff::Budget;
-use pconv_report::check::Checks;
+use anyhow::Result;
+use pconv::{Budget, BudgetCheck};
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
-use crate::cli::status::Status;
-use crate::input::load::Loader;
-use crate::input::loaded::Loaded;
-use crate::input::opener::Opener;
-use crate::input::options::Detail;
+use crate::console::Console;
+use crate::flags::input::{IdleArgs, InputArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::status::Status;
 
-/// A budget is written by hand. A larger file is some other file.
-const MAX_BUDGET_BYTES: u64 = 1 << 20;
 const EXAMPLES: &str = r#"Examples:
   pconv check stats.pstats --budget budget.toml
   pconv check runs/*.pstats --mean --budget budget.toml -o summary.md
@@ -52,32 +42,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
     let read_files = [&inputs[..], std::slice::from_ref(&args.budget)].concat();
-    let outputs = args.output.plan(TABLE_FORMATS, &read_files, console)?;
-    let in_budget = || args.budget.display().to_string();
-    let budget = read_budget(&args.budget)
-        .map_err(|error| anyhow!("{error:#}; `pconv check -h` shows a budget file"))
-        .with_context(in_budget)?;
+    let outputs = args.output.plan_for_profile(BudgetCheck::FORMATS, &read_files, console)?;
+    console.warn_of_unused::<IdleArgs>("a budget, which always counts idle time");
+    let budget = Budget::open(&args.budget)?;
 
-    let mut read = args.input.options();
-    read.event = read.event.or(budget.event().map(str::to_owned));
-    let Loaded { profile, event, name, .. } =
-        Loader::new(&read, Detail::Functions, &Opener::new(console)).load(&inputs)?;
-    if let Some(own) = budget.event() {
-        let is_same = profile.find_event(Some(own)).with_context(in_budget)? == event;
-        ensure!(is_same, "{}: its ceilings are on {own}; leave out --event", in_budget());
+    let mut read = args.input.options(&console.session)?.only_for(BudgetCheck::NEEDS);
+    if let (None, Some(event)) = (&args.input.event, budget.event()) {
+        read = read.event(event);
     }
-    let checks =
-        budget.check(&pconv_model::Figures::new(&profile, event)).with_context(in_budget)?;
-    let report = Checks { name: &name, event: &profile.events()[event], checks: &checks };
-    outputs.write_report(&report)?;
-    Ok(Status::of_gate(&report.breaches(), console))
-}
-
-fn read_budget(path: &Path) -> Result<Budget> {
-    let file = File::open(path).context("cannot open the budget")?.take(MAX_BUDGET_BYTES + 1);
-    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    let mut text = String::new();
-    decoder.read_to_string(&mut text).context("expected a TOML file of ceilings")?;
-    ensure!(text.len() as u64 <= MAX_BUDGET_BYTES, "over the limit of 1 MiB for a budget");
-    Ok(text.parse()?)
+    let check = read.open_all(&inputs)?.check(&budget)?;
+    outputs.write(&check)?;
+    Ok(Status::of_gate(&check.breaches(), console))
 }

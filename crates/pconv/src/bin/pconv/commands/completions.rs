@@ -1,11 +1,11 @@
 //! `pconv completions`.
 
 use clap_complete::Shell;
+use pconv::{Format, Outputs, Report};
 
-use crate::cli::console::Console;
-use crate::cli::flags::output::OutputArgs;
-use crate::cli::status::Status;
-use crate::format::Format;
+use crate::console::Console;
+use crate::flags::output::OutputArgs;
+use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +29,19 @@ pub(crate) fn run(
 ) -> anyhow::Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut definition, "pconv", &mut script);
-    let outputs = args.output.plan(&[Format::Text], &[], console)?;
-    outputs.write(|_, out| Ok(out.write_all(&script)?))?;
+    let script = Script(script);
+    args.output.plan(script.formats(), &[], console)?.write(&script)?;
     Ok(Status::Done)
+}
+
+struct Script(Vec<u8>);
+
+impl Report for Script {
+    fn formats(&self) -> &'static [Format] {
+        &[Format::Text]
+    }
+
+    fn write_to(&self, outputs: &Outputs<'_>) -> pconv::Result<()> {
+        outputs.write_bytes(&self.0)
+    }
 }

@@ -1,30 +1,23 @@
 //! `pconv INPUT…`: the main job.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_diff::{Options, Sides};
-use pconv_model::{CallGraph, Pattern};
-use pconv_report::function_list::FunctionList;
+use pconv::records::{self, Record, Records};
+use pconv::{CompareOptions, Format, FunctionList, Needs, Part, Profile};
 
+use super::comparing::Job;
 use super::convert_each::convert_each;
-use super::diff_job::Job;
-use crate::cli::console::{Console, OfOneInput};
-use crate::cli::flags::compare::CompareArgs;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{CHART_FORMATS, OutputArgs};
-use crate::cli::flags::render::{FLAME_FLAGS, RenderArgs};
-use crate::cli::status::Status;
-use crate::error::wrong_usage;
-use crate::format::Format;
-use crate::input::load::Loader;
-use crate::input::loaded::Loaded;
-use crate::input::opener::Opener;
-use crate::input::options::{Detail, ReadOptions};
-use crate::records::{Record, Records};
-use crate::render::formats::{OutputFormat, all_formats, write_profile};
-use crate::render::options::RenderOptions;
-use crate::render::view::View;
+use crate::console::Console;
+use crate::errors::wrong_usage;
+use crate::flags::compare::CompareArgs;
+use crate::flags::graph::PruningArgs;
+use crate::flags::input::{IdleArgs, InputArgs, LenientArgs, MeanArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::flags::render::RenderArgs;
+use crate::flags::unused;
+use crate::status::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,10 +26,8 @@ pub(crate) struct Args {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
-    /// List the functions above the threshold that match GLOB, for use in -z and -l. + is all, and
-    /// a leading % adds their figures
-    #[arg(long, value_name = "GLOB")]
-    list_functions: Option<String>,
+    #[command(flatten)]
+    list: ListArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -45,179 +36,137 @@ pub(crate) struct Args {
     compare: CompareArgs,
 }
 
-/// The flags that the report on a run record can use.
-const RECORD_FLAGS: [&str; 6] = ["output", "to", "scale", "open", "lenient", "quiet"];
+#[derive(clap::Args)]
+struct ListArgs {
+    /// List the functions above the threshold that match GLOB, for use in -z and -l. + is all, and
+    /// a leading % adds their figures
+    #[arg(long, value_name = "GLOB")]
+    list_functions: Option<String>,
+}
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    let conversion =
-        Conversion { read: args.input.options(), render: args.render.options(), console };
     if args.compare.compare {
-        return conversion.compare(args);
+        return compare(args, console);
     }
     let inputs = or_stdin(&args.inputs)?;
     if let Some(folder) = args.output.folder() {
+        let job = "-o DIR/, which converts each input by itself";
+        console.warn_of_unused::<MeanArgs>(job);
+        console.warn_of_unused::<ListArgs>(job);
         return convert_each(inputs, folder, args.output.to, console, |input, path| {
-            let host = OfOneInput::new(console);
-            conversion.convert(&[input], &args.output.with_path(path), &Opener::new(&host), drop)
+            convert(args, &[input], &args.output.with_path(path), &console.fork()).map(drop)
         });
     }
-    let opener = Opener::new(console);
-    if let Some(selector) = &args.list_functions {
-        conversion.list_functions(&inputs, selector, &args.output, &opener)?;
-    } else if let Some(record) = conversion.record_to_report(&inputs, &args.output, &opener) {
-        conversion.report_record(&record, &inputs, &args.output, &opener)?;
+    if let Some(selector) = &args.list.list_functions {
+        list_functions(args, &inputs, selector, console)?;
+    } else if let Some(record) = record_to_report(args, &inputs, console)? {
+        report_record(args, &record, &inputs, console)?;
     } else {
         // Freeing a large profile takes time, and the process is about to end.
-        conversion.convert(&inputs, &args.output, &opener, std::mem::forget)?;
+        std::mem::forget(convert(args, &inputs, &args.output, console)?);
     }
     Ok(Status::Done)
 }
 
-/// The flags, resolved.
-struct Conversion<'a> {
-    read: ReadOptions,
-    render: RenderOptions,
-    console: &'a Console,
+/// Adds up `inputs` and writes the sum to each output.
+fn convert(
+    args: &Args,
+    inputs: &[PathBuf],
+    output: &OutputArgs,
+    console: &Console,
+) -> Result<Profile> {
+    let outputs = output.plan(Format::ALL, inputs, console)?;
+    let formats: Vec<Format> = outputs.formats().collect();
+    let draw = args.render.options()?;
+    let needs: Needs = formats.iter().map(|&format| Profile::needs(format, &draw)).collect();
+    unused::warn_for_profile(&formats, console);
+    if !needs.sets_idle_aside() {
+        console.warn_of_unused::<IdleArgs>("DOT and data formats, which always keep idle time");
+    }
+
+    let profile = args.input.read(inputs, needs, &console.session)?.with_drawing(draw);
+    outputs.write(&profile)?;
+    if output.is_bare() && io::stdout().is_terminal() {
+        console.note("this is DOT, for Graphviz; try `pconv summary FILE`, or -o overview.png");
+    }
+    Ok(profile)
 }
 
-impl Conversion<'_> {
-    /// Adds up `inputs`, writes the sum to each output, and hands it to `dispose`.
-    fn convert(
-        &self,
-        inputs: &[PathBuf],
-        output: &OutputArgs,
-        opener: &Opener<'_>,
-        dispose: fn(Loaded),
-    ) -> Result<()> {
-        let console = self.console;
-        let outputs = output.plan(&all_formats(), inputs, console)?;
-        if !outputs
-            .formats()
-            .any(|format| matches!(format, Format::Flamegraph | Format::Flamechart))
-        {
-            for flag in console.given_flags().filter(|flag| FLAME_FLAGS.contains(flag)) {
-                console.warn(format!(
-                    "--{flag} is for flame graphs, and no output is one; give -o NAME.flame.svg or \
-                     -t flamegraph"
-                ));
-            }
-        }
-        let has_graph =
-            |format| matches!(format, Format::Dot | Format::Svg | Format::Png | Format::Html);
-        if !outputs.formats().any(has_graph) {
-            console.warn_of_unused(&["overview"], "an output with no call graph");
-        }
-        let details = outputs.formats().map(|format| OutputFormat::of(format).detail);
-        let detail = details.max().unwrap_or(Detail::Totals);
-        let needs_stacks =
-            outputs.formats().any(|format| OutputFormat::of(format).needs_stacks(&self.render));
-        let keep = outputs.formats().map(|format| OutputFormat::of(format).samples).max();
-        let loader = Loader::new(&self.read, detail, opener).keeping(keep.unwrap_or_default());
-        let loaded = loader.needing_stacks(needs_stacks).load(inputs)?;
-        let view = View::new(&loaded, &self.render, opener.host);
-        outputs.write(|target, out| write_profile(&view, target, out))?;
-        let options = output.options();
-        if options.terminal.is_some() && options.paths.is_empty() && options.format.is_none() {
-            console.note("this is DOT, for Graphviz; try `pconv summary FILE`, or -o overview.png");
-        }
-        drop(view);
-        dispose(loaded);
-        Ok(())
+/// gprof2dot's `--compare`, on the engine of `pconv diff`.
+fn compare(args: &Args, console: &Console) -> Result<Status> {
+    let [base, new] = &args.inputs[..] else {
+        let count = args.inputs.len();
+        return Err(wrong_usage(format!(
+            "--compare takes two inputs, and got {count}; give the old profile and the new"
+        )));
+    };
+    console.warn_of_unused::<ListArgs>("a comparison");
+    let mut options = CompareOptions::new();
+    if let Some(percent) = args.compare.compare_tolerance {
+        options = options.tolerance(percent);
     }
+    let job = Job {
+        base: (base, &Part::new()),
+        new: (new, &Part::new()),
+        input: &args.input,
+        options,
+        draw: args.compare.marking(args.render.options()?),
+        is_colored_by_cost: !args.compare.compare_color_by_difference,
+        rows: None,
+    };
+    job.run(&args.output, Format::Dot, console)
+}
 
-    /// gprof2dot's `--compare`, on the engine of `pconv diff`.
-    fn compare(&self, args: &Args) -> Result<Status> {
-        let [base, new] = &args.inputs[..] else {
-            let count = args.inputs.len();
-            return Err(wrong_usage(format!(
-                "--compare takes two inputs, and got {count}; give the old profile and the new"
-            )));
-        };
-        self.console.warn_of_unused(&["list-functions"], "a comparison");
-        let job = Job {
-            sides: Sides { base, new },
-            parts: None,
-            read: &self.read,
-            render: &self.render,
-            options: Options { tolerance: args.compare.compare_tolerance, ..Options::default() },
-            gate: None,
-            rows: None,
-            marking: args.compare.marking(),
-        };
-        job.run(&args.output, Format::Dot, self.console)
-    }
+fn list_functions(
+    args: &Args,
+    inputs: &[PathBuf],
+    selector: &str,
+    console: &Console,
+) -> Result<()> {
+    let outputs = args.output.plan(FunctionList::FORMATS, inputs, console)?;
+    let unused = console.given.within::<RenderArgs>().outside::<PruningArgs>();
+    console.warn_of(&unused, "a list of functions");
+    console.warn_of_unused::<IdleArgs>("a list of functions");
 
-    fn list_functions(
-        &self,
-        inputs: &[PathBuf],
-        selector: &str,
-        output: &OutputArgs,
-        opener: &Opener<'_>,
-    ) -> Result<()> {
-        let outputs = output.plan(&[Format::Text], inputs, self.console)?;
-        let loaded =
-            Loader::new(&self.read, Detail::Totals, opener).needing_stacks(false).load(inputs)?;
-        let with_figures = selector.starts_with('%');
-        let glob = selector.strip_prefix('%').unwrap_or(selector);
-        let pattern = Pattern::new(if matches!(glob, "+" | "") { "*" } else { glob })?;
-        Pattern::select(std::slice::from_ref(&pattern), &loaded.profile)?;
-        let whole = CallGraph::new(&loaded.profile, loaded.event);
-        let (graph, _) = whole.pruned(&self.render.graph.pruning())?;
-        let list = FunctionList::new(&graph, &pattern);
-        if list.is_empty() {
-            self.console.note("every match is under the threshold; -n 0 lists them");
-        }
-        outputs.write(|_, out| Ok(list.write(with_figures, out)?))
-    }
+    let profile = args.input.read(inputs, FunctionList::NEEDS, &console.session)?;
+    let profile = profile.with_drawing(args.render.options()?);
+    let glob = match selector.strip_prefix('%').unwrap_or(selector) {
+        "+" | "" => "*",
+        glob => glob,
+    };
+    outputs.write(&profile.function_list(glob)?.with_figures(selector.starts_with('%')))
+}
 
-    /// Plain `pconv FILE` gives a run record's own report, unless an output or a filter shows that
-    /// the record is wanted as a profile. Cycle times are no part of a profile, so with them only
-    /// an output that `timings` lacks shows that.
-    fn record_to_report(
-        &self,
-        inputs: &[PathBuf],
-        output: &OutputArgs,
-        opener: &Opener<'_>,
-    ) -> Option<Record> {
-        if self.read.format.is_some() {
-            return None;
-        }
-        let record = Records::new(opener).find(inputs)?;
-        let output = output.options();
-        let is_bare = output.paths.is_empty() && output.format.is_none();
-        let mut formats =
-            output.paths.iter().filter_map(|path| output.format_of(path)).chain(output.format);
-        let fits_cycles = record.has_cycle_times() && formats.all(|it| CHART_FORMATS.contains(&it));
-        let wants_report = (is_bare || fits_cycles) && !self.read.has_filters();
-        if wants_report || !record.has_functions() {
-            return Some(record);
-        }
-        self.console.note(format!(
-            "reading {} as a profile; `pconv {}` has its own report and charts",
-            record.description(),
-            record.command()
-        ));
-        None
+/// Plain `pconv FILE` gives a run record's own report, unless an output or a filter shows that the
+/// record is wanted as a profile. Cycle times are no part of a profile, so with them only an output
+/// that `timings` lacks shows that.
+fn record_to_report(args: &Args, inputs: &[PathBuf], console: &Console) -> Result<Option<Record>> {
+    let Some(record) = args.input.record(inputs, &console.session) else { return Ok(None) };
+    let fits_cycles = record.has_cycle_times()
+        && args.output.named_formats().iter().all(|it| records::FORMATS.contains(it));
+    let has_filters = args.input.options(&console.session)?.has_filters();
+    let wants_report = (args.output.is_bare() || fits_cycles) && !has_filters;
+    if wants_report || !record.has_functions() {
+        return Ok(Some(record));
     }
+    let (description, command) = (record.description(), record.command());
+    console.note(format!(
+        "reading {description} as a profile; `pconv {command}` has its own report and charts"
+    ));
+    Ok(None)
+}
 
-    fn report_record(
-        &self,
-        record: &Record,
-        inputs: &[PathBuf],
-        output: &OutputArgs,
-        opener: &Opener<'_>,
-    ) -> Result<()> {
-        let console = self.console;
-        console.note(format!(
-            "this is {}, so running `pconv {}`",
-            record.description(),
-            record.command()
-        ));
-        let unused =
-            Vec::from_iter(console.given_flags().filter(|flag| !RECORD_FLAGS.contains(flag)));
-        console.warn_of_unused(&unused, "the report on a run record");
-        let outputs = output.plan(CHART_FORMATS, inputs, console)?;
-        let report = Records::new(opener).lenient(self.read.lenient).report(record)?;
-        outputs.write_report(report.reportable())
-    }
+fn report_record(
+    args: &Args,
+    record: &Record,
+    inputs: &[PathBuf],
+    console: &Console,
+) -> Result<()> {
+    let (description, command) = (record.description(), record.command());
+    console.note(format!("this is {description}, so running `pconv {command}`"));
+    let unused = console.given.outside::<OutputArgs>().outside::<LenientArgs>();
+    console.warn_of(&unused, "the report on a run record");
+    let outputs = args.output.plan(records::FORMATS, inputs, console)?;
+    let reader = Records::new(&console.session).lenient(args.input.damage.lenient);
+    outputs.write(&reader.report(record)?)
 }

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
+use pconv::Format;
 use rayon::prelude::*;
 
-use crate::cli::console::Console;
-use crate::cli::status::Status;
-use crate::format::Format;
-use crate::input::opener::{is_stdin, name_of};
-use crate::render::formats::OutputFormat;
+use crate::console::Console;
+use crate::errors::describe;
+use crate::flags::input::is_stdin;
+use crate::status::Status;
 
 /// Endings of inputs that no output has.
 const INPUT_ENDINGS: [&str; 6] = [".prof", ".ystat", ".perf", ".cpuprofile", ".sleepy", ".out"];
@@ -24,13 +24,9 @@ pub(super) fn convert_each(
     console: &Console,
     convert: impl Fn(PathBuf, PathBuf) -> Result<()> + Sync,
 ) -> Result<Status> {
-    console.warn_of_unused(
-        &["mean", "list-functions"],
-        "-o DIR/, which converts each input by itself",
-    );
     let mut seen = HashSet::new();
     inputs.retain(|path| seen.insert(real_path(path)));
-    let ending = OutputFormat::of(format.unwrap_or(Format::Dot)).endings[0];
+    let ending = format.unwrap_or(Format::Dot).endings()[0];
     fs::create_dir_all(folder).map_err(|error| {
         anyhow!("cannot make {}: {error}; give -o another folder", folder.display())
     })?;
@@ -44,10 +40,11 @@ pub(super) fn convert_each(
     let results: Vec<Result<()>> = inputs.par_iter().zip(stems(&inputs)).map(convert_one).collect();
 
     let mut failures = 0;
-    for (name, result) in inputs.iter().map(|input| name_of(input)).zip(results) {
+    for (input, result) in inputs.iter().zip(results) {
         let Err(error) = result else { continue };
-        let names_input = error.to_string().starts_with(&name);
-        console.error(if names_input { error } else { error.context(name) });
+        let (name, message) = (input.display().to_string(), describe(&error));
+        let names_input = is_stdin(input) || message.starts_with(&name);
+        console.error(if names_input { message } else { format!("{name}: {message}") });
         failures += 1;
     }
     if failures > 0 && inputs.len() > 1 {
@@ -85,8 +82,7 @@ fn choices(input: &Path) -> Vec<String> {
     });
     let file = parts.next().filter(|_| !is_stdin(input)).unwrap_or_else(|| "stdin".to_owned());
     let plain = file.strip_suffix(".gz").or(file.strip_suffix(".zst")).unwrap_or(&file);
-    let of_outputs =
-        OutputFormat::of_file(plain).into_iter().flat_map(|row| row.endings.iter().copied());
+    let of_outputs = Format::of_file(plain).into_iter().flat_map(|it| it.endings().iter().copied());
     let stem = of_outputs.chain(INPUT_ENDINGS).find_map(|ending| plain.strip_suffix(ending));
     let stem = stem.filter(|stem| !stem.is_empty()).unwrap_or(plain);
 

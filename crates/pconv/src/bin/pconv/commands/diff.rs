@@ -3,18 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_diff::{Gate, Options, Sides};
-use pconv_report::diff::Marking;
+use pconv::{CompareOptions, Format};
 
-use super::diff_job::{Job, hide_unused};
-use crate::cli::console::Console;
-use crate::cli::flags::input::InputArgs;
-use crate::cli::flags::output::OutputArgs;
-use crate::cli::flags::render::RenderArgs;
-use crate::cli::flags::samples::SideArgs;
-use crate::cli::flags::values::{percentage, row_limit};
-use crate::cli::status::Status;
-use crate::format::Format;
+use super::comparing::Job;
+use crate::console::Console;
+use crate::flags::input::InputArgs;
+use crate::flags::output::OutputArgs;
+use crate::flags::render::RenderArgs;
+use crate::flags::samples::SideArgs;
+use crate::flags::values::{percentage, row_limit};
+use crate::status::Status;
 
 const GATE: &str = "Gate";
 const COMPARING: &str = "Comparing";
@@ -28,7 +26,7 @@ Examples:
 
 /// Compare two profiles, or two folders of repeated runs, and fail on a regression
 #[derive(clap::Args)]
-#[command(before_help = EXAMPLES, mut_args = hide_unused)]
+#[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
     /// The profile before the change, or a folder of repeated runs
     base: PathBuf,
@@ -44,11 +42,11 @@ pub(crate) struct Args {
     #[arg(long, requires = "fail_over", help_heading = GATE)]
     fail_inconclusive: bool,
     /// A function fails the gate only if it grows by at least this share of the base total
-    #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value_t = Gate::MIN_CHANGE)]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value_t = CompareOptions::MIN_CHANGE)]
     #[arg(requires = "fail_over", help_heading = GATE)]
     min_change: f64,
     /// With repeated runs, how sure the gate must be that growth is not noise
-    #[arg(long, value_name = "PERCENT", value_parser = confidence, default_value_t = Gate::CONFIDENCE)]
+    #[arg(long, value_name = "PERCENT", value_parser = confidence, default_value_t = CompareOptions::CONFIDENCE)]
     #[arg(requires = "fail_over", help_heading = GATE)]
     confidence: f64,
     /// With repeated runs, count a slowdown of every function as a change, not as a slower machine
@@ -77,21 +75,25 @@ fn confidence(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    let Args { min_change, confidence, fail_inconclusive, tolerance, same_machine, .. } = *args;
+    let mut options = CompareOptions::new()
+        .min_change(args.min_change)
+        .confidence(args.confidence)
+        .fail_inconclusive(args.fail_inconclusive)
+        .same_machine(args.same_machine);
+    if let Some(percent) = args.fail_over {
+        options = options.fail_over(percent);
+    }
+    if let Some(percent) = args.tolerance {
+        options = options.tolerance(percent);
+    }
     let job = Job {
-        sides: Sides { base: &args.base, new: args.new.as_ref().unwrap_or(&args.base) },
-        parts: Some(args.parts.selections()),
-        read: &args.input.options(),
-        render: &args.render.options(),
-        options: Options { tolerance, same_machine },
-        gate: args.fail_over.map(|fail_over| Gate {
-            fail_over,
-            min_change,
-            confidence,
-            fail_inconclusive,
-        }),
+        base: (&args.base, &args.parts.base()?),
+        new: (args.new.as_ref().unwrap_or(&args.base), &args.parts.new_side()?),
+        input: &args.input,
+        options,
+        draw: args.render.options()?,
+        is_colored_by_cost: false,
         rows: args.restrict.map(row_limit),
-        marking: Marking::default(),
     };
     job.run(&args.output, Format::Text, console)
 }

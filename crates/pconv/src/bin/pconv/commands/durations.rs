@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use pconv::records::{Attempt, DurationOptions, Interval, Query, find_logs};
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::or_stdin;
-use crate::cli::flags::records::RecordArgs;
-use crate::cli::flags::values::positive;
-use crate::cli::status::Status;
-use crate::input::opener::Opener;
-use crate::records::{Attempt, DurationOptions, Interval, Query, Records, find_logs};
+use crate::console::Console;
+use crate::flags::input::or_stdin;
+use crate::flags::records::RecordArgs;
+use crate::flags::values::positive;
+use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,8 +92,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         query: (!args.start.is_empty()).then_some(query),
         sampling: args.sampling,
     };
-    let opener = Opener::new(console);
-    let records = Records::new(&opener).lenient(args.shared.lenient);
-    outputs.write_report(records.durations(&logs, &options)?.reportable())?;
+    let records = args.shared.reader(console);
+    outputs.write(&records.durations(&logs, &options)?)?;
     Ok(Status::Done)
 }

@@ -2,11 +2,11 @@
 
 pub(crate) mod annotate;
 pub(crate) mod check;
+mod comparing;
 pub(crate) mod completions;
 pub(crate) mod convert;
 mod convert_each;
 pub(crate) mod diff;
-mod diff_job;
 pub(crate) mod durations;
 pub(crate) mod formats;
 pub(crate) mod monitor;

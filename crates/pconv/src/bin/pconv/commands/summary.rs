@@ -3,25 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::{Figures, Keep};
-use pconv_report::summary::Summary;
+use pconv::Summary;
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{OutputArgs, SUMMARY_FORMATS};
-use crate::cli::status::Status;
-use crate::input::load::Loader;
-use crate::input::opener::{Opener, is_stdin};
-use crate::input::options::Detail;
+use crate::console::Console;
+use crate::flags::input::{InputArgs, is_stdin, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::given::Flag;
+use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
   pconv summary stats.pstats
   pconv summary cpu.pb.gz --own 'example.com/shop/*'
   perf script | pconv summary -o summary.md";
-
-/// The flags that change nothing in the profile, and so are left out of suggested commands.
-const OUTPUT_FLAGS: [&str; 5] = ["output", "to", "scale", "open", "quiet"];
 
 /// Show where the cost goes, on one screen
 #[derive(clap::Args)]
@@ -38,11 +32,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
-    let outputs = args.output.plan(SUMMARY_FORMATS, &inputs, console)?;
-    let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Everything, &Opener::new(console))
-        .keeping(Keep::Tags)
-        .load(&inputs)?;
+    let outputs = args.output.plan_for_profile(Summary::FORMATS, &inputs, console)?;
+    let profile = args.input.read(&inputs, Summary::NEEDS, &console.session)?;
 
     let mut arguments = Vec::new();
     for input in &inputs {
@@ -53,8 +44,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
             false => path,
         });
     }
-    arguments.extend(console.given_arguments_but(&OUTPUT_FLAGS));
-    let figures = Figures::new(&loaded.profile, loaded.event);
-    outputs.write_report(&Summary::new(&figures, &loaded.name)?.with_commands(arguments))?;
+    // The flags of the output change nothing in the profile, so suggested commands leave them out.
+    arguments.extend(console.given.outside::<OutputArgs>().iter().map(Flag::argument));
+    outputs.write(&profile.summary().with_commands(arguments))?;
     Ok(Status::Done)
 }

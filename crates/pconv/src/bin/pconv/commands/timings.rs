@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use pconv::records::SortKey;
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::or_stdin;
-use crate::cli::flags::records::RecordArgs;
-use crate::cli::status::Status;
-use crate::input::opener::Opener;
-use crate::records::{Records, SortKey};
+use crate::console::Console;
+use crate::flags::input::or_stdin;
+use crate::flags::records::RecordArgs;
+use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,8 +68,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         SortArg::P90 => SortKey::P90,
         SortArg::P99 => SortKey::P99,
     };
-    let opener = Opener::new(console);
-    let records = Records::new(&opener).lenient(args.shared.lenient);
-    outputs.write_report(records.timings(&files, sort)?.reportable())?;
+    let records = args.shared.reader(console);
+    outputs.write(&records.timings(&files, sort)?)?;
     Ok(Status::Done)
 }

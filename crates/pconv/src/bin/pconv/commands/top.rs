@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::Pattern;
-use pconv_report::top::{Options, Order, with_top};
+use pconv::{Top, TopOptions};
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
-use crate::cli::status::Status;
-use crate::input::load::Loader;
-use crate::input::opener::Opener;
-use crate::input::options::Detail;
+use crate::console::Console;
+use crate::flags::input::{InputArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::flags::values::{accepted_by, glob, row_limit, with_each};
+use crate::status::Status;
 
 const HEADING: &str = "Table";
 const EXAMPLES: &str = "\
@@ -33,16 +30,17 @@ pub(crate) struct Args {
     /// total), calls (ncalls), pcalls, name, filename (module), line, nfl, stdname. An unambiguous
     /// prefix will do
     #[arg(short, long, value_name = "KEYS", default_value = "time", help_heading = HEADING)]
-    sort: Order,
+    #[arg(value_parser = accepted_by(TopOptions::sort))]
+    sort: String,
     /// Show the first N functions; -1 shows all
-    #[arg(short, long, value_name = "N", default_value_t = 20, allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(short, long, value_name = "N", default_value_t = TopOptions::USUAL_LIMIT as i64, allow_negative_numbers = true, help_heading = HEADING)]
     restrict: i64,
     /// Cut paths to their last part, and add up functions that then look the same
     #[arg(short, long, help_heading = HEADING)]
     compact: bool,
     /// List only matching functions; their figures stay as they are
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = HEADING)]
-    filter: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = HEADING)]
+    filter: Vec<String>,
     /// Add the callers of each function [default: on for pstats and ystat]
     #[arg(long, overrides_with = "no_callers", help_heading = HEADING)]
     callers: bool,
@@ -60,28 +58,17 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
-    let outputs = args.output.plan(TABLE_FORMATS, &inputs, console)?;
-    let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console))
-        .needing_stacks(false)
-        .load(&inputs)?;
-    if args.sort.needs_calls() && !loaded.profile.has_calls() {
-        console.note("this profile has no call counts to sort by");
+    let outputs = args.output.plan_for_profile(Top::FORMATS, &inputs, console)?;
+    let mut options = TopOptions::new()
+        .sort(&args.sort)?
+        .limit(row_limit(args.restrict))
+        .compact(args.compact)
+        .callees(args.callees);
+    if args.callers || args.no_callers {
+        options = options.callers(args.callers);
     }
-    let options = Options {
-        order: args.sort.clone(),
-        limit: usize::try_from(args.restrict).ok(),
-        compact: args.compact,
-        filter: args.filter.clone(),
-        callers: (args.callers || args.no_callers).then_some(args.callers),
-        callees: args.callees,
-        is_grouped: read.has_groups(),
-        for_programs: outputs
-            .formats()
-            .all(|it| matches!(it, crate::Format::Csv | crate::Format::Json)),
-    };
-    with_top(&loaded.profile, loaded.event, &loaded.name, &options, |top| {
-        outputs.write_report(top)
-    })??;
+    options = with_each(options, &args.filter, TopOptions::filter)?;
+    let profile = args.input.read(&inputs, Top::NEEDS, &console.session)?;
+    outputs.write(&profile.top(&options))?;
     Ok(Status::Done)
 }

@@ -3,18 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_model::{Figures, Pattern};
-use pconv_report::tree::{Options, Tree};
+use pconv::{Tree, TreeOptions};
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{OutputArgs, TABLE_FORMATS};
-use crate::cli::flags::values::percentage;
-use crate::cli::status::Status;
-use crate::format::Format;
-use crate::input::load::Loader;
-use crate::input::opener::Opener;
-use crate::input::options::Detail;
+use crate::console::Console;
+use crate::flags::input::{InputArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::flags::values::{glob, percentage, with_each};
+use crate::status::Status;
 
 const HEADING: &str = "Tree";
 const EXAMPLES: &str = "\
@@ -31,8 +26,8 @@ pub(crate) struct Args {
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Start at matching functions, and lead up through their callers
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = HEADING)]
-    callers: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = HEADING)]
+    callers: Vec<String>,
     /// Drop paths under this share of the total, or with --callers of the matching functions'
     /// [default: 2, and 0 in CSV and JSON]
     #[arg(short, long, value_name = "PERCENT", value_parser = percentage, help_heading = HEADING)]
@@ -51,22 +46,14 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
-    let outputs = args.output.plan(TABLE_FORMATS, &inputs, console)?;
-    let read = args.input.options();
-    let loaded = Loader::new(&read, Detail::Functions, &Opener::new(console)).load(&inputs)?;
-
-    let for_programs = outputs.formats().all(|it| matches!(it, Format::Csv | Format::Json));
-    let mut options = Options {
-        callers_of: None,
-        threshold: args.node_thres,
-        unfold: args.unfold,
-        collapse_recursion: args.collapse_recursion,
-        for_programs,
-    };
-    if !args.callers.is_empty() {
-        options.callers_of = Some(Pattern::select(&args.callers, &loaded.profile)?);
+    let outputs = args.output.plan_for_profile(Tree::FORMATS, &inputs, console)?;
+    let mut options =
+        TreeOptions::new().unfold(args.unfold).collapse_recursion(args.collapse_recursion);
+    if let Some(percent) = args.node_thres {
+        options = options.threshold(percent);
     }
-    let figures = Figures::new(&loaded.profile, loaded.event);
-    outputs.write_report(&Tree::new(&figures, &loaded.name, options)?)?;
+    options = with_each(options, &args.callers, TreeOptions::callers_of)?;
+    let profile = args.input.read(&inputs, Tree::NEEDS, &console.session)?;
+    outputs.write(&profile.tree(&options))?;
     Ok(Status::Done)
 }

@@ -3,19 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pconv_diff::Trend;
-use pconv_report::trend::{FollowedCost, TrendReport};
-use pconv_report::words::short_names;
+use pconv::Trend;
 
-use crate::cli::console::Console;
-use crate::cli::flags::input::{InputArgs, or_stdin};
-use crate::cli::flags::output::{CHART_FORMATS, OutputArgs};
-use crate::cli::flags::values::row_limit;
-use crate::cli::status::Status;
-use crate::input::load::Loader;
-use crate::input::opener::{Opener, name_of};
-use crate::input::options::Detail;
-use crate::input::runs::files_of;
+use crate::console::Console;
+use crate::flags::input::{InputArgs, MeanArgs, or_stdin};
+use crate::flags::output::OutputArgs;
+use crate::flags::values::row_limit;
+use crate::status::Status;
 
 const HEADING: &str = "Table and chart";
 const EXAMPLES: &str = "\
@@ -33,7 +27,7 @@ pub(crate) struct Args {
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
     /// Show the N hottest functions; -1 shows all
-    #[arg(short, long, value_name = "N", default_value_t = 6, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", default_value_t = Trend::USUAL_LIMIT as i64, allow_negative_numbers = true)]
     #[arg(help_heading = HEADING)]
     restrict: i64,
     /// The cost of a function to follow
@@ -45,7 +39,7 @@ pub(crate) struct Args {
     input: InputArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum CostArg {
     #[value(name = "self")]
     Own,
@@ -53,34 +47,10 @@ enum CostArg {
 }
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    console.warn_of_unused(&["mean"], "a trend, which keeps its runs apart");
-    let opener = Opener::new(console);
-    let mut files = Vec::new();
-    for path in &args.inputs {
-        files.extend(files_of(path, &opener)?);
-    }
-    let files = or_stdin(&files)?;
-    let outputs = args.output.plan(CHART_FORMATS, &files, console)?;
-
-    let read = args.input.options();
-    let loader = Loader::new(&read, Detail::Totals, &opener).needing_stacks(false);
-    let mut names = Vec::new();
-    let trend = loader.stream_runs(&files, &[&|_| true], |runs| {
-        let runs = runs.map(|(index, run)| {
-            names.push(name_of(&files[index]));
-            run
-        });
-        Ok(Trend::new(runs, read.event.as_deref())?)
-    })?;
-    for warning in trend.warnings() {
-        console.warn(warning);
-    }
-
-    let names = short_names(&names);
-    let cost = match args.cost {
-        CostArg::Own => FollowedCost::Own,
-        CostArg::Total => FollowedCost::Total,
-    };
-    outputs.write_report(&TrendReport::new(&trend, names, row_limit(args.restrict), cost))?;
+    console.warn_of_unused::<MeanArgs>("a trend, which keeps its runs apart");
+    let inputs = or_stdin(&args.inputs)?;
+    let outputs = args.output.plan(Trend::FORMATS, &inputs, console)?;
+    let trend = args.input.options(&console.session)?.open_trend(&inputs)?;
+    outputs.write(&trend.limit(row_limit(args.restrict)).by_total(args.cost == CostArg::Total))?;
     Ok(Status::Done)
 }

@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::console::Console;
-use crate::cli::flags::records::RecordArgs;
-use crate::cli::flags::values::positive;
-use crate::cli::status::Status;
-use crate::input::opener::Opener;
-use crate::records::Records;
+use crate::console::Console;
+use crate::flags::records::RecordArgs;
+use crate::flags::values::positive;
+use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,11 +42,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    let opener = Opener::new(console);
-    let records = Records::new(&opener).lenient(args.shared.lenient);
+    let records = args.shared.reader(console);
     let files = records.usage_files(&args.paths, &args.log)?;
     let outputs = args.shared.plan(&files.paths(), console)?;
     let usage = records.usage(&files, args.keep_brief)?.with_limits(args.max_mem, args.max_cpu);
-    outputs.write_report(usage.reportable())?;
+    outputs.write(&usage)?;
     Ok(Status::of_gate(&usage.breaches(), console))
 }

@@ -1,6 +1,6 @@
 //! gprof2dot's `--compare` flags.
 
-use pconv_report::diff::Marking;
+use pconv::DrawOptions;
 
 use super::values::percentage;
 
@@ -22,15 +22,13 @@ pub(crate) struct CompareArgs {
     compare_only_faster: bool,
     /// Colour by change rather than by cost
     #[arg(long, requires = "compare")]
-    compare_color_by_difference: bool,
+    pub(crate) compare_color_by_difference: bool,
 }
 
 impl CompareArgs {
-    pub(crate) fn marking(&self) -> Marking {
-        Marking {
-            slower: !self.compare_only_faster,
-            faster: !self.compare_only_slower,
-            by_cost: !self.compare_color_by_difference,
-        }
+    /// Adds what the call graph marks, and how it is coloured.
+    pub(crate) fn marking(&self, draw: DrawOptions) -> DrawOptions {
+        let draw = draw.mark_changes(!self.compare_only_faster, !self.compare_only_slower);
+        if self.compare_color_by_difference { draw } else { draw.color_by_cost() }
     }
 }

@@ -1,28 +1,39 @@
 //! The flags of call graphs. Those that gprof2dot has keep its names, meanings and defaults.
 
 use clap::ValueEnum;
-use pconv_model::Pattern;
-use pconv_style::{Colormap, Measure, Style, Theme, TimeFormat};
+use pconv::{Colormap, DrawOptions, Measure, Result};
 
-use super::values::{percentage, positive};
-use crate::render::options::{GraphOptions, WhenOverview};
+use super::values::{accepted_by, glob, percentage, positive, with_each};
 
-const LOOKS: &str = "Call graph looks";
-
+/// None of the flags has a default, since giving any one asks for the usual graph.
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct GraphArgs {
-    /// Draw about two dozen boxes that show where the cost goes [default: in SVG and PNG, for over
-    /// 60 boxes and no other flag of the call graph]
-    #[arg(long, conflicts_with = "UsualGraphArgs", help_heading = "Overview")]
-    overview: bool,
     #[command(flatten)]
-    usual: UsualGraphArgs,
+    overview: OverviewArgs,
+    #[command(flatten)]
+    pruning: PruningArgs,
+    #[command(flatten)]
+    totals: TotalArgs,
+    #[command(flatten)]
+    colors: ColorArgs,
+    #[command(flatten)]
+    layout: LayoutArgs,
+    #[command(flatten)]
+    labels: LabelArgs,
 }
 
-/// The flags that ask for the usual graph. None has a default, so that it shows if one was given.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct OverviewArgs {
+    /// Draw about two dozen boxes that show where the cost goes [default: in SVG and PNG, unless
+    /// another flag of the call graph is given]
+    #[arg(long, help_heading = "Overview")]
+    #[arg(conflicts_with_all = ["PruningArgs", "TotalArgs", "ColorArgs", "LayoutArgs", "LabelArgs"])]
+    overview: bool,
+}
+
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Call graph pruning")]
-struct UsualGraphArgs {
+pub(crate) struct PruningArgs {
     /// Drop functions under this share of the total [default: 0.5 in call graphs, else 0]
     #[arg(short, long, value_name = "PERCENT", value_parser = percentage)]
     node_thres: Option<f64>,
@@ -33,52 +44,75 @@ struct UsualGraphArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_nodes: Option<u32>,
     /// Show only matching functions and what they call
-    #[arg(short = 'z', long, value_name = "GLOB", value_parser = Pattern::new)]
-    root: Vec<Pattern>,
+    #[arg(short = 'z', long, value_name = "GLOB", value_parser = glob)]
+    root: Vec<String>,
     /// Show only matching functions and what calls them
-    #[arg(short, long, value_name = "GLOB", value_parser = Pattern::new)]
-    leaf: Vec<Pattern>,
+    #[arg(short, long, value_name = "GLOB", value_parser = glob)]
+    leaf: Vec<String>,
     /// Follow at most N calls from --root or --leaf
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     depth: Option<i64>,
     /// Show only functions whose file starts with PATH, or whose object has it in its name
     #[arg(short, long)]
     path: Vec<String>,
+}
+
+/// How totals are worked out.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Call graph pruning")]
+pub(crate) struct TotalArgs {
     /// How to total sampled stacks: exactly, or as gprof estimates it [default: callstacks]
     #[arg(long, value_name = "METHOD")]
     total: Option<TotalMethod>,
+}
 
+/// The colours that stand for cost.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Call graph looks")]
+pub(crate) struct ColorArgs {
     /// The colours [default: color]
-    #[arg(short, long, help_heading = LOOKS)]
+    #[arg(short, long)]
     colormap: Option<ColormapName>,
     /// Bend the colour scale: under 1 gives small shares more variety, over 1 less [default: 1]
-    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = LOOKS)]
+    #[arg(long, value_name = "FACTOR", value_parser = positive)]
     skew: Option<f64>,
     /// Colour functions by self cost rather than by total
-    #[arg(long, help_heading = LOOKS)]
+    #[arg(long)]
     color_nodes_by_selftime: bool,
+}
+
+/// How names are written and boxes are placed.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Call graph looks")]
+pub(crate) struct LayoutArgs {
     /// Drop parameters and template arguments from names
-    #[arg(short, long, help_heading = LOOKS)]
+    #[arg(short, long)]
     strip: bool,
     /// Break long names into lines
-    #[arg(short, long, help_heading = LOOKS)]
+    #[arg(short, long)]
     wrap: bool,
+    /// Draw calls from top to bottom or from left to right [default: TB]
+    #[arg(long, value_name = "DIRECTION", ignore_case = true)]
+    rankdir: Option<Direction>,
+}
+
+/// The figures in each box.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Call graph looks")]
+pub(crate) struct LabelArgs {
     /// Put the cost, with its unit, beside each percentage
-    #[arg(long, help_heading = LOOKS)]
+    #[arg(long)]
     absolute: bool,
     /// Add each function's own samples or ticks
-    #[arg(long, help_heading = LOOKS)]
+    #[arg(long)]
     show_samples: bool,
     /// A figure to show in each box; repeat it [default: total-time-percentage,
     /// self-time-percentage]
-    #[arg(long, value_name = "MEASURE", help_heading = LOOKS)]
+    #[arg(long, value_name = "MEASURE")]
     node_label: Vec<NodeLabel>,
     /// The printf format of self-time and total-time [default: %.7g and the unit]
-    #[arg(long, value_name = "FORMAT", help_heading = LOOKS)]
-    time_format: Option<TimeFormat>,
-    /// Draw calls from top to bottom or from left to right [default: TB]
-    #[arg(long, value_name = "DIRECTION", ignore_case = true, help_heading = LOOKS)]
-    rankdir: Option<Direction>,
+    #[arg(long, value_name = "FORMAT", value_parser = accepted_by(DrawOptions::time_format))]
+    time_format: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -113,57 +147,91 @@ enum Direction {
 }
 
 impl GraphArgs {
-    pub(crate) fn options(&self) -> GraphOptions {
-        self.usual.options(if self.overview {
-            WhenOverview::Always
-        } else if self.usual == UsualGraphArgs::default() {
-            WhenOverview::IfLarge
-        } else {
-            WhenOverview::Never
-        })
+    pub(crate) fn options(&self) -> Result<DrawOptions> {
+        let mut draw = DrawOptions::new().overview(self.overview.overview);
+        if let Some(method) = self.totals.total {
+            draw = draw.total_by_call_ratios(method == TotalMethod::Callratios);
+        }
+        draw = self.pruning.add_to(draw)?;
+        draw = self.colors.add_to(draw)?;
+        self.labels.add_to(self.layout.add_to(draw))
     }
 }
 
-impl UsualGraphArgs {
-    fn options(&self, overview: WhenOverview) -> GraphOptions {
-        GraphOptions {
-            overview,
-            node_threshold: self.node_thres,
-            edge_threshold: self.edge_thres,
-            max_nodes: self.max_nodes.map(|count| count as usize),
-            roots: self.root.clone(),
-            leaves: self.leaf.clone(),
-            depth: self.depth.and_then(|depth| depth.try_into().ok()),
-            paths: self.path.clone(),
-            total_by_call_ratios: self.total == Some(TotalMethod::Callratios),
-            style: self.style(),
+impl PruningArgs {
+    fn add_to(&self, mut draw: DrawOptions) -> Result<DrawOptions> {
+        if let Some(percent) = self.node_thres {
+            draw = draw.node_threshold(percent);
         }
+        if let Some(percent) = self.edge_thres {
+            draw = draw.edge_threshold(percent);
+        }
+        if let Some(count) = self.max_nodes {
+            draw = draw.max_nodes(count as usize);
+        }
+        if let Some(depth) = self.depth {
+            draw = draw.depth(depth.try_into().ok());
+        }
+        for path in &self.path {
+            draw = draw.path(path);
+        }
+        draw = with_each(draw, &self.root, DrawOptions::root)?;
+        with_each(draw, &self.leaf, DrawOptions::leaf)
     }
+}
 
-    fn style(&self) -> Style {
-        let colormap = match self.colormap.unwrap_or(ColormapName::Color) {
-            ColormapName::Color => Colormap::Color,
-            ColormapName::Pink => Colormap::Pink,
-            ColormapName::Gray => Colormap::Gray,
-            ColormapName::Bw => Colormap::BlackAndWhite,
-            ColormapName::Print => Colormap::Print,
-        };
-        let measure = |label: &NodeLabel| match label {
-            NodeLabel::SelfTime => Measure::SelfCost,
-            NodeLabel::SelfTimePercentage => Measure::SelfPercentage,
-            NodeLabel::TotalTime => Measure::Total,
-            NodeLabel::TotalTimePercentage => Measure::TotalPercentage,
-        };
-        Style {
-            theme: Theme { colormap, skew: self.skew.unwrap_or(1.0) },
-            measures: self.node_label.iter().map(measure).collect(),
-            time_format: self.time_format.clone(),
-            absolute: self.absolute,
-            show_samples: self.show_samples,
-            strip: self.strip,
-            wrap: self.wrap,
-            color_by_self: self.color_nodes_by_selftime,
-            left_to_right: self.rankdir == Some(Direction::LeftToRight),
+impl ColorArgs {
+    fn add_to(&self, mut draw: DrawOptions) -> Result<DrawOptions> {
+        if let Some(name) = self.colormap {
+            draw = draw.colormap(match name {
+                ColormapName::Color => Colormap::Color,
+                ColormapName::Pink => Colormap::Pink,
+                ColormapName::Gray => Colormap::Gray,
+                ColormapName::Bw => Colormap::BlackAndWhite,
+                ColormapName::Print => Colormap::Print,
+            });
         }
+        if let Some(factor) = self.skew {
+            draw = draw.skew(factor)?;
+        }
+        if self.color_nodes_by_selftime {
+            draw = draw.color_by_self();
+        }
+        Ok(draw)
+    }
+}
+
+impl LayoutArgs {
+    fn add_to(&self, mut draw: DrawOptions) -> DrawOptions {
+        if self.strip {
+            draw = draw.strip();
+        }
+        if self.wrap {
+            draw = draw.wrap();
+        }
+        if let Some(direction) = self.rankdir {
+            draw = draw.left_to_right(direction == Direction::LeftToRight);
+        }
+        draw
+    }
+}
+
+impl LabelArgs {
+    fn add_to(&self, mut draw: DrawOptions) -> Result<DrawOptions> {
+        if self.absolute {
+            draw = draw.absolute();
+        }
+        if self.show_samples {
+            draw = draw.show_samples();
+        }
+        for label in &self.node_label {
+            draw = draw.node_label(match label {
+                NodeLabel::SelfTime => Measure::SelfCost,
+                NodeLabel::SelfTimePercentage => Measure::SelfPercentage,
+                NodeLabel::TotalTime => Measure::Total,
+                NodeLabel::TotalTimePercentage => Measure::TotalPercentage,
+            });
+        }
+        with_each(draw, self.time_format.as_slice(), DrawOptions::time_format)
     }
 }

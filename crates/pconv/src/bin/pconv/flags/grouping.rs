@@ -3,14 +3,17 @@
 use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-
-use crate::transform::{GroupBy, Transform};
+use pconv::GroupBy;
 
 const NAMES: [&str; 7] = ["function", "line", "file", "object", "package", "thread", "label:KEY"];
 
-/// The step that adds costs up. They are by function already, so that takes none.
+/// What costs are added up by.
 #[derive(Clone, Debug)]
-pub(super) struct Grouping(pub(super) Option<Transform>);
+pub(super) enum Grouping {
+    Function,
+    By(GroupBy),
+    Label(String),
+}
 
 #[derive(Clone)]
 pub(super) struct GroupingParser;
@@ -26,7 +29,7 @@ impl TypedValueParser for GroupingParser {
     ) -> Result<Grouping, clap::Error> {
         let key = value.to_str().and_then(|text| text.strip_prefix("label:"));
         if let Some(key) = key.filter(|key| !key.is_empty()) {
-            return Ok(Grouping(Some(Transform::GroupByLabel(key.to_owned()))));
+            return Ok(Grouping::Label(key.to_owned()));
         }
         let group = match &*PossibleValuesParser::new(NAMES).parse_ref(command, flag, value)? {
             "line" => GroupBy::Line,
@@ -34,9 +37,9 @@ impl TypedValueParser for GroupingParser {
             "object" => GroupBy::Object,
             "package" => GroupBy::Package,
             "thread" => GroupBy::Thread,
-            _ => return Ok(Grouping(None)),
+            _ => return Ok(Grouping::Function),
         };
-        Ok(Grouping(Some(Transform::GroupBy(group))))
+        Ok(Grouping::By(group))
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {

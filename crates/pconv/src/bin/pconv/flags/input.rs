@@ -1,32 +1,29 @@
 //! The flags that say how to read profiles and what to keep of them.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use pconv_model::{PathRule, Pattern};
-use pconv_parse::Format;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use pconv::records::{Record, Records};
+use pconv::{FormatList, Needs, Profile, ReadOptions, Session};
 
 use super::grouping::{Grouping, GroupingParser};
 use super::samples::SampleArgs;
-use crate::error::wrong_usage;
-use crate::input::opener::is_stdin;
-use crate::input::options::ReadOptions;
-use crate::transform::{Filter, Transform};
+use super::values::{glob, with_each};
+use crate::errors::wrong_usage;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
     /// The input format [default: found from the content]
     #[arg(short, long, value_parser = format_parser())]
-    format: Option<&'static Format>,
+    format: Option<String>,
     /// What to measure, if the profile has a choice, such as calls, cycles or alloc_space
     #[arg(long, value_name = "NAME")]
-    event: Option<String>,
-    /// Read what is whole of a damaged or cut-off input
-    #[arg(long)]
-    lenient: bool,
+    pub(crate) event: Option<String>,
+    #[command(flatten)]
+    pub(crate) damage: LenientArgs,
     /// Put the stacks of each thread under a frame that names it
     #[arg(long)]
     keep_threads: bool,
@@ -41,28 +38,30 @@ pub(crate) struct InputArgs {
     no_demangle: bool,
 
     /// Keep only the cost under matching functions, as the new 100%
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
-    focus: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
+    focus: Vec<String>,
     /// Drop all cost under matching functions
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
-    ignore: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
+    ignore: Vec<String>,
     /// Give the cost of matching functions to their callers
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
-    hide: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
+    hide: Vec<String>,
     /// Keep only your own functions, each with the cost of the library code that it calls
     #[arg(long, help_heading = FILTERS)]
     mine: bool,
     /// Count matching packages or functions as your own code
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
-    own: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
+    own: Vec<String>,
     /// Count matching packages or functions as library code
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new, help_heading = FILTERS)]
-    library: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
+    library: Vec<String>,
     /// What to add costs up by
     #[arg(long, value_name = "WHAT", default_value = "function", help_heading = FILTERS)]
     #[arg(value_parser = GroupingParser)]
     group_by: Grouping,
 
+    #[command(flatten)]
+    idle: IdleArgs,
     #[command(flatten)]
     samples: SampleArgs,
     #[command(flatten)]
@@ -72,79 +71,114 @@ pub(crate) struct InputArgs {
 const FILTERS: &str = "Filters";
 
 #[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Archiving")]
-struct ArchiveArgs {
-    /// Make paths under the folder PREFIX relative to it
-    #[arg(long, value_name = "PREFIX", value_parser = prefix)]
-    strip_prefix: Vec<PathRule>,
-    /// Replace the folder OLD at the start of paths; the longest match wins
-    #[arg(long, value_name = "OLD=NEW", value_parser = mapping)]
-    path_map: Vec<PathRule>,
-    /// Take machine paths, memory addresses, build hashes and thread ids out of the output
-    #[arg(long)]
-    normalize: bool,
+pub(crate) struct LenientArgs {
+    /// Read what is whole of a damaged or cut-off input
+    #[arg(long, help_heading = "Input")]
+    pub(crate) lenient: bool,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct IdleArgs {
+    /// Count idle time, which reports, comparisons, pictures and pages otherwise set aside
+    #[arg(long, help_heading = FILTERS)]
+    keep_idle: bool,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct MeanArgs {
     /// Average several inputs rather than add them up
     #[arg(long)]
     mean: bool,
 }
 
-fn prefix(text: &str) -> Result<PathRule, &'static str> {
-    if text.is_empty() { Err("expected a folder") } else { Ok(PathRule::new(text, "")) }
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Archiving")]
+struct ArchiveArgs {
+    /// Make paths under the folder PREFIX relative to it
+    #[arg(long, value_name = "PREFIX", value_parser = prefix)]
+    strip_prefix: Vec<String>,
+    /// Replace the folder OLD at the start of paths; the longest match wins
+    #[arg(long, value_name = "OLD=NEW", value_parser = mapping)]
+    path_map: Vec<(String, String)>,
+    /// Take machine paths, memory addresses, build hashes and thread ids out of the output
+    #[arg(long)]
+    normalize: bool,
+    #[command(flatten)]
+    averaging: MeanArgs,
 }
 
-fn mapping(text: &str) -> Result<PathRule, &'static str> {
+fn prefix(text: &str) -> Result<String, &'static str> {
+    if text.is_empty() { Err("expected a folder") } else { Ok(text.to_owned()) }
+}
+
+fn mapping(text: &str) -> Result<(String, String), &'static str> {
     let halves = text.split_once('=').filter(|(old, _)| !old.is_empty());
-    halves.map(|(old, new)| PathRule::new(old, new)).ok_or("expected OLD=NEW, as in /build=src")
+    halves.map(|(old, new)| (old.into(), new.into())).ok_or("expected OLD=NEW, as in /build=src")
 }
 
-fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
-    let names =
-        Format::profiles().map(|f| PossibleValue::new(f.name).aliases(f.aliases.iter().copied()));
-    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("unknown format"))
+fn format_parser() -> PossibleValuesParser {
+    let value = |(name, aliases): (&'static str, &'static [&'static str])| {
+        PossibleValue::new(name).aliases(aliases)
+    };
+    PossibleValuesParser::new(FormatList::inputs().map(value))
 }
 
 impl InputArgs {
-    pub(crate) fn options(&self) -> ReadOptions {
-        let archive = &self.archive;
-        ReadOptions {
-            format: self.format,
-            event: self.event.clone(),
-            lenient: self.lenient,
-            keep_threads: self.keep_threads,
-            separate_recursion: self.separate_recursion,
-            separate_callers: self.separate_callers,
-            keep_mangled: self.no_demangle,
-            path_rules: [&archive.strip_prefix[..], &archive.path_map].concat(),
-            normalize: archive.normalize,
-            mean: archive.mean,
-            selection: self.samples.selection(),
-            transforms: self.transforms(),
+    pub(crate) fn options(&self, session: &Session) -> pconv::Result<ReadOptions> {
+        let mut read = ReadOptions::new()
+            .session(session)
+            .lenient(self.damage.lenient)
+            .keep_threads(self.keep_threads)
+            .separate_recursion(self.separate_recursion)
+            .separate_callers(self.separate_callers)
+            .demangle(!self.no_demangle)
+            .mine(self.mine)
+            .keep_idle(self.idle.keep_idle)
+            .part(self.samples.part()?)
+            .normalize(self.archive.normalize)
+            .mean(self.archive.averaging.mean);
+        if let Some(name) = &self.format {
+            read = read.format(name)?;
         }
+        if let Some(name) = &self.event {
+            read = read.event(name);
+        }
+        for folder in &self.archive.strip_prefix {
+            read = read.map_path(folder, "");
+        }
+        for (old, new) in &self.archive.path_map {
+            read = read.map_path(old, new);
+        }
+        read = with_each(read, &self.own, ReadOptions::own)?;
+        read = with_each(read, &self.library, ReadOptions::library)?;
+        read = with_each(read, &self.focus, ReadOptions::focus)?;
+        read = with_each(read, &self.ignore, ReadOptions::ignore)?;
+        read = with_each(read, &self.hide, ReadOptions::hide)?;
+        Ok(match &self.group_by {
+            Grouping::Function => read,
+            Grouping::By(grouping) => read.group_by(*grouping),
+            Grouping::Label(key) => read.group_by_label(key),
+        })
     }
 
-    /// The filters in a fixed order, wherever they stood on the command line, and then the groups.
-    fn transforms(&self) -> Vec<Transform> {
-        let mut transforms = Vec::new();
-        if !(self.own.is_empty() && self.library.is_empty()) {
-            transforms
-                .push(Transform::Origins { own: self.own.clone(), library: self.library.clone() });
-        }
-        let filters = [
-            (Filter::Focus, &self.focus),
-            (Filter::Ignore, &self.ignore),
-            (Filter::Hide, &self.hide),
-        ];
-        for (filter, patterns) in filters {
-            if !patterns.is_empty() {
-                transforms.push(Transform::Filter(filter, patterns.clone()));
-            }
-        }
-        if self.mine {
-            transforms.push(Transform::Mine);
-        }
-        transforms.extend(self.group_by.0.clone());
-        transforms
+    /// Reads and adds up `inputs`, as far as the outputs need them.
+    pub(crate) fn read(
+        &self,
+        inputs: &[PathBuf],
+        needs: Needs,
+        session: &Session,
+    ) -> pconv::Result<Profile> {
+        self.options(session)?.only_for(needs).open_all(inputs)
     }
+
+    /// The run record that `inputs` are, unless `-f` says that they are profiles.
+    pub(crate) fn record(&self, inputs: &[PathBuf], session: &Session) -> Option<Record> {
+        if self.format.is_some() { None } else { Records::new(session).find(inputs) }
+    }
+}
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 /// The paths as given, or standard input if there are none.

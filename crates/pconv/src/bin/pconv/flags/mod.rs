@@ -8,4 +8,5 @@ pub(crate) mod output;
 pub(crate) mod records;
 pub(crate) mod render;
 pub(crate) mod samples;
+pub(crate) mod unused;
 pub(crate) mod values;

@@ -1,26 +1,15 @@
 //! The flags that say where to write, and in which format.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use pconv_report::Reportable;
+use pconv::{Format, OutputOptions, Outputs, Report};
 
 use super::values::positive;
-use crate::cli::console::Console;
-use crate::error::wrong_usage;
-use crate::format::Format::{self, Csv, Html, Json, Markdown, Png, Svg, Text};
-use crate::output::plan::{OutputOptions, Outputs, Terminal};
-use crate::render::formats::{OUTPUT_FORMATS, OutputFormat, all_formats};
-use crate::render::target::{DEFAULT_SCALE, Target};
-
-/// The formats of a report that has only tables, the default first.
-pub(crate) const TABLE_FORMATS: &[Format] = &[Text, Markdown, Csv, Json];
-/// The formats of the summary, which has no one table for CSV.
-pub(crate) const SUMMARY_FORMATS: &[Format] = &[Text, Markdown, Json];
-/// The formats of a report that has charts too.
-pub(crate) const CHART_FORMATS: &[Format] = &[Text, Markdown, Csv, Json, Html, Svg, Png];
+use crate::console::Console;
+use crate::errors::wrong_usage;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -30,11 +19,11 @@ pub(crate) struct OutputArgs {
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Vec<PathBuf>,
     /// The output format, whatever the ending
-    #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(&all_formats()))]
+    #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(Format::ALL))]
     pub(crate) to: Option<Format>,
-    /// Pixels of a PNG for each point of the picture
-    #[arg(long, value_name = "FACTOR", default_value_t = DEFAULT_SCALE, value_parser = positive)]
-    scale: f64,
+    /// Pixels of a PNG for each point of the picture [default: 1.5]
+    #[arg(long, value_name = "FACTOR", value_parser = positive)]
+    scale: Option<f64>,
     /// Open the written files in the default application
     #[arg(long)]
     open: bool,
@@ -42,12 +31,11 @@ pub(crate) struct OutputArgs {
 
 /// Reads `-t`. Every format is accepted, so that the error can be ours, and help shows `offered`.
 pub(crate) fn format_parser(offered: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
-    let value = |row: &OutputFormat| {
-        let is_hidden = !offered.contains(&row.format);
-        PossibleValue::new(row.name).aliases(row.aliases.iter().copied()).hide(is_hidden)
+    let value = |format: &Format| {
+        PossibleValue::new(format.name()).aliases(format.aliases()).hide(!offered.contains(format))
     };
-    PossibleValuesParser::new(OUTPUT_FORMATS.iter().map(value))
-        .try_map(|name| OutputFormat::named(&name).map(|row| row.format).ok_or("unknown format"))
+    PossibleValuesParser::new(Format::ALL.iter().map(value))
+        .try_map(|name| Format::named(&name).ok_or("unknown format"))
 }
 
 impl OutputArgs {
@@ -62,16 +50,35 @@ impl OutputArgs {
         Self { output: vec![path], ..self.clone() }
     }
 
-    pub(crate) fn options(&self) -> OutputOptions {
-        let width =
-            || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-        OutputOptions {
-            paths: self.output.clone(),
-            format: self.to,
-            scale: self.scale,
-            rows: None,
-            terminal: io::stdout().is_terminal().then(|| Terminal { width: width() }),
+    /// Whether no flag says where or what to write.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.output.is_empty() && self.to.is_none()
+    }
+
+    /// The formats that `-t` or the endings name.
+    pub(crate) fn named_formats(&self) -> Vec<Format> {
+        match self.to {
+            Some(format) => vec![format],
+            None => self.output.iter().filter_map(Format::of_file).collect(),
         }
+    }
+
+    fn options(&self, rows: Option<usize>) -> OutputOptions {
+        let mut options = self.output.iter().fold(OutputOptions::new(), OutputOptions::path);
+        if let Some(format) = self.to {
+            options = options.format(format);
+        }
+        if let Some(factor) = self.scale {
+            options = options.scale(factor);
+        }
+        if let Some(rows) = rows {
+            options = options.rows(rows);
+        }
+        if io::stdout().is_terminal() {
+            let size = terminal_size::terminal_size_of(io::stdout());
+            options = options.terminal(size.map(|(width, _)| width.0.into()));
+        }
+        options
     }
 
     /// Checks the outputs of a command that reads `inputs` and writes `formats`, its default first.
@@ -84,6 +91,25 @@ impl OutputArgs {
         self.plan_with_rows(None, formats, inputs, console)
     }
 
+    /// The same for a report on a profile. Plain `pconv` writes that profile in any other format.
+    pub(crate) fn plan_for_profile<'a>(
+        &self,
+        formats: &[Format],
+        inputs: &[PathBuf],
+        console: &'a Console,
+    ) -> Result<Destination<'a>> {
+        if let Some(other) = self.named_formats().iter().find(|it| !formats.contains(it)) {
+            let known: Vec<&str> = formats.iter().map(|format| format.name()).collect();
+            return Err(wrong_usage(format!(
+                "this command does not write {other}; run plain `pconv FILE -o NAME{}`, or give -t \
+                 one of: {}",
+                other.endings()[0],
+                known.join(", ")
+            )));
+        }
+        self.plan(formats, inputs, console)
+    }
+
     /// The same for a report whose tables have at most `rows` rows.
     pub(crate) fn plan_with_rows<'a>(
         &self,
@@ -92,12 +118,12 @@ impl OutputArgs {
         inputs: &[PathBuf],
         console: &'a Console,
     ) -> Result<Destination<'a>> {
-        let outputs = OutputOptions { rows, ..self.options() }.plan(formats, inputs, console)?;
+        let outputs = self.options(rows).plan(formats, inputs, &console.session)?;
         if self.open && outputs.paths().next().is_none() {
             return Err(wrong_usage("--open needs a file; give -o, as in -o report.html"));
         }
-        if !formats.contains(&Png) {
-            console.warn_of_unused(&["scale"], "this command, which writes no PNG");
+        if self.scale.is_some() && !outputs.has_png() {
+            console.warn("--scale has no effect on an output that is not a PNG");
         }
         Ok(Destination { outputs, open: self.open, console })
     }
@@ -129,22 +155,14 @@ impl Destination<'_> {
         Ok(())
     }
 
-    /// Calls `render` for each output.
-    pub(crate) fn write(
-        &self,
-        render: impl FnMut(&Target<'_>, &mut dyn Write) -> Result<()>,
-    ) -> Result<()> {
-        self.outputs.write(render)?;
+    /// Writes a report to each output.
+    pub(crate) fn write(&self, report: &dyn Report) -> Result<()> {
+        report.write_to(&self.outputs)?;
         for path in self.outputs.paths().filter(|_| self.open) {
             if let Err(error) = open::that_detached(path) {
                 self.console.warn(format!("{}: no application opens it: {error}", path.display()));
             }
         }
         Ok(())
-    }
-
-    /// Writes a report to each output.
-    pub(crate) fn write_report(&self, report: &dyn Reportable) -> Result<()> {
-        self.write(|target, out| target.write_report(report, out))
     }
 }

@@ -2,47 +2,68 @@
 
 use std::path::PathBuf;
 
-use super::graph::GraphArgs;
-use crate::render::options::{FlameOptions, RenderOptions};
+use pconv::DrawOptions;
 
-/// The long names of the flags that only flame graphs use.
-pub(crate) const FLAME_FLAGS: [&str; 6] =
-    ["inverted", "reverse", "collapse-recursion", "title", "width", "min-width"];
+use super::graph::GraphArgs;
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct RenderArgs {
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
-    flame: FlameArgs,
+    stacks: StackArgs,
+    #[command(flatten)]
+    recursion: RecursionArgs,
+    #[command(flatten)]
+    canvas: CanvasArgs,
     #[command(flatten)]
     html: HtmlArgs,
 }
 
 impl RenderArgs {
-    pub(crate) fn options(&self) -> RenderOptions {
-        let FlameArgs { inverted, reverse, collapse_recursion, title, width, min_width } =
-            self.flame.clone();
-        RenderOptions {
-            graph: self.graph.options(),
-            flame: FlameOptions { inverted, reverse, collapse_recursion, title, width, min_width },
-            source_roots: self.html.source_root.clone(),
+    pub(crate) fn options(&self) -> pconv::Result<DrawOptions> {
+        let mut draw = (self.html.add_to(self.graph.options()?))
+            .inverted(self.stacks.inverted)
+            .reverse(self.stacks.reverse)
+            .collapse_recursion(self.recursion.collapse_recursion);
+        if let Some(text) = &self.canvas.title {
+            draw = draw.title(text);
         }
+        if let Some(pixels) = self.canvas.width {
+            draw = draw.width(pixels);
+        }
+        if let Some(pixels) = self.canvas.min_width {
+            draw = draw.min_width(pixels);
+        }
+        Ok(draw)
     }
 }
 
-#[derive(Clone, Debug, Default, clap::Args)]
+/// Which way the stacks of a flame graph run.
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Flame graph")]
-struct FlameArgs {
+pub(crate) struct StackArgs {
     /// Put the root at the top: an icicle graph
     #[arg(long)]
     inverted: bool,
     /// Merge stacks from their leaves, so that each frame leads to its callers
     #[arg(long)]
     reverse: bool,
+}
+
+/// How a flame graph of one profile shows recursion.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Flame graph")]
+pub(crate) struct RecursionArgs {
     /// Draw recursion going round only once
     #[arg(long)]
     collapse_recursion: bool,
+}
+
+/// The flags that flame graphs and flame charts share.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Flame graph")]
+pub(crate) struct CanvasArgs {
     /// The heading [default: the input's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
@@ -65,5 +86,11 @@ pub(crate) struct HtmlArgs {
     /// Put source text from under DIR in the page, found by the end of its recorded path. Repeat
     /// it for several folders
     #[arg(long, value_name = "DIR")]
-    pub(crate) source_root: Vec<PathBuf>,
+    source_root: Vec<PathBuf>,
+}
+
+impl HtmlArgs {
+    pub(crate) fn add_to(&self, draw: DrawOptions) -> DrawOptions {
+        self.source_root.iter().fold(draw, DrawOptions::source_root)
+    }
 }

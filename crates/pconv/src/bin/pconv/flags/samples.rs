@@ -1,25 +1,26 @@
 //! The flags that select samples by time, thread and label.
 
-use pconv_diff::Sides;
-use pconv_model::{LabelPattern, Pattern, Selection, TimeRange};
+use pconv::{Part, Result};
+
+use super::values::{accepted_by, glob, with_each};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub(super) struct SampleArgs {
     /// Keep only this time since the first sample, such as 3s..4s or 250ms..
-    #[arg(long, value_name = "START..END")]
-    time: Option<TimeRange>,
+    #[arg(long, value_name = "START..END", value_parser = accepted_by(Part::time))]
+    time: Option<String>,
     /// Keep only the threads with a matching name or id
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new)]
-    thread: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    thread: Vec<String>,
     /// Keep only the samples with a matching label; KEY= keeps those without it
-    #[arg(long, value_name = "KEY=GLOB")]
-    label: Vec<LabelPattern>,
+    #[arg(long, value_name = "KEY=GLOB", value_parser = accepted_by(Part::label))]
+    label: Vec<String>,
 }
 
 impl SampleArgs {
-    pub(super) fn selection(&self) -> Selection {
-        Selection { time: self.time, threads: self.thread.clone(), labels: self.label.clone() }
+    pub(super) fn part(&self) -> Result<Part> {
+        part(self.time.as_deref(), &self.thread, &self.label)
     }
 }
 
@@ -28,33 +29,40 @@ impl SampleArgs {
 #[group(id = "parts")]
 pub(crate) struct SideArgs {
     /// --time for BASE alone
-    #[arg(long, value_name = "START..END")]
-    base_time: Option<TimeRange>,
+    #[arg(long, value_name = "START..END", value_parser = accepted_by(Part::time))]
+    base_time: Option<String>,
     /// --time for NEW alone
-    #[arg(long, value_name = "START..END")]
-    new_time: Option<TimeRange>,
+    #[arg(long, value_name = "START..END", value_parser = accepted_by(Part::time))]
+    new_time: Option<String>,
     /// --thread for BASE alone
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new)]
-    base_thread: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    base_thread: Vec<String>,
     /// --thread for NEW alone
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::new)]
-    new_thread: Vec<Pattern>,
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    new_thread: Vec<String>,
     /// --label for BASE alone
-    #[arg(long, value_name = "KEY=GLOB")]
-    base_label: Vec<LabelPattern>,
+    #[arg(long, value_name = "KEY=GLOB", value_parser = accepted_by(Part::label))]
+    base_label: Vec<String>,
     /// --label for NEW alone
-    #[arg(long, value_name = "KEY=GLOB")]
-    new_label: Vec<LabelPattern>,
+    #[arg(long, value_name = "KEY=GLOB", value_parser = accepted_by(Part::label))]
+    new_label: Vec<String>,
 }
 
 impl SideArgs {
-    /// What each side selects by itself.
-    pub(crate) fn selections(&self) -> Sides<Selection> {
-        let Self { base_time, new_time, base_thread, new_thread, base_label, new_label } =
-            self.clone();
-        Sides {
-            base: Selection { time: base_time, threads: base_thread, labels: base_label },
-            new: Selection { time: new_time, threads: new_thread, labels: new_label },
-        }
+    pub(crate) fn base(&self) -> Result<Part> {
+        part(self.base_time.as_deref(), &self.base_thread, &self.base_label)
     }
+
+    pub(crate) fn new_side(&self) -> Result<Part> {
+        part(self.new_time.as_deref(), &self.new_thread, &self.new_label)
+    }
+}
+
+fn part(time: Option<&str>, threads: &[String], labels: &[String]) -> Result<Part> {
+    let mut part = Part::new();
+    if let Some(range) = time {
+        part = part.time(range)?;
+    }
+    part = with_each(part, threads, Part::thread)?;
+    with_each(part, labels, Part::label)
 }

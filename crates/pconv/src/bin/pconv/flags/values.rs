@@ -16,3 +16,24 @@ pub(crate) fn percentage(text: &str) -> Result<f64, &'static str> {
 pub(crate) fn row_limit(restrict: i64) -> usize {
     usize::try_from(restrict).unwrap_or(usize::MAX)
 }
+
+/// Checks a value by setting it on options of the library, so that clap can report a mistake.
+pub(crate) fn accepted_by<T: Default + 'static>(
+    set: fn(T, &str) -> pconv::Result<T>,
+) -> impl Fn(&str) -> pconv::Result<String> + Clone + Send + Sync {
+    move |text| set(T::default(), text).map(|_| text.to_owned())
+}
+
+/// Checks a glob.
+pub(crate) fn glob(text: &str) -> pconv::Result<String> {
+    accepted_by(pconv::ReadOptions::focus)(text)
+}
+
+/// Sets each value of a repeated flag on `options`.
+pub(crate) fn with_each<T>(
+    options: T,
+    values: &[String],
+    set: fn(T, &str) -> pconv::Result<T>,
+) -> pconv::Result<T> {
+    values.iter().try_fold(options, |options, value| set(options, value))
+}

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::cli::flags::output::OutputArgs;
+use crate::flags::output::OutputArgs;
 
 const EXAMPLES: &str = "\
 Examples:

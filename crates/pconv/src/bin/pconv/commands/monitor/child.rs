@@ -41,7 +41,7 @@ impl Child {
         let _ = set_child_subreaper(Some(getpid()));
 
         // Catching a signal that `nohup` ignores would let it reach the command again.
-        let caught = crate::cli::interrupt::not_ignored(FORWARDED.map(Signal::as_raw));
+        let caught = crate::interrupt::not_ignored(FORWARDED.map(Signal::as_raw));
         let mut incoming =
             SignalsInfo::<WithRawSiginfo>::new(caught.chain([Signal::CHILD.as_raw()]))?;
         let (sender, signals) = mpsc::channel();

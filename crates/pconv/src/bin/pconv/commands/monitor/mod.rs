@@ -19,10 +19,7 @@ pub(crate) use self::args::Args;
 pub(crate) use self::recording::run;
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn run(
-    _: &Args,
-    _: &crate::cli::console::Console,
-) -> anyhow::Result<crate::cli::status::Status> {
+pub(crate) fn run(_: &Args, _: &crate::console::Console) -> anyhow::Result<crate::status::Status> {
     anyhow::bail!(
         "the monitor reads each process's proportional memory and CPU time from Linux's /proc, \
          which {} lacks; record on Linux, and `pconv usage` reads the record here",

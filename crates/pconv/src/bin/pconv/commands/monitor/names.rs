@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use pconv_style::shorten;
+use pconv::shorten;
 use procfs::process::{Process, Stat, StatFlags};
 
 /// The kernel cuts a process's name to this many bytes.

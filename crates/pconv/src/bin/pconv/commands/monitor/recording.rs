@@ -6,17 +6,16 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
+use pconv::records::{self, RecordWriter, Records, UsageFiles};
 
 use super::args::Args;
 use super::child::Child;
 use super::pace::Pace;
 use super::tree::Tree;
-use crate::cli::console::Console;
-use crate::cli::flags::output::{CHART_FORMATS, Destination};
-use crate::cli::status::Status;
-use crate::error::{unwrapped, wrong_usage};
-use crate::input::opener::Opener;
-use crate::records::{RecordWriter, Records, UsageFiles};
+use crate::console::Console;
+use crate::errors::{describe, wrong_usage};
+use crate::flags::output::Destination;
+use crate::status::Status;
 
 /// Processes in the summary.
 const MOST_LISTED: usize = 10;
@@ -30,7 +29,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         return Err(wrong_usage("standard output is the command's, so -t needs -o FILE"));
     }
     let outputs = (!args.output.output.is_empty())
-        .then(|| args.output.plan(CHART_FORMATS, &[], console))
+        .then(|| args.output.plan(records::FORMATS, &[], console))
         .transpose()?;
     // A folder that cannot be written must show before the command has started.
     (fs::create_dir_all(&args.out_dir).and_then(|()| tempfile::tempfile_in(&args.out_dir)))
@@ -70,7 +69,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         Ok(()) => Ok(Status::Passed(status)),
         Err(error) if status == 0 && outputs.is_some() => Err(error),
         Err(error) => {
-            console.error(unwrapped(error));
+            console.error(describe(&error));
             Ok(Status::Passed(status))
         }
     }
@@ -125,12 +124,12 @@ fn summarise(
     console: &Console,
 ) -> Result<()> {
     let files = UsageFiles::of_process(folder, pid as u32)?;
-    let usage = Records::new(&Opener::new(console)).usage(&files, false)?;
+    let usage = Records::new(&console.session).usage(&files, false)?;
     if !console.is_quiet() {
         let summary = usage.short_text(MOST_LISTED);
         let text = format!("{summary}\nFor more: pconv usage {}\n", files.paths()[0].display());
         // There is nowhere to report a failure to print.
         let _ = io::stderr().write_all(text.as_bytes());
     }
-    outputs.map_or(Ok(()), |outputs| outputs.write_report(usage.reportable()))
+    outputs.map_or(Ok(()), |outputs| outputs.write(&usage))
 }

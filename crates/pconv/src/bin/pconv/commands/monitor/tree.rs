@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
+use pconv::records::Reading;
 use procfs::ProcResult;
 use procfs::process::{Process, Stat, StatFlags, Task};
 
 use super::memory::{Change, Memory};
 use super::names::{Name, Names};
-use crate::records::Reading;
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
 

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use pconv_diff::Options;
+use pconv::CompareOptions;
 
-use super::view::Served;
-use crate::cli::flags::graph::GraphArgs;
-use crate::cli::flags::input::InputArgs;
-use crate::cli::flags::render::HtmlArgs;
-use crate::cli::flags::values::{percentage, row_limit};
-use crate::render::options::RenderOptions;
+use super::served::Served;
+use crate::flags::graph::GraphArgs;
+use crate::flags::input::InputArgs;
+use crate::flags::render::HtmlArgs;
+use crate::flags::values::{percentage, row_limit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,20 +55,18 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn served(&self) -> Served {
-        let render = RenderOptions {
-            graph: self.graph.options(),
-            source_roots: self.html.source_root.clone(),
-            ..RenderOptions::default()
-        };
-        let read = self.input.options();
-        Served {
+    pub(super) fn served(&self) -> pconv::Result<Served> {
+        let mut comparing = CompareOptions::new().same_machine(self.same_machine);
+        if let Some(percent) = self.tolerance {
+            comparing = comparing.tolerance(percent);
+        }
+        Ok(Served {
             inputs: self.inputs.clone(),
             base: self.base.clone(),
-            read,
-            render,
-            comparing: Options { tolerance: self.tolerance, same_machine: self.same_machine },
+            input: self.input.clone(),
+            draw: self.html.add_to(self.graph.options()?),
+            comparing,
             rows: self.restrict.map(row_limit),
-        }
+        })
     }
 }

@@ -2,8 +2,7 @@
 
 mod args;
 mod http;
-mod lineage;
-mod view;
+mod served;
 mod watch;
 
 use std::io::Write;
@@ -13,13 +12,13 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use self::args::Args;
 use self::watch::Watcher;
-use crate::cli::console::Console;
-use crate::cli::status::Status;
-use crate::error::wrong_usage;
-use crate::input::opener::is_stdin;
+use crate::console::Console;
+use crate::errors::wrong_usage;
+use crate::flags::input::is_stdin;
+use crate::status::Status;
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
-    let served = args.served();
+    let served = args.served()?;
     if served.base.is_some() && served.inputs.len() > 1 {
         return Err(wrong_usage("--base takes one INPUT; put repeated runs in a folder"));
     }
@@ -35,9 +34,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
         .with_context(|| format!("cannot listen on port {port}; give another --port, or none"))?;
     let address = format!("http://{}/", listener.local_addr()?);
 
-    let given_flags = console.given_flags().map(str::to_owned).collect();
     // The watcher is not waited for, so that Ctrl-C need not wait for a large file to be read.
-    let watcher = Watcher::start(served, Console::new(console.is_quiet(), given_flags))?;
+    let watcher = Watcher::start(served, console.clone())?;
     let latest = watcher.latest();
     std::thread::spawn(move || watcher.follow());
 

@@ -9,15 +9,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, bail};
-use pconv_report::Level;
+use pconv::records::Records;
+use pconv::{ErrorKind, Level, LivePage, Session};
 
-use super::lineage::Lineage;
-use super::view::{Served, View};
-use crate::cli::console::Console;
-use crate::error::{ErrorKind, kind_of};
-use crate::host::{Host, Messages};
-use crate::input::opener::Opener;
-use crate::records::Records;
+use super::served::{Served, View};
+use crate::console::Console;
+use crate::errors::{describe, kind_of};
 
 const POLL: Duration = Duration::from_millis(200);
 /// Files are read once they have rested for one poll, or after this long if they never rest.
@@ -51,7 +48,7 @@ pub(super) struct Watcher {
     /// The files when they were last read, and when that last went well.
     read: Stamps,
     good: Stamps,
-    lineage: Lineage,
+    page: LivePage,
     /// The messages that were printed, without their digits.
     said: HashSet<String>,
 }
@@ -59,16 +56,17 @@ pub(super) struct Watcher {
 impl Watcher {
     /// Reads the inputs. A fault that more writing cannot mend is an error.
     pub(super) fn start(served: Served, console: Console) -> Result<Self> {
-        let state = State { view: View::waiting()?, problem: None };
+        let state =
+            State { view: LivePage::placeholder("Waiting for the files")?.into(), problem: None };
         let latest = Latest(Arc::new(Mutex::new(state)));
         let read = stamps(&served);
         let mut watcher = Self {
+            page: LivePage::new(served.rows),
             served,
             console,
             latest,
             read,
             good: Stamps::new(),
-            lineage: Lineage::default(),
             said: HashSet::new(),
         };
         if let Err(error) = watcher.refresh() {
@@ -111,9 +109,10 @@ impl Watcher {
                 bail!("{}: the file is empty", path.display());
             }
         }
-        let messages = Messages::default();
-        let view = View::new(self.served.read(&self.console, &messages)?, &mut self.lineage)?;
-        for (level, text) in messages.all() {
+        let session = Session::new();
+        let report = self.served.read(&self.console, &session)?;
+        let view = self.page.update(&*report, &session)?.into();
+        for (level, text) in session.messages() {
             self.say_once(level, &text);
         }
         *self.latest.lock() = State { view, problem: None };
@@ -127,7 +126,8 @@ impl Watcher {
         } else {
             "Waiting"
         };
-        let problem = format!("{meanwhile}, as a file is half written or unreadable: {error:#}");
+        let cause = describe(error);
+        let problem = format!("{meanwhile}, as a file is half written or unreadable: {cause}");
         self.say_once(Level::Warning, &problem);
         self.latest.lock().problem = Some(problem);
     }
@@ -142,13 +142,13 @@ impl Watcher {
 
 fn may_be_half_written(error: &anyhow::Error) -> bool {
     // Readers of run records say in words that a file has no samples yet.
-    matches!(kind_of(error), ErrorKind::Truncated | ErrorKind::NoSamples)
+    matches!(kind_of(error), Some(ErrorKind::Truncated | ErrorKind::NoSamples))
         || error.root_cause().to_string().contains("no samples")
 }
 
 fn stamps(served: &Served) -> Stamps {
     // One file of a usage record stands for the others beside it.
-    let record = Records::new(&Opener::new(&Messages::default()))
+    let record = Records::new(&Session::new())
         .usage_files(&served.inputs, &[])
         .map(|it| it.paths())
         .unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Remembers the files that were read, so that no output replaces one.
 //!
 //! The command line does not name them all: there are also the logs in a folder, the other files of
-//! a record, and source files.
+//! a record, the binaries and lists of symbols that a recording refers to, and source files.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,15 +15,15 @@ type Identity = std::path::PathBuf;
 
 /// The regular files that were opened as inputs.
 #[derive(Default)]
-pub(super) struct OpenedFiles(Mutex<BTreeSet<Identity>>);
+pub(crate) struct OpenedFiles(Mutex<BTreeSet<Identity>>);
 
 impl OpenedFiles {
-    pub(super) fn add(&self, path: &Path) {
+    pub(crate) fn add(&self, path: &Path) {
         let identity = identity(path);
         self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(identity);
     }
 
-    pub(super) fn contains(&self, path: &Path) -> bool {
+    pub(crate) fn contains(&self, path: &Path) -> bool {
         let Some(identity) = identity(path) else { return false };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).contains(&identity)
     }

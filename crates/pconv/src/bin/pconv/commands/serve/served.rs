@@ -1,0 +1,84 @@
+//! Reads the inputs and makes what the server hands out.
+
+use std::path::PathBuf;
+
+use hyper::body::Bytes;
+use pconv::records::{Record, Records};
+use pconv::{CompareOptions, DrawOptions, ErrorKind, Format, Report, Result, Session, Snapshot};
+
+use crate::console::Console;
+use crate::flags::input::InputArgs;
+use crate::flags::unused;
+
+/// What to serve: the flags, resolved.
+pub(super) struct Served {
+    pub(super) inputs: Vec<PathBuf>,
+    /// What to compare the one input with.
+    pub(super) base: Option<PathBuf>,
+    pub(super) input: InputArgs,
+    pub(super) draw: DrawOptions,
+    pub(super) comparing: CompareOptions,
+    /// The most rows of a report's tables.
+    pub(super) rows: Option<usize>,
+}
+
+impl Served {
+    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.inputs.iter().chain(&self.base)
+    }
+
+    /// Reads the inputs as they are now. Their messages go to `session`, and so into the page.
+    pub(super) fn read(&self, console: &Console, session: &Session) -> Result<Box<dyn Report>> {
+        let read = self.input.options(session)?;
+        if let (Some(base), [new]) = (&self.base, &self.inputs[..]) {
+            unused::warn_for_comparison(&[Format::Html], false, console);
+            let comparison = read.compare(base, new, &self.comparing)?;
+            return Ok(Box::new(comparison.with_drawing(self.draw.clone())));
+        }
+        if let Some(record) = self.record_to_report(read.has_filters(), session) {
+            let report = |lenient| Records::new(session).lenient(lenient).report(&record);
+            // A running program writes its log in blocks, which seldom end with a row.
+            let report = match report(self.input.damage.lenient) {
+                Err(error) if error.kind() == ErrorKind::Truncated => report(true).or(Err(error)),
+                report => report,
+            };
+            return Ok(Box::new(report?));
+        }
+        unused::warn_for_profile(&[Format::Html], console);
+        if self.rows.is_some() {
+            console.warn("--restrict has no effect on the explorer, which lists every function");
+        }
+        Ok(Box::new(read.open_all(&self.inputs)?.with_drawing(self.draw.clone())))
+    }
+
+    /// The record that the inputs are, unless a flag shows that they are wanted as a profile.
+    /// Empty files are left out of it, since csp writes its two files at different times.
+    fn record_to_report(&self, has_filters: bool, session: &Session) -> Option<Record> {
+        let is_empty =
+            |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
+        let (empty, written): (Vec<_>, Vec<_>) = self.inputs.iter().cloned().partition(is_empty);
+        let record = self.input.record(&written, session)?;
+        if has_filters && record.has_functions() {
+            return None;
+        }
+        for path in empty {
+            session.note(format!("{} is still empty", path.display()));
+        }
+        Some(record)
+    }
+}
+
+/// The inputs at one moment. All answers share its bytes.
+pub(super) struct View {
+    /// Differs when the page does, also between two runs of the server.
+    pub(super) version: String,
+    pub(super) html: Bytes,
+    /// As `-t json` writes it. `None` until the inputs could be read.
+    pub(super) json: Option<Bytes>,
+}
+
+impl From<Snapshot> for View {
+    fn from(Snapshot { version, html, json, .. }: Snapshot) -> Self {
+        Self { version, html: html.into(), json: json.map(Bytes::from) }
+    }
+}
