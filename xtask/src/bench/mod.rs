@@ -8,7 +8,9 @@ mod flame;
 mod gate;
 mod measure;
 mod overview;
+mod pairs;
 mod perf;
+mod recorders;
 mod recordings;
 mod records;
 mod report;
@@ -29,13 +31,13 @@ use self::setup::Bench;
 /// Runs some jobs and adds their rows to the report.
 type Suite = fn(&Bench, &mut Report) -> Result<()>;
 
+/// The suites that need the peers and the large workloads.
 const SUITES: &[(&str, Suite)] = &[
     ("convert", convert::run),
     ("drawing", drawing::run),
     ("estimates", estimates::run),
     ("explorer", explorer::run),
     ("flame", flame::run),
-    ("gate", gate::run),
     ("overview", overview::run),
     ("perf", perf::run),
     ("recordings", recordings::run),
@@ -45,6 +47,14 @@ const SUITES: &[(&str, Suite)] = &[
     ("timeline", timeline::run),
     ("shapes", shapes::run),
     ("traces", traces::run),
+];
+
+/// The suites that try `diff` and `trend`. Each installs and records only what it needs itself.
+const TRIALS: &[(&str, Suite)] = &[
+    ("gate", gate::django::run),
+    ("histories", gate::histories::run),
+    ("pairs", pairs::run),
+    ("sampled", gate::sampled::run),
 ];
 
 #[derive(clap::Args)]
@@ -57,17 +67,24 @@ pub(crate) struct Args {
     /// Measure this binary rather than a fresh release build
     #[arg(long)]
     pconv: Option<PathBuf>,
+    /// Neither record nor score the release pairs that are kept aside
+    #[arg(long)]
+    without_held_out: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let names: Vec<&str> = SUITES.iter().map(|(name, _)| *name).collect();
+    let names: Vec<&str> = SUITES.iter().chain(TRIALS).map(|(name, _)| *name).collect();
     if let Some(unknown) = args.suites.iter().find(|suite| !names.contains(&suite.as_str())) {
         bail!("no suite named {unknown}; there are: {}", names.join(", "));
     }
-    let bench = Bench::prepare(args.dir.clone(), args.pconv.clone())?;
+    let is_wanted = |name: &str| args.suites.is_empty() || args.suites.iter().any(|it| it == name);
+    let bench = Bench::new(args)?;
+    if SUITES.iter().any(|(name, _)| is_wanted(name)) {
+        bench.prepare_peers_and_workloads()?;
+    }
     let mut report = Report::default();
-    for (name, suite) in SUITES {
-        if args.suites.is_empty() || args.suites.iter().any(|wanted| wanted == name) {
+    for (name, suite) in SUITES.iter().chain(TRIALS) {
+        if is_wanted(name) {
             suite(&bench, &mut report)?;
         }
     }

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
+use super::Args;
 use crate::project::{self, cargo, run};
 
 /// What only the system can supply, each with its Debian packages: programs by name, and libraries
@@ -29,39 +30,45 @@ pub(crate) struct Bench {
     dir: PathBuf,
     /// The `PATH` with pconv and the peers in front.
     search_path: OsString,
+    pub(super) without_held_out: bool,
 }
 
 impl Bench {
-    pub(super) fn prepare(dir: Option<PathBuf>, pconv: Option<PathBuf>) -> Result<Self> {
-        let dir = std::path::absolute(dir.unwrap_or_else(|| project::target().join("bench")))?;
-        let pconv = std::path::absolute(pconv.map_or_else(project::release_binary, Ok)?)?;
+    pub(super) fn new(args: &Args) -> Result<Self> {
+        let dir = args.dir.clone().unwrap_or_else(|| project::target().join("bench"));
+        let dir = std::path::absolute(dir)?;
+        let pconv = args.pconv.clone().map_or_else(project::release_binary, Ok)?;
+        let pconv = std::path::absolute(pconv)?;
         let ours = pconv.parent().map(Path::to_owned).into_iter().chain([dir.join("peers/bin")]);
         let system = std::env::var_os("PATH").unwrap_or_default();
         let search_path = std::env::join_paths(ours.chain(std::env::split_paths(&system)))?;
-        let bench = Self { pconv, dir, search_path };
+        let bench = Self { pconv, dir, search_path, without_held_out: args.without_held_out };
         fs::create_dir_all(bench.scratch(""))?;
-
-        bench.install_system_tools()?;
         if !bench.dir.join("peers/bin/pip").exists() {
             run(Command::new("python3").args(["-m", "venv"]).arg(bench.dir.join("peers")))?;
         }
-        bench.install_python(&["gprof2dot", "pyprof2calltree"])?;
-        if !bench.dir.join("peers/bin/inferno-flamegraph").exists() {
-            run(cargo()
-                .args(["install", "--locked", "inferno", "--root"])
-                .arg(bench.dir.join("peers")))?;
-        }
-        let script = project::root().join("xtask/make-workloads");
-        let mut record = Command::new("bash");
-        record.arg(script).arg(bench.workload("")).env("PATH", &bench.search_path);
-        run(record.stdout(Stdio::null()))?;
         Ok(bench)
     }
 
-    fn install_system_tools(&self) -> Result<()> {
+    pub(super) fn prepare_peers_and_workloads(&self) -> Result<()> {
+        self.install_system_tools(&SYSTEM_TOOLS.map(|(name, _)| name))?;
+        self.install_python(&["gprof2dot", "pyprof2calltree"])?;
+        if !self.dir.join("peers/bin/inferno-flamegraph").exists() {
+            run(cargo()
+                .args(["install", "--locked", "inferno", "--root"])
+                .arg(self.dir.join("peers")))?;
+        }
+        let script = project::root().join("xtask/make-workloads");
+        let mut record = Command::new("bash");
+        record.arg(script).arg(self.workload("")).env("PATH", &self.search_path);
+        run(record.stdout(Stdio::null()))
+    }
+
+    /// Installs those of the named [`SYSTEM_TOOLS`] that are missing.
+    pub(crate) fn install_system_tools(&self, names: &[&str]) -> Result<()> {
         let has =
             |name: &str| std::env::split_paths(&self.search_path).any(|d| d.join(name).is_file());
-        let missing = SYSTEM_TOOLS.iter().filter(|(name, _)| !has(name));
+        let missing = SYSTEM_TOOLS.iter().filter(|(name, _)| names.contains(name) && !has(name));
         let packages = missing.map(|(_, packages)| *packages).collect::<Vec<_>>().join(" ");
         if packages.is_empty() {
             return Ok(());
@@ -83,6 +90,11 @@ impl Bench {
         self.dir.join("workloads").join(name)
     }
 
+    /// A path for what a suite keeps between runs.
+    pub(crate) fn kept(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.dir.join(name)
+    }
+
     /// A path for a file that a suite makes.
     pub(crate) fn scratch(&self, name: &str) -> PathBuf {
         self.dir.join("scratch").join(name)
@@ -93,6 +105,14 @@ impl Bench {
         let mut command = Command::new(name);
         let folder = Some(self.workload("")).filter(|folder| folder.is_dir());
         command.env("PATH", &self.search_path).current_dir(folder.unwrap_or(self.scratch("")));
+        command
+    }
+
+    /// A program whose run is recorded, run as [`tool`](Self::tool) is. It gets the highest priority
+    /// where the user may give that, so that other work on the machine disturbs it less.
+    pub(crate) fn recorded(&self, name: impl AsRef<OsStr>) -> Command {
+        let mut command = self.tool("nice");
+        command.args(["-n", "-20"]).arg(name).env("PYTHONHASHSEED", "0");
         command
     }
 
@@ -109,4 +129,25 @@ impl Bench {
         command.args(["-o", "pipefail", "-c", script]);
         command
     }
+}
+
+/// Has `fill` fill an empty folder, unless it has done so before from the same `inputs`.
+///
+/// The inputs are noted last, so a folder that was left half full is made anew.
+pub(crate) fn make_once(
+    folder: &Path,
+    inputs: &str,
+    fill: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let note = folder.join("made-from.txt");
+    if fs::read_to_string(&note).is_ok_and(|earlier| earlier == inputs) {
+        return Ok(());
+    }
+    eprintln!("Making {}", folder.display());
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir_all(folder)?;
+    fill()?;
+    Ok(fs::write(note, inputs)?)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-const FILES: [(&str, &str); 5] = [
+pub(super) const FILES: [(&str, &str); 5] = [
     ("bench.py", include_str!("app/bench.py")),
     ("shop/__init__.py", include_str!("app/shop/__init__.py")),
     ("shop/models.py", include_str!("app/shop/models.py")),
@@ -67,6 +67,7 @@ pub(super) const HARMLESS: [(&str, &[Edit]); 6] = [
 ];
 
 /// A regression whose size can be chosen.
+#[derive(Debug)]
 pub(super) struct Plant {
     pub(super) name: &'static str,
     /// The function that must be named as the first cause.
