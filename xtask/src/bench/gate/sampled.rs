@@ -5,8 +5,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
@@ -27,7 +25,6 @@ const SLOWER_COMPARISONS: usize = 20;
 const REGRESSION: f64 = 0.3;
 const USUAL_CHECKSUMS: u64 = 40;
 const PROBE_CHECKSUMS: u64 = 200;
-const PROBE_RUNS: usize = 3;
 
 pub(super) struct Program {
     language: &'static str,
@@ -105,7 +102,7 @@ impl Program {
         make_once(&folder, &format!("{POOL_ROUNDS} {REGRESSION}\n{source}"), || {
             self.recorder.install(bench)?;
             fs::write(folder.join(self.file), &source)?;
-            self.record(bench, &self.build(bench, &folder)?, &pool)
+            self.record_pool(bench, &self.build(bench, &folder)?, &pool)
         })?;
         Ok(pool)
     }
@@ -117,13 +114,33 @@ impl Program {
         Ok(folder.join("stock"))
     }
 
-    fn record(&self, bench: &Bench, program: &Path, pool: &Pool) -> Result<()> {
+    fn record_pool(&self, bench: &Bench, program: &Path, pool: &Pool) -> Result<()> {
+        let [first, second] = &pool.unchanged;
+        // A probe shows what a checksum costs on this machine. The pool then replaces its runs.
+        let probe = [(first, USUAL_CHECKSUMS), (&pool.slower, PROBE_CHECKSUMS)];
+        self.record_in_turns(bench, program, &probe, ROUNDS)?;
+        let all_rounds: Vec<usize> = (0..ROUNDS).collect();
+        let probe_growth = growth(&compare(bench, first, &pool.slower, &all_rounds)?)?;
+        ensure!(probe_growth > 0.0, "more checksums take no longer in {}", self.language);
+        let extra = (PROBE_CHECKSUMS - USUAL_CHECKSUMS) as f64 * REGRESSION / probe_growth;
+
         let versions = [
-            (&pool.unchanged[0], USUAL_CHECKSUMS),
-            (&pool.unchanged[1], USUAL_CHECKSUMS),
-            (&pool.slower, self.calibrate(bench, program)?),
+            (first, USUAL_CHECKSUMS),
+            (second, USUAL_CHECKSUMS),
+            (&pool.slower, USUAL_CHECKSUMS + extra.round() as u64),
         ];
-        for round in 0..POOL_ROUNDS {
+        self.record_in_turns(bench, program, &versions, POOL_ROUNDS)
+    }
+
+    /// Each version is where its runs go, and its number of checksums.
+    fn record_in_turns(
+        &self,
+        bench: &Bench,
+        program: &Path,
+        versions: &[(&Runs, u64)],
+        rounds: usize,
+    ) -> Result<()> {
+        for round in 0..rounds {
             for (runs, checksums) in versions {
                 fs::create_dir_all(&runs.folder)?;
                 let arguments = [checksums.to_string()];
@@ -131,32 +148,5 @@ impl Program {
             }
         }
         Ok(())
-    }
-
-    /// The number of checksums that makes the run longer by [`REGRESSION`] on this machine.
-    fn calibrate(&self, bench: &Bench, program: &Path) -> Result<u64> {
-        let mut fastest = [f64::INFINITY; 2];
-        for _ in 0..PROBE_RUNS {
-            for (seconds, checksums) in fastest.iter_mut().zip([USUAL_CHECKSUMS, PROBE_CHECKSUMS]) {
-                let mut command = self.unprofiled(bench, program);
-                command.arg(checksums.to_string());
-                let start = Instant::now();
-                run_quietly(&mut command)?;
-                *seconds = seconds.min(start.elapsed().as_secs_f64());
-            }
-        }
-        let [usual, probe] = fastest;
-        ensure!(probe > usual, "more checksums take no longer in {}", self.language);
-        let per_checksum = (probe - usual) / (PROBE_CHECKSUMS - USUAL_CHECKSUMS) as f64;
-        Ok(USUAL_CHECKSUMS + (REGRESSION * usual / per_checksum).round() as u64)
-    }
-
-    fn unprofiled(&self, bench: &Bench, program: &Path) -> Command {
-        if self.build.is_some() {
-            return bench.recorded(program);
-        }
-        let mut node = bench.recorded("node");
-        node.arg(program);
-        node
     }
 }
