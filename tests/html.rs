@@ -118,11 +118,13 @@ fn a_self_cost_is_marked_where_it_holds_estimates() {
 
 #[test]
 fn calls_have_the_costs_and_marks_of_top() {
+    // cProfile gave one of its calls more than the caller's total, so that is cut down.
+    let input = "fixtures/gate/orders-n-plus-1/base/1.pstats.gz";
     let mut callers = Vec::new();
-    for function in list(&format!("top {ORDERS} --callers --restrict=-1"), "functions") {
+    for function in list(&format!("top {input} --callers --restrict=-1"), "functions") {
         callers.extend(function["callers"].as_array().unwrap().clone());
     }
-    let page = figures(ORDERS).callers("");
+    let page = figures(input).callers("");
     assert_same_costs(&page, &callers, "total");
     let (_, estimates): (Vec<_>, Vec<_>) = page.into_iter().partition(|it| it.exact);
     callers.retain(|it| it["exact"] == false);
@@ -130,10 +132,28 @@ fn calls_have_the_costs_and_marks_of_top() {
 }
 
 #[test]
+fn idle_time_is_in_no_figure() {
+    let stacks =
+        "main (/srv/app/cli.js:1) 30\nmain (/srv/app/cli.js:1);read (node:fs:9) 10\n(idle) 60\n";
+    let run = pconv().words("-t html").stdin(stacks).succeeds();
+    let page = Page::of(&run);
+    for page in [&page, &page.own().unwrap()] {
+        assert_eq!(page.total(), 40.0);
+        assert_eq!(page.treemap().values().sum::<f64>(), 40.0);
+        assert_eq!(page.functions("self").iter().map(|it| it.cost).sum::<f64>(), 40.0);
+    }
+    let data = run.page_data();
+    for measure in [&data["measures"][0], &data["own"]["measures"][0]] {
+        assert_eq!(measure["whole"], 40.0);
+        assert_eq!(measure["facts"], json!(["60 samples of idle time is set aside"]));
+    }
+}
+
+#[test]
 fn every_tree_holds_the_profile_total() {
     for input in ["collapsed", "pprof", "cpuprofile"].into_iter().flat_map(fixtures_in) {
         let json = pconv().arg(&input).words("-t json").succeeds().json();
-        let data = pconv().arg(&input).words("-t html").succeeds().page_data();
+        let data = pconv().arg(&input).words("--keep-idle -t html").succeeds().page_data();
         let measure = &data["measures"][data["firstMeasure"].as_u64().unwrap() as usize];
         for tree in ["topDown", "bottomUp", "packages"] {
             let cost = measure[tree]["weights"]["cost"][0].as_f64().unwrap();

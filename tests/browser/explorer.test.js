@@ -140,6 +140,16 @@ browserTest("own code marks the self costs that are estimates", async (open) => 
   assert.match(await page.textContent("#details dl"), /Self~/);
 });
 
+browserTest("a function has one share in every view, which leaves idle time out", async (open) => {
+  const page = await open(`${pageOf(stacks("main;work 30\nmain 10\n(idle) 60\n"))}#fn=work`);
+  assert.equal(await page.textContent("#total"), "Total 40 samples");
+  assert.match(await page.textContent("#facts"), /^60 samples of idle time is set aside/);
+  assert.equal((await rowsOf(page, "Hottest by self"))[0]["self-share"], "75.00%");
+  assert.match(await page.textContent("#details dl"), /Self30 \(75\.00%\)/);
+  await page.keyboard.press("2");
+  assert.equal((await rowsOf(page, "Functions"))[0]["self-share"], "75.00%");
+});
+
 browserTest("a table of 50,000 functions builds only the rows in sight", async (open) => {
   const lines = Array.from({ length: 50_000 }, (_, n) => `f${n} ${n + 1}\n`);
   const page = await open(pageOf(stacks(lines.join(""))));

@@ -109,6 +109,7 @@ impl Page {
 
     fn listed(&self, function: usize, costs: &Value, row: usize) -> Listed {
         let label = self.label(function).to_owned();
-        Listed { label, cost: self.cost(&costs["cost"][row]), exact: costs["estimated"][row] != 1 }
+        let exact = costs["marks"].as_str().unwrap().as_bytes().get(row) != Some(&b'~');
+        Listed { label, cost: self.cost(&costs["cost"][row]), exact }
     }
 }

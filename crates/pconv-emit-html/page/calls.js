@@ -72,8 +72,8 @@ export class CallList {
  * @param {Costs} costs
  * @param {number[]} rows
  */
-function rowsOf({ cost, estimated }, rows) {
-  return { cost: rows.map((row) => cost[row] ?? null), estimated: rows.map((row) => estimated[row] ?? 0) };
+function rowsOf({ cost, marks }, rows) {
+  return { cost: rows.map((row) => cost[row] ?? null), marks: rows.map((row) => marks[row] ?? " ").join("") };
 }
 
 /**

@@ -111,7 +111,7 @@ export function functionColumns(scene) {
     columns.push({ id: "file", heading: "File", kind: "path", text: place, title: place, value });
   }
   if (profile.hasCalls) {
-    const perCall = { cost: profile.all.map((index) => costPerCall(scene, index)), estimated: totals.estimated };
+    const perCall = { cost: profile.all.map((index) => costPerCall(scene, index)), marks: totals.marks };
     columns.push(
       countColumn(profile.data.functions.calls, { id: "calls", heading: "Calls", help: "Recursive calls included" }),
       costColumn(measure, perCall, { id: "per-call", heading: "Per call", help: "Total per call" }),

@@ -38,9 +38,9 @@ trend: string, };
  */
 export type Costs = { cost: Array<number | null>,
 /**
- * 1 for an estimate. It ends with the last of them.
+ * By row, `~` for an estimate or else a space. It ends with the last estimate.
  */
-estimated: Array<number>, };
+marks: string, };
 
 export type Data = { title: string, facts: Array<string>,
 /**

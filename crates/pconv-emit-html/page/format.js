@@ -75,7 +75,7 @@ export function signed(change, text) {
  * @param {number} row
  */
 export function markOf(costs, row) {
-  return costs.estimated[row] ? "~" : "";
+  return costs.marks[row] === "~" ? "~" : "";
 }
 
 /**

@@ -127,9 +127,9 @@ export class Samples {
     const { caller, callee } = data.calls;
     const callOf = new Map(caller.map((from, call) => [from * all.length + callee[call], call]));
     const unknown = (/** @type {number[]} */ rows) => rows.map(() => /** @type {number | null} */ (null));
-    const self = { cost: unknown(all), estimated: [] };
-    const totals = { cost: unknown(all), ends: new Int32Array(all.length), estimated: [] };
-    const callTotals = { cost: unknown(caller), ends: new Int32Array(caller.length), estimated: [] };
+    const self = { cost: unknown(all), marks: "" };
+    const totals = { cost: unknown(all), ends: new Int32Array(all.length), marks: "" };
+    const callTotals = { cost: unknown(caller), ends: new Int32Array(caller.length), marks: "" };
     // A total counts a node only if it is not under the last one that counted.
     const addOnce = (/** @type {typeof totals} */ sums, /** @type {number} */ row, /** @type {number} */ node) => {
       if (node < sums.ends[row]) return;

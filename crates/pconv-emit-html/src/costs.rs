@@ -8,15 +8,15 @@ use serde::Serialize;
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Costs {
     cost: Vec<Option<Cost>>,
-    /// 1 for an estimate. It ends with the last of them.
-    estimated: Vec<u8>,
+    /// By row, `~` for an estimate or else a space. It ends with the last estimate.
+    marks: String,
 }
 
 impl Costs {
     pub(crate) fn push(&mut self, figure: Option<Figure>) {
         if figure.is_some_and(|it| !it.exact) {
-            self.estimated.resize(self.cost.len(), 0);
-            self.estimated.push(1);
+            self.marks += &" ".repeat(self.cost.len() - self.marks.len());
+            self.marks.push('~');
         }
         self.cost.push(figure.map(|it| it.cost));
     }
