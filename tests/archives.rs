@@ -1,6 +1,9 @@
 //! The flags for archives, and `-o DIR/`.
 
-use crate::support::{Scratch, assert_close, pconv};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::support::{Graph, Runner, Scratch, assert_close, fixture, fixtures_in, pconv};
 
 const SHOP: &str = "fixtures/pstats/shop-py3.11.pstats";
 
@@ -113,4 +116,90 @@ fn normalizing_leaves_no_home_folder_and_no_argument() {
     assert!(!run.text().contains("al/") && !run.text().contains("hunter"), "{}", run.text());
     assert_eq!(run.json()["profile"]["command"], "python3 app.py");
     assert!(run.text().contains("../sysdeps/y.c"));
+}
+
+/// By package and origin, the self cost in billionths. Functions cannot be compared one by one,
+/// since normalizing joins those whose paths were only spelled differently.
+fn packages(graph: &Graph) -> BTreeMap<(&str, &str), i128> {
+    let mut costs = BTreeMap::new();
+    for function in &graph.functions {
+        let cost = costs.entry((&*function.package, &*function.origin)).or_default();
+        *cost += (function.own * 1e9).round() as i128;
+    }
+    costs
+}
+
+fn archive_of(command: Runner) -> Vec<u8> {
+    command.words("-t json").succeeds().stdout
+}
+
+#[test]
+fn packages_and_origins_are_the_same_after_normalizing() {
+    let folders = ["pstats", "callgrind", "cpuprofile", "pprof", "perf"];
+    for file in folders.into_iter().flat_map(fixtures_in) {
+        let raw = pconv().arg(&file).graph();
+        let archive = archive_of(pconv().arg(&file).arg("--normalize"));
+        assert_eq!(packages(&pconv().stdin(archive).graph()), packages(&raw), "{}", file.display());
+    }
+}
+
+#[test]
+fn the_last_releases_normalized_archives_have_the_origins_of_their_recordings() {
+    for (archive, recording) in [("shop", SHOP), ("perf", "fixtures/perf/parser.perf.txt")] {
+        let stored = pconv().arg(format!("fixtures/archive/normalized-{archive}.json.gz")).graph();
+        let raw = pconv().arg(recording).graph();
+        assert_eq!(packages(&stored), packages(&raw), "{archive}");
+    }
+    let shop = pconv().arg("fixtures/archive/normalized-shop.json.gz").graph();
+    let encode = shop.function("stdlib/json/encoder.py:iterencode");
+    assert_eq!((&*encode.package, &*encode.origin), ("json", "runtime"));
+}
+
+#[test]
+fn a_diff_of_normalized_archives_has_the_causes_of_the_recordings() {
+    let causes = |sides: [PathBuf; 2]| {
+        let diff = pconv().words("diff -t json").args(sides).succeeds().json();
+        let causes = diff["causes"].as_array().unwrap().iter();
+        causes.map(|cause| (cause["name"].clone(), cause["change"].clone())).collect::<Vec<_>>()
+    };
+    let recordings = ["", "-slower"].map(|it| fixture(&format!("pstats/shop-py3.11{it}.pstats")));
+    let expected = causes(recordings.clone());
+    assert!(!expected.is_empty());
+
+    let stored = ["", "-slower"].map(|it| fixture(&format!("archive/normalized-shop{it}.json.gz")));
+    assert_eq!(causes(stored), expected);
+    let scratch = Scratch::new();
+    let fresh = [0, 1].map(|side| {
+        let archive = archive_of(pconv().arg(&recordings[side]).arg("--normalize"));
+        scratch.write(&format!("{side}.json"), archive)
+    });
+    assert_eq!(causes(fresh), expected);
+}
+
+#[test]
+fn archives_keep_own_and_library() {
+    let stacks = "main (/srv/app/main.py@1);tool (/srv/app/gen.py@1);\
+                  parse (/v/site-packages/docutils/core.py@1) 10\n";
+    for flags in ["", "--normalize"] {
+        let marked = pconv().words(flags).words("--own docutils --library tool").stdin(stacks);
+        let archive = archive_of(marked);
+        let origins = |flags: &str| {
+            let graph = pconv().words(flags).stdin(archive.clone()).graph();
+            ["main", "tool", "parse"].map(|name| graph.function(name).origin.clone())
+        };
+        for later in ["", "--normalize", "--path-map /v=/w", "--group-by line"] {
+            assert_eq!(origins(later), ["own", "library", "own"], "{flags}, then {later}");
+        }
+        assert_eq!(origins("--library docutils"), ["own", "library", "library"]);
+
+        let scratch = Scratch::new();
+        let sides = [scratch.write("a.folded", "other 1\n"), scratch.write("b.json", &archive)];
+        assert_eq!(pconv().args(sides).graph().function("parse").origin, "own");
+    }
+}
+
+#[test]
+fn a_home_folder_does_not_become_a_package() {
+    let archive = archive_of(pconv().arg("--normalize").stdin("f (/home/jane/src/tool.js@1) 1\n"));
+    assert_eq!(pconv().stdin(archive).graph().function("f").package, "tool");
 }

@@ -136,7 +136,7 @@ impl Remembered {
 
 fn stable_parts(identity: Identity<'_>) -> (Option<Box<str>>, Option<u32>) {
     let (mut name, line_in_name) = stable_name(identity.name);
-    if identity.file == Some("~") {
+    if identity.is_python_builtin() {
         name = stable_builtin(&name).into();
     }
     let line = identity.line.filter(|&line| line > 0).or(line_in_name);

@@ -120,7 +120,7 @@ impl Comparison<'_> {
     /// A header with `count` columns of the compared event.
     pub(crate) fn header_with(&self, count: usize) -> Header {
         let latest = self.sides.new.sum().profile.header();
-        let ownership = latest.ownership.without_survey();
+        let ownership = latest.ownership.for_other_functions();
         Header { ownership, ..latest.derived(vec![self.event().clone(); count]) }
     }
 }

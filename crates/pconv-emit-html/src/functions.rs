@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use pconv_model::{CallGraph, Identity, LocationId, Package, Packages, Symbols};
+use pconv_model::{CallGraph, Identity, LocationId, Package, Packages, Symbols, is_real_path};
 use pconv_style::{Color, Label, printable};
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ impl<'a> Paths<'a> {
         let of_lines =
             (0..symbols.locations().len()).map(|it| symbols.file_at(LocationId::from_index(it)));
         let mut paths = Self::default();
-        for path in of_functions.chain(of_lines).filter_map(real_path) {
+        for path in of_functions.chain(of_lines).flatten().filter(|path| is_real_path(path)) {
             paths.numbers.entry(path).or_insert_with(|| {
                 paths.shown.push(printable(path).into_owned());
                 paths.shown.len() - 1
@@ -37,11 +37,6 @@ impl<'a> Paths<'a> {
     pub(crate) fn find(&self, path: Option<&str>) -> Option<usize> {
         self.numbers.get(path?).copied()
     }
-}
-
-/// Leaves out what profilers write where there is no file.
-pub(crate) fn real_path(path: Option<&str>) -> Option<&str> {
-    path.filter(|path| !matches!(*path, "" | "~" | "???"))
 }
 
 /// Columns by function.

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use pconv_diff::{Comparison, Sides};
-use pconv_model::{Attribution, Identity, Weight};
+use pconv_model::{Attribution, Identity, Weight, path_parts};
 
-use crate::functions::real_path;
 use crate::trees::{Item, TreeData};
 
 /// Of a chain of folders with one entry each, how many are named.
@@ -61,9 +60,7 @@ pub(crate) fn package_tree(
 /// The groups that hold a function, outermost first: its package, and the path of its file from
 /// the package's folder on, where it has one.
 fn groups<'a>(package: &'a str, identity: Identity<'a>) -> Vec<&'a str> {
-    let file = real_path(identity.file).unwrap_or_default();
-    let mut groups: Vec<&str> =
-        file.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    let mut groups: Vec<&str> = path_parts(identity.real_file().unwrap_or_default()).collect();
     let outside = groups.iter().rposition(|&part| part == package).map_or(0, |at| at + 1);
     groups.splice(..outside, [package]);
     groups

@@ -37,11 +37,13 @@ pub use crate::names::pattern::Pattern;
 pub use crate::names::stable::{is_anonymous, stable_builtin, stable_name};
 pub use crate::names::{Names, distinct_endings, plain_name, strip_signature};
 pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
-pub use crate::places::portable::{installed_path, portable};
-pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, UNTRACED};
-pub use crate::places::windows_paths::{
-    folded_path, has_drive, is_windows_path, without_long_path_prefix,
+pub use crate::places::paths::{
+    base_name, folded_path, has_drive, is_absolute, is_index_file, is_windows_path, path_of_url,
+    path_parts, without_long_path_prefix,
 };
+pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
+pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, UNTRACED, is_real_path};
+pub use crate::places::threads::ThreadFrame;
 pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::profile::cost::{Cost, Figure, apportion};
 pub use crate::profile::edges::{CallSite, Edges, Summary};
@@ -52,7 +54,7 @@ pub use crate::profile::limits::MAX_STACK_DEPTH;
 pub use crate::profile::stacks::{StackNode, Stacks, Step};
 pub use crate::profile::stacks_builder::StacksBuilder;
 pub use crate::profile::symbol_table::SymbolTable;
-pub use crate::profile::symbols::{Function, Identity, Location, Symbols, base_name};
+pub use crate::profile::symbols::{Function, Identity, Location, Symbols};
 pub use crate::profile::traits::{Naming, Traits};
 pub use crate::profile::whole::{Body, Header, Profile};
 pub use crate::samples::{
@@ -62,5 +64,4 @@ pub use crate::samples::{
 pub use crate::separators::with_separators;
 pub use crate::transform::calls::CALLS;
 pub use crate::transform::merge::Merger;
-pub use crate::transform::normalize::relative_paths;
 pub use crate::transform::path_map::PathRule;

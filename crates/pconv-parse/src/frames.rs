@@ -1,13 +1,10 @@
 //! Interns the frames of every reader of stacks, once [`Frame`] has found their parts.
 
-use std::borrow::Cow;
-
 use pconv_model::{
     Function, FunctionId, Header, Identity, KERNEL_MARK, Location, LocationId, Profile, SampleSink,
-    SymbolTable,
+    SymbolTable, path_of_url,
 };
 use pconv_schemas::frame::Frame;
-use percent_encoding::percent_decode_str;
 
 use crate::{Options, Result, columns};
 
@@ -23,7 +20,7 @@ pub(crate) fn function(frame: Frame<'_>, symbols: &mut SymbolTable) -> Function 
     };
     Function {
         name,
-        file: frame.file.map(|file| symbols.string(&path_of(file))),
+        file: frame.file.map(|file| symbols.string(&path_of_url(file))),
         line: frame.defined_on,
         object: frame.object.map(|object| symbols.string(object)),
     }
@@ -65,33 +62,4 @@ pub(crate) fn finish(sink: impl Into<SampleSink>, header: Header) -> Result<Prof
         table.add_identity(Identity { name, ..identity })
     };
     Ok(profile.renamed(rename, str::to_owned)?.sorted())
-}
-
-/// The path that a `file:` URL stands for, on the system that recorded it. Other texts stay.
-pub(crate) fn path_of(url: &str) -> Cow<'_, str> {
-    let Some(rest) = url.strip_prefix("file://") else { return url.into() };
-    let rest = rest.strip_prefix("localhost").filter(|path| path.starts_with('/')).unwrap_or(rest);
-    let path = percent_decode_str(rest).decode_utf8_lossy();
-    match path.as_bytes() {
-        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => path[1..].to_owned().into(),
-        [b'/', ..] | [_, b':', ..] | [] => path,
-        _ => format!("//{path}").into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn file_urls_become_paths() {
-        for (url, path) in [
-            ("file:///my%20app/%C3%A9.js", "/my app/é.js"),
-            ("file:///c%3A/app/a.js", "c:/app/a.js"),
-            ("file://server/share/a.js", "//server/share/a.js"),
-            ("/100%25/a.js", "/100%25/a.js"),
-        ] {
-            assert_eq!(path_of(url), path);
-        }
-    }
 }

@@ -37,12 +37,11 @@ pub fn short_names(paths: &[String]) -> Vec<String> {
 
 /// A function's label, with its file or object where the label has neither.
 pub(crate) fn function_name(label: &str, identity: Identity<'_>) -> String {
-    if identity.file == Some("~") {
+    if identity.is_python_builtin() {
         return plain_name(identity.name).into_owned();
     }
-    let is_known = |place: &&str| !matches!(*place, "???" | "") && label == identity.name;
-    match identity.file.filter(is_known).or(identity.object.filter(is_known)).map(base_name) {
-        Some(place) if place != label => format!("{label} ({place})"),
+    match identity.real_file().or(identity.real_object()).map(base_name) {
+        Some(place) if label == identity.name && place != label => format!("{label} ({place})"),
         _ => label.to_owned(),
     }
 }

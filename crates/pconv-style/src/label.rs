@@ -1,6 +1,6 @@
 //! A function's name, in forms for frames of every width.
 
-use pconv_model::{Identity, base_name, plain_name, strip_signature};
+use pconv_model::{Identity, base_name, is_index_file, plain_name, strip_signature};
 
 use crate::{describe, shorten};
 
@@ -27,7 +27,7 @@ impl Label {
     pub fn of(identity: Identity<'_>) -> Self {
         let name = plain_name(identity.name);
         let name = shorten(&name, LONGEST_FORM);
-        let file = identity.file.filter(|&file| file != "~" && !file.is_empty()).map(short_path);
+        let file = identity.real_file().map(short_path);
         let mut forms = Vec::new();
         forms.extend(file.map(|file| format!("{name} ({})", shorten(file, LONGEST_FORM))));
         if let Some(file) = file.filter(|_| name == "<module>") {
@@ -47,7 +47,7 @@ impl Label {
 /// A file's name, with its folder where the name alone says little.
 fn short_path(path: &str) -> &str {
     let name = base_name(path);
-    if !matches!(name, "__init__.py" | "__main__.py" | "mod.rs" | "index.js" | "index.ts") {
+    if !is_index_file(name) {
         return name;
     }
     let second_last = path.rmatch_indices(['/', '\\']).nth(1);

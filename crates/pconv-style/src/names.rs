@@ -11,8 +11,7 @@ const WRAP_WIDTH: usize = 32;
 /// A function's whole name and paths, in lines.
 pub fn describe(identity: Identity<'_>) -> String {
     let mut text = identity.name.to_owned();
-    // cProfile gives builtins the file `~`.
-    if let Some(file) = identity.file.filter(|&file| file != "~" && !file.is_empty()) {
+    if let Some(file) = identity.real_file() {
         text.extend(["\n", file]);
         if let Some(line) = identity.line.filter(|&line| line > 0) {
             let _ = write!(text, ":{line}");

@@ -73,8 +73,8 @@ fn sorted_rows(earlier: &[Candidate<'_>], later: &[Candidate<'_>]) -> Vec<Row> {
     let classes = |place: for<'a> fn(&Candidate<'a>) -> Option<&'a str>| {
         places::classes(all().map(|candidate| (place(candidate), candidate.name)), earlier.len())
     };
-    let files = classes(|candidate| candidate.identity.file);
-    let objects = classes(|candidate| candidate.identity.object);
+    let files = classes(|candidate| candidate.identity.real_file());
+    let objects = classes(|candidate| candidate.identity.real_object());
     let mut rows: Vec<Row> = (0..names.len())
         .map(|at| {
             let key = Key { name: names[at], file: files[at], object: objects[at] };

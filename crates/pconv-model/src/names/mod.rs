@@ -14,6 +14,7 @@ use foldhash::fast::RandomState;
 
 pub use self::paths::distinct_endings;
 pub use self::signature::strip_signature;
+use crate::places::python::frozen_module;
 use crate::{FunctionId, Identity, Profile, Symbols, base_name};
 
 /// The names of a profile's functions, as the summary, the tree and the overview show them.
@@ -33,7 +34,7 @@ impl<'p> Names<'p> {
     pub fn new(profile: &'p Profile) -> Self {
         let symbols = profile.symbols();
         let identities = || symbols.function_ids().map(|id| symbols.identity(id));
-        let files = distinct_endings(identities().filter_map(real_file).collect());
+        let files = distinct_endings(identities().filter_map(Identity::real_file).collect());
         let short: Vec<_> = identities().map(|identity| short_name(identity.name)).collect();
         let mut namesakes = HashMap::<_, Vec<_>, _>::default();
         for (function, name) in symbols.function_ids().zip(&short) {
@@ -53,7 +54,7 @@ impl<'p> Names<'p> {
     pub fn place(&self, function: FunctionId) -> Option<String> {
         let identity = self.symbols.identity(function);
         let Some(file) = self.file(function) else {
-            return identity.object.filter(|&it| it != "???").map(|it| base_name(it).to_owned());
+            return identity.real_object().map(|it| base_name(it).to_owned());
         };
         Some(match identity.line.filter(|&line| line > 0) {
             Some(line) => format!("{file}:{line}"),
@@ -63,7 +64,7 @@ impl<'p> Names<'p> {
 
     /// As much of a function's file as no other shares.
     pub fn file(&self, function: FunctionId) -> Option<&'p str> {
-        real_file(self.symbols.identity(function)).map(|file| self.files[file])
+        self.symbols.identity(function).real_file().map(|file| self.files[file])
     }
 
     /// Whether the short name has namesakes or, like `<lambda>` and `__init__`, says little.
@@ -74,7 +75,7 @@ impl<'p> Names<'p> {
 
     /// The last part of the name of a function's module: `query` for `db/models/query.py`.
     pub fn module(&self, function: FunctionId) -> Option<String> {
-        let module = module_name(real_file(self.symbols.identity(function))?);
+        let module = module_name(self.symbols.identity(function).real_file()?);
         Some(module.rsplit('.').next().unwrap_or(&module).to_owned())
     }
 
@@ -94,7 +95,7 @@ impl<'p> Names<'p> {
             None => name.to_owned(),
         };
         let mut in_same_file = (others.map(|&other| self.symbols.identity(other)))
-            .filter(|&other| real_file(other) == real_file(identity));
+            .filter(|&other| other.real_file() == identity.real_file());
         let Some(twin) = in_same_file.next() else { return in_module(short) };
         match (identity.line.filter(|&line| line > 0), identity.object) {
             (Some(line), _) => format!("{}:{line}", in_module(short)),
@@ -107,16 +108,10 @@ impl<'p> Names<'p> {
     }
 }
 
-/// A function's file, unless it is a profiler's stand-in for none.
-fn real_file(identity: Identity<'_>) -> Option<&str> {
-    identity.file.filter(|&file| !matches!(file, "" | "~" | "???" | "php:internal"))
-}
-
 /// `db.models` of `db/models/__init__.py`, and `os` of `<frozen os>`.
 fn module_name(file: &str) -> String {
     if file.starts_with('<') {
-        let frozen = file.strip_prefix("<frozen ").and_then(|it| it.strip_suffix('>'));
-        return frozen.unwrap_or(file).to_owned();
+        return frozen_module(file).unwrap_or(file).to_owned();
     }
     let stem_length = base_name(file).find('.').filter(|&dot| dot > 0);
     let extension = stem_length.map_or("", |dot| &base_name(file)[dot..]);

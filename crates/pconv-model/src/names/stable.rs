@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// What is left of a name that was nothing but an address.
-pub(crate) const UNNAMED: &str = "(unnamed)";
+use crate::places::stand_ins::UNNAMED;
+use crate::places::threads::without_ids;
 
 pub(crate) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
@@ -23,17 +23,14 @@ static ADDRESSES: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// Whole frames that name a thread or process. Each alternative keeps what its groups capture.
-static THREADS: LazyLock<Regex> = LazyLock::new(|| {
+/// The names that runtimes give to threads and processes, which hold the order in which they started.
+/// Each alternative keeps what its groups capture.
+static NUMBERED_THREADS: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r"^(thread) \((?:0x)?[0-9a-fA-F]+\)(?:(: [A-Za-z]+)[-_0-9]*)?", // py-spy
-        r"|^(process) [0-9]+:",
+        r"^(thread: [A-Za-z]+)[-_0-9]+", // In one of py-spy's frames, once its id is gone
         r"|^([Tt]hread|tid|pid|Dummy|[A-Za-z]*(?:Process|PoolWorker|PoolExecutor))",
         r"[- :=][0-9][-_0-9a-fx]*(?-u:\b)",
         r"|^(pool)-[0-9]+(-thread)-[0-9]+",
-        r"|^(P)[0-9]{2,}$|^(T)[0-9]+:[0-9a-fx]+$", // Austin
-        r"| tid=[0-9]+",                           // async-profiler
-        r"|^([^ /]+)-(?:[0-9]+|\?)/[0-9]+$",       // stackcollapse-perf --tid
     ))
 });
 
@@ -67,7 +64,7 @@ fn keep_groups<'a>(pattern: &Regex, name: Cow<'a, str>) -> Cow<'a, str> {
 
 /// A name without the id of a thread or process.
 pub(crate) fn without_thread_ids(name: &str) -> Cow<'_, str> {
-    keep_groups(&THREADS, name.into())
+    keep_groups(&NUMBERED_THREADS, without_ids(name))
 }
 
 /// A name without memory addresses and build hashes.
@@ -139,6 +136,11 @@ mod tests {
             ("ThreadPoolExecutor-0_3", "ThreadPoolExecutor"),
             ("python-4021/4023", "python"),
             ("[main tid=77]", "[main]"),
+            ("process 7:\"python a\"", "process\"python a\""),
+            ("Thread (7)", "Thread"),
+            ("Thread_2801 DispatchQueue", "Thread DispatchQueue"),
+            ("P4021", "P"),
+            ("T0:7f3a", "T"),
             ("(anonymous) (column 49)", "(anonymous)"),
             ("run::{closure#2}", "run::{closure}"),
             ("require::/srv/a/boot.php", "require::boot.php"),
@@ -151,7 +153,9 @@ mod tests {
 
     #[test]
     fn ordinary_numbers_stay() {
-        for name in ["sha256", "thread_2", "f<0x10>", "net/http.Get", "P1", "stage-2", "a[1]"] {
+        for name in
+            ["sha256", "thread_2", "f<0x10>", "net/http.Get", "P1", "T10", "stage-2", "a[1]"]
+        {
             assert_eq!(stable_name(name).0, name);
         }
     }

@@ -1,70 +1,113 @@
-//! Places one function, trying the most telling evidence first.
+//! Finds the package of one function, trying the most telling evidence first.
 
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use super::package::{Home, Origin, Package};
-use super::paths::{extension, folder, stem};
+use super::layouts::{Kind, installed_package};
+use super::package::{Origin, Package, PackageRef};
+use super::paths::{base_name, extension, folder, stem};
+use super::program::Program;
 use super::python::PathStyle;
-use super::survey::{Survey, with_embedded_place};
+use super::stand_ins::{IDLE, PHP_BUILT_INS, UNTRACED};
 use super::{go, managed, native, python, rust, scripts};
-use crate::places::stand_ins::IDLE;
-use crate::{Identity, UNTRACED, base_name};
+use crate::Identity;
 
 pub(super) struct Classifier<'a> {
-    survey: &'a Survey,
+    program: &'a Program,
     /// Thousands of functions share a few hundred paths, so each path is looked at once.
-    of_files: HashMap<&'a str, Option<Home<'a>>, RandomState>,
-    of_objects: HashMap<&'a str, Option<Home<'a>>, RandomState>,
+    of_files: HashMap<&'a str, Option<PackageRef<'a>>, RandomState>,
+    of_objects: HashMap<&'a str, Option<PackageRef<'a>>, RandomState>,
 }
 
 impl<'a> Classifier<'a> {
-    pub(super) fn new(survey: &'a Survey) -> Self {
-        Self { survey, of_files: HashMap::default(), of_objects: HashMap::default() }
+    pub(super) fn new(program: &'a Program) -> Self {
+        Self { program, of_files: HashMap::default(), of_objects: HashMap::default() }
     }
 
-    pub(super) fn place(&mut self, identity: Identity<'a>) -> Home<'a> {
-        let survey = self.survey;
-        if let Some(&origin) = survey.groups.get(identity.name) {
-            return Home::new(identity.name, origin);
-        }
-        if identity.object.is_none() && survey.in_kernel.contains(identity.name) {
+    pub(super) fn package(&mut self, recorded: Identity<'a>) -> PackageRef<'a> {
+        let program = self.program;
+        if recorded.object.is_none() && program.in_kernel.contains(recorded.name) {
             return native::KERNEL;
         }
-        let identity = with_embedded_place(identity);
-        if let Some(home) = of_marked_name(identity.name).or_else(|| python::of_builtin(identity)) {
-            return home;
+        if let Some(package) = of_marked_frame(recorded).or_else(|| python::of_builtin(recorded)) {
+            return package;
         }
+        let identity = with_embedded_place(recorded);
         if let Some(file) = identity.file
-            && let Some(home) =
-                *self.of_files.entry(file).or_insert_with(|| of_script(file, survey))
+            && let Some(package) =
+                *self.of_files.entry(file).or_insert_with(|| of_script(file, program))
         {
-            return home;
+            return package;
         }
         if let Some(object) = identity.object
-            && let Some(home) = *self.of_objects.entry(object).or_insert_with(|| {
-                python::of_imported(object).or_else(|| native::of_object(object))
+            && let Some(package) = *self.of_objects.entry(object).or_insert_with(|| {
+                // `--normalize` leaves a bare name only to the program's own libraries.
+                let by_name = native::of_bare_object(object).filter(|_| !program.is_normalized);
+                python::of_imported(object).or_else(|| of_installed_object(object)).or(by_name)
             })
         {
-            return home;
+            return package;
         }
-        of_qualified_name(identity, survey).unwrap_or_else(|| of_native(identity, survey))
+        of_qualified_name(identity, program).unwrap_or_else(|| of_native(identity, program))
     }
 }
 
-/// The home of a frame that a profiler names in a way of its own.
-fn of_marked_name(name: &str) -> Option<Home<'static>> {
+/// The identity with what a profiler wrote into the name moved to its own field, and with
+/// stand-ins for an unknown path removed.
+pub(super) fn with_embedded_place(identity: Identity<'_>) -> Identity<'_> {
+    let mut name = identity.name;
+    let mut file = identity.real_file();
+    let mut object = identity.real_object();
+    if file.is_none() {
+        // Python names its functions for perf as `py::name:file`.
+        file = name.strip_prefix("py::").and_then(|it| it.split_once(':')).map(|(_, file)| file);
+    }
+    if object.is_none() {
+        if let Some((module, function)) = name.split_once('`').filter(|it| !it.0.contains(' ')) {
+            // DTrace writes the object before the name.
+            object = Some(module);
+            name = function;
+        } else if let Some(inner) = name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            // perf names code without symbols after its object.
+            object = Some(inner).filter(|it| of_object(it).is_some());
+        }
+    }
+    Identity { name, file, line: identity.line, object }
+}
+
+/// The package of everything in an object. `None` for a program's executable or its own libraries.
+pub(super) fn of_object(object: &str) -> Option<PackageRef<'_>> {
+    of_installed_object(object).or_else(|| native::of_bare_object(object))
+}
+
+fn of_installed_object(object: &str) -> Option<PackageRef<'_>> {
+    if native::is_kernel(object) {
+        return Some(native::KERNEL);
+    }
+    installed_package(object, Kind::Script)
+        .or_else(|| native::of_system_object(object))
+        .or_else(|| installed_package(object, Kind::Object))
+}
+
+/// The package of a frame that a profiler names in a way of its own.
+fn of_marked_frame(identity: Identity<'_>) -> Option<PackageRef<'static>> {
+    let Identity { name, file, .. } = identity;
     match name {
-        "(garbage collector)" | "(program)" | IDLE | "(root)" => Some(Home::runtime("v8")),
-        UNTRACED => Some(Home::BUILT_IN),
-        _ if name.starts_with("php::") || name.contains("[c function]") => Some(Home::BUILT_IN),
+        "(garbage collector)" | "(program)" | IDLE | "(root)" => Some(PackageRef::runtime("v8")),
+        UNTRACED => Some(PackageRef::BUILT_IN),
+        _ if file.is_some_and(|it| it == PHP_BUILT_INS || scripts::is_of_engine(it)) => {
+            Some(PackageRef::BUILT_IN)
+        }
+        _ if name.starts_with("php::") || name.contains("[c function]") => {
+            Some(PackageRef::BUILT_IN)
+        }
         _ => None,
     }
 }
 
-/// The home of a file of an interpreted language. `None` for that of a compiled one.
-fn of_script<'a>(file: &'a str, survey: &Survey) -> Option<Home<'a>> {
+/// The package of a file of an interpreted language. `None` for that of a compiled one.
+fn of_script<'a>(file: &'a str, program: &Program) -> Option<PackageRef<'a>> {
     const COMPILED: [&str; 24] = [
         "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "tcc", "ipp", "inl", "inc", "s", "S",
         "m", "mm", "cu", "rs", "go", "java", "kt", "scala", "cs", "f90",
@@ -72,93 +115,108 @@ fn of_script<'a>(file: &'a str, survey: &Survey) -> Option<Home<'a>> {
     if COMPILED.contains(&extension(file)) || file == "<autogenerated>" {
         return None;
     }
+    let is_python = python::is_source(file);
     let known = python::of_pseudo_file(file)
-        .or_else(|| python::installed(file))
-        .or_else(|| scripts::installed(file));
+        .or_else(|| python::of_short_path(file, program.python_paths).filter(|_| is_python))
+        .or_else(|| installed_package(file, Kind::Script))
+        .or_else(|| of_launcher(file, program));
     if known.is_some() {
         return known;
     }
-    if python::is_source(file) {
-        let is_entry = survey.entry_script.as_deref() == Some(file);
-        if survey.python_paths == PathStyle::Bare && !is_entry {
-            let by_name = python::of_short_path(file, PathStyle::Bare);
-            return by_name.or(Some(Home::library(Package::UNKNOWN)));
-        }
-        let by_name = python::of_short_path(file, survey.python_paths);
-        return by_name.or_else(|| Some(survey.own_package(file)));
+    let is_entry = program.entry_script.as_deref() == Some(file);
+    if is_python && program.python_paths == PathStyle::Bare && !is_entry {
+        return Some(PackageRef::library(Package::UNKNOWN));
     }
-    // The launcher that pip writes for a package, such as `bin/pytest`.
-    let is_launcher = matches!(base_name(folder(file)), "bin" | "Scripts");
-    if is_launcher && survey.installed.contains(stem(file)) {
-        return Some(Home::library(stem(file)));
-    }
-    scripts::is_source(file).then(|| survey.own_package(file))
+    (is_python || scripts::is_source(file)).then(|| program.own_package(file))
 }
 
-/// The home of a function whose language puts the package into the name.
-fn of_qualified_name<'a>(identity: Identity<'a>, survey: &Survey) -> Option<Home<'a>> {
+/// The package of the script that pip writes to start it: `bin/pytest`, or on Windows the archive
+/// `Scripts\pytest.exe\__main__.py`.
+pub(super) fn of_launcher<'a>(file: &'a str, program: &Program) -> Option<PackageRef<'a>> {
+    let parent = folder(file);
+    if base_name(file) == "__main__.py" && extension(parent).eq_ignore_ascii_case("exe") {
+        return Some(PackageRef::library(stem(parent)));
+    }
+    let is_launcher = matches!(base_name(parent), "bin" | "Scripts")
+        && !python::is_source(file)
+        && program.installed.contains(stem(file));
+    is_launcher.then(|| PackageRef::library(stem(file)))
+}
+
+/// The package of a function whose language puts the package into the name.
+fn of_qualified_name<'a>(identity: Identity<'a>, program: &Program) -> Option<PackageRef<'a>> {
     let Identity { name, file, .. } = identity;
-    let mut home = None;
+    let mut package = None;
     // A profile of the whole system may hold several languages.
-    let is_dotnet = survey.has_dotnet && (name.contains('!') || managed::is_dotnet_name(name));
-    if survey.has_go && !managed::is_jvm_name(name) && !is_dotnet {
-        home = go::of_function(name, file, |it| survey.origins.get(it) == Some(&Origin::Own));
+    let is_dotnet = program.has_dotnet && (name.contains('!') || managed::is_dotnet_name(name));
+    if program.has_go && !managed::is_jvm_name(name) && !is_dotnet {
+        package = go::of_function(name, file, |it| program.origins.get(it) == Some(&Origin::Own));
     }
-    if survey.has_rust {
-        home = home.or_else(|| of_rust(identity, survey));
+    if program.has_rust {
+        package = package.or_else(|| of_rust(identity, program));
     }
-    if survey.has_jvm && !is_dotnet {
-        home = home.or_else(|| managed::of_jvm_method(name));
+    if program.has_jvm && !is_dotnet {
+        package = package.or_else(|| managed::of_jvm_method(name));
     }
     // Windows' profilers and dotnet-trace write `module!function`.
-    let module = name.split_once('!').and_then(|(module, _)| native::of_object(module));
-    home = home.or(module);
-    if survey.has_dotnet {
-        home = home.or_else(|| managed::of_dotnet_method(name));
+    let module = name.split_once('!').and_then(|(module, _)| of_object(module));
+    package = package.or(module);
+    if program.has_dotnet {
+        package = package.or_else(|| managed::of_dotnet_method(name));
     }
-    home.or_else(|| scripts::of_php_name(name))
+    package.or_else(|| scripts::of_php_name(name))
 }
 
-fn of_rust<'a>(identity: Identity<'a>, survey: &Survey) -> Option<Home<'a>> {
+fn of_rust<'a>(identity: Identity<'a>, program: &Program) -> Option<PackageRef<'a>> {
     let Some(name) = rust::crate_of(identity.name) else {
         if let Some(file) = identity.file {
-            return rust::installed(file);
+            return installed_package(file, Kind::RustSource);
         }
         // The `main` that the compiler writes, or an inlined function that has lost its path.
-        let is_in_program = identity.object.is_some() && !survey.own_families.is_empty();
-        return is_in_program.then_some(Home::BUILT_IN);
+        let is_in_program = identity.object.is_some() && !program.own_families.is_empty();
+        return is_in_program.then_some(PackageRef::BUILT_IN);
     };
     if rust::is_standard(name) {
-        return Some(Home::runtime("std"));
+        return Some(PackageRef::runtime("std"));
     }
-    let is_kin = survey.own_families.contains(rust::family(name));
+    let is_kin = program.own_families.contains(rust::family(name));
     let by_family = if is_kin { Origin::Own } else { Origin::Library };
-    Some(Home::new(name, survey.origins.get(name).copied().unwrap_or(by_family)))
+    Some(PackageRef::new(name, program.origins.get(name).copied().unwrap_or(by_family)))
 }
 
-fn of_native<'a>(identity: Identity<'a>, survey: &Survey) -> Home<'a> {
+fn of_native<'a>(identity: Identity<'a>, program: &Program) -> PackageRef<'a> {
     let Identity { name, file, object, .. } = identity;
-    let file = file.filter(|file| !file.is_empty());
-    if let Some(home) = native::of_linked_name(name).or_else(|| native::of_source(file?)) {
-        return home;
+    if let Some(package) = native::of_linked_name(name).or_else(|| of_c_source(file?, program)) {
+        return package;
     }
     match (object, file) {
-        (Some(object), None) if native::is_system_program(object) => {
-            Home::library(native::object_name(object))
-        }
-        (Some(object), _) => Home::own(native::object_name(object)),
+        (Some(object), _) => installed_package(object, Kind::Executable)
+            .filter(|_| file.is_none())
+            .unwrap_or(PackageRef::own(native::object_name(object))),
         (None, Some(file)) => {
-            native::of_bare_source(file).unwrap_or_else(|| survey.own_package(file))
+            native::of_bare_source(file).unwrap_or_else(|| program.own_package(file))
         }
-        (None, None) if survey.processes.contains(name) => Home::runtime("process"),
+        (None, None) if program.processes.contains(name) => PackageRef::runtime("process"),
         // V8 gives its own functions, such as `sort`, no file.
-        (None, None) if survey.has_javascript => Home::BUILT_IN,
+        (None, None) if program.has_javascript => PackageRef::BUILT_IN,
         (None, None) => native::of_bare_name(name).unwrap_or_else(|| {
-            if survey.has_jvm {
-                Home::runtime("jvm")
+            if program.has_jvm {
+                PackageRef::runtime("jvm")
             } else {
-                Home::library(native::namespace(name).unwrap_or(Package::UNKNOWN))
+                PackageRef::library(native::namespace(name).unwrap_or(Package::UNKNOWN))
             }
         }),
     }
+}
+
+/// The package of a source file that is not the program's own, though it was compiled into it.
+fn of_c_source<'a>(file: &'a str, program: &Program) -> Option<PackageRef<'a>> {
+    if native::is_in_debian_glibc(file) {
+        return Some(PackageRef::runtime("libc"));
+    }
+    // A project may have a `system` folder of its own.
+    if file.starts_with("system/") && !program.is_normalized {
+        return None;
+    }
+    installed_package(file, Kind::CSource)
 }

@@ -1,7 +1,7 @@
 //! The JVM and .NET: by the namespace that starts each method's name.
 
 use super::known::{JVM_LIBRARIES, JVM_STANDARD, NAMESPACED_LIBRARIES};
-use super::package::Home;
+use super::package::PackageRef;
 use super::paths::leading;
 
 const DIVIDERS: [char; 2] = ['.', '/'];
@@ -27,29 +27,31 @@ pub(super) fn is_jvm_name(name: &str) -> bool {
         && has_class
 }
 
-/// The home of a JVM method. Its name keeps the slashes or dots that the profile has.
-pub(super) fn of_jvm_method(name: &str) -> Option<Home<'_>> {
+/// The package of a JVM method. Its name keeps the slashes or dots that the profile has.
+pub(super) fn of_jvm_method(name: &str) -> Option<PackageRef<'_>> {
     let class = jvm_class(name).filter(|class| class.starts_with(char::is_alphabetic))?;
+    // The JVM names the class of a lambda after its address: `Cart$$Lambda/0x0000000800c01234`.
+    let class = class.split("$$").next().unwrap_or(class);
     let Some((package, _)) = class.rsplit_once(DIVIDERS) else {
-        return class.starts_with(char::is_uppercase).then_some(Home::own(class));
+        return class.starts_with(char::is_uppercase).then_some(PackageRef::own(class));
     };
     let first = leading(package, &DIVIDERS, 1);
     let first_two = leading(package, &DIVIDERS, 2);
     let publisher = first_two.replace('/', ".");
     if JVM_STANDARD.contains(first) || JVM_STANDARD.contains(&publisher) {
-        return Some(Home::runtime(first_two));
+        return Some(PackageRef::runtime(first_two));
     }
     if JVM_LIBRARIES.contains(first) {
-        return Some(Home::library(first));
+        return Some(PackageRef::library(first));
     }
     if !JVM_LIBRARIES.contains(&publisher) {
-        return Some(Home::own(leading(package, &DIVIDERS, 3)));
+        return Some(PackageRef::own(leading(package, &DIVIDERS, 3)));
     }
     // These publish many unrelated libraries.
     let is_umbrella = ["apache", "google", "eclipse", "github", "fasterxml"]
         .iter()
         .any(|name| publisher.ends_with(name));
-    Some(Home::library(leading(package, &DIVIDERS, if is_umbrella { 3 } else { 2 })))
+    Some(PackageRef::library(leading(package, &DIVIDERS, if is_umbrella { 3 } else { 2 })))
 }
 
 /// The assembly of dotnet-trace's `Assembly!Type.Method()` or perf's `void [Assembly] Type::Method()`,
@@ -76,14 +78,16 @@ pub(super) fn is_dotnet_name(name: &str) -> bool {
     })
 }
 
-/// The home of a .NET method.
-pub(super) fn of_dotnet_method(name: &str) -> Option<Home<'_>> {
+/// The package of a .NET method.
+pub(super) fn of_dotnet_method(name: &str) -> Option<PackageRef<'_>> {
     let assembly = dotnet_assembly(name).filter(|it| it.starts_with(char::is_alphabetic))?;
     Some(match leading(assembly, &['.'], 1) {
-        "System" | "mscorlib" | "netstandard" | "Internal" | "Interop" => Home::runtime("System"),
-        first if NAMESPACED_LIBRARIES.contains(first) => {
-            Home::library(leading(assembly, &['.'], 2))
+        "System" | "mscorlib" | "netstandard" | "Internal" | "Interop" => {
+            PackageRef::runtime("System")
         }
-        _ => Home::own(assembly),
+        first if NAMESPACED_LIBRARIES.contains(first) => {
+            PackageRef::library(leading(assembly, &['.'], 2))
+        }
+        _ => PackageRef::own(assembly),
     })
 }

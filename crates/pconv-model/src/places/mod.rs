@@ -1,38 +1,42 @@
-//! Which package each function belongs to, and whether it is the user's own code.
+//! What a path or a name says of a function's package, its origin and its thread.
 //!
-//! Both come from the profile alone. A [`Survey`] first notes what the profile as a whole shows,
-//! such as its languages and its entry script. [`classify`] then places each function by its
-//! file, its object or its name, with one module for each family of languages.
+//! Everything comes from the profile alone, never from the disk. [`layouts`] is the table of the
+//! folders that code is installed in. [`classify`] finds a function's package from that table and
+//! from its name, with one module for each family of languages, and with what [`Program`] notes of
+//! the whole profile. [`portable`] rewrites paths by the same table, and [`threads`] has the grammar
+//! of the frames that name a thread.
 
 mod classify;
+mod folders;
 mod go;
 pub(crate) mod inner_paths;
 mod known;
+mod layouts;
 mod managed;
 mod native;
 mod ownership;
 mod package;
 pub(crate) mod paths;
 pub(crate) mod portable;
-mod python;
+mod program;
+pub(crate) mod python;
 mod rust;
+mod scan;
 mod scripts;
 pub(crate) mod stand_ins;
-mod survey;
-mod surveyor;
-pub(crate) mod windows_paths;
+pub(crate) mod threads;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use self::classify::Classifier;
 pub use self::native::KERNEL_MARK;
 pub use self::ownership::Ownership;
+use self::package::PackageRef;
 pub use self::package::{Origin, Package};
-use self::survey::Survey;
+use self::program::Program;
 use crate::{FunctionId, Pattern, Profile};
 
 /// The packages of a profile's functions.
@@ -41,8 +45,8 @@ pub struct Packages {
     packages: Vec<Package>,
     /// By function, an index into `packages`.
     indexes: Vec<u32>,
-    /// By function.
-    follows_caller: Vec<bool>,
+    /// The index of the package of built-ins, if any function is in it.
+    built_ins: Option<u32>,
     goes_by_names: bool,
 }
 
@@ -50,34 +54,35 @@ impl Packages {
     /// Places every function of the profile, with its `--own` and `--library` patterns applied.
     pub fn of(profile: &Profile) -> Self {
         let ownership = &profile.header.ownership;
-        let survey = ownership.survey(profile);
-        let mut classifier = Classifier::new(&survey);
+        let program = ownership.program(profile);
+        let mut classifier = Classifier::new(&program);
         let mut found = Self::default();
-        let mut index_of = HashMap::<_, u32, RandomState>::default();
+        let mut index_of = HashMap::default();
         for function in profile.symbols.function_ids() {
             let identity = profile.symbols.identity(function);
-            let mut home = classifier.place(identity);
+            let package = match ownership.stated(identity) {
+                Some(stated) => PackageRef::new(&stated.name, stated.origin),
+                None => classifier.package(identity),
+            };
             // The folder of npm's `@babel/core` is `@babel\core` on Windows.
-            let mut name = Cow::Borrowed(home.name);
+            let mut name = Cow::Borrowed(package.name);
             if name.contains('\\') {
                 name = name.replace('\\', "/").into();
             }
-            if let Some(origin) = ownership.overrule(profile, function, &name) {
-                home.origin = origin;
-                home.follows_caller = false;
-            }
-            let index = *index_of.entry((name, home.origin)).or_insert_with_key(|(name, _)| {
-                found.packages.push(Package { name: name.to_string(), origin: home.origin });
+            let origin = ownership.overrule(profile, function, &name).unwrap_or(package.origin);
+            let index = *index_of.entry((name, origin)).or_insert_with_key(|(name, _)| {
+                found.packages.push(Package { name: name.to_string(), origin });
                 found.packages.len() as u32 - 1
             });
             found.indexes.push(index);
-            found.follows_caller.push(home.follows_caller);
         }
+        let PackageRef { name, origin } = PackageRef::BUILT_IN;
+        found.built_ins = index_of.get(&(name.into(), origin)).copied();
         let is_python_library = |function| {
             found.package(function).origin == Origin::Library
                 && profile.symbols.identity(function).file.is_some_and(python::is_source)
         };
-        found.goes_by_names = survey.python_paths == python::PathStyle::FromPackage
+        found.goes_by_names = program.python_paths == python::PathStyle::FromPackage
             && profile.symbols.function_ids().any(is_python_library);
         found
     }
@@ -116,13 +121,13 @@ impl Packages {
     /// Whether a function is a built-in that names no package, such as `len`. In costs by package
     /// it counts for its caller's.
     pub fn follows_caller(&self, function: FunctionId) -> bool {
-        self.follows_caller[function.index()]
+        self.built_ins == Some(self.indexes[function.index()])
     }
 }
 
 impl Ownership {
-    fn survey(&self, profile: &Profile) -> Arc<Survey> {
-        self.survey.clone().unwrap_or_else(|| Arc::new(Survey::of(profile)))
+    fn program(&self, profile: &Profile) -> Arc<Program> {
+        self.program.clone().unwrap_or_else(|| Arc::new(Program::of(profile)))
     }
 
     /// The origin that the longest matching pattern gives.
@@ -133,9 +138,11 @@ impl Ownership {
         matching.map(|&(_, origin)| origin)
     }
 
-    /// The same, with the survey of `profile` unless it has one.
+    /// The same, with what `profile` shows of its program, unless that is noted already.
     pub(crate) fn settled(&self, profile: &Profile) -> Self {
-        Self { overrules: self.overrules.clone(), survey: Some(self.survey(profile)) }
+        let mut settled = self.clone();
+        settled.program = Some(self.program(profile));
+        settled
     }
 }
 

@@ -1,164 +1,110 @@
-//! C and C++: by shared library, by the folder of the source file, and by well-known names.
+//! C and C++: by the well-known names of objects, source files and functions.
 
 use super::known::{
     C_FUNCTIONS, CPP_LIBRARIES, GLIBC_FOLDERS, INTERPRETERS, LIBSTDCXX_FILES, SYSTEM_OBJECTS,
 };
-use super::package::Home;
-use super::paths::{after_folder, is_absolute, parts, stem, without_version};
-use super::{python, scripts};
-use crate::{base_name, folded_path, is_windows_path};
+use super::package::PackageRef;
+use super::paths::{base_name, extension, path_parts, stem, without_version};
+use super::stand_ins::UNNAMED;
 
 /// How collapsed stacks end a frame that ran in the kernel. Readers keep it as the context.
 pub const KERNEL_MARK: &str = "_[k]";
 
-pub(super) const KERNEL: Home<'static> =
-    Home { name: "kernel", origin: super::Origin::Runtime, follows_caller: false };
+pub(super) const KERNEL: PackageRef<'static> = PackageRef::runtime("kernel");
 
-/// The home of everything in an object. `None` for a program's executable or its own libraries.
-pub(super) fn of_object(object: &str) -> Option<Home<'_>> {
-    let file_name = base_name(object);
-    if is_kernel(&file_name.to_ascii_lowercase()) {
-        return Some(KERNEL);
-    }
-    if let Some(home) = python::installed(object).or_else(|| scripts::installed(object)) {
-        return Some(home);
-    }
+/// The package of an object that belongs to the system or to an interpreter, wherever it lies.
+pub(super) fn of_system_object(object: &str) -> Option<PackageRef<'_>> {
     let name = object_name(object);
     let lower = name.to_ascii_lowercase();
     let unnumbered = lower.trim_end_matches(|c: char| c.is_ascii_digit());
     if matches!(unnumbered, "python" | "libpython") {
-        return Some(Home::runtime("python"));
+        return Some(PackageRef::runtime("python"));
     }
-    if SYSTEM_OBJECTS.contains(&lower)
+    if lower.starts_with("ld-") {
+        return Some(PackageRef::runtime("ld"));
+    }
+    let is_known = SYSTEM_OBJECTS.contains(&lower)
         || SYSTEM_OBJECTS.contains(unnumbered)
         || INTERPRETERS.contains(unnumbered)
-        || ["ld-", "libsystem_", "libnss_", "vgpreload_"]
-            .iter()
-            .any(|prefix| lower.starts_with(prefix))
-    {
-        return Some(Home::runtime(if lower.starts_with("ld-") { "ld" } else { name }));
-    }
-    if is_in_windows_folder(object) || object.starts_with("/System/") {
-        return Some(Home::runtime(name));
-    }
-    let is_elsewhere = !object.contains(['/', '\\']) || is_installed(object);
-    (is_shared_library(file_name) && is_elsewhere).then_some(Home::library(name))
+        || ["libsystem_", "libnss_", "vgpreload_"].iter().any(|prefix| lower.starts_with(prefix));
+    is_known.then_some(PackageRef::runtime(name))
 }
 
-/// Whether a path is in `C:\Windows`, which the kernel calls `\SystemRoot` or names by its device.
-fn is_in_windows_folder(path: &str) -> bool {
-    let folded = folded_path(path);
-    let places = [":/windows/", "/windows/system32/", "/windows/syswow64/", "/systemroot/"];
-    is_windows_path(path) && places.iter().any(|place| folded.contains(place))
+/// The package of a shared library that is named without its folder, as DTrace names them.
+pub(super) fn of_bare_object(object: &str) -> Option<PackageRef<'_>> {
+    let is_bare = object == base_name(object) && is_shared_library(object);
+    is_bare.then(|| PackageRef::library(object_name(object)))
 }
 
 /// `libssl` of `/usr/lib/libssl.so.3`, and `libc` of `libc-2.28.so`.
 pub(super) fn object_name(object: &str) -> &str {
-    stem(without_version(base_name(object)))
+    without_build_id(stem(without_version(base_name(object))))
 }
 
-fn is_kernel(file_name: &str) -> bool {
+/// `shop` of Cargo's `shop-0123456789abcdef`, and `perf` of `perf-4021`, in whose map a JIT compiler
+/// lists the code of process 4021. Such ids differ from one build or run to the next.
+pub(super) fn without_build_id(stem: &str) -> &str {
+    let is_process_ids = |ids: &str| ids.bytes().all(|it| it.is_ascii_digit() || it == b'-');
+    let is_hash = |id: &str| id.len() == 16 && id.bytes().all(|it| it.is_ascii_hexdigit());
+    match (stem.split_once('-'), stem.rsplit_once('-')) {
+        (Some((name @ ("perf" | "jit" | "jitted"), ids)), _) if is_process_ids(ids) => name,
+        (_, Some((name, id))) if is_hash(id) => name,
+        _ => stem,
+    }
+}
+
+pub(super) fn is_kernel(object: &str) -> bool {
     const PREFIXES: [&str; 7] =
         ["[kernel", "[guest.kernel", "[vdso", "[vsyscall", "vmlinux", "ntoskrnl", "mach_kernel"];
+    let file_name = base_name(object).to_ascii_lowercase();
     PREFIXES.iter().any(|prefix| file_name.starts_with(prefix))
-        || matches!(file_name, "kernel" | "unix" | "genunix")
+        || matches!(&*file_name, "kernel" | "unix" | "genunix")
         || file_name.split('.').skip(1).any(|ending| matches!(ending, "ko" | "sys"))
 }
 
 /// Also with a version after the ending, as in `libc.so.6`.
-pub(super) fn is_shared_library(file_name: &str) -> bool {
+pub(super) fn is_shared_library(path: &str) -> bool {
     let is_ending =
         |part: &str| ["so", "dylib", "dll", "pyd"].iter().any(|it| part.eq_ignore_ascii_case(it));
-    file_name.split('.').skip(1).any(is_ending)
+    base_name(path).split('.').skip(1).any(is_ending)
 }
 
-/// Whether a path lies where a package manager puts what it installs.
-fn is_installed(path: &str) -> bool {
-    const PREFIXES: [&str; 9] = [
-        "/lib",
-        "/usr/lib",
-        "/usr/local/lib",
-        "/usr/local/Cellar",
-        "/usr/local/cuda",
-        "/opt/homebrew",
-        "/opt/intel",
-        "/nix/store",
-        "/usr/share",
-    ];
-    let is_managed = |folder: &str| {
-        folder.contains("conda") || folder.contains("mamba") || folder.starts_with("miniforge")
-    };
-    PREFIXES.iter().any(|prefix| path.starts_with(prefix))
-        || after_folder(path, |folder| is_managed(folder) || holds_dependencies(folder)).is_some()
+pub(super) fn is_header(file: &str) -> bool {
+    matches!(extension(file), "h" | "hh" | "hpp" | "hxx" | "tcc" | "ipp" | "inl")
 }
 
-fn holds_dependencies(folder: &str) -> bool {
-    const FOLDERS: [&str; 13] = [
-        "third_party",
-        "third-party",
-        "thirdparty",
-        "3rdparty",
-        "vendor",
-        "vendored",
-        "external",
-        "extern",
-        "deps",
-        "_deps",
-        "subprojects",
-        "vcpkg_installed",
-        ".conan2",
-    ];
-    FOLDERS.iter().any(|it| folder.eq_ignore_ascii_case(it))
-}
-
-/// Whether an executable comes with the system, as `/usr/bin/gzip` does.
-pub(super) fn is_system_program(object: &str) -> bool {
-    ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"].iter().any(|it| object.starts_with(it))
-}
-
-/// The home of a source file that is not the program's own, though it was compiled into it.
-pub(super) fn of_source(file: &str) -> Option<Home<'_>> {
-    // Microsoft's debug files often have their paths in lower case.
-    if is_windows_path(file) {
-        let folded = folded_path(file);
-        if folded.contains("/tools/msvc/") {
-            return Some(Home::runtime("libstdc++"));
-        }
-        if ["/windows kits/", "/vctools/crt/"].iter().any(|place| folded.contains(place)) {
-            return Some(Home::runtime("libc"));
-        }
-    }
-    if after_folder(file, |folder| matches!(folder, "c++" | "MSVC")).is_some() {
-        return Some(Home::runtime("libstdc++"));
-    }
-    let is_glibc = |folder: &str| folder == "sysdeps" || without_version(folder) == "glibc";
-    // Debian builds glibc with paths such as `./elf/./elf/rtld.c`.
-    let is_debian_glibc = file.starts_with("./") && (file.contains("/./") || file.contains("/../"));
-    if after_folder(file, is_glibc).is_some()
-        || (is_debian_glibc && GLIBC_FOLDERS.contains(parts(file).next()?))
-    {
-        return Some(Home::runtime("libc"));
-    }
-    let is_header = is_absolute(file) && (file.starts_with("/usr/") || is_installed(file));
-    let installed = after_folder(file, |folder| is_header && folder == "include");
-    let rest = installed.or_else(|| after_folder(file, holds_dependencies))?;
-    let first = parts(rest).next()?;
+/// The package of a path below a folder of libraries, such as `zlib-1.3/inflate.c` or
+/// `include/boost/any.hpp`.
+pub(super) fn of_library_source(path: &str) -> Option<PackageRef<'_>> {
+    let below_include = path_parts(path).skip_while(|&folder| folder != "include").nth(1);
+    let first = below_include.or_else(|| path_parts(path).next())?;
     if matches!(first, "bits" | "sys") || first.contains("-linux-") {
-        return Some(Home::runtime("libc"));
+        return Some(PackageRef::runtime("libc"));
     }
-    Some(Home::library(stem(without_version(first)).trim_end_matches("-src")))
+    Some(PackageRef::library(stem(without_version(first)).trim_end_matches("-src")))
 }
 
-/// The home of a source file that is named without its folder, as massif and DHAT name them.
-pub(super) fn of_bare_source(file: &str) -> Option<Home<'static>> {
+/// Debian builds glibc with paths such as `./elf/./elf/rtld.c`, which `--normalize` makes
+/// `elf/elf/rtld.c`.
+pub(super) fn is_in_debian_glibc(file: &str) -> bool {
+    let mut folders = path_parts(file);
+    let Some(first) = folders.next().filter(|folder| GLIBC_FOLDERS.contains(folder)) else {
+        return false;
+    };
+    let has_dots = file.starts_with("./") && (file.contains("/./") || file.contains("/../"));
+    has_dots || (file.starts_with(first) && folders.next() == Some(first))
+}
+
+/// The package of a source file that is named without its folder, as massif and DHAT name them.
+pub(super) fn of_bare_source(file: &str) -> Option<PackageRef<'static>> {
     const OF_GLIBC: [&str; 6] =
         ["dl-", "rtld", "libc-start.", "libc_start_", "allocatestack.", "iofopen."];
     if file != base_name(file) {
         None
     } else if file.starts_with("stl_") && file.ends_with(".h") || LIBSTDCXX_FILES.contains(file) {
-        Some(Home::runtime("libstdc++"))
+        Some(PackageRef::runtime("libstdc++"))
     } else {
-        OF_GLIBC.iter().any(|it| file.starts_with(it)).then_some(Home::runtime("libc"))
+        OF_GLIBC.iter().any(|it| file.starts_with(it)).then_some(PackageRef::runtime("libc"))
     }
 }
 
@@ -181,13 +127,14 @@ pub(super) fn namespace(name: &str) -> Option<&str> {
     (end > 0 && name[end..].starts_with("::")).then(|| &name[..end])
 }
 
-/// The home of a function that is a library's whichever object it was linked into.
-pub(super) fn of_linked_name(name: &str) -> Option<Home<'_>> {
+/// The package of a function that is a library's whichever object it was linked into.
+pub(super) fn of_linked_name(name: &str) -> Option<PackageRef<'_>> {
     if name.starts_with("operator new") || name.starts_with("operator delete") {
-        return Some(Home::runtime("libstdc++"));
+        return Some(PackageRef::runtime("libstdc++"));
     }
-    if name.ends_with("@plt") || name.starts_with("0x") {
-        return Some(Home::BUILT_IN);
+    // `--normalize` writes an address as `(unnamed)`, and numbers all but the first.
+    if name.ends_with("@plt") || name.starts_with("0x") || name.starts_with(UNNAMED) {
+        return Some(PackageRef::BUILT_IN);
     }
     const OF_LIBC: [&str; 12] = [
         "__libc_",
@@ -204,22 +151,22 @@ pub(super) fn of_linked_name(name: &str) -> Option<Home<'_>> {
         "__printf",
     ];
     if matches!(name, "_start" | "(below main)") || OF_LIBC.iter().any(|it| name.starts_with(it)) {
-        return Some(Home::runtime("libc"));
+        return Some(PackageRef::runtime("libc"));
     }
     match namespace(name)? {
-        "std" | "__gnu_cxx" | "__cxxabiv1" => Some(Home::runtime("libstdc++")),
-        "v8" | "node" => Some(Home::runtime("node")),
-        library if CPP_LIBRARIES.contains(library) => Some(Home::library(library)),
+        "std" | "__gnu_cxx" | "__cxxabiv1" => Some(PackageRef::runtime("libstdc++")),
+        "v8" | "node" => Some(PackageRef::runtime("node")),
+        library if CPP_LIBRARIES.contains(library) => Some(PackageRef::library(library)),
         _ => None,
     }
 }
 
-/// The home of a function of which only a well-known name is recorded.
-pub(super) fn of_bare_name(name: &str) -> Option<Home<'_>> {
+/// The package of a function of which only a well-known name is recorded.
+pub(super) fn of_bare_name(name: &str) -> Option<PackageRef<'_>> {
     let name = name.split('@').next().unwrap_or(name);
     let of_python = name.trim_start_matches('_').strip_prefix("Py");
     if of_python.is_some_and(|rest| rest.contains('_')) || name.starts_with("pymain_") {
-        return Some(Home::runtime("python"));
+        return Some(PackageRef::runtime("python"));
     }
-    C_FUNCTIONS.contains(name).then_some(Home::runtime("libc"))
+    C_FUNCTIONS.contains(name).then_some(PackageRef::runtime("libc"))
 }

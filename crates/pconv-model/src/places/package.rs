@@ -20,6 +20,11 @@ impl Origin {
             Self::Runtime => "runtime",
         }
     }
+
+    /// The origin that has this [name](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Own, Self::Library, Self::Runtime].into_iter().find(|origin| origin.name() == name)
+    }
 }
 
 /// A Python package, npm package, Go module, crate, gem, shared library or the like.
@@ -36,21 +41,19 @@ impl Package {
     pub const UNKNOWN: &str = "(unknown)";
 }
 
-/// Where the rules place one function.
+/// A [`Package`] whose name is borrowed from a path or from a function's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Home<'a> {
+pub(super) struct PackageRef<'a> {
     pub(super) name: &'a str,
     pub(super) origin: Origin,
-    pub(super) follows_caller: bool,
 }
 
-impl<'a> Home<'a> {
-    /// A built-in that names no package.
-    pub(super) const BUILT_IN: Self =
-        Self { name: "builtins", origin: Origin::Runtime, follows_caller: true };
+impl<'a> PackageRef<'a> {
+    /// The package of the built-ins that name no package, such as `len`.
+    pub(super) const BUILT_IN: Self = Self::runtime("builtins");
 
-    pub(super) fn new(name: &'a str, origin: Origin) -> Self {
-        Self { name, origin, follows_caller: false }
+    pub(super) const fn new(name: &'a str, origin: Origin) -> Self {
+        Self { name, origin }
     }
 
     pub(super) fn own(name: &'a str) -> Self {
@@ -61,7 +64,7 @@ impl<'a> Home<'a> {
         Self::new(name, Origin::Library)
     }
 
-    pub(super) fn runtime(name: &'a str) -> Self {
+    pub(super) const fn runtime(name: &'a str) -> Self {
         Self::new(name, Origin::Runtime)
     }
 }

@@ -1,9 +1,16 @@
 //! Paths without what depends on the machine: separators, and where things are installed.
 
-use crate::{has_drive, is_windows_path, without_long_path_prefix};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// Folders that are seldom anywhere but at the root.
-const TOP_FOLDERS: [&str; 8] = ["home", "Users", "root", "usr", "opt", "mnt", "srv", "tmp"];
+use foldhash::{HashMap, HashSet};
+
+use super::layouts::portable_folder;
+use super::native::without_build_id;
+use super::paths::{
+    SEPARATORS, SplitPath, has_drive, holds_homes, is_absolute, path_of_url,
+    without_long_path_prefix,
+};
+use super::python::frozen_module;
 
 /// A path with `/` between its parts and no `.` or `..` that can be resolved. Installed code is
 /// relative to a folder that names its kind, such as `site-packages/`; other paths keep their root.
@@ -13,102 +20,79 @@ pub fn portable(path: &str) -> String {
 
 /// The portable path of installed code, such as `site-packages/requests/utils.py`.
 pub fn installed_path(path: &str) -> Option<String> {
-    let (path, is_installed) = resolve(path);
-    is_installed.then_some(path)
+    // The scripts in a `bin` folder may well be the project's own.
+    let (path, folder) = resolve(path);
+    folder.is_some_and(|folder| folder != "bin").then_some(path)
 }
 
-/// The portable path, and whether it is of installed code.
-fn resolve(path: &str) -> (String, bool) {
-    let path = match path.strip_prefix("file://") {
-        // As in `file:///C:/src/app.js`.
-        Some(rest) if rest.get(2..3) == Some(":") => rest.trim_start_matches('/'),
-        Some(rest) => rest,
-        None if path.contains("://") || !path.contains(['/', '\\']) => {
-            return (path.to_owned(), false);
-        }
-        None => path,
-    };
-    let is_on_windows = is_windows_path(path);
-    let mut path = without_long_path_prefix(path);
+/// What two runs on different machines, or with different versions of Python, call a file.
+pub fn comparable_path(path: &str) -> String {
+    match frozen_module(path) {
+        Some(module) => format!("stdlib/{}.py", module.replace('.', "/")),
+        None => portable(path),
+    }
+}
+
+/// The portable path and, for installed code, its first folder.
+fn resolve(path: &str) -> (String, Option<&'static str>) {
+    let path = path_of_url(path);
+    if path.contains("://") || !path.contains(SEPARATORS) {
+        return (path.into_owned(), None);
+    }
+    let mut path = without_long_path_prefix(&path);
     if has_drive(&path) {
         path.to_mut()[..1].make_ascii_uppercase();
     }
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
+    let path = SplitPath::new(&path);
+    let names: Vec<&str> = path.parts.iter().map(|part| part.name).collect();
+    match portable_folder(&path) {
+        Some((folder, start)) => (format!("{folder}/{}", names[start..].join("/")), Some(folder)),
+        None if path.is_rooted => (format!("/{}", names.join("/")), None),
+        None => (names.join("/"), None),
+    }
+}
+
+/// By recorded path, a relative one. Installed code is relative to its kind of folder, and the rest
+/// to the deepest folder that holds all the files of its tree.
+pub fn relative_paths<'a>(recorded: impl Iterator<Item = &'a str>) -> HashMap<&'a str, String> {
+    let recorded: HashSet<&str> = recorded.collect();
+    let mut paths: HashMap<&str, String> =
+        recorded.into_iter().map(|path| (path, portable(path))).collect();
+    let distinct: BTreeSet<String> = paths.values().cloned().collect();
+    let mut trees: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for path in distinct.iter().filter(|path| is_absolute(path)) {
+        trees.entry(tree_of(path)).or_default().push(path);
+    }
+    let mut taken: HashSet<String> = distinct.iter().cloned().collect();
+    let mut relative: HashMap<&str, String> = HashMap::default();
+    for (number, members) in (1..).zip(trees.values()) {
+        // The paths are sorted, so what the first and last share, all do.
+        let (first, last) = (members[0], members[members.len() - 1]);
+        let shared = first.bytes().zip(last.bytes()).take_while(|(a, b)| a == b).count();
+        let start = first.as_bytes()[..shared].iter().rposition(|&byte| byte == b'/');
+        for &path in members {
+            let short = &path[start.map_or(0, |slash| slash + 1)..];
+            let is_free = taken.insert(short.to_owned());
+            relative.insert(
+                path,
+                if is_free { short.to_owned() } else { format!("({number})/{short}") },
+            );
         }
     }
-    // A compiler may name a file from its build folder, by way of the root.
-    let ups = parts.iter().take_while(|&&part| part == "..").count();
-    let passes_root = ups > 0 && parts.get(ups).is_some_and(|folder| TOP_FOLDERS.contains(folder));
-    if passes_root {
-        parts.drain(..ups);
+    for path in paths.values_mut() {
+        let short = relative.get(&**path).unwrap_or(path);
+        let (folder, name) = short.split_at(short.rfind('/').map_or(0, |slash| slash + 1));
+        let (stem, endings) = name.split_at(name.find('.').unwrap_or(name.len()));
+        *path = format!("{folder}{}{endings}", without_build_id(stem));
     }
-    let is_rooted = passes_root || path.starts_with(['/', '\\']);
-    let on_drive = is_on_windows && (is_rooted || has_drive(&path));
-    let installed = installed(&parts, on_drive).or_else(|| system(&parts).filter(|_| is_rooted));
-    match installed {
-        Some((kind, start)) => (format!("{kind}/{}", parts[start..].join("/")), true),
-        None => (format!("{}{}", if is_rooted { "/" } else { "" }, parts.join("/")), false),
-    }
+    paths
 }
 
-/// Whether a portable path starts at a root or a drive.
-pub(crate) fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || has_drive(path)
-}
-
-/// The kind of the innermost folder of a package manager or toolchain, and the part after it.
-fn installed(parts: &[&str], on_drive: bool) -> Option<(&'static str, usize)> {
-    let is_python = |part: &str| {
-        let version = part.strip_prefix("python").or(part.strip_prefix("pypy"));
-        version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let is_conda = |part: &str| {
-        let part = part.to_ascii_lowercase();
-        ["anaconda", "miniconda", "miniforge", ".conda"].iter().any(|name| part.starts_with(name))
-    };
-    let is_script = parts.last().is_some_and(|file| file.ends_with(".py"));
-    (1..parts.len()).rev().find_map(|start| {
-        let kind = match parts[..start] {
-            [.., "site-packages" | "dist-packages"] => "site-packages",
-            [.., "site-packages" | "dist-packages", egg] if egg.ends_with(".egg") => {
-                "site-packages"
-            }
-            [.., "lib" | "lib64" | "Lib", version] if is_python(version) => "stdlib",
-            [.., home, "lib"] if on_drive && is_python(&home.to_ascii_lowercase()) => "stdlib",
-            // Conda spells the folder in lower case.
-            [.., home, "lib"] | [.., home, "envs", _, "lib"] if on_drive && is_conda(home) => {
-                "stdlib"
-            }
-            [.., "Lib"] if on_drive && is_script => "stdlib",
-            [.., "node_modules"] => "node_modules",
-            [.., "registry", "src", index] if index.contains('-') => "crates",
-            [.., "rustlib", "src", "rust"] => "rust",
-            ["rustc", commit] if commit.len() == 40 => "rust",
-            [.., "pkg", "mod"] => "gomod",
-            ["nix", "store", _] => "system",
-            _ => return None,
-        };
-        Some((kind, start))
-    })
-}
-
-/// Like [`installed`], for the system's folders and the scripts of a virtualenv.
-fn system(parts: &[&str]) -> Option<(&'static str, usize)> {
-    let is_system = |folder: &str| {
-        ["bin", "sbin", "lib", "lib64", "libexec", "include", "share", "go"].contains(&folder)
-    };
-    match *parts {
-        [.., "bin", script] if !script.contains('.') => Some(("bin", parts.len() - 1)),
-        ["usr", "local", folder, _, ..] if is_system(folder) => Some(("system", 3)),
-        ["usr", folder, _, ..] if is_system(folder) => Some(("system", 2)),
-        ["lib" | "lib64", _, ..] => Some(("system", 1)),
-        _ => None,
-    }
+/// The start of an absolute path that is always left out: a home folder, or else the top folder.
+fn tree_of(path: &str) -> &str {
+    let is_home = path.split('/').nth(1).is_some_and(holds_homes);
+    let slashes = path.match_indices('/').take(if is_home { 3 } else { 2 });
+    &path[..slashes.last().map_or(0, |(at, _)| at)]
 }
 
 #[cfg(test)]
@@ -140,5 +124,12 @@ mod tests {
             assert_eq!(portable(path), expected);
             assert_eq!(portable(expected), expected);
         }
+    }
+
+    #[test]
+    fn trees_lose_their_common_folder_and_stay_apart() {
+        let recorded = ["/home/al/shop/a/x.py", "/home/al/shop/b/x.py", "/opt/t/m.py", "/srv/m.py"];
+        let paths = relative_paths(recorded.into_iter());
+        assert_eq!(recorded.map(|path| &*paths[path]), ["a/x.py", "b/x.py", "m.py", "(3)/m.py"]);
     }
 }

@@ -1,9 +1,6 @@
-//! Rust: by the crate that starts each function's name, and by Cargo's folders.
+//! Rust: by the crate that starts each function's name.
 
 use super::known::RUST_STANDARD;
-use super::package::Home;
-use super::paths::{after_folder, parts, without_version};
-use crate::folded_path;
 
 /// Whether a name is one that C++ would not have.
 pub(super) fn is_rust_name(name: &str) -> bool {
@@ -39,27 +36,6 @@ fn first_segment(path: &str) -> Option<&str> {
 
 pub(super) fn is_standard(name: &str) -> bool {
     RUST_STANDARD.contains(name)
-}
-
-/// The home of a file that Cargo fetched, or that comes with Rust.
-pub(super) fn installed(file: &str) -> Option<Home<'_>> {
-    let folded = folded_path(file);
-    let is_toolchain = folded.contains("/rustc/") || folded.contains("rustlib");
-    if is_toolchain || folded.starts_with("library/") || folded.starts_with("/rust/deps/") {
-        return Some(Home::runtime("std"));
-    }
-    if let Some(rest) = after_folder(file, |folder| folder == "checkouts") {
-        let repository = parts(rest).next()?;
-        return Some(Home::library(repository.rsplit_once('-').map_or(repository, |it| it.0)));
-    }
-    // The registry's folders are `registry/src/INDEX/NAME-VERSION`.
-    let mut rest = parts(file).skip_while(|&folder| folder != "registry").skip(1);
-    if rest.next() == Some("src") {
-        let folder = rest.nth(1)?;
-        return (without_version(folder) != folder).then(|| Home::library(without_version(folder)));
-    }
-    let vendored = after_folder(file, |folder| folder == "vendor")?;
-    parts(vendored).next().map(|folder| Home::library(without_version(folder)))
 }
 
 /// What the crates of one workspace tend to share: `shop` of `shop_core` and `shop-cli`.

@@ -1,4 +1,6 @@
-//! The names of frames that stand for something other than a function of the program.
+//! What profilers, and pconv, write in place of a function or a file.
+
+use crate::Identity;
 
 /// The frame that V8 records while a program waits.
 pub(crate) const IDLE: &str = "(idle)";
@@ -14,3 +16,35 @@ pub const NO_THREAD: &str = "(no thread)";
 
 /// The callee that gets the time which the profiler left in no function's self cost.
 pub const UNTRACED: &str = "(untraced)";
+
+/// What is left of a name that was nothing but an address.
+pub(crate) const UNNAMED: &str = "(unnamed)";
+
+/// The file that cProfile gives to functions that are written in C.
+pub(super) const PYTHON_BUILT_INS: &str = "~";
+
+/// The file that Xdebug gives to functions that are written in C.
+pub(super) const PHP_BUILT_INS: &str = "php:internal";
+
+/// Whether a text is the path of a file or object, rather than what a profiler writes for none.
+pub fn is_real_path(path: &str) -> bool {
+    let is_unknown = matches!(path, "" | "??" | "???" | "[unknown]" | "(unknown)");
+    !is_unknown && path != PYTHON_BUILT_INS && path != PHP_BUILT_INS
+}
+
+impl<'a> Identity<'a> {
+    /// The source file, unless the profiler wrote a stand-in such as `???`.
+    pub fn real_file(self) -> Option<&'a str> {
+        self.file.filter(|file| is_real_path(file))
+    }
+
+    /// The executable or library, unless the profiler wrote a stand-in such as `???`.
+    pub fn real_object(self) -> Option<&'a str> {
+        self.object.filter(|object| is_real_path(object))
+    }
+
+    /// Whether cProfile recorded the function as one that is written in C.
+    pub fn is_python_builtin(self) -> bool {
+        self.file == Some(PYTHON_BUILT_INS)
+    }
+}

@@ -182,6 +182,7 @@ fn c_and_cpp() {
         "f||/v/lib/python3.11/site-packages/numpy/_core/_umath.cpython-311.so => numpy library",
         "libsystem_c.dylib`qsort => libsystem_c runtime",
         "do_lookup_x|./elf/./elf/dl-lookup.c => libc runtime",
+        "sysmalloc|malloc/malloc/arena.c => libc runtime",
         "call_init|dl-init.c => libc runtime",
         "_M_get_node|stl_tree.h => libstdc++ runtime",
         "allocate|new_allocator.h => libstdc++ runtime",
@@ -232,6 +233,61 @@ fn php_and_ruby() {
         "call|/usr/lib/ruby/gems/3.2.0/gems/rack-test-2.1.0/lib/rack/test.rb => rack-test library",
         "add|/usr/lib/ruby/3.2.0/set.rb => set runtime",
         "each [c function] => builtins runtime",
+    ]);
+}
+
+#[test]
+fn installed_code_keeps_its_package_under_its_portable_path() {
+    use layouts::Kind::{CSource, GoSource, Object, RustSource, Script};
+    for (kind, path, expected) in [
+        (Script, "/v/lib/python3.12/site-packages/django/db.py", "django library"),
+        (Script, "/usr/lib/python3.12/json/encoder.py", "json runtime"),
+        (Script, "/usr/lib/python3.12/lib-dynload/_ssl.cpython-312.so", "ssl runtime"),
+        (Script, r"C:\Python312\Lib\turtle.py", "turtle runtime"),
+        (Script, "/srv/shop/node_modules/@babel/core/a.js", "@babel/core library"),
+        (Script, "/usr/lib/ruby/gems/3.2.0/gems/rack-3.1.0/lib/rack.rb", "rack library"),
+        (Script, "/usr/lib/ruby/3.2.0/set.rb", "set runtime"),
+        (RustSource, "/u/.cargo/registry/src/index/memchr-2.7.4/src/a.rs", "memchr library"),
+        (RustSource, "/rustc/1a2b/library/core/src/ptr/mod.rs", "std runtime"),
+        (GoSource, "/go/pkg/mod/github.com/a/md@v1.7.0/f.go", "github.com/a/md library"),
+        (CSource, "/usr/bin/../lib/gcc/12/../../../include/c++/12/vector", "libstdc++ runtime"),
+        (CSource, "/usr/include/boost/any.hpp", "boost library"),
+        (CSource, "/usr/include/x86_64-linux-gnu/bits/string.h", "libc runtime"),
+        (Object, "/usr/lib/x86_64-linux-gnu/libz.so.1.2.13", "libz library"),
+        (Object, "/nix/store/abc-zlib-1.3/lib/libz.so", "libz library"),
+    ] {
+        let portable = portable::installed_path(path).unwrap();
+        assert!(!paths::is_absolute(&portable), "{portable}");
+        assert_eq!(portable::portable(&portable), portable);
+        for path in [path, &portable] {
+            let PackageRef { name, origin } = layouts::installed_package(path, kind).unwrap();
+            assert_eq!(format!("{name} {}", origin.name()), expected, "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_project_may_name_its_folders_as_normalize_does() {
+    check(&[
+        "shop::main|crates/shop/src/main.rs => shop own",
+        "billing::total|rust/billing/src/lib.rs => billing own",
+    ]);
+    check(&[
+        "boot|system/init.h|/srv/shop => shop own",
+        "sort|stdlib/sort.c|/srv/shop => shop own",
+        "run|system/core/Router.php => core own",
+    ]);
+}
+
+#[test]
+fn a_package_is_named_alike_in_every_build_and_run() {
+    check(&[
+        "main||/srv/target/deps/shop-0123456789abcdef => shop own",
+        "f||/tmp/perf-4021.map => perf own",
+    ]);
+    check(&[
+        "java/lang/Thread.run => java/lang runtime",
+        "com/acme/Cart$$Lambda$12/0x0000000800c01234.run => com/acme own",
     ]);
 }
 

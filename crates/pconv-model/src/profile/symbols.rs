@@ -162,11 +162,3 @@ impl Symbols {
         location.file.or(self.function(location.function).file).map(|file| self.text(file))
     }
 }
-
-/// The last part of a path, whichever system recorded it.
-pub fn base_name(path: &str) -> &str {
-    let is_separator = |byte: u8| matches!(byte, b'/' | b'\\');
-    let Some(last) = path.bytes().rposition(|byte| !is_separator(byte)) else { return path };
-    let before = path.as_bytes()[..last].iter().rposition(|&byte| is_separator(byte));
-    &path[before.map_or(0, |separator| separator + 1)..=last]
-}

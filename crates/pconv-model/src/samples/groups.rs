@@ -83,7 +83,7 @@ impl Profile {
         }
         builder.stacks.samples = Some(Box::new(grouped));
         let mut header = self.header.clone();
-        header.ownership = header.ownership.without_survey();
+        header.ownership = header.ownership.for_other_functions();
         builder.finish(header)
     }
 }

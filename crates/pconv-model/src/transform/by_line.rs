@@ -23,16 +23,18 @@ impl Profile {
             table.add_frame(Identity { file: symbols.file_at(id), line, ..whole }, None)
         };
         let locations: Vec<LocationId> = (0..symbols.locations().len()).map(line_of).collect();
-        match &self.body {
+        let ids = Translation { functions: Vec::new(), locations };
+        let mut by_line = match &self.body {
             Body::Stacks(_) => {
-                let ids = Translation { functions: Vec::new(), locations };
                 let mut by_line = self.translated(table, &ids)?;
                 // Calls are to functions, not to lines.
                 by_line.parts_of_stacks().1.calls = None;
-                Ok(by_line)
+                by_line
             }
-            Body::Edges(edges) => self.edges_by_line(edges, table, &locations),
-        }
+            Body::Edges(edges) => self.edges_by_line(edges, table, &ids.locations)?,
+        };
+        by_line.inherit_packages(self, &ids);
+        Ok(by_line)
     }
 
     fn edges_by_line(

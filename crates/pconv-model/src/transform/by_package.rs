@@ -61,7 +61,9 @@ impl Profile {
         }
         builder.carry_samples(stacks, |node| moves[node])?;
         let mut header = unfolded.header().clone();
-        header.ownership = Ownership::of_groups(packages.all());
+        let groups =
+            packages.all().iter().map(|it| (Identity::named(&it.name), &*it.name, it.origin));
+        header.ownership = Ownership::stating(groups);
         builder.finish(header)
     }
 

@@ -66,7 +66,11 @@ impl Profile {
             |at: &Location| table.add_location(Location::within(functions[at.function.index()]));
         let locations = source.symbols.locations().iter().map(within).collect();
         let ids = Translation { functions, locations };
-        let Body::Edges(edges) = &source.body else { return source.translated(table, &ids) };
+        let Body::Edges(edges) = &source.body else {
+            let mut grouped = source.translated(table, &ids)?;
+            grouped.inherit_packages(source, &ids);
+            return Ok(grouped);
+        };
 
         let mut builder = EdgesBuilder::default();
         builder.symbols = table;
@@ -77,6 +81,7 @@ impl Profile {
         let sums = builder.finish_settled(self.header.clone(), false)?;
         let mut grouped = sums.with_renamed(&unfolded, &ids.functions)?;
         grouped.settle_groups(self, &ids.functions);
+        grouped.inherit_packages(source, &ids);
         Ok(grouped)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::profile::totals::has_levels;
 use crate::samples::SampleSum;
-use crate::{Body, Edges, EdgesBuilder, Error, Header, Profile, StacksBuilder, Traits};
+use crate::{Body, Edges, EdgesBuilder, Error, Header, Ownership, Profile, StacksBuilder, Traits};
 
 /// The running sum of many profiles. Its memory follows what is distinct among them.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct Merger {
     sum: Option<Sum>,
     dropped_events: Vec<String>,
     dropped_stacks: bool,
+    /// The first profile's, with the packages that the others state.
+    ownership: Ownership,
     /// The sum of the stacks that call graphs carry, as long as every profile has carried some.
     carried: Option<Box<Merger>>,
 }
@@ -65,9 +67,11 @@ impl Merger {
         }
         let so_far = self.sum.as_ref().map(|sum| &sum.header);
         let Some(ours) = so_far.or(self.first.as_ref().map(Profile::header)).cloned() else {
+            self.ownership = profile.header.ownership.for_other_functions();
             self.first = Some(profile);
             return Ok(());
         };
+        self.ownership.merge(&profile.header.ownership);
         let theirs = &profile.header;
         let (our_columns, their_columns): (Vec<usize>, Vec<usize>) = (0..ours.events.len())
             .filter_map(|event| Some((event, ours.counterpart(event, theirs)?)))
@@ -90,7 +94,7 @@ impl Merger {
             command: ours.command.clone().filter(|_| ours.command == theirs.command),
             estimated_paths: ours.estimated_paths || theirs.estimated_paths,
             estimated_total: ours.estimated_total || theirs.estimated_total,
-            ownership: ours.ownership.without_survey(),
+            ownership: Ownership::default(),
         };
 
         let is_stacks = |profile: &Profile| matches!(profile.body, Body::Stacks(_));
@@ -126,6 +130,9 @@ impl Merger {
         }
         if self.dropped_stacks {
             warnings.push("only some inputs have stacks, so the sum is a call graph".to_owned());
+        }
+        if let Some(sum) = &mut self.sum {
+            sum.header.ownership = self.ownership;
         }
         let mut sum = self.sum.map(Sum::finish).transpose()?.or(self.first);
         if let (Some(sum), Some(carried)) = (&mut sum, self.carried) {

@@ -3,7 +3,8 @@
 use crate::places::inner_paths::map_inner;
 use crate::places::paths::SEPARATORS;
 use crate::{
-    Error, FunctionId, Identity, Profile, SymbolTable, is_windows_path, without_long_path_prefix,
+    Error, FunctionId, Identity, Profile, SymbolTable, is_windows_path, path_of_url,
+    without_long_path_prefix,
 };
 
 /// Replaces the folder at the start of a path.
@@ -16,17 +17,15 @@ pub struct PathRule {
 impl PathRule {
     /// Puts `to` in place of `from`. With an empty `to`, paths become relative to `from`.
     pub fn new(from: &str, to: &str) -> Self {
-        let from = without_long_path_prefix(from);
+        let from = path_of_url(from);
+        let from = without_long_path_prefix(&from);
         Self { from: from.trim_end_matches(SEPARATORS).replace('\\', "/"), to: to.to_owned() }
     }
 
     /// Only whole parts match, with either separator, and in a Windows path in either letter case.
     fn apply(&self, path: &str) -> Option<String> {
-        let path = path
-            .strip_prefix("file://")
-            .filter(|_| !self.from.starts_with("file:"))
-            .unwrap_or(path);
-        let path = without_long_path_prefix(path);
+        let path = path_of_url(path);
+        let path = without_long_path_prefix(&path);
         let (start, rest) = path.split_at_checked(self.from.len())?;
         let start = start.replace('\\', "/");
         let ignores_case = is_windows_path(&path);

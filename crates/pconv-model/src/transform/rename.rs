@@ -30,6 +30,7 @@ impl Profile {
         let locations = self.symbols.locations().iter().map(&mut translate).collect();
         let ids = Translation { functions, locations };
         let mut renamed = self.translated(table, &ids)?;
+        renamed.inherit_packages(self, &ids);
         if let (Body::Edges(edges), Body::Edges(joined)) = (&self.body, &mut renamed.body)
             && renamed.symbols.function_count() < ids.functions.len()
         {
@@ -39,6 +40,18 @@ impl Profile {
             Some(stacks) => renamed.with_renamed(&stacks, &ids.functions),
             None => Ok(renamed),
         }
+    }
+
+    /// Hands the packages that `source` states on to the functions that its own have become.
+    pub(crate) fn inherit_packages(&mut self, source: &Self, ids: &Translation) {
+        let (old, new) = (&source.symbols, &self.symbols);
+        let of_functions = old.function_ids().zip(ids.functions.iter().copied());
+        let of_locations = old.locations().iter().zip(&ids.locations);
+        let of_locations = of_locations.map(|(from, &to)| (from.function, new.function_at(to)));
+        let pairs = of_functions.chain(of_locations);
+        self.header
+            .ownership
+            .rename(pairs.map(|(from, to)| (old.identity(from), new.identity(to))));
     }
 
     /// The same costs on the functions and locations of another table. On edges, the totals of

@@ -6,7 +6,8 @@ mod weights;
 
 use foldhash::HashMap;
 use pconv_model::{
-    LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, StackId, Thread, ThreadId, Unit,
+    LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, StackId, Thread, ThreadFrame,
+    ThreadId, Unit,
 };
 
 pub(crate) use self::sniff::sniff;
@@ -164,13 +165,9 @@ impl Worker {
 
     /// Takes the ids out of a root such as `java-41/42`, and gives the frame that is left.
     fn read_root<'t>(&mut self, root: &'t [u8]) -> &'t [u8] {
-        let command = threads::without_ids(root);
-        let Some(ids) = root.get(command.len() + 1..) else { return root };
-        self.thread_of_root = Some(self.thread(root, || {
-            let [command, ids, root] = [command, ids, root].map(String::from_utf8_lossy);
-            threads::of_task(&command, Some(&ids)).with_frames(vec![root.into_owned()])
-        }));
-        if self.options.keep_threads { &[] } else { command }
+        let Some(task) = ThreadFrame::of_task(root) else { return root };
+        self.thread_of_root = Some(self.thread(root, || task.to_thread()));
+        if self.options.keep_threads { &[] } else { task.name() }
     }
 
     fn add(

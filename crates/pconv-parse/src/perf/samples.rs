@@ -5,13 +5,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pconv_model::{
     Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, Sample, SampleSink,
-    StackId, StringId, ThreadId, When,
+    StackId, StringId, Thread, ThreadId, When,
 };
 
 use super::frame::{Frame, SourceLine};
 use super::heading::Heading;
 use crate::error::{MAX_EVENTS, too_many_events};
-use crate::{Options, Result, threads};
+use crate::{Options, Result};
 
 /// The column that counts samples. Those of the recorded events follow it.
 pub(super) const SAMPLES: usize = 0;
@@ -184,7 +184,7 @@ impl Samples {
         let frame =
             ids.as_ref().map_or_else(|| command.to_string(), |ids| format!("{command}-{ids}"));
         let thread = (!frame.is_empty()).then(|| {
-            self.sink.thread(threads::of_task(&command, ids.as_deref()).with_frames(vec![frame]))
+            self.sink.thread(thread_of_task(&command, ids.as_deref()).with_frames(vec![frame]))
         });
         let root = (!command.is_empty() && !self.options.keep_threads)
             .then(|| self.sink.stacks.symbols.add_frame(Identity::named(&command), None));
@@ -263,5 +263,14 @@ impl Samples {
             });
         }
         Ok(1 + index.unwrap_or(self.events.len() - 1))
+    }
+}
+
+/// A thread as perf names it, where `ids` is `tid` or `pid/tid`.
+fn thread_of_task(command: &str, ids: Option<&str>) -> Thread {
+    match ids.and_then(|ids| ids.split_once('/')) {
+        Some(("?", tid)) => Thread::new(Some(command), Some(tid)),
+        Some((pid, tid)) => Thread::new(Some(command), Some(tid)).in_process(pid),
+        None => Thread::new(Some(command), ids),
     }
 }

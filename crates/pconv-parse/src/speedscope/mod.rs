@@ -5,14 +5,14 @@ mod evented;
 mod file;
 mod tree;
 
-use pconv_model::{Event, Header, Profile, Unit};
+use pconv_model::{Event, Header, Profile, ThreadFrame, Unit};
 use pconv_schemas::speedscope::Notes;
 use serde_json::Number;
 
 use self::column::Column;
 use self::file::{File, Style, Thread};
 use self::tree::{Path, Tree};
-use crate::{Context, Error, Result, Source, frames, json, threads};
+use crate::{Context, Error, Result, Source, frames, json};
 
 /// How Austin's converter starts the names of its profiles, and the event that each measures.
 const AUSTIN_EVENTS: [(&str, &str); 4] = [
@@ -59,7 +59,8 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         samples_by_event.resize(header.events.len(), 0);
         samples_by_event[column.event] += (thread.samples.len() + thread.events.len() / 2) as u64;
 
-        let root = tree.root(thread_name.map(threads::of_title));
+        let root =
+            tree.root(thread_name.map(|title| ThreadFrame::of_title(title.as_bytes()).to_thread()));
         let mut damaged =
             |what: String| context.damaged(Error::new(format!("profiles[{number}].{what}")));
         match thread.r#type {

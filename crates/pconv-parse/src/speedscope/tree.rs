@@ -1,12 +1,13 @@
 //! Turns the file's frame numbers into stacks.
 
 use foldhash::HashMap;
-use pconv_model::{Identity, LocationId, Sample, SampleSink, StackId, Thread, ThreadId, When};
+use pconv_model::{
+    Identity, LocationId, Sample, SampleSink, StackId, Thread, ThreadFrame, ThreadId, When,
+};
 use pconv_schemas::frame::{ANONYMOUS, Frame, is_marker};
 use pconv_schemas::speedscope::Notes;
 
 use super::file::StoredFrame;
-use crate::threads::{self, is_thread_frame};
 use crate::{Context, Options, columns, frames};
 
 /// The format does not say which line a frame's is. These write the line of definition; py-spy,
@@ -88,11 +89,12 @@ impl<'a> Tree<'a> {
         let stored = self.stored;
         let name = identity(&stored[index]).name;
         let may_be_thread = path.stack.is_none() && !self.is_ours;
-        if may_be_thread && is_thread_frame(name.as_bytes(), path.is_in_thread) {
+        if may_be_thread && let Some(found) = ThreadFrame::parse(name.as_bytes(), path.is_in_thread)
+        {
             let thread = self.refined.get(&(path.thread, frame)).copied().unwrap_or_else(|| {
                 let known = path.thread.map(|id| self.threads[id.index()].clone());
                 let mut thread = known.unwrap_or_default();
-                threads::add_frame(&mut thread, name);
+                found.add_to(&mut thread);
                 self.thread(thread)
             });
             self.refined.insert((path.thread, frame), thread);

@@ -56,8 +56,7 @@ impl Listing<'_> {
 
 /// Where a function is from: its file and line, else its object.
 fn place(function: Identity<'_>) -> Option<String> {
-    match (function.file, function.line, function.object) {
-        (Some("~"), ..) => None,
+    match (function.real_file(), function.line, function.real_object()) {
         (Some(file), Some(line @ 1..), _) => Some(format!("{file}:{line}")),
         (Some(file), ..) => Some(file.to_owned()),
         (None, _, object) => object.map(|object| base_name(object).to_owned()),

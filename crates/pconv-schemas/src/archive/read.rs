@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Event, Figure, FunctionId, Header, Identity, Location,
-    LocationId, Profile, SampleSink, StackId, StacksBuilder, StringId, Summary, SymbolTable,
-    Totals, Unit,
+    LocationId, Origin, Ownership, Profile, SampleSink, StackId, StacksBuilder, StringId, Summary,
+    SymbolTable, Totals, Unit,
 };
 use serde::Deserialize;
 use serde_json::Number;
@@ -52,7 +52,14 @@ pub fn read(json: &[u8], sink: SampleSink) -> Result<Profile> {
     let document: Document<'_> = serde_json::from_slice(json)?;
     let mut table = SymbolTable::with_capacity(document.functions.len());
     let functions = Functions::intern(&document.functions, &mut table)?;
-    let header = Header::new(document.format.as_deref().unwrap_or("json"), Vec::new());
+    let mut header = Header::new(document.format.as_deref().unwrap_or("json"), Vec::new());
+    if document.keeps_packages {
+        let stated = document.functions.iter().filter_map(|view| {
+            let (Text(package), Text(origin)) = view.package.as_ref().zip(view.origin.as_ref())?;
+            Some((identity(view), &**package, Origin::named(origin)?))
+        });
+        header.ownership = Ownership::stating(stated);
+    }
     match &document.profile {
         Some(whole) => {
             let has_untraced =
@@ -64,6 +71,11 @@ pub fn read(json: &[u8], sink: SampleSink) -> Result<Profile> {
     }
 }
 
+fn identity<'a>(view: &'a FunctionView<'_>) -> Identity<'a> {
+    let (file, object) = (view.file.as_deref(), view.object.as_deref());
+    Identity { name: &view.name, file, line: view.line, object }
+}
+
 /// The functions by row and by the file's ids.
 struct Functions {
     rows: Vec<FunctionId>,
@@ -72,11 +84,8 @@ struct Functions {
 
 impl Functions {
     fn intern(views: &[FunctionView<'_>], table: &mut SymbolTable) -> Result<Self> {
-        let intern = |view: &FunctionView<'_>| {
-            let (file, object) = (view.file.as_deref(), view.object.as_deref());
-            table.add_identity(Identity { name: &view.name, file, line: view.line, object })
-        };
-        let rows: Vec<FunctionId> = views.iter().map(intern).collect();
+        let rows: Vec<FunctionId> =
+            views.iter().map(|view| table.add_identity(identity(view))).collect();
         let by_id: HashMap<_, _> =
             views.iter().map(|view| view.id).zip(rows.iter().copied()).collect();
         if by_id.len() < rows.len() {

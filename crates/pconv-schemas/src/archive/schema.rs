@@ -21,6 +21,8 @@ pub(crate) struct Heading<'a> {
     pub(crate) event: EventView,
     pub(crate) total: Number,
     pub(crate) exact: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) keeps_packages: bool,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +32,9 @@ pub(crate) struct Document<'a> {
     pub(crate) total: Number,
     #[serde(default = "yes")]
     pub(crate) exact: bool,
+    /// Whether the functions' packages are read back, since their names and paths may not show them.
+    #[serde(default)]
+    pub(crate) keeps_packages: bool,
     #[serde(borrow)]
     pub(crate) functions: Vec<FunctionView<'a>>,
     pub(crate) calls: Vec<CallView>,
@@ -50,11 +55,11 @@ pub(crate) struct FunctionView<'a> {
     pub(crate) file: Option<Cow<'a, str>>,
     pub(crate) line: Option<u32>,
     pub(crate) object: Option<Cow<'a, str>>,
-    /// These two follow from the rest of the profile, so they are not read back.
-    #[serde(skip_deserializing)]
-    pub(crate) package: &'a str,
-    #[serde(skip_deserializing)]
-    pub(crate) origin: &'a str,
+    /// These two are used only with [`Document::keeps_packages`].
+    #[serde(borrow)]
+    pub(crate) package: Option<Text<'a>>,
+    #[serde(borrow)]
+    pub(crate) origin: Option<Text<'a>>,
     #[serde(rename = "self")]
     pub(crate) own: Number,
     pub(crate) total: Number,
@@ -65,6 +70,10 @@ pub(crate) struct FunctionView<'a> {
     pub(crate) calls: Option<u64>,
     pub(crate) primitive_calls: Option<u64>,
 }
+
+/// A string that is borrowed from the file even inside an `Option`, where serde would copy a `Cow`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Text<'a>(#[serde(borrow)] pub(crate) Cow<'a, str>);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CallView {

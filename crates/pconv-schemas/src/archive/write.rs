@@ -23,6 +23,7 @@ pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::
         event: EventView { name: event.name.clone(), unit: Some(event.unit.to_string()) },
         total: number(event, graph.total().cost),
         exact: graph.total().exact,
+        keeps_packages: !graph.profile().header().ownership.is_empty(),
     })?;
     out.write_all(heading.trim_end_matches('}').as_bytes())?;
 
@@ -36,8 +37,8 @@ pub fn write(graph: &CallGraph<'_>, is_whole: bool, out: &mut dyn Write) -> io::
             file: identity.file.map(Cow::from),
             line: identity.line,
             object: identity.object.map(Cow::from),
-            package: &package.name,
-            origin: package.origin.name(),
+            package: Some(Text(package.name.as_str().into())),
+            origin: Some(Text(package.origin.name().into())),
             own: number(event, node.self_cost),
             total: number(event, node.total.cost),
             exact: node.total.exact,

@@ -7,7 +7,9 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pconv_model::{has_drive, installed_path, is_windows_path, without_long_path_prefix};
+use pconv_model::{
+    has_drive, installed_path, is_absolute, is_windows_path, without_long_path_prefix,
+};
 
 /// How many of a recorded path's last parts are tried under a root.
 const DEEPEST: usize = 64;
@@ -39,8 +41,7 @@ pub(super) fn locate<'p>(
     let mut located = HashMap::new();
     let mut guesses = Vec::new();
     for path in recorded {
-        // A virtualenv's scripts are the project's own.
-        let installed = installed_path(path).filter(|path| !path.starts_with("bin/"));
+        let installed = installed_path(path);
         let fits =
             |file: &Path| is_allowed(file) && installed.as_ref().is_none_or(|it| is_copy(file, it));
         match longest_match(path, roots, fits) {
@@ -87,7 +88,7 @@ fn longest_match<'p>(
 ) -> Option<Match<'p>> {
     let ignores_case = is_windows_path(recorded);
     let plain = without_long_path_prefix(recorded);
-    let is_absolute = plain.starts_with(['/', '\\']) || has_drive(&plain);
+    let is_absolute = is_absolute(&plain);
     let parts: Vec<&str> =
         plain.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     // On Windows, joining a drive to a root would replace the root.

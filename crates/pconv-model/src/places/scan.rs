@@ -1,40 +1,48 @@
-//! Takes the [`Survey`] of a profile.
+//! Looks through a profile for what it shows about its [`Program`].
 
 use std::collections::BTreeSet;
 
-use super::package::Origin;
-use super::paths::{SEPARATORS, extension, folder, stem};
+use super::classify::{of_launcher, of_object, with_embedded_place};
+use super::layouts::{Kind, installed_package};
+use super::package::{Origin, PackageRef};
+use super::paths::{SEPARATORS, base_name, extension, folded_path, folder, is_absolute, stem};
+use super::portable::installed_path;
+use super::program::Program;
 use super::python::PathStyle;
-use super::survey::{Survey, with_embedded_place};
 use super::{go, managed, native, python, rust, scripts};
-use crate::{Body, Cost, Identity, Profile, base_name, folded_path};
+use crate::{Body, Cost, Identity, Profile};
 
-impl Survey {
+impl Program {
     pub(super) fn of(profile: &Profile) -> Self {
         let symbols = &profile.symbols;
         let identities =
             || symbols.function_ids().map(|id| with_embedded_place(symbols.identity(id)));
-        let mut survey = Self::default();
+        let mut program = Self::default();
         let mut files = BTreeSet::new();
-        for Identity { name, file, .. } in identities() {
-            survey.note_language(name);
+        let mut objects = BTreeSet::new();
+        for Identity { name, file, object, .. } in identities() {
+            program.note_language(name);
             files.extend(file);
+            objects.extend(object);
         }
-        survey.note_files(&files);
-        survey.entry_script = entry_script(profile, survey.python_paths).map(str::to_owned);
-        survey.note_processes(profile);
+        let paths = || files.iter().chain(&objects);
+        program.is_normalized = paths().any(|path| path.starts_with("system/"))
+            && !paths().any(|path| is_absolute(path));
+        program.note_files(&files);
+        program.entry_script = entry_script(profile, &program).map(str::to_owned);
+        program.note_processes(profile);
         for location in symbols.locations() {
             if location.context.is_some_and(|it| symbols.text(it).ends_with(native::KERNEL_MARK)) {
-                survey.in_kernel.insert(symbols.identity(location.function).name.to_owned());
+                program.in_kernel.insert(symbols.identity(location.function).name.to_owned());
             }
         }
-        if survey.has_rust {
-            identities().for_each(|identity| survey.note_crate(identity));
+        if program.has_rust {
+            identities().for_each(|identity| program.note_crate(identity));
         }
-        if survey.has_go {
-            identities().for_each(|identity| survey.note_go_module(identity));
+        if program.has_go {
+            identities().for_each(|identity| program.note_go_module(identity));
         }
-        survey
+        program
     }
 
     fn note_language(&mut self, name: &str) {
@@ -50,12 +58,11 @@ impl Survey {
             self.has_rust |= extension(file) == "rs";
             self.has_jvm |= matches!(extension(file), "java" | "kt" | "scala");
             self.has_javascript |= scripts::is_javascript(file);
-            if let Some(home) = python::installed(file) {
-                self.python_paths = PathStyle::Whole;
-                if home.origin == Origin::Library {
-                    self.installed.insert(home.name.to_owned());
+            if let Some(package) = installed_package(file, Kind::Script) {
+                if python::is_source(file) {
+                    self.note_installed_python(file, package);
                 }
-            } else if scripts::installed(file).is_none() && !folder(file).is_empty() {
+            } else if !folder(file).is_empty() {
                 let folded = folded_path(folder(file));
                 self.source_folders.insert(folded.to_string());
                 if base_name(file) == "__init__.py" {
@@ -66,6 +73,16 @@ impl Survey {
         let has_folder = |file: &&str| python::is_source(file) && file.contains(SEPARATORS);
         if files.contains("__init__.py") && !files.iter().any(has_folder) {
             self.python_paths = PathStyle::Bare;
+        }
+    }
+
+    fn note_installed_python(&mut self, file: &str, package: PackageRef<'_>) {
+        // A path that is cut short may still show that it is installed, as `pip/_vendor/six.py` does.
+        if is_absolute(file) || installed_path(file).is_some() {
+            self.python_paths = PathStyle::Whole;
+        }
+        if package.origin == Origin::Library {
+            self.installed.insert(package.name.to_owned());
         }
     }
 
@@ -89,15 +106,15 @@ impl Survey {
         };
         let path_in_crate = identity.name.strip_prefix(name).unwrap_or_default();
         let is_main = path_in_crate == "::main" || path_in_crate.starts_with("::main::");
-        let program = identity.object.filter(|it| native::of_object(it).is_none()).map(stem);
-        if is_main || program.is_some_and(|it| rust::family(it) == rust::family(name)) {
+        let executable = identity.object.filter(|it| of_object(it).is_none()).map(stem);
+        if is_main || executable.is_some_and(|it| rust::family(it) == rust::family(name)) {
             self.own_families.insert(rust::family(name).to_owned());
         }
         // A function's file may be that of code inlined into it. A dependency's file says
         // something only if it is in the crate's own folder.
         let Some(file) = identity.file.filter(|file| extension(file) == "rs") else { return };
-        match rust::installed(file) {
-            Some(home) if home.name.replace('-', "_") == name => {
+        match installed_package(file, Kind::RustSource) {
+            Some(package) if package.name.replace('-', "_") == name => {
                 self.origins.insert(name.to_owned(), Origin::Library);
             }
             None if file.contains(SEPARATORS) => {
@@ -113,21 +130,23 @@ impl Survey {
             .object
             .is_some_and(|it| rust::family(stem(it)) == rust::family(base_name(module)));
         let by_file = go::of_function(identity.name, identity.file, |_| false);
-        if is_programs || by_file.is_some_and(|home| home.origin == Origin::Own) {
+        if is_programs || by_file.is_some_and(|package| package.origin == Origin::Own) {
             self.origins.insert(module.to_owned(), Origin::Own);
         }
     }
 }
 
 /// The file of the costliest `<module>` that is not known to be a library's.
-fn entry_script(profile: &Profile, style: PathStyle) -> Option<&str> {
+fn entry_script<'p>(profile: &'p Profile, program: &Program) -> Option<&'p str> {
     let symbols = &profile.symbols;
     let script_of = |function| {
         let Identity { name, file, .. } = symbols.identity(function);
         file.filter(|&file| {
             name == "<module>"
                 && !file.starts_with('<')
-                && python::installed(file).or_else(|| python::of_short_path(file, style)).is_none()
+                && python::of_short_path(file, program.python_paths).is_none()
+                && installed_package(file, Kind::Script).is_none()
+                && of_launcher(file, program).is_none()
         })
     };
     let scripts: Vec<Option<&str>> = symbols.function_ids().map(script_of).collect();
