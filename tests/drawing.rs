@@ -146,7 +146,8 @@ fn the_picture_has_the_labels_and_colours_of_the_dot_output() {
 #[test]
 fn rankdir_turns_the_picture() {
     for (flags, axis) in [("", 1), ("--rankdir LR", 0)] {
-        let run = pconv().words("-f collapsed -t svg").words(flags).stdin("a;b 1\n").succeeds();
+        let run =
+            pconv().words("-f collapsed -t svg -n 0.5").words(flags).stdin("a;b 1\n").succeeds();
         let document = Document::parse(run.text()).unwrap();
         let boxes: Vec<Area> = groups(&document, "node").map(box_area).collect();
         assert!(boxes[0][axis + 2] < boxes[1][axis], "{flags}: {boxes:?}");
@@ -157,7 +158,7 @@ fn rankdir_turns_the_picture() {
 fn the_caption_says_what_was_measured_and_left_out() {
     let scratch = Scratch::new();
     let input = scratch.write("cpu.folded", "a;b 9000\na;c 990\na;d 4\na;e 1\na;b;c 5\n");
-    let run = pconv().arg(input).words("-t svg").succeeds();
+    let run = pconv().arg(input).words("-t svg -n 0.5").succeeds();
     let left_out = "Left out: 2 functions under 0.5%, 1 edge under 0.1%";
     assert_eq!(caption(run.text()), ["cpu.folded", "Total: 10,000 samples", left_out]);
 }
@@ -207,7 +208,7 @@ fn hostile_names_stay_text() {
     let long = "x".repeat(20_000);
     let markup = r#"</text><script>alert("&'")</script>]]>"#;
     let stacks = format!("{markup};bell\u{7}\u{1b}[0m\u{ffff};{long};関数 5\n");
-    let run = pconv().words("-f collapsed -t svg").stdin(stacks).succeeds();
+    let run = pconv().words("-f collapsed -t svg -n 0.5").stdin(stacks).succeeds();
     let document = Document::parse(run.text()).unwrap();
     let scripts: Vec<_> = within(document.root(), "script").collect();
     assert!(scripts.len() == 1 && !scripts[0].text().unwrap().contains("alert"));
@@ -219,7 +220,7 @@ fn hostile_names_stay_text() {
 #[test]
 fn the_picture_is_the_same_with_any_number_of_threads() {
     let [one, four] = ["1", "4"].map(|threads| {
-        pconv().arg(SHOP).words("-t svg").env("RAYON_NUM_THREADS", threads).succeeds().stdout
+        pconv().arg(SHOP).words("-t svg -n 0.5").env("RAYON_NUM_THREADS", threads).succeeds().stdout
     });
     assert!(one == four);
 }

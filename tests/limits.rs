@@ -198,7 +198,9 @@ fn a_graph_too_large_to_draw_is_refused() {
 fn a_png_is_scaled_down_to_its_limit() {
     let scratch = Scratch::new();
     scratch.write("input", chain(190, 1));
-    capped(&scratch, 512, "pconv input -o a.png --scale 1000").succeeds().says("scaled down");
+    capped(&scratch, 512, "pconv input -n 0.5 -o a.png --scale 1000")
+        .succeeds()
+        .says("scaled down");
     let file = std::io::BufReader::new(File::open(scratch.path("a.png")).unwrap());
     let (width, height) = png::Decoder::new(file).read_header_info().unwrap().size();
     assert!(width.max(height) <= 32_767 && width * height <= 64_000_000, "{width} by {height}");

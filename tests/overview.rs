@@ -86,7 +86,7 @@ fn it_names_the_planted_slow_spot_in_every_language() {
 
 #[test]
 fn a_query_for_every_row_shows_with_its_callers_and_calls() {
-    let run = pconv().args([ORDERS, "-t", "svg"]).succeeds().says("-n 0.5");
+    let run = pconv().args([ORDERS, "-t", "svg"]).succeeds();
     let picture = Picture::checked(run.text(), ORDERS);
     assert!(picture.caption.contains("Costliest own function: label (shop/models.py:8)"));
     // Four requests for 300 orders.

@@ -149,7 +149,7 @@ fn outputs_that_share_estimated_stacks_are_those_written_alone() {
     let names = ["a.html", "a.svg", "a.flame.svg", "a.folded", "a.pb.gz", "a.speedscope.json"];
     let write = |scratch: &Scratch, names: &[&str]| {
         let outputs = names.iter().flat_map(|name| ["-o", name]);
-        pconv().within(scratch.root()).arg(&input).arg("--overview").args(outputs).succeeds();
+        pconv().within(scratch.root()).arg(&input).args(outputs).succeeds();
     };
     let [together, alone] = [Scratch::new(), Scratch::new()];
     write(&together, &names);

@@ -93,7 +93,7 @@ fn the_suggested_commands_run() {
 fn idle_time_is_set_aside() {
     let stacks = "(idle) 90\nmain;work 10\n";
     let run = pconv().arg("summary").stdin(stacks).succeeds();
-    assert!(run.text().contains("90 samples more, which is set aside"), "{}", run.text());
+    assert!(run.text().contains("90 samples more, set aside"), "{}", run.text());
     assert!(run.text().lines().any(|line| line.contains("100.0%") && line.contains("work")));
 }
 

@@ -252,8 +252,12 @@ impl OutputFormat {
         // Outside call graphs, a pruned function's cost goes to its callers, along the stacks.
         let is_graph = matches!(self.format, Format::Dot | Format::Svg | Format::Png);
         let hides_functions = !is_graph && options.graph.data_pruning().is_some();
-        let stacks = self.needs.stacks || hides_functions || options.is_overview(self.format);
-        options.purpose(self.format).needing(Needs { stacks, ..self.needs })
+        let mut needs = self.needs;
+        // Estimated stacks must not depend on the order in which the input was read.
+        if hides_functions || options.is_overview(self.format) {
+            needs = needs.and(Needs::STACKS);
+        }
+        options.purpose(self.format).needing(needs)
     }
 
     /// The note on what this format loses of the profile, if it loses anything.

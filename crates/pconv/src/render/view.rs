@@ -79,13 +79,7 @@ impl<'a> View<'a> {
         if let Some(known) = self.overview.get() {
             return Ok(known);
         }
-        let graph = if self.profile.is_sorted() {
-            call_graph::overview(&self.figures.attribution()?, self.name)?
-        } else {
-            // Pictures alone are loaded in no particular order, and estimates must not depend on it.
-            let sorted = self.profile.clone().sorted();
-            call_graph::overview(&Figures::new(&sorted, self.event).attribution()?, self.name)?
-        };
+        let graph = call_graph::overview(&self.figures.attribution()?, self.name)?;
         Ok(self.overview.get_or_init(|| graph))
     }
 

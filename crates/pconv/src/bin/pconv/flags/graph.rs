@@ -1,9 +1,8 @@
 //! The flags of call graphs. Those that gprof2dot has keep its names, meanings and defaults.
 
-use clap::ValueEnum;
 use pconv::{Colormap, DrawOptions, Measure, Result};
 
-use super::values::{accepted_by, glob, percentage, positive, with_each};
+use super::values::{accepted_by, glob, one_of, percentage, positive, with_each};
 
 /// None of the flags has a default, since giving any one asks for the usual graph.
 #[derive(Clone, Debug, clap::Args)]
@@ -62,8 +61,8 @@ pub(crate) struct PruningArgs {
 #[command(next_help_heading = "Call graph pruning")]
 pub(crate) struct TotalArgs {
     /// How to total sampled stacks: exactly, or as gprof estimates it [default: callstacks]
-    #[arg(long, value_name = "METHOD")]
-    total: Option<TotalMethod>,
+    #[arg(long, value_name = "METHOD", value_parser = ["callstacks", "callratios"])]
+    total: Option<String>,
 }
 
 /// The colours that stand for cost.
@@ -71,8 +70,8 @@ pub(crate) struct TotalArgs {
 #[command(next_help_heading = "Call graph looks")]
 pub(crate) struct ColorArgs {
     /// The colours [default: color]
-    #[arg(short, long)]
-    colormap: Option<ColormapName>,
+    #[arg(short, long, value_parser = one_of(COLORMAPS))]
+    colormap: Option<Colormap>,
     /// Bend the colour scale: under 1 gives small shares more variety, over 1 less [default: 1]
     #[arg(long, value_name = "FACTOR", value_parser = positive)]
     skew: Option<f64>,
@@ -92,8 +91,8 @@ pub(crate) struct LayoutArgs {
     #[arg(short, long)]
     wrap: bool,
     /// Draw calls from top to bottom or from left to right [default: TB]
-    #[arg(long, value_name = "DIRECTION", ignore_case = true)]
-    rankdir: Option<Direction>,
+    #[arg(long, value_name = "DIRECTION", ignore_case = true, value_parser = ["TB", "LR"])]
+    rankdir: Option<String>,
 }
 
 /// The figures in each box.
@@ -108,49 +107,33 @@ pub(crate) struct LabelArgs {
     show_samples: bool,
     /// A figure to show in each box; repeat it [default: total-time-percentage,
     /// self-time-percentage]
-    #[arg(long, value_name = "MEASURE")]
-    node_label: Vec<NodeLabel>,
+    #[arg(long, value_name = "MEASURE", value_parser = one_of(MEASURES))]
+    node_label: Vec<Measure>,
     /// The printf format of self-time and total-time [default: %.7g and the unit]
     #[arg(long, value_name = "FORMAT", value_parser = accepted_by(DrawOptions::time_format))]
     time_format: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum TotalMethod {
-    Callstacks,
-    Callratios,
-}
+const COLORMAPS: &[(&str, Colormap)] = &[
+    ("color", Colormap::Color),
+    ("pink", Colormap::Pink),
+    ("gray", Colormap::Gray),
+    ("bw", Colormap::BlackAndWhite),
+    ("print", Colormap::Print),
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum ColormapName {
-    Color,
-    Pink,
-    Gray,
-    Bw,
-    Print,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum NodeLabel {
-    SelfTime,
-    SelfTimePercentage,
-    TotalTime,
-    TotalTimePercentage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Direction {
-    #[value(name = "TB")]
-    TopToBottom,
-    #[value(name = "LR")]
-    LeftToRight,
-}
+const MEASURES: &[(&str, Measure)] = &[
+    ("self-time", Measure::SelfCost),
+    ("self-time-percentage", Measure::SelfPercentage),
+    ("total-time", Measure::Total),
+    ("total-time-percentage", Measure::TotalPercentage),
+];
 
 impl GraphArgs {
     pub(crate) fn options(&self) -> Result<DrawOptions> {
         let mut draw = DrawOptions::new().overview(self.overview.overview);
-        if let Some(method) = self.totals.total {
-            draw = draw.total_by_call_ratios(method == TotalMethod::Callratios);
+        if let Some(method) = &self.totals.total {
+            draw = draw.total_by_call_ratios(method == "callratios");
         }
         draw = self.pruning.add_to(draw)?;
         draw = self.colors.add_to(draw)?;
@@ -182,14 +165,8 @@ impl PruningArgs {
 
 impl ColorArgs {
     fn add_to(&self, mut draw: DrawOptions) -> Result<DrawOptions> {
-        if let Some(name) = self.colormap {
-            draw = draw.colormap(match name {
-                ColormapName::Color => Colormap::Color,
-                ColormapName::Pink => Colormap::Pink,
-                ColormapName::Gray => Colormap::Gray,
-                ColormapName::Bw => Colormap::BlackAndWhite,
-                ColormapName::Print => Colormap::Print,
-            });
+        if let Some(colormap) = self.colormap {
+            draw = draw.colormap(colormap);
         }
         if let Some(factor) = self.skew {
             draw = draw.skew(factor)?;
@@ -209,8 +186,8 @@ impl LayoutArgs {
         if self.wrap {
             draw = draw.wrap();
         }
-        if let Some(direction) = self.rankdir {
-            draw = draw.left_to_right(direction == Direction::LeftToRight);
+        if let Some(direction) = &self.rankdir {
+            draw = draw.left_to_right(direction.eq_ignore_ascii_case("LR"));
         }
         draw
     }
@@ -224,13 +201,8 @@ impl LabelArgs {
         if self.show_samples {
             draw = draw.show_samples();
         }
-        for label in &self.node_label {
-            draw = draw.node_label(match label {
-                NodeLabel::SelfTime => Measure::SelfCost,
-                NodeLabel::SelfTimePercentage => Measure::SelfPercentage,
-                NodeLabel::TotalTime => Measure::Total,
-                NodeLabel::TotalTimePercentage => Measure::TotalPercentage,
-            });
+        for &measure in &self.node_label {
+            draw = draw.node_label(measure);
         }
         with_each(draw, self.time_format.as_slice(), DrawOptions::time_format)
     }

@@ -1,5 +1,16 @@
 //! Reads the values of flags.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+/// Reads one of the names in a table, and gives the value beside it.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    table: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value_of = move |name: String| table.iter().find(|row| row.0 == name).map(|row| row.1);
+    PossibleValuesParser::new(table.iter().map(|row| row.0))
+        .try_map(move |name| value_of(name).ok_or("unknown value"))
+}
+
 /// Reads a finite number above zero.
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
