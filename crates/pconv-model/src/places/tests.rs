@@ -275,7 +275,7 @@ fn a_project_may_name_its_folders_as_normalize_does() {
     check(&[
         "boot|system/init.h|/srv/shop => shop own",
         "sort|stdlib/sort.c|/srv/shop => shop own",
-        "run|system/core/Router.php => core own",
+        "run|system/core/Router.php => system own",
     ]);
 }
 
