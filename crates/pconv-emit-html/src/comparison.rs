@@ -1,7 +1,7 @@
 //! The explorer of a comparison: the new side's figures, with the base's and the changes beside them.
 
 use pconv_diff::{CallChange, Comparison, Sides, Status, UnionEvent};
-use pconv_model::{CallGraph, Cost, Figure, Figures, Names, Packages, Pruning, RecursiveCalls};
+use pconv_model::{CallGraph, Cost, Figure, Figures, Names, Pruning, RecursiveCalls};
 use pconv_report::diff::Outcome;
 use pconv_report::{Reportable, Request};
 use pconv_style::{StyledGraph, printable};
@@ -31,12 +31,15 @@ pub fn comparison_page(
     let new = || changes.iter().map(|change| change.figures.new);
     let names = Names::new(whole.profile());
     let labels: Vec<String> = whole.nodes().map(|node| names.distinct(node.function)).collect();
-    let packages = Packages::of(whole.profile());
+    let union = comparison.union_of_stacks()?;
+    let new_event = UnionEvent::New as usize;
+    let of_new = Figures::new(&union, new_event);
+    let of_base = of_new.of_event(UnionEvent::Base as usize);
+    let packages = of_new.packages();
     let paths = Paths::of(whole.profile().symbols());
-    let mut functions = Functions::new(whole, &labels, &paths, &packages);
+    let mut functions = Functions::new(whole, &labels, &paths, packages);
     functions.calls = unless_blank(new().map(|new| new?.calls).collect());
 
-    let union = comparison.union_of_stacks()?;
     let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
     let (graphs, ((stacks, top_down), overview)) = rayon::join(
         || graphs(thresholds, Budget::Main, style),
@@ -53,14 +56,11 @@ pub fn comparison_page(
         let new = figures.new;
         calls.push(((Some(*caller), *callee), new.and_then(|it| it.calls), new.map(|it| it.total)));
     }
-    let new_event = UnionEvent::New as usize;
     for (root, call) in CallGraph::new(whole.profile(), new_event).entries(&union, new_event) {
         let new = changes[root].figures.new.map(|_| call);
         calls.push(((None, root), new.and_then(|it| it.calls), new.map(|it| it.total)));
     }
-    let sides = Sides { base: UnionEvent::Base, new: UnionEvent::New };
-    let sides = sides.map(|side| Figures::new(&union, side as usize));
-    let base = (&sides.base.attribution()?, comparison);
+    let base = (&of_base.attribution()?, comparison);
     let (_, totals) = pconv_report::diff::total_in_words(comparison);
     let measure = Measure {
         name: event.name.clone(),
@@ -80,7 +80,7 @@ pub fn comparison_page(
         lines: Default::default(),
         graphs,
         stacks,
-        packages: package_tree(&sides.new.attribution()?, Some(base), changes.len()),
+        packages: package_tree(&of_new.attribution()?, Some(base), changes.len()),
         change: Some(differences(outcome)),
     };
     let whole = ProfileData {

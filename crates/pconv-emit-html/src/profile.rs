@@ -90,8 +90,9 @@ impl Explorer<'_, '_> {
         for identity in own.symbols().function_ids().map(|id| own.symbols().identity(id)) {
             labels.push(label_of.get(&identity).copied().unwrap_or(identity.name).to_owned());
         }
+        let first = Figures::new(own, whole.event_index());
         let figures: Vec<_> =
-            self.figures.iter().map(|it| Figures::new(own, it.event_index())).collect();
+            self.figures.iter().map(|it| first.of_event(it.event_index())).collect();
         let figures: Vec<_> = figures.iter().collect();
         // `--root` and `--leaf` may name functions that are no longer there.
         let pruning =

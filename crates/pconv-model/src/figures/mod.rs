@@ -59,6 +59,11 @@ impl<'p> Figures<'p> {
         Self { graph: OnceLock::from(graph), ..figures }
     }
 
+    /// The figures of another event of the profile, which need not find its packages again.
+    pub fn of_event(&self, event: usize) -> Self {
+        Self { packages: OnceLock::from(self.packages().clone()), ..Self::new(self.profile, event) }
+    }
+
     /// The profile.
     pub fn profile(&self) -> &'p Profile {
         self.profile
