@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use pconv_model::{
     Cost, Edges, FunctionId, Lists, Location, Profile, StringId, Symbols, UNTRACED, base_name,
 };
+use pconv_schemas::callgrind::{DEFINED_ON, ROOT, TOLD_APART_BY};
 use pconv_schemas::namesakes::{self, Qualifiers};
 use pconv_style::printable;
 
@@ -43,7 +44,7 @@ pub(crate) fn write(
                 let calls = &mut explained[site.callee.index()];
                 *calls = calls.saturating_add(site.calls.unwrap_or(0));
             }
-            writer.enter_synthetic("(root)");
+            writer.enter_synthetic(ROOT);
             for callee in called {
                 let recorded = edges.summaries()[callee.index()].calls.unwrap_or(0);
                 writer.call(
@@ -233,12 +234,12 @@ impl<'a> Writer<'a> {
     fn define_name(&mut self, key: &str, number: u32, id: FunctionId, context: Option<StringId>) {
         let function = self.symbols.function(id);
         if let Some(line) = function.line {
-            self.number("# defined on line ", line);
+            self.number(DEFINED_ON, line);
             self.text.push(b'\n');
         }
         let qualifier = self.qualifiers.get(&id).map(|it| printable(it));
         if let Some(qualifier) = qualifier.as_ref().filter(|it| !it.is_empty()) {
-            self.text.extend_from_slice(b"# told apart by");
+            self.text.extend_from_slice(TOLD_APART_BY.as_bytes());
             self.text.extend_from_slice(qualifier.as_bytes());
             self.text.push(b'\n');
         }

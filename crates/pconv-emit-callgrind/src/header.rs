@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use pconv_model::{Cost, Edges, Event, Profile, Unit};
+use pconv_schemas::callgrind::{CREATOR, Notes};
 use pconv_style::printable;
 
 use crate::sharing::Shares;
@@ -117,6 +118,42 @@ impl<'a> Columns<'a> {
         out.write_all(&line)
     }
 
+    fn notes(
+        &self,
+        profile: &Profile,
+        edges: &Edges,
+        shares: Option<&Shares>,
+    ) -> io::Result<Notes> {
+        let has_context = profile.symbols().locations().iter().any(|at| at.context.is_some());
+        let mut notes = Notes {
+            unknown_calls: edges.sites().iter().any(|site| site.calls.is_none()),
+            contexts: has_context && shares.is_none(),
+            incoming_totals: shares.map(|shares| shares.exact),
+            estimated_total: profile.header().estimated_total,
+            estimated_calls: shares.is_some_and(|shares| !shares.has_exact_calls),
+            ..Notes::default()
+        };
+        for column in &self.columns {
+            let Event { name, unit, decimals, .. } = &column.written;
+            if column.event.has_estimated_totals {
+                notes.estimated_events.push(name.clone());
+            }
+            let untraced = column.part_of(edges.untraced(column.index));
+            let untraced = column.event.convert(untraced, &column.written);
+            notes.untraced.push(untraced.map_err(io::Error::other)?);
+            if let Part::Negative(event) = &column.part {
+                notes.negatives.push((name.clone(), event.clone()));
+            }
+            if *unit != Unit::Count || !profile.header().traits.exact_counts {
+                notes.units.push((name.clone(), unit.clone(), *decimals));
+            }
+        }
+        while notes.untraced.last() == Some(&0) {
+            notes.untraced.pop();
+        }
+        Ok(notes)
+    }
+
     pub(crate) fn write_header(
         &self,
         profile: &Profile,
@@ -124,56 +161,14 @@ impl<'a> Columns<'a> {
         shares: Option<&Shares>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        writeln!(out, "# callgrind format\nversion: 1\ncreator: pconv")?;
+        writeln!(out, "# callgrind format\nversion: 1\ncreator: {CREATOR}")?;
         if let Some(command) = &profile.header().command {
             writeln!(out, "cmd: {}", printable(command))?;
         }
-        let has_context = profile.symbols().locations().iter().any(|at| at.context.is_some());
-        let notes = [
-            (
-                edges.sites().iter().any(|site| site.calls.is_none()),
-                "Call counts: unknown, written as 1",
-            ),
-            (
-                has_context && shares.is_none(),
-                "Names: with Valgrind's recursion levels and callers",
-            ),
-            (
-                shares.is_some_and(|shares| shares.exact),
-                "Totals: the sum of the calls to a function",
-            ),
-            (
-                shares.is_some_and(|shares| !shares.exact),
-                "Totals: the sum of the calls to a function, estimated",
-            ),
-            (profile.header().estimated_total, "Profile total: estimated"),
-            (shares.is_some_and(|shares| !shares.has_exact_calls), "Costs of calls: estimated"),
-        ];
-        for (_, note) in notes.iter().filter(|(holds, _)| *holds) {
-            writeln!(out, "desc: {note}")?;
-        }
-        let estimated = self.columns.iter().filter(|column| column.event.has_estimated_totals);
-        let names: Vec<&str> = estimated.map(|column| &*column.written.name).collect();
-        if !names.is_empty() {
-            writeln!(out, "desc: Estimated totals: {}", names.join(" "))?;
-        }
-        if self.columns.iter().any(|column| edges.untraced(column.index) != 0) {
-            let mut line = b"desc: Untraced:".to_vec();
-            self.append(|event| edges.untraced(event), &mut line)?;
-            out.write_all(&line)?;
-        }
-        for column in &self.columns {
-            if let Part::Negative(event) = &column.part {
-                writeln!(out, "desc: Negative costs of {event}: {}", column.written.name)?;
-            }
+        for note in self.notes(profile, edges, shares)?.write() {
+            writeln!(out, "desc: {}", printable(&note))?;
         }
         let written = || self.columns.iter().map(|column| &column.written);
-        for Event { name, unit, decimals, .. } in written() {
-            if *unit != Unit::Count || !profile.header().traits.exact_counts {
-                let scale = if *decimals > 0 { format!(" / 10^{decimals}") } else { String::new() };
-                writeln!(out, "desc: Unit of {name}: {}{scale}", printable(&unit.to_string()))?;
-            }
-        }
         writeln!(out, "\npositions: line")?;
         for Event { name, description, .. } in written() {
             if let Some(description) = description {

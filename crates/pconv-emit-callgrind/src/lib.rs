@@ -1,6 +1,11 @@
 //! Writes a profile in the callgrind format, for KCachegrind and callgrind_annotate.
 //!
-//! What the format has no field for goes into `desc:` lines and comments, which pconv reads back.
+//! [`write_callgrind`] writes every event of a [`Profile`]: `header` makes the columns, and `body`
+//! the cost lines. Viewers take a function's total from the costs of calls, so `sharing` divides
+//! recorded totals among those, and `untraced` turns time that no function has into calls as well.
+//!
+//! What the format has no field for goes into `desc:` lines and comments, which
+//! [`pconv_schemas::callgrind`] defines and pconv reads back.
 
 mod body;
 mod header;

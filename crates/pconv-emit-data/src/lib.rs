@@ -1,4 +1,17 @@
-//! pstats, collapsed, pprof, speedscope, trace and Firefox Profiler output for pconv.
+//! Writers of other tools' data formats for pconv. Each takes a [`Profile`](pconv_model::Profile)
+//! and a stream.
+//!
+//! | Writer | For | Needs |
+//! |---|---|---|
+//! | [`write_pstats`] | Python's `pstats`, SnakeViz | A call graph or stacks |
+//! | [`write_collapsed`], [`write_differential`] | FlameGraph, inferno | Stacks |
+//! | [`write_pprof`] | `go tool pprof` | Stacks |
+//! | [`write_speedscope`] | speedscope | Stacks |
+//! | [`write_trace`] | Perfetto | A timeline |
+//! | [`write_firefox`] | The Firefox Profiler | A timeline |
+//!
+//! Functions such as [`pstats_keeps_lines`] say what a format keeps, so that the caller can tell the
+//! user what is lost. The notes by which pconv reads its own files back are in [`pconv_schemas`].
 
 mod collapsed;
 mod firefox;

@@ -117,13 +117,10 @@ fn stored_as(event: &Event) -> Event {
 }
 
 fn unit_name(event: &Event) -> String {
-    match event.unit {
-        _ if event.decimals > 0 => {
-            format!("{}{}{}", event.unit, wire::DECIMALS_MARK, event.decimals)
-        }
-        Unit::Samples if event.name == "samples" => Unit::Count.to_string(),
-        _ => event.unit.to_string(),
+    if event.unit == Unit::Samples && event.name == "samples" && event.decimals == 0 {
+        return Unit::Count.to_string();
     }
+    pconv_schemas::unit::write(&event.unit, event.decimals)
 }
 
 /// Ids start at 1.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use pconv_model::{FunctionId, Identity, Move, Profile, Thread, Timeline};
+use pconv_schemas::trace::{CATEGORY, FILE, LINE, OBJECT};
 use serde_json::{Map, Value, json};
 
 use crate::thread_numbers::{self, Numbers};
@@ -56,16 +57,14 @@ fn thread_name(thread: &Thread, tid: u32) -> Option<String> {
     if has_own_id { thread.name.clone() } else { Some(thread.to_string()) }
 }
 
-/// The fields that name a function where it starts and where it ends. Its place is in `args`, under
-/// the keys that py-spy uses.
+/// The fields that name a function where it starts and where it ends. Its place is in `args`.
 fn fields(identity: Identity<'_>) -> [String; 2] {
     let mut args = Map::new();
-    args.extend(identity.file.map(|file| ("filename".to_owned(), file.into())));
-    args.extend(identity.line.map(|line| ("line".to_owned(), line.into())));
-    args.extend(identity.object.map(|object| ("object".to_owned(), object.into())));
+    args.extend(identity.file.map(|file| (FILE.to_owned(), file.into())));
+    args.extend(identity.line.map(|line| (LINE.to_owned(), line.into())));
+    args.extend(identity.object.map(|object| (OBJECT.to_owned(), object.into())));
     let name = format!("\"name\":{}", Value::from(identity.name));
-    // The category tells pconv's reader that a span may be several calls, or part of one.
-    let start = format!("\"cat\":\"pconv\",{name}");
+    let start = format!("\"cat\":\"{CATEGORY}\",{name}");
     // speedscope takes an end and a start that look alike and have the same time for one empty
     // span. So an end has `args` only where its start has none.
     if args.is_empty() {

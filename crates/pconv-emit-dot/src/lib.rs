@@ -1,4 +1,7 @@
 //! Writes a styled call graph in Graphviz's DOT language.
+//!
+//! [`write_dot`] takes a [`StyledGraph`], whose labels and colours are already decided, and leaves
+//! the layout to Graphviz. The work here is quoting, so that Graphviz shows any name as it is.
 
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};

@@ -1,7 +1,10 @@
 //! Layered graph layout for pconv. It knows boxes and weights, and nothing about profiles.
 //!
-//! [`layout`] breaks cycles, ranks the nodes, orders each rank, places the rows and routes the
-//! edges, with a module for each step. No node or label overlaps another, and no edge passes
+//! [`layout`] takes [`Node`]s, which are sizes, and [`Edge`]s between them. It gives a [`Drawing`],
+//! with a [`Rect`] for each node and a [`Route`] for each edge.
+//!
+//! It breaks cycles, ranks the nodes, orders each rank, places the rows and routes the edges,
+//! with a module for each step. No node or label overlaps another, and no edge passes
 //! through a node. The result depends on the input alone.
 //!
 //! The steps are `cycles` and `ranking`; `rank`, `narrow` and `wrap`; `order`; `labels` and `rows`;

@@ -53,7 +53,7 @@ impl Context {
     }
 
     /// Where a reader of stacks puts its samples.
-    pub fn sample_sink(&self) -> SampleSink {
+    pub(crate) fn sample_sink(&self) -> SampleSink {
         SampleSink::new(SampleOptions {
             selection: self.selection.clone(),
             keep: self.keep,
@@ -67,12 +67,12 @@ impl Context {
     }
 
     /// The content of the file that has the input's name with another extension.
-    pub fn file_beside(&self, extension: &str) -> Option<Vec<u8>> {
+    pub(crate) fn file_beside(&self, extension: &str) -> Option<Vec<u8>> {
         self.resolver.as_ref()?.file_beside(extension)
     }
 
     /// The symbols of an executable or library. Where there are none, the user is told why.
-    pub fn symbols_of(&mut self, binary: Binary<'_>) -> Option<SymbolMap> {
+    pub(crate) fn symbols_of(&mut self, binary: Binary<'_>) -> Option<SymbolMap> {
         match self.resolver.as_ref()?.symbols(binary) {
             Ok(symbols) => Some(symbols.keeping_mangled(self.options.keep_mangled)),
             Err(reason) => {
@@ -117,7 +117,7 @@ impl Context {
 
     /// Like [`damaged`](Self::damaged), for a place that is costly to find and mostly not shown.
     #[cold]
-    pub fn damaged_at(&mut self, error: Error, place: impl FnOnce() -> Place) -> Result<()> {
+    pub(crate) fn damaged_at(&mut self, error: Error, place: impl FnOnce() -> Place) -> Result<()> {
         self.damaged(if self.first_damage.is_none() { error.at(place()) } else { error })
     }
 

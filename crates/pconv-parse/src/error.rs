@@ -57,7 +57,7 @@ impl Error {
     }
 
     /// Adds the way out.
-    pub fn advise(mut self, advice: &str) -> Self {
+    pub(crate) fn advise(mut self, advice: &str) -> Self {
         self.0.cause.extend(["; ", advice]);
         self
     }

@@ -1,6 +1,26 @@
-//! Readers of profiles for pconv.
+//! Readers of profiles for pconv. They take bytes, and know no paths.
 //!
-//! Each [`Format`] has a module and a row in the registry. [`read`] finds the format from the content.
+//! A [`Source`] is an open input. It undoes gzip and zstd, and shows its first 64 KiB, from which
+//! [`Format::detect`] tells the [`Format`]. Each format is a module with `sniff` and `parse`, and a
+//! row in `registry.rs`. [`read`] does both steps, and gives a [`Profile`](pconv_model::Profile).
+//!
+//! A [`Context`] goes with each input. It holds the [`Options`] and the selection of samples, and
+//! collects warnings. A reader tells it of damage, which is an [`Error`] at a [`Place`] unless
+//! reading is lenient. A reader that needs another file, such as a binary's symbols, asks the
+//! context's [`resolver`].
+//!
+//! [`chunks`] parses text on all cores, and [`pickle`] reads Python's pickles as data. The readers
+//! of run records use them too.
+//!
+//! ```
+//! use pconv_parse::{Context, Source};
+//!
+//! let source = Source::open("main;parse 30\nmain;draw 70\n".as_bytes(), 0)?;
+//! let profile = pconv_parse::read(source, None, &mut Context::default())?.expect("it has samples");
+//! assert_eq!(profile.header().format, "collapsed");
+//! assert_eq!(profile.symbols().function_count(), 3);
+//! # Ok::<(), pconv_parse::Error>(())
+//! ```
 
 mod archive;
 mod callgrind;

@@ -24,9 +24,6 @@ pub const THREADS_AS_LABELS: &str = "pconv: threads are written as labels";
 /// The label that `pprof -diff_base` puts on the samples that it subtracts.
 pub const BASE_LABEL: &str = "pprof::base";
 
-/// Values are whole numbers, so pconv writes weights with three decimals as `samples / 10^3`.
-pub const DECIMALS_MARK: &str = " / 10^";
-
 /// A whole profile. On disk it is compressed with gzip.
 #[derive(Clone, PartialEq, Message)]
 pub struct Profile {

@@ -1,4 +1,12 @@
-//! Labels, colours and pen widths: the styled graph that DOT and SVG both draw.
+//! Labels, colours and pen widths for pconv. It knows no positions and no output format.
+//!
+//! A [`StyledGraph`] is what DOT and SVG both draw: [`StyledNode`]s and [`StyledEdge`]s, each with
+//! its lines of text, its colours and its sizes. There are two ways to make one from a call graph.
+//! [`Style`] gives gprof2dot's look, in the colours of a [`Theme`] and with the [`Measure`]s that
+//! the user picks. [`OverviewStyle`] gives the overview's, in which a colour stands for a package.
+//!
+//! The other pictures and the reports share the rest: a function's [`Label`], the [`palette`] of
+//! packages and of changes, and [`printable`], which keeps control characters out of an output.
 
 mod color;
 mod figures;

@@ -2,14 +2,23 @@
 
 use std::collections::HashMap;
 
-use pconv_model::{Identity, Location, Symbols};
+use pconv_model::{Identity, Location, Naming, Profile, Symbols};
+use pconv_schemas::collapsed::{SPACE, escape, escape_path};
 use pconv_schemas::frame::{Frame, is_marker};
 
-/// The Greek question mark, which looks like `;` and ends no frame.
-const SEMICOLON: char = '\u{37e}';
-/// Where Unicode's pictures of the control characters and of the space start.
-const PICTURES: u32 = 0x2400;
-const SPACE: &str = "␠";
+/// Whether frames keep their executing lines. They do where they came as `name (file:line)`, so that
+/// such a file loses nothing. From other formats each function is one frame.
+pub fn collapsed_keeps_lines(profile: &Profile) -> bool {
+    let symbols = profile.symbols();
+    profile.header().traits.naming == Naming::WithPlace
+        && profile.has_lines()
+        && symbols.function_ids().all(|id| symbols.function(id).line.is_none())
+}
+
+/// FlameGraph's and inferno's collapsers have set what is expected of perf's stacks.
+pub(super) fn is_bare(profile: &Profile) -> bool {
+    profile.header().traits.naming == Naming::Symbol && !profile.header().estimated_paths
+}
 
 /// By function, its frame. If `is_bare`, objects are named only to tell two functions apart.
 pub(super) fn texts(symbols: &Symbols, is_bare: bool) -> Vec<String> {
@@ -36,53 +45,21 @@ pub(super) fn of_location(symbols: &Symbols, location: Location, with_line: bool
     frame
 }
 
-/// A text with no space in it.
-pub(super) fn word(text: &str) -> String {
-    escape(text).replace(' ', SPACE)
-}
-
 /// `line_mark` is `@` before a line of definition, and `:` before an executing line.
 fn text(Identity { name, file, line, object }: Identity<'_>, line_mark: char) -> String {
     let mut text = escape(name);
-    if text.starts_with(' ') {
-        text.replace_range(..1, SPACE);
+    if let Some(rest) = text.strip_prefix(' ') {
+        text = format!("{SPACE}{rest}");
     }
-    let place = file.map(place).unwrap_or_default();
+    let place = file.map(escape_path).unwrap_or_default();
     match line {
         Some(line) => text += &format!(" ({place}{line_mark}{line})"),
         None if place.ends_with(".py") => text += &format!(" ({place})"),
         None if file.is_some() || could_be_misread(&text) => text += &format!(" ({place}:0)"),
         None => {}
     }
-    text.extend(object.map(|object| format!(" (in {})", self::place(object))));
+    text.extend(object.map(|object| format!(" (in {})", escape_path(object))));
     text
-}
-
-fn escape(text: &str) -> String {
-    let stand_in = |c| match c {
-        ';' => SEMICOLON,
-        '\0'..' ' => char::from_u32(PICTURES + u32::from(c)).unwrap_or(c),
-        _ => c,
-    };
-    text.chars().map(stand_in).collect()
-}
-
-/// A path that can stand between parentheses.
-fn place(path: &str) -> String {
-    if path.is_empty() {
-        // Python's `profile` module gives builtins this file, which differs from none.
-        return "\"\"".to_owned();
-    }
-    let depth = path.bytes().try_fold(0_usize, |depth, byte| match byte {
-        b'(' => Some(depth + 1),
-        b')' => depth.checked_sub(1),
-        _ => Some(depth),
-    });
-    let mut text = escape(path);
-    if text.starts_with("in ") {
-        text.replace_range(2..3, SPACE);
-    }
-    if depth == Some(0) { text } else { text.replace('(', "⦅").replace(')', "⦆") }
 }
 
 /// Whether a bare name could pass for a marker, or its end for a place, a mark or a weight.

@@ -7,19 +7,13 @@ mod weights;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Event, Naming, Profile, Unit};
+use pconv_model::{Cost, Profile, Unit};
+use pconv_schemas::collapsed::Heading;
 
+pub use self::frame::collapsed_keeps_lines;
+use self::frame::is_bare;
 use self::stacks::for_each_stack;
 use self::weights::{Weights, in_whole_units};
-
-/// Whether frames keep their executing lines. They do where they came as `name (file:line)`, so that
-/// such a file loses nothing. From other formats each function is one frame.
-pub fn collapsed_keeps_lines(profile: &Profile) -> bool {
-    let symbols = profile.symbols();
-    profile.header().traits.naming == Naming::WithPlace
-        && profile.has_lines()
-        && symbols.function_ids().all(|id| symbols.function(id).line.is_none())
-}
 
 /// Whether the profile came from a file with two weights on each line, as `difffolded.pl` writes.
 pub fn is_differential(profile: &Profile) -> bool {
@@ -33,8 +27,10 @@ pub fn is_differential(profile: &Profile) -> bool {
 pub fn write_collapsed(profile: &Profile, event: usize, out: &mut dyn Write) -> io::Result<()> {
     let source = &profile.events()[event];
     let written = in_whole_units(source);
-    if !is_bare(profile) {
-        write_heading(&written, profile.header().estimated_paths, out)?;
+    let estimated_paths = profile.header().estimated_paths;
+    // With no heading, weights are read as recorded samples.
+    if !is_bare(profile) && (written.unit != Unit::Samples || estimated_paths) {
+        writeln!(out, "{}", Heading { event: written.clone(), estimated_paths })?;
     }
     let mut weights = Weights::new(source, &written);
     for_each_stack(profile, event, |line, cost| {
@@ -59,19 +55,4 @@ pub fn write_differential(profile: &Profile, out: &mut dyn Write) -> io::Result<
         line.push(b'\n');
         out.write_all(&line)
     })
-}
-
-/// FlameGraph's and inferno's collapsers have set what is expected of perf's stacks.
-fn is_bare(profile: &Profile) -> bool {
-    profile.header().traits.naming == Naming::Symbol && !profile.header().estimated_paths
-}
-
-/// A comment to pconv and inferno, and a stack with no weight to tools that know no comments.
-fn write_heading(event: &Event, is_estimated: bool, out: &mut dyn Write) -> io::Result<()> {
-    if event.unit == Unit::Samples && !is_estimated {
-        return Ok(());
-    }
-    let (name, unit) = (frame::word(&event.name), frame::word(&event.unit.to_string()));
-    let paths = if is_estimated { "estimated" } else { "recorded" };
-    writeln!(out, "# pconv event={name} unit={unit} paths={paths} 0")
 }

@@ -7,7 +7,7 @@ use pconv_model::{
     TreeShape,
 };
 
-use super::{collapsed_keeps_lines, frame, is_bare};
+use super::frame::{self, collapsed_keeps_lines, is_bare};
 
 /// Gives the text of each stack that has a cost, in order. `visit` may append to it.
 pub(super) fn for_each_stack(

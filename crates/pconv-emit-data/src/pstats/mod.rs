@@ -15,7 +15,7 @@ use pconv_model::{Call, CallGraph, Cost, Figure, Profile, apportion};
 
 use self::keys::Keys;
 use self::marshal::Marshal;
-use self::note::Note;
+use self::note::NoteWriter;
 pub use self::note::pstats_keeps_lines;
 
 /// Writes one event as a pstats dump. Times are in seconds, and other costs in their own unit.
@@ -24,7 +24,7 @@ pub fn write_pstats(profile: &Profile, event: usize, mut out: impl Write) -> io:
         graph: &CallGraph::as_recorded(profile, event),
         self_by_caller: profile.self_costs_by_caller(event),
         keys: Keys::new(profile.symbols()),
-        note: Note::new(profile, event),
+        note: NoteWriter::new(profile, event),
     };
     let mut marshal = Marshal::default();
     marshal.share(|marshal| {
@@ -32,7 +32,7 @@ pub fn write_pstats(profile: &Profile, event: usize, mut out: impl Write) -> io:
         (0..profile.symbols().function_count()).for_each(|node| writer.entry(node, marshal));
         marshal.end_dict();
     });
-    if let Some(note) = writer.note.text(writer.keys.has_builtins()) {
+    if let Some(note) = writer.note.finish(writer.keys.has_builtins()) {
         marshal.string(&note);
     }
     out.write_all(&marshal.into_bytes())
@@ -42,7 +42,7 @@ struct Writer<'g> {
     graph: &'g CallGraph<'g>,
     self_by_caller: Option<HashMap<(usize, usize), Cost>>,
     keys: Keys<'g>,
-    note: Note<'g>,
+    note: NoteWriter<'g>,
 }
 
 impl Writer<'_> {

@@ -1,14 +1,9 @@
-//! The note after the table: one more marshalled string, whose lines are `key: value`.
+//! Gathers the note that follows the table.
 
 use std::collections::HashMap;
 
-use pconv_model::{Body, Call, Cost, Event, Figure, Location, Naming, Node, Profile, Unit};
-
-/// The bits of the note's `marks`, which has a hexadecimal digit for each set of four figures.
-const ESTIMATE: u32 = 1;
-const UNKNOWN_CALLS: u32 = 2;
-const UNKNOWN_PRIMITIVE_CALLS: u32 = 4;
-const UNKNOWN_SELF: u32 = 8;
+use pconv_model::{Body, Call, Cost, Location, Naming, Node, Profile};
+use pconv_schemas::pstats::{LineCosts, Marks, Note};
 
 /// Whether costs by line go into the note. They do for the dumps of Python's sampler alone, so that
 /// those lose nothing; a native profile's lines would outweigh the table that Python reads.
@@ -20,27 +15,22 @@ pub fn pstats_keeps_lines(profile: &Profile) -> bool {
 type Part = (usize, Option<usize>);
 
 /// Follows the table as it is written, figure by figure.
-pub(super) struct Note<'p> {
+pub(super) struct NoteWriter<'p> {
     profile: &'p Profile,
     event: usize,
-    marks: String,
-    /// By part, its `line=cost` pairs. Empty unless lines are kept.
-    pairs: HashMap<Part, Vec<String>>,
-    line_costs: Vec<String>,
+    /// Empty unless lines are kept.
+    line_costs: HashMap<Part, LineCosts>,
+    note: Note,
 }
 
-impl<'p> Note<'p> {
+impl<'p> NoteWriter<'p> {
     pub(super) fn new(profile: &'p Profile, event: usize) -> Self {
-        let mut pairs: HashMap<Part, Vec<String>> = HashMap::new();
+        let symbols = profile.symbols();
+        let mut line_costs: HashMap<Part, LineCosts> = HashMap::new();
         if pstats_keeps_lines(profile) {
-            let symbols = profile.symbols();
             let edges = profile.edges();
             let mut add = |at: Location, callee: Option<usize>, cost: Cost| {
-                let line = at.line.map(|line| line.to_string()).unwrap_or_default();
-                pairs
-                    .entry((at.function.index(), callee))
-                    .or_default()
-                    .push(format!("{line}={cost}"));
+                line_costs.entry((at.function.index(), callee)).or_default().push((at.line, cost));
             };
             for (&at, &cost) in symbols.locations().iter().zip(edges.self_costs(event)) {
                 add(at, None, cost);
@@ -49,12 +39,25 @@ impl<'p> Note<'p> {
                 add(symbols.location(site.from), Some(site.callee.index()), cost);
             }
         }
-        Self { profile, event, marks: String::new(), pairs, line_costs: Vec::new() }
+        let note = Note {
+            event: profile.events()[event].clone(),
+            has_definition_lines: symbols
+                .function_ids()
+                .any(|id| symbols.function(id).line.is_some()),
+            estimated_total: profile.header().estimated_total,
+            ..Note::default()
+        };
+        Self { profile, event, line_costs, note }
     }
 
     pub(super) fn add_function(&mut self, node: &Node) {
-        let bits = bits(node.total, node.calls, node.primitive_calls);
-        self.add((node.function.index(), None), bits);
+        let marks = Marks {
+            exact: node.total.exact,
+            has_calls: node.calls.is_some(),
+            has_primitive_calls: node.primitive_calls.is_some(),
+            has_self: true,
+        };
+        self.add((node.function.index(), None), marks);
     }
 
     pub(super) fn add_call(
@@ -63,58 +66,33 @@ impl<'p> Note<'p> {
         call: &Call,
         has_self: bool,
     ) {
-        let bits = bits(call.total, call.calls, call.primitive_calls);
-        self.add((caller, Some(callee)), if has_self { bits } else { bits | UNKNOWN_SELF });
+        let marks = Marks {
+            exact: call.total.exact,
+            has_calls: call.calls.is_some(),
+            has_primitive_calls: call.primitive_calls.is_some(),
+            has_self,
+        };
+        self.add((caller, Some(callee)), marks);
     }
 
-    fn add(&mut self, part: Part, bits: u32) {
-        self.marks.extend(char::from_digit(bits, 16));
-        if !self.pairs.is_empty() {
-            self.line_costs.push(self.pairs.get(&part).map(|p| p.join(",")).unwrap_or_default());
+    fn add(&mut self, part: Part, marks: Marks) {
+        self.note.marks.push_back(marks);
+        if !self.line_costs.is_empty() {
+            self.note.line_costs.push_back(self.line_costs.get(&part).cloned().unwrap_or_default());
         }
     }
 
     /// What a reader would get wrong from the table alone, if anything.
-    pub(super) fn text(&self, has_builtins: bool) -> Option<String> {
-        let mut lines = Vec::new();
-        let event @ Event { name, unit, decimals, .. } = &self.profile.events()[self.event];
-        if !matches!(unit, Unit::Time { .. }) {
-            lines.push(format!("event: {name}"));
-            lines.push(format!("unit: {unit}"));
-            lines.push(format!("decimals: {decimals}"));
-        }
-        let symbols = self.profile.symbols();
-        if symbols.function_ids().all(|id| symbols.function(id).line.is_none()) {
-            lines.push("definition lines: no".to_owned());
-        }
-        if self.marks.bytes().any(|digit| digit != b'0') {
-            lines.push(format!("marks: {}", self.marks));
-        }
-        if self.profile.header().estimated_total {
-            lines.push("profile total: estimated".to_owned());
-        }
-        if !self.line_costs.is_empty() {
-            lines.push(format!("line costs: {}", self.line_costs.join(" ")));
-        }
-        // Readers take a table with no built-ins for yappi's, and look for untraced time in it.
+    pub(super) fn finish(mut self, has_builtins: bool) -> Option<String> {
         let untraced = match self.profile.body() {
             Body::Edges(edges) => edges.untraced(self.event),
             Body::Stacks(_) => 0,
         };
-        if !lines.is_empty() || untraced != 0 || !has_builtins {
-            lines.push(format!(
-                "untraced: {}",
-                event.in_seconds(untraced).unwrap_or(event.value(untraced))
-            ));
+        // Readers take a table with no built-ins for yappi's, and look for untraced time in it.
+        if untraced != 0 || !has_builtins || self.note.write().is_some() {
+            let event = &self.note.event;
+            self.note.untraced = Some(event.in_seconds(untraced).unwrap_or(event.value(untraced)));
         }
-        let text: String = lines.iter().map(|line| line.replace('\n', " ") + "\n").collect();
-        (!text.is_empty()).then(|| format!("pconv note\n{text}"))
+        self.note.write()
     }
-}
-
-fn bits(total: Figure, calls: Option<u64>, primitive_calls: Option<u64>) -> u32 {
-    let bit = |is_known: bool, bit: u32| if is_known { 0 } else { bit };
-    bit(total.exact, ESTIMATE)
-        | bit(calls.is_some(), UNKNOWN_CALLS)
-        | bit(primitive_calls.is_some(), UNKNOWN_PRIMITIVE_CALLS)
 }

@@ -1,6 +1,7 @@
 //! The `key: value` lines: who wrote the file, and what its columns mean.
 
 use pconv_model::{Cost, Event, Unit};
+use pconv_schemas::callgrind::{CREATOR, Notes};
 
 use crate::error::{MAX_EVENTS, too_many_events};
 use crate::{Error, Result};
@@ -16,26 +17,6 @@ pub(super) enum Creator {
     Pconv,
     #[default]
     Other,
-}
-
-/// What pconv says in `desc:` lines of its own files, since the format has no field for it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Notes {
-    pub(super) unknown_calls: bool,
-    pub(super) contexts: bool,
-    /// By event, the cost that is in no function's self cost.
-    pub(super) untraced: Vec<i64>,
-    /// A function's total is the sum of the calls to it. The flag says whether that is exact.
-    pub(super) incoming_totals: Option<bool>,
-    /// A filter estimated the profile total.
-    pub(super) estimated_total: bool,
-    /// The costs of calls are estimates, also outside cycles.
-    pub(super) estimated_calls: bool,
-    /// The events whose totals are all estimates.
-    pub(super) estimated_events: Vec<String>,
-    units: Vec<(String, Unit, u8)>,
-    /// Columns that hold the negative costs of an event, each with that event.
-    pub(super) negatives: Vec<(String, String)>,
 }
 
 /// What the numbers of a cost line are.
@@ -82,7 +63,10 @@ impl Header {
         match key {
             "creator" => self.creator = creator(value),
             "cmd" => self.command = Some(value.to_owned()).filter(|command| !command.is_empty()),
-            "desc" => self.describe(value),
+            "desc" if self.creator == Creator::Pconv => self.notes.read(value, MAX_EVENTS),
+            "desc" if self.creator == Creator::Other && value.starts_with("I1 cache") => {
+                self.creator = Creator::Cachegrind;
+            }
             "positions" => self.positions = Some(words()),
             "events" => {
                 let is_unfinished = self.has_columns() && self.lacks_summary();
@@ -115,37 +99,6 @@ impl Header {
         let longest = self.long_names.len().max(self.formulas.len()).max(self.notes.units.len());
         let longest = longest.max(self.notes.negatives.len());
         if longest.max(self.columns.len()) > MAX_EVENTS { Err(too_many_events()) } else { Ok(()) }
-    }
-
-    fn describe(&mut self, description: &str) {
-        let (topic, text) = description.split_once(": ").unwrap_or((description, ""));
-        let notes = &mut self.notes;
-        match (self.creator, topic) {
-            (Creator::Other, "I1 cache") => self.creator = Creator::Cachegrind,
-            (Creator::Pconv, "Call counts") => notes.unknown_calls = true,
-            (Creator::Pconv, "Profile total") => notes.estimated_total = true,
-            (Creator::Pconv, "Costs of calls") => notes.estimated_calls = true,
-            (Creator::Pconv, "Estimated totals") => {
-                notes.estimated_events =
-                    text.split(' ').take(MAX_EVENTS).map(str::to_owned).collect();
-            }
-            (Creator::Pconv, "Names") => notes.contexts = true,
-            (Creator::Pconv, "Untraced") => {
-                let costs = text.split(' ').take(MAX_EVENTS);
-                notes.untraced = costs.map(|cost| cost.parse().unwrap_or(0).max(0)).collect();
-            }
-            (Creator::Pconv, "Totals") => notes.incoming_totals = Some(!text.contains("estimate")),
-            (Creator::Pconv, _) if let Some(event) = topic.strip_prefix("Negative costs of ") => {
-                notes.negatives.push((text.to_owned(), event.to_owned()));
-            }
-            (Creator::Pconv, _) => {
-                let Some(event) = topic.strip_prefix("Unit of ") else { return };
-                let (unit, decimals) = text.rsplit_once(" / 10^").unwrap_or((text, "0"));
-                let decimals = decimals.parse().unwrap_or(0).min(Event::MAX_DECIMALS);
-                notes.units.push((event.to_owned(), Unit::named(unit), decimals));
-            }
-            _ => {}
-        }
     }
 
     /// Whether the writer ends each run with `summary:`, and has not done so for the last.
@@ -238,7 +191,7 @@ fn creator(value: &str) -> Creator {
         ("xdebug", Creator::Xdebug),
         ("yappi", Creator::Yappi),
         ("stackprof", Creator::Stackprof),
-        ("pconv", Creator::Pconv),
+        (CREATOR, Creator::Pconv),
     ];
     let value = value.to_ascii_lowercase();
     known.iter().find(|(name, _)| value.starts_with(name)).map_or(Creator::Other, |known| known.1)

@@ -3,8 +3,9 @@
 use pconv_model::Error::Overflow;
 use pconv_model::{
     CallSite, Cost, EdgesBuilder, Figure, FunctionId, Location, LocationId, Profile, Summary,
-    Totals,
+    Totals, UNTRACED,
 };
+use pconv_schemas::callgrind::{DEFINED_ON, ROOT, TOLD_APART_BY};
 
 use super::costs::{Columns, Row};
 use super::gaps::{Call, Flows, Objects};
@@ -16,11 +17,6 @@ use super::xdebug::CallLog;
 use crate::chunks::Chunk;
 use crate::error::excerpt;
 use crate::{Context, Error, Options, Result};
-
-/// The function that pconv's writer adds above the roots.
-const SYNTHETIC_ROOT: &[u8] = b"(root)";
-/// The function to which it gives the cost that is in no other's. A note has that cost too.
-const SYNTHETIC_LEAF: &[u8] = b"(untraced)";
 
 #[derive(Default)]
 pub(super) struct Machine {
@@ -135,7 +131,7 @@ impl Machine {
     #[inline(always)]
     fn name(&mut self, key: Key, id: u64, text: &[u8]) {
         if id == NO_ID
-            && text == SYNTHETIC_LEAF
+            && text == UNTRACED.as_bytes()
             && matches!(key, Key::Function | Key::Callee)
             && self.header.creator == Creator::Pconv
         {
@@ -162,7 +158,7 @@ impl Machine {
             self.callee_objects.define(name, home);
         }
         self.in_synthetic_root =
-            text == SYNTHETIC_ROOT && self.header.notes.incoming_totals.is_some();
+            text == ROOT.as_bytes() && self.header.notes.incoming_totals.is_some();
         self.is_at_location = false;
     }
 
@@ -180,14 +176,14 @@ impl Machine {
             key.starts_with(|c: char| c.is_ascii_alphabetic())
                 && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
-        if let Some(comment) = text.strip_prefix('#') {
+        if text.starts_with('#') {
             if self.header.creator != Creator::Pconv {
                 return Ok(());
             }
-            if let Some(qualifier) = comment.strip_prefix(" told apart by") {
+            if let Some(qualifier) = text.strip_prefix(TOLD_APART_BY) {
                 self.scope.functions.next_qualifier = Some(qualifier.to_owned());
             } else {
-                let line = comment.strip_prefix(" defined on line ");
+                let line = text.strip_prefix(DEFINED_ON);
                 self.scope.functions.next_line = line.and_then(|line| line.parse().ok());
             }
         } else if let Some((key, value)) = text.split_once(':').filter(|(key, _)| is_key(key)) {

@@ -1,8 +1,7 @@
 //! The frames of one collapsed stack.
 
-use std::borrow::Cow;
-
 use pconv_model::{LocationId, SymbolTable};
+use pconv_schemas::collapsed::{unescape, unescape_path};
 use pconv_schemas::frame::{Frame, is_marker};
 
 use crate::{Options, frames};
@@ -42,25 +41,11 @@ pub(super) fn intern(
         return None;
     }
     let frame = Frame::of_text(text);
-    let path = |text| unescape(if text == "\"\"" { "" } else { text });
     let name = unescape(frame.name);
-    let file = frame.file.map(path);
-    let object = frame.object.map(path);
+    let file = frame.file.map(unescape_path);
+    let object = frame.object.map(unescape_path);
     let frame = Frame { name: &name, file: file.as_deref(), object: object.as_deref(), ..frame };
     Some(frames::intern(frame, symbols, options))
-}
-
-/// Undoes the stand-ins that pconv writes for characters that would break a line or a frame.
-pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    let original = |c| match c {
-        '\u{37e}' => ';',
-        '⦅' => '(',
-        '⦆' => ')',
-        // Unicode's pictures of the control characters and of the space.
-        '␀'..='␠' => char::from((u32::from(c) - u32::from('␀')) as u8),
-        _ => c,
-    };
-    if text.is_ascii() { text.into() } else { text.chars().map(original).collect() }
 }
 
 #[cfg(test)]

@@ -11,6 +11,9 @@ use pconv_model::{
 };
 
 pub(crate) use self::sniff::sniff;
+
+use pconv_schemas::collapsed::Heading;
+
 use self::weights::{Columns, Weight};
 use crate::chunks::{self, Chunk};
 use crate::error::excerpt;
@@ -143,8 +146,8 @@ impl Worker {
     #[cold]
     fn is_comment(&mut self, offset: usize, whole_line: &[u8]) -> bool {
         let line = whole_line.trim_ascii();
-        let heading = weights::heading(line);
-        if let Some(other) = heading.as_ref().map(|heading| &heading.events[0].unit)
+        let heading = Heading::read(line);
+        if let Some(other) = heading.as_ref().map(|heading| &heading.event.unit)
             && let Some(first) = self.unit.as_ref().filter(|&first| first != other)
         {
             let cause = format!("the unit changes from {first} to {other}");

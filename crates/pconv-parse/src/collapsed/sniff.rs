@@ -1,5 +1,6 @@
 //! Tells collapsed stacks from other text whose lines end in a number, as a log's often do.
 
+use pconv_schemas::collapsed::Heading;
 use pconv_schemas::frame::Frame;
 
 use super::weights;
@@ -10,8 +11,7 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
     if text.contains(&0) {
         return false;
     }
-    let is_declared =
-        |line: &[u8]| line.starts_with(b"# austin") || weights::heading(line).is_some();
+    let is_declared = |line: &[u8]| line.starts_with(b"# austin") || Heading::read(line).is_some();
     if source.head_lines().any(is_declared) {
         return true;
     }

@@ -1,8 +1,8 @@
 //! The weights that end a collapsed line, and what they measure.
 
 use pconv_model::{Event, Header, Unit};
+use pconv_schemas::collapsed::Heading;
 
-use super::frame;
 use crate::Source;
 
 /// One number of a line.
@@ -45,8 +45,8 @@ impl Columns {
 
 /// Decides the columns and events once, from the start of the file.
 pub(super) fn layout(source: &Source<'_>) -> (Columns, Header) {
-    if let Some(header) = source.head_lines().find_map(heading) {
-        return (Columns::One, header);
+    if let Some(Heading { event, estimated_paths }) = source.head_lines().find_map(Heading::read) {
+        return (Columns::One, Header { estimated_paths, ..header(vec![event]) });
     }
     let austin_mode = source.head_lines().find_map(|line| line.strip_prefix(b"# mode: "));
     let time = |name| Event::new(name, Unit::MICROSECONDS);
@@ -80,15 +80,6 @@ fn has_austins_triple(line: &[u8]) -> bool {
 
 fn header(events: Vec<Event>) -> Header {
     Header::new("collapsed", events)
-}
-
-/// Reads pconv's own first line: `# pconv event=time unit=nanoseconds paths=estimated 0`.
-pub(super) fn heading(line: &[u8]) -> Option<Header> {
-    let words = str::from_utf8(line.strip_prefix(b"# pconv ")?).ok()?.split_ascii_whitespace();
-    let value = |key| words.clone().find_map(|word| word.strip_prefix(key)).map(frame::unescape);
-    let event = Event::new(value("event=")?, Unit::named(&value("unit=")?));
-    let estimated_paths = value("paths=").is_some_and(|paths| paths == "estimated");
-    Some(Header { estimated_paths, ..header(vec![event]) })
 }
 
 #[inline]

@@ -6,7 +6,7 @@ mod wire;
 
 use foldhash::HashSet;
 use pconv_model::{Event, Header, Profile, Row, Unit, When};
-use pconv_schemas::pprof::{BASE_LABEL, DECIMALS_MARK, ESTIMATED_PATHS, Sample};
+use pconv_schemas::pprof::{BASE_LABEL, ESTIMATED_PATHS, Sample};
 use prost::Message;
 
 use self::labels::Labels;
@@ -129,8 +129,7 @@ fn header(profile: &pconv_schemas::pprof::Profile) -> Result<Header> {
     let mut events = Vec::new();
     for kind in &profile.sample_type {
         let (name, unit) = (string(profile, kind.r#type)?, string(profile, kind.unit)?);
-        let (unit, decimals) = unit.rsplit_once(DECIMALS_MARK).unwrap_or((unit, "0"));
-        let decimals = decimals.parse().unwrap_or(0).min(Event::MAX_DECIMALS);
+        let (unit, decimals) = pconv_schemas::unit::read(unit);
         let unit = match Unit::named(unit) {
             Unit::Count if name == "samples" => Unit::Samples,
             unit => unit,

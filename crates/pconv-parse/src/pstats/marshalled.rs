@@ -3,7 +3,7 @@
 use pconv_model::{LocationId, StringId};
 
 use super::marshal::{Item, Meaning, Reader};
-use super::note::Note;
+use super::note::split_off_note;
 use super::table::{Caller, Figures, SAMPLED, Table};
 use crate::{Context, Error, Result};
 
@@ -32,7 +32,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(bytes: &'a [u8], is_sampled: bool) -> Self {
-        let (bytes, note) = Note::split_off(bytes);
+        let (bytes, note) = split_off_note(bytes);
         let table = Table::new(is_sampled, bytes.len() / BYTES_PER_ENTRY, note);
         Self { reader: Reader::new(bytes), table, saw_sampled_mark: false }
     }

@@ -4,8 +4,8 @@
 //! shared tuple that holds a string, and a function's key is such a tuple.
 
 use pconv_model::LocationId;
+use pconv_schemas::pstats::Note;
 
-use super::note::Note;
 use super::table::{Caller, Figures, SAMPLED, Table};
 use crate::pickle::{Graph, Value, check_pickle};
 use crate::{Error, Result};

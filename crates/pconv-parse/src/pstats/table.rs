@@ -4,8 +4,8 @@ use pconv_model::{
     CallSite, Cost, EdgesBuilder, Figure, Function, Header, Location, LocationId, Profile,
     StringId, Summary, Totals,
 };
+use pconv_schemas::pstats::{LineCosts, Marks, Note};
 
-use super::note::{Marks, Note};
 use crate::{Context, Error, Result};
 
 /// The key that marks a table from Python 3.15's sampler.
@@ -81,7 +81,7 @@ impl Table {
     ) -> Result<()> {
         let function = self.builder.symbols.function_at(key);
         let (own, cumulative) = (self.cost(figures.own)?, self.cost(figures.cumulative)?);
-        match self.note.next_line_costs() {
+        match self.next_line_costs() {
             None => self.builder.add_self(key, 0, own)?,
             Some(lines) => {
                 for (line, cost) in lines {
@@ -91,7 +91,7 @@ impl Table {
             }
         }
         self.lacks_counts |= figures.counts[0] < 0;
-        let marks = self.note.next_marks();
+        let marks = self.next_marks();
         self.builder.add_total(function, 0, Figure { cost: cumulative, exact: marks.exact })?;
         let (calls, primitive_calls) =
             if self.is_sampled { (None, None) } else { figures.calls(marks) };
@@ -128,10 +128,10 @@ impl Table {
     #[inline]
     fn add_timed(&mut self, site: CallSite, figures: Figures) -> Result<()> {
         self.has_timed_callers = true;
-        let marks = self.note.next_marks();
+        let marks = self.next_marks();
         let (calls, primitive_calls) = figures.calls(marks);
         let site = CallSite { calls, primitive_calls, exact: marks.exact, ..site };
-        if let Some(lines) = self.note.next_line_costs() {
+        if let Some(lines) = self.next_line_costs() {
             for (line, cost) in lines {
                 let from = self.at_line(site.from, line);
                 let site = self.builder.push_site(CallSite { from, ..site });
@@ -184,5 +184,15 @@ impl Table {
             totals,
             if context.damage().is_some() { &mut unsaid } else { &mut context.warnings },
         )?)
+    }
+
+    #[inline]
+    fn next_marks(&mut self) -> Marks {
+        self.note.marks.pop_front().unwrap_or(Marks::ALL_KNOWN)
+    }
+
+    #[inline]
+    fn next_line_costs(&mut self) -> Option<LineCosts> {
+        self.note.line_costs.pop_front().filter(|costs| !costs.is_empty())
     }
 }

@@ -12,7 +12,7 @@ use crate::{Context, Options, columns, frames};
 
 /// The format does not say which line a frame's is. These write the line of definition; py-spy,
 /// rbspy, Austin and the rest write the executing one.
-const WRITE_DEFINITIONS: [&str; 3] = ["pconv", "speedscope", "pyinstrument"];
+const WRITE_DEFINITIONS: [&str; 2] = ["speedscope", "pyinstrument"];
 
 /// The frames of a sample, as far as they are read.
 #[derive(Clone, Copy)]
@@ -48,8 +48,10 @@ impl<'a> Tree<'a> {
         notes: Option<&Notes>,
         context: &Context,
     ) -> Self {
-        let has_definitions = WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name))
-            && !notes.is_some_and(|notes| notes.executing_lines);
+        let has_definitions = match notes {
+            Some(notes) => !notes.executing_lines,
+            None => WRITE_DEFINITIONS.iter().any(|name| exporter.starts_with(name)),
+        };
         let with_column = |frame: &'a StoredFrame| {
             (identity(frame), position(frame.col).filter(|_| has_definitions))
         };

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use pconv_model::{LabelsId, LocationId, SampleSink};
 use pconv_schemas::frame::{ANONYMOUS, Frame};
+use pconv_schemas::trace;
 
 use crate::json_scan::{field, number, unescaped};
 use crate::{Options, frames};
@@ -24,7 +25,7 @@ pub(super) fn write_key(name: &[u8], category: &[u8], args: &[u8], key: &mut Vec
         b"fee" | b"FEE" => VIZTRACER,
         b"python_function" => PYTORCH,
         b"py-spy" => PY_SPY,
-        b"pconv" => PCONV,
+        _ if category == trace::CATEGORY.as_bytes() => PCONV,
         b"" | b"Source" if field(args, "detail").is_some() => CLANG,
         _ => PLAIN,
     };
@@ -83,9 +84,9 @@ impl Names {
     ) -> (LocationId, Option<LabelsId>) {
         let (writer, text, args) = self.parts(name);
         let text = unescaped(text);
-        let file = field(args, "filename").map(unescaped);
-        let object = field(args, "object").map(unescaped);
-        let line = field(args, "line").and_then(number).map(|line| line as u32);
+        let file = field(args, trace::FILE).map(unescaped);
+        let object = field(args, trace::OBJECT).map(unescaped);
+        let line = field(args, trace::LINE).and_then(number).map(|line| line as u32);
         let without_address = without_address(&text);
         let frame = match writer {
             _ if text.is_empty() => Frame::named(ANONYMOUS),
