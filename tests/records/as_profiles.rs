@@ -1,7 +1,7 @@
 //! Records given to the commands for profiles, and to each other's.
 
 use super::number;
-use crate::support::{assert_close, fixtures_in, named, pconv};
+use crate::support::{Scratch, assert_close, fixtures_in, named, pconv};
 
 #[test]
 fn plain_pconv_runs_the_records_own_command() {
@@ -61,6 +61,22 @@ fn the_files_of_a_session_are_read_together() {
         1e-6,
         "task time",
     );
+}
+
+#[test]
+fn empty_logs_are_part_of_their_session() {
+    let scratch = Scratch::new();
+    let header = "#time,event,comp,thread,uid,state,msg\n";
+    let start = format!("{header}10,advance,c,t,task.0,A,\n");
+    let end = format!("{header}14,advance,c,t,task.0,DONE,\n");
+    let files = [("a.prof", ""), ("b.prof", ""), ("c.prof", &start), ("d.prof", &end)];
+    for (name, text) in files {
+        std::fs::write(scratch.path(name), text).unwrap();
+    }
+    let logs = || pconv().args(files.map(|(name, _)| scratch.path(name)));
+    logs().succeeds().says("running `pconv durations`");
+    // The task enters its state in one file, and leaves it in another.
+    assert_eq!(number(&logs().words("-t json").succeeds().json()["total"]), 4.0);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use pconv_report::{Level, Reportable};
 use crate::csp::SortKey;
 use crate::files::{Host, Reader, UsageFiles, find_logs, read_session, read_timings, records_in};
 use crate::kind::Kind;
-use crate::radical::{Durations, Question};
+use crate::radical::{DurationOptions, Durations};
 use crate::usage::Usage;
 
 /// Files and folders that are all for the same subcommand. They have not been read yet.
@@ -66,7 +66,7 @@ impl Record {
         Ok(match self.kind() {
             Kind::StateLog => {
                 let session = read_session(&find_logs(&paths)?, reader)?;
-                Box::new(Durations::answer(session, &Question::default(), &mut Vec::new())?)
+                Box::new(Durations::answer(session, &DurationOptions::default(), &mut Vec::new())?)
             }
             Kind::NodeTimings | Kind::CycleTimings => {
                 Box::new(read_timings(&paths, SortKey::default(), reader)?)

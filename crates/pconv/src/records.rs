@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use pconv_records::Kind;
 pub use pconv_records::csp::SortKey;
 use pconv_records::files::{self, Reader};
-pub use pconv_records::radical::{Attempt, Interval, Query};
-use pconv_records::radical::{Durations, Question};
+use pconv_records::radical::Durations;
+pub use pconv_records::radical::{Attempt, DurationOptions, Interval, Query};
 use pconv_records::usage;
 pub use pconv_records::usage::{Reading, RecordWriter};
 use pconv_report::Reportable;
 
 use crate::api::report::{CHART_FORMATS, Report};
-use crate::error::{Error, Result, invalid_argument, pattern};
+use crate::error::{Error, Result, invalid_argument};
 use crate::format::Format;
 use crate::input::record_host::RecordHost;
 use crate::output::plan::Outputs;
@@ -57,14 +57,13 @@ impl<'a> Records<'a> {
 
     /// The report of `pconv durations` on the logs of one session, which [`find_logs`] lists.
     pub fn durations(&self, logs: &[PathBuf], options: &DurationOptions) -> Result<RecordReport> {
-        let question = options.question()?;
         let session = self.read(|reader| files::read_session(logs, reader))?;
         if options.sampling.is_some_and(|step| session.span().length() / step > MOST_SAMPLES) {
             let advice = "--sampling would give over a million points; give a longer step";
             return Err(invalid_argument(advice));
         }
         let mut warnings = Vec::new();
-        let durations = Durations::answer(session, &question, &mut warnings);
+        let durations = Durations::answer(session, options, &mut warnings);
         for warning in warnings {
             self.session.warn(warning);
         }
@@ -124,30 +123,6 @@ impl Record {
     /// Whether it has csp's cycle times, which a profile would leave out.
     pub fn has_cycle_times(&self) -> bool {
         self.0.has(Kind::CycleTimings)
-    }
-}
-
-/// What to ask of a workflow. The default is its tree, and the time in each state.
-#[derive(Clone, Debug, Default)]
-pub struct DurationOptions {
-    /// Only entities whose uid matches one of these globs, unless there are none.
-    pub uids: Vec<String>,
-    /// Only entities under this stage or pipeline.
-    pub parent: Option<String>,
-    /// The intervals to measure.
-    pub query: Option<Query>,
-    /// Give their concurrency at steps of this many seconds, not at each change.
-    pub sampling: Option<f64>,
-}
-
-impl DurationOptions {
-    fn question(&self) -> Result<Question> {
-        let mut uids = Vec::new();
-        for glob in &self.uids {
-            uids.push(pattern(glob)?);
-        }
-        let (parent, query) = (self.parent.clone(), self.query.clone());
-        Ok(Question { uids, parent, query, sampling: self.sampling })
     }
 }
 

@@ -15,6 +15,6 @@ pub use intervals::{Interval, concurrency, sampled, total_length, union};
 pub use measure::{Attempt, Measurement, Query};
 pub use read::SessionReader;
 pub(crate) use read::sniff;
-pub use report::{Durations, Question};
+pub use report::{DurationOptions, Durations};
 pub use session::{Entity, Mark, Row, Session};
 pub use states::{StateTime, state_times, tree};

@@ -14,11 +14,11 @@ use pconv_report::document::{Report, Table};
 use pconv_report::{Reportable, Request};
 
 use self::question::Answer;
-pub use self::question::Question;
+pub use self::question::DurationOptions;
 use super::Session;
 
 self_cell::self_cell!(
-    /// A session with the answer to a [`Question`], which borrows its entities.
+    /// A session with the report that [`DurationOptions`] ask for, which borrows its entities.
     pub struct Durations {
         owner: Session,
         #[covariant]
@@ -27,13 +27,13 @@ self_cell::self_cell!(
 );
 
 impl Durations {
-    /// Answers `question`, and adds to `warnings` what may make the answer misleading.
+    /// Makes the report, and adds to `warnings` what may make it misleading.
     pub fn answer(
         session: Session,
-        question: &Question,
+        options: &DurationOptions,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        Self::try_new(session, |session| question.answer(session, warnings))
+        Self::try_new(session, |session| options.answer(session, warnings))
     }
 }
 

@@ -18,9 +18,9 @@ pub(super) type Answer<'a> = Box<dyn Reportable + Send + Sync + 'a>;
 
 /// Which entities to report on, and what to measure. The default is the overview of them all.
 #[derive(Clone, Debug, Default)]
-pub struct Question {
-    /// Only entities whose uid matches one of these, unless there are none.
-    pub uids: Vec<Pattern>,
+pub struct DurationOptions {
+    /// Only entities whose uid matches one of these globs, unless there are none.
+    pub uids: Vec<String>,
     /// Only entities under the one with this uid.
     pub parent: Option<String>,
     /// The intervals to measure. With `None`, the answer is the tree and the time in each state.
@@ -29,7 +29,7 @@ pub struct Question {
     pub sampling: Option<f64>,
 }
 
-impl Question {
+impl DurationOptions {
     pub(super) fn answer<'a>(
         &self,
         session: &'a Session,
@@ -53,6 +53,8 @@ impl Question {
     }
 
     fn entities<'a>(&self, session: &'a Session) -> Result<Vec<Entity<'a>>> {
+        let globs =
+            self.uids.iter().map(|glob| Pattern::new(glob)).collect::<Result<Vec<_>, _>>()?;
         let examples = || format!("the session has uids such as {}", example_uids(session));
         let find = |uid: &String| {
             let found = session.entities().find(|entity| entity.uid() == uid);
@@ -61,11 +63,11 @@ impl Question {
         let parent = self.parent.as_ref().map(find).transpose()?;
         let matches_none =
             |glob: &&Pattern| !session.entities().any(|entity| glob.matches_text(entity.uid()));
-        if let Some(glob) = self.uids.iter().find(matches_none) {
+        if let Some(glob) = globs.iter().find(matches_none) {
             bail!("no uid matches '{}'; {}", glob.text(), examples());
         }
         let accepts =
-            |uid: &str| self.uids.is_empty() || self.uids.iter().any(|glob| glob.matches_text(uid));
+            |uid: &str| self.uids.is_empty() || globs.iter().any(|glob| glob.matches_text(uid));
         let entities = session.select(parent, accepts);
         if let Some(parent) = parent.filter(|_| entities.is_empty()) {
             let which = if self.uids.is_empty() { "" } else { " that --uid matches" };
