@@ -53,13 +53,14 @@ pub(crate) fn require_browser() -> bool {
     require_tool("node") && require_tool("chromium") && require_node_package("playwright-core")
 }
 
-/// A path among other projects' test files, which are kept beside the repository and not in it.
-fn require_public(path: &str) -> Option<PathBuf> {
-    let folder = super::root().join("../shared/public");
-    is_there(folder.is_dir(), "the folder of other projects' test files").then(|| folder.join(path))
-}
-
-/// The files in a folder of [`require_public`], or none.
+/// The files in a folder of other projects' test files, or none.
+///
+/// They are kept beside the repository and cannot be installed, so not even CI insists on them.
 pub(crate) fn public_files(folder: &str) -> Vec<PathBuf> {
-    require_public(folder).map(|folder| super::files_in(&folder)).unwrap_or_default()
+    let public = super::root().join("../shared/public");
+    if !public.is_dir() {
+        skip("the folder of other projects' test files");
+        return Vec::new();
+    }
+    super::files_in(&public.join(folder))
 }
