@@ -18,6 +18,16 @@ defaults:
     shell: bash
 
 jobs:
+  licences:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with:
+          rust-version: ${{ env.RUSTUP_TOOLCHAIN }}
+          arguments: --workspace --locked
+          command: check licenses sources
+
   build:
     strategy:
       fail-fast: false
@@ -39,17 +49,18 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - name: Install Rust and maturin
+      - name: Install Rust, maturin and cargo-about
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           pip install "maturin[zig]" --constraint .ci/requirements.txt
+          cargo install cargo-about --version 0.9.3 --features cli --locked
 
       - name: Test
         run: cargo test --workspace --locked --no-fail-fast
 
       - name: Build the wheel
         run: |
-          cargo xtask licenses --notices LICENSE-THIRD-PARTY
+          cargo xtask notices
           maturin build --release --out target/dist ${{ matrix.wheel-flags }}
       - name: Install the wheel, and draw a profile with it
         run: |
@@ -67,7 +78,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [licences, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::licenses;
+use crate::notices;
 use crate::project::{self, VERSION, cargo, root};
 
 /// Each shell, and the name under which it looks for the script.
@@ -59,7 +59,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         fs::create_dir_all(&folder)?;
         copy_into(&folder, &root().join(page))?;
     }
-    fs::write(top.join("LICENSE-THIRD-PARTY"), licenses::notices()?)?;
+    notices::write(&top.join("LICENSE-THIRD-PARTY"))?;
     project::run(Command::new(program("pconv")).arg("man-pages").current_dir(top.join("man")))?;
     for (shell, file) in COMPLETIONS {
         let script = project::output(Command::new(program("pconv")).args(["completions", shell]))?;

@@ -3,10 +3,9 @@
 mod bench;
 mod dist;
 mod install_check;
-mod licenses;
+mod notices;
 mod pictures;
 mod project;
-mod unused_dependencies;
 
 use clap::Parser;
 
@@ -21,10 +20,8 @@ enum Task {
     Dist(dist::Args),
     /// Install pconv outside the checkout in each way that users do, and run it
     InstallCheck(install_check::Args),
-    /// Check that every dependency has a permissive licence
-    Licenses(licenses::Args),
-    /// Check that every dependency is used
-    UnusedDependencies,
+    /// Write the licences of others' code in the binary, for a wheel
+    Notices(notices::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -33,7 +30,6 @@ fn main() -> anyhow::Result<()> {
         Task::Pictures => pictures::run(),
         Task::Dist(args) => dist::run(&args),
         Task::InstallCheck(args) => install_check::run_all(&args),
-        Task::Licenses(args) => licenses::run(&args),
-        Task::UnusedDependencies => unused_dependencies::run(),
+        Task::Notices(args) => notices::write(&args.file),
     }
 }

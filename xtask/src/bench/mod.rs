@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: every speed and quality figure, as a ratio beside a peer in the same run.
 
+mod args;
 mod convert;
 mod drawing;
 mod estimates;
@@ -21,10 +22,9 @@ mod shapes;
 mod timeline;
 mod traces;
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail, ensure};
 
+pub(crate) use self::args::Args;
 use self::report::Report;
 use self::setup::Bench;
 
@@ -56,21 +56,6 @@ const TRIALS: &[(&str, Suite)] = &[
     ("pairs", pairs::run),
     ("sampled", gate::sampled::run),
 ];
-
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// The suites to run [default: all]
-    suites: Vec<String>,
-    /// Where workloads and peers are kept between runs [default: target/bench]
-    #[arg(long)]
-    dir: Option<PathBuf>,
-    /// Measure this binary rather than a fresh release build
-    #[arg(long)]
-    pconv: Option<PathBuf>,
-    /// Neither record nor score the release pairs that are kept aside
-    #[arg(long)]
-    without_held_out: bool,
-}
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let names: Vec<&str> = SUITES.iter().chain(TRIALS).map(|(name, _)| *name).collect();

@@ -3,11 +3,11 @@
 use pconv_style::Color;
 
 use super::axis::Scale;
-use super::{Chart, WIDTH, palette};
+use super::drawn::{Chart, TEXT_SIZE, WIDTH};
+use super::palette;
 use crate::font::{BASELINE_BELOW_MIDDLE, Font};
 use crate::xml::{Escaped, Number};
 
-pub(super) const TEXT_SIZE: f64 = 12.0;
 pub(super) const MARGIN: f64 = 20.0;
 /// Between a label and what it labels.
 pub(super) const GAP: f64 = 6.0;

@@ -10,9 +10,10 @@ use pconv_style::palette::PackageColors;
 use pconv_style::{Label, percent, shorten};
 
 use super::draw::{
-    FONT_SIZE, GAP, LONGEST_TOOLTIP, MARGIN, MUTED, NARROWEST_TEXT, PADDING, ROW, fitted,
-    text_drop, write_opening, write_title,
+    FONT_SIZE, GAP, LONGEST_TOOLTIP, MUTED, NARROWEST_TEXT, PADDING, ROW, fitted, text_drop,
+    write_opening, write_title,
 };
+use super::look::MARGIN;
 use super::of_tree::legend;
 use super::{Flame, Look, MAX_ROWS};
 use crate::chart::Axis;

@@ -5,11 +5,11 @@ use std::fmt::{self, Write};
 
 use pconv_style::{Color, Label, shorten};
 
+use super::look::MARGIN;
 use super::{Flame, Look, MAX_ROWS};
 use crate::font::{BASELINE_BELOW_MIDDLE, FAMILY, Font};
 use crate::xml::{Escaped, Number};
 
-pub(super) const MARGIN: f64 = 12.0;
 pub(super) const ROW: f64 = 18.0;
 pub(super) const FONT_SIZE: f64 = 11.0;
 const TITLE_SIZE: f64 = 16.0;

@@ -3,28 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use pconv_model::{Cost, Frame, FrameTree, FunctionId, Profile, TreeShape, with_separators};
+use pconv_model::{Cost, Frame, FrameTree, FunctionId, Profile, with_separators};
 use pconv_style::palette::{self, PackageColors};
 use pconv_style::{Color, Label, percent};
 
-use super::{Block, Flame, Look, MAX_ROWS};
-
-/// The most frames in a picture, which then takes some 15 MB. A browser is slow with more.
-const MAX_FRAMES: usize = 60_000;
-/// The same when no frame is too narrow.
-const MAX_FRAMES_IF_ASKED: usize = 1_000_000;
-
-impl Look {
-    /// The frames that a picture with this look has room for.
-    pub fn shape(&self, from_leaves: bool) -> TreeShape {
-        TreeShape {
-            from_leaves,
-            min_share: self.min_share(),
-            max_depth: Some(MAX_ROWS - 1),
-            max_frames: Some(if self.min_width > 0.0 { MAX_FRAMES } else { MAX_FRAMES_IF_ASKED }),
-        }
-    }
-}
+use super::{Block, Flame};
 
 impl Flame {
     /// The picture of a profile's `tree`, with no title. Block 0 is the whole profile, and block
