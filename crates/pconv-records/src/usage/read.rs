@@ -100,8 +100,7 @@ pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Reco
     }
 
     let command = [memory, cpu, pids].into_iter().find_map(|column| column.command.clone());
-    let mut record = Record::default();
-    record.command = command.unwrap_or_default();
+    let mut record = Record { command: command.unwrap_or_default(), ..Record::default() };
     let mut index_of = HashMap::new();
     let mut first_millis = None;
     for index in 0..rows {
