@@ -19,7 +19,7 @@ pub struct CallGraph<'a> {
 /// A function or, where Valgrind tells them apart, one of its recursion levels or caller chains.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node<'a> {
-    /// The number that stands for the function in stacks.
+    /// The number that stands for the function in stacks. Numbers index tables, so keep them dense.
     pub function: u32,
     /// The function's name. Names, files and lines show which function is written inside which.
     pub name: &'a str,
@@ -41,6 +41,9 @@ pub struct Node<'a> {
     pub function_may_recur: bool,
     /// The cost of the stacks that have the function, each counted once, if that is stated.
     pub function_total: Option<Cost>,
+    /// The function's total, if users are shown it as exact. The function is never more than two
+    /// points of the profile total wider in the stacks, unless its self cost alone is.
+    pub exact_total: Option<Cost>,
 }
 
 /// All calls from one node to another.

@@ -19,6 +19,8 @@ pub(crate) struct Graph<'a> {
     /// By node, the calls that it makes.
     pub(crate) calls_from: Vec<Vec<usize>>,
     pub(crate) groups: Groups,
+    /// The sum of the self costs.
+    pub(crate) total: Cost,
 }
 
 impl<'a> Graph<'a> {
@@ -34,14 +36,10 @@ impl<'a> Graph<'a> {
             first_call[node + 1] += first_call[node];
         }
         let groups = Groups::new(&nodes, &calls);
-        let mut graph = Self { nodes, calls, first_call, calls_from, groups };
+        let total = nodes.iter().map(|node| node.self_cost).sum();
+        let mut graph = Self { nodes, calls, first_call, calls_from, groups, total };
         graph.root_the_unreached();
         graph
-    }
-
-    /// The sum of the self costs.
-    pub(crate) fn total(&self) -> Cost {
-        self.nodes.iter().map(|node| node.self_cost).sum()
     }
 
     /// Where the calls to a node are in `calls`.

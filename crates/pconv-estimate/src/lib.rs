@@ -17,13 +17,14 @@
 //! # Ok::<(), pconv_estimate::TooManyStacks>(())
 //! ```
 //!
-//! The work has four steps:
+//! The work has five steps:
 //!
 //! 1. `gaps` adds the calls that the profiler missed, `signs` parts gains from losses, and
 //!    `pairing` guesses under which of its callers a function made each call.
 //! 2. `cycle` replaces each cycle by a tree of paths through it, fitted to the stated totals.
 //! 3. `network` joins those trees and the other calls into a flow without cycles.
 //! 4. `spread` follows that flow from the top, and makes a stack of each path that it takes.
+//! 5. `widths` narrows any function that the input's contradictions have left too wide.
 
 mod arcs;
 mod call_graph;
@@ -35,6 +36,7 @@ mod network;
 mod pairing;
 mod signs;
 mod spread;
+mod widths;
 
 pub use crate::call_graph::{Call, CallGraph, Node, Untraced};
 pub use crate::cost::Cost;
@@ -52,16 +54,18 @@ pub use crate::spread::{MAX_STACKS, Stack, TooManyStacks};
 pub fn unfold(stated: CallGraph<'_>) -> Result<Vec<Stack>, TooManyStacks> {
     let mut stacks = Vec::new();
     for (sign, graph) in signs::split(Graph::new(gaps::fill(stated))) {
-        if graph.total() == 0 {
+        if graph.total == 0 {
             continue;
         }
         let pairs = Pairs::new(&graph);
         let network = Network::new(&graph, &pairs);
-        let first = stacks.len();
-        spread::add_stacks(&graph, &pairs, &network, &mut stacks)?;
-        for stack in &mut stacks[first..] {
-            stack.self_cost *= sign;
-        }
+        let part = widths::narrow(&graph, spread::stacks(&graph, &pairs, &network)?);
+        let first = stacks.len() as u32;
+        stacks.extend(part.into_iter().map(|stack| Stack {
+            parent: stack.parent.map(|parent| first + parent),
+            self_cost: sign * stack.self_cost,
+            ..stack
+        }));
     }
     Ok(stacks)
 }

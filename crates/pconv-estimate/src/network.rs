@@ -28,16 +28,16 @@ struct Builder<'a> {
 impl Network {
     /// Works upwards: what a node spends is shared among its callers, by the cost of their calls.
     pub(crate) fn new(graph: &Graph, pairs: &Pairs) -> Self {
-        let total = graph.total();
+        let total = graph.total;
         let network = Self { arcs: Vec::new(), first_arc: vec![0], total };
         let spending = vec![Vec::new(); graph.nodes.len() + 1];
         let mut builder = Builder { graph, pairs, network, spending };
-        let parcel = cycle::parcel_size(graph, total);
+        let sample_size = cycle::sample_size(graph);
         for members in &graph.groups.members {
             let entrances = builder.entrances(members);
             match members[..] {
                 [node] => builder.add_node(node, &entrances),
-                _ => builder.add_cycle(members, &entrances, parcel),
+                _ => builder.add_cycle(members, &entrances, sample_size),
             }
         }
         let top = builder.spending.pop().unwrap_or_default();
@@ -125,24 +125,29 @@ impl Builder<'_> {
         }
     }
 
-    /// Adds a junction for each step of the routes through a cycle.
-    fn add_cycle(&mut self, members: &[usize], entrances: &[Entrance], parcel: Cost) {
+    /// Adds a junction for each step of the paths through a cycle.
+    fn add_cycle(&mut self, members: &[usize], entrances: &[Entrance], sample_size: Cost) {
         let mut exits: Vec<(usize, Arc)> = Vec::new();
         for &node in members {
             exits.extend(take(&mut self.spending[node]).into_iter().map(|arc| (node, arc)));
         }
-        let cycle = Cycle::new(self.graph, self.pairs, members, entrances, &exits, parcel);
-        let steps = cycle.routes();
-        let children = cycle::children(&steps);
+        let cycle = Cycle::new(self.graph, self.pairs, members, entrances, &exits, sample_size);
+        let steps = cycle::paths(&cycle);
+        let mut children = vec![Vec::new(); steps.len()];
+        for (index, step) in steps.iter().enumerate() {
+            if let Some(parent) = step.parent {
+                children[parent].push(index);
+            }
+        }
         let mut arcs = vec![Arc::end(0); steps.len()];
         for (index, step) in steps.iter().enumerate().rev() {
-            let onward = children[index].iter().map(|&child| arcs[child as usize]);
+            let onward = children[index].iter().map(|&child| arcs[child]);
             let end = Arc::end(step.ending);
             let is_leaf = children[index].is_empty();
             let mut below =
                 || if is_leaf { end } else { self.network.add(onward.clone().chain([end])) };
-            match cycle.origin(step.link) {
-                cycle::Origin::Own => arcs[index] = end,
+            match cycle.edges[step.edge].origin {
+                cycle::Origin::SelfCost => arcs[index] = end,
                 cycle::Origin::Exit(exit) => {
                     arcs[index] = Arc { amount: step.ending, ..exits[exit].1 }
                 }

@@ -41,7 +41,7 @@ impl Pairs {
         let calls = &graph.calls;
         let mut pairs =
             Self { made_under: vec![None; calls.len()], is_outer: vec![false; calls.len()] };
-        let least = (graph.total() / SMALLEST_PAIRED).max(1);
+        let least = (graph.total / SMALLEST_PAIRED).max(1);
         let mut large_calls = vec![Vec::new(); graph.nodes.len()];
         for (index, call) in calls.iter().enumerate() {
             if call.cost - call.self_cost >= least {

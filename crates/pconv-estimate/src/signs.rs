@@ -46,6 +46,9 @@ pub(crate) fn split(graph: Graph<'_>) -> Vec<(Cost, Graph<'_>)> {
             }
         }
     }
+    for part in &mut parts {
+        part.total = part.nodes.iter().map(|node| node.self_cost).sum();
+    }
     SIGNS.into_iter().zip(parts).collect()
 }
 
@@ -56,6 +59,7 @@ fn part_of<'a>(graph: &Graph<'a>, sign: Cost) -> Graph<'a> {
         function.self_cost = (function.self_cost * sign).max(0);
         function.total = function.self_cost;
         function.function_total = None;
+        function.exact_total = None;
     }
     for call in &mut part.calls {
         call.cost = call.cost.saturating_mul(sign).max(0);

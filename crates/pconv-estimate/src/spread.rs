@@ -47,15 +47,14 @@ struct Arrival {
     amount: Cost,
 }
 
-/// Adds the stacks that the flow takes.
-pub(crate) fn add_stacks(
+/// The stacks that the flow takes.
+pub(crate) fn stacks(
     graph: &Graph,
     pairs: &Pairs,
     network: &Network,
-    stacks: &mut Vec<Stack>,
-) -> Result<(), TooManyStacks> {
+) -> Result<Vec<Stack>, TooManyStacks> {
     let heights = heights(network);
-    let limit = stacks.len() + MAX_STACKS;
+    let mut stacks: Vec<Stack> = Vec::new();
     // The arrivals of each junction are a linked list, since most junctions have just one.
     let partners = [FROM_OUTSIDE as u32; 3];
     let mut arrivals = vec![(Arrival { stack: None, partners, amount: network.total }, None)];
@@ -95,11 +94,11 @@ pub(crate) fn add_stacks(
                 }
             }
         }
-        if stacks.len() > limit {
+        if stacks.len() > MAX_STACKS {
             return Err(TooManyStacks);
         }
     }
-    Ok(())
+    Ok(stacks)
 }
 
 /// By junction, how many frames its cost passes on average before it ends.

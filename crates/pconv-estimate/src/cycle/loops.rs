@@ -1,27 +1,27 @@
-//! Puts the loops of a route in one order, and takes out those that it repeats.
+//! Puts the loops of a path in one order, and takes out those that it repeats.
 //!
 //! Totals say which calls are on a stack, but not in what order or how often. Left to chance, a
 //! web framework's view would be scattered over every order and number of its middleware's layers.
-//! A tidied route has the same calls as before, so the totals stay as they were fitted.
+//! A tidied path has the same calls as before, so the totals stay as they were fitted.
 
-use super::Cycle;
-use super::parcel::Parcel;
+use super::edges::Cycle;
+use super::sample::Sample;
 
-pub(super) fn tidy(cycle: &Cycle<'_>, parcels: &mut [Parcel]) {
+pub(super) fn tidy(cycle: &Cycle<'_>, samples: &mut [Sample]) {
     let mut tidier = Tidier {
         cycle,
         exits: vec![Vec::new(); cycle.members.len()],
         left_at: vec![None; cycle.members.len()],
-        is_taken: vec![false; cycle.links.len()],
+        is_taken: vec![false; cycle.edges.len()],
     };
-    for parcel in parcels {
-        let mut free = parcel.route.links.split_off(parcel.fixed);
+    for sample in samples {
+        let mut free = std::mem::take(&mut sample.path.edges);
         free.reverse();
         let mut tidied = Vec::with_capacity(free.len());
         // Nothing may move past an entrance or a call that was made once.
-        let is_firm = |link: u32| {
-            let link = &cycle.links[link as usize];
-            link.is_made_once || link.caller.is_none()
+        let is_firm = |edge: usize| {
+            let edge = &cycle.edges[edge];
+            edge.is_made_once || edge.caller.is_none()
         };
         for stretch in free.chunk_by_mut(|&a, &b| !is_firm(a) && !is_firm(b)) {
             if stretch.len() > 1 {
@@ -31,43 +31,43 @@ pub(super) fn tidy(cycle: &Cycle<'_>, parcels: &mut [Parcel]) {
                 tidied.extend(&*stretch);
             }
         }
-        parcel.route.links.extend(tidied.into_iter().rev());
+        sample.path.edges.extend(tidied.into_iter().rev());
     }
 }
 
-/// Works on links between members, outermost first. Its tables are empty between stretches.
+/// Works on edges between members, outermost first. Its tables are empty between stretches.
 struct Tidier<'a> {
     cycle: &'a Cycle<'a>,
-    /// By member, the links by which the stretch leaves it, the last first.
-    exits: Vec<Vec<u32>>,
-    /// By member, the latest place in the tidied route where it is the caller.
+    /// By member, the edges by which the stretch leaves it, the last first.
+    exits: Vec<Vec<usize>>,
+    /// By member, the latest place in the tidied path where it is the caller.
     left_at: Vec<Option<usize>>,
-    /// By link.
+    /// By edge.
     is_taken: Vec<bool>,
 }
 
 impl Tidier<'_> {
-    fn caller(&self, link: u32) -> usize {
-        self.cycle.links[link as usize].caller.unwrap_or_default()
+    fn caller(&self, edge: usize) -> usize {
+        self.cycle.edges[edge].caller.unwrap_or_default()
     }
 
-    fn callee(&self, link: u32) -> usize {
-        self.cycle.links[link as usize].callee.unwrap_or_default()
+    fn callee(&self, edge: usize) -> usize {
+        self.cycle.edges[edge].callee.unwrap_or_default()
     }
 
     /// Where the stretch leaves a member several times, it takes the more costly calls first, since
     /// a call costs more than those inside it. While each member's last exit stays the last, any
-    /// order of the others leads through all links to the same end.
-    fn order(&mut self, stretch: &mut [u32]) {
-        for &link in stretch.iter().rev() {
-            let caller = self.caller(link);
+    /// order of the others leads through all edges to the same end. The member at the end is
+    /// free to take its exits in any order.
+    fn order(&mut self, stretch: &mut [usize]) {
+        let end = self.callee(stretch[stretch.len() - 1]);
+        for &edge in stretch.iter().rev() {
+            let caller = self.caller(edge);
             let exits = &mut self.exits[caller];
-            // Links are numbered from the most costly.
-            let place = match exits.split_first() {
-                Some((_last, others)) => 1 + others.partition_point(|&it| it > link),
-                None => 0,
-            };
-            exits.insert(place, link);
+            // Edges are numbered from the most costly.
+            let last = usize::from(caller != end && !exits.is_empty());
+            let place = last + exits[last..].partition_point(|&it| it > edge);
+            exits.insert(place, edge);
         }
         let mut member = self.caller(stretch[0]);
         for place in stretch {
@@ -76,29 +76,29 @@ impl Tidier<'_> {
         }
     }
 
-    /// Adds the stretch to `route`, less each loop whose links have all been taken before.
-    fn push_without_repeats(&mut self, stretch: &[u32], route: &mut Vec<u32>) {
-        // The links from here on are all repeats.
-        let mut repeats = route.len();
-        for &link in stretch {
-            let caller = self.caller(link);
-            self.left_at[caller] = Some(route.len());
-            route.push(link);
-            if !std::mem::replace(&mut self.is_taken[link as usize], true) {
-                repeats = route.len();
+    /// Adds the stretch to `path`, less each loop whose edges have all been taken before.
+    fn push_without_repeats(&mut self, stretch: &[usize], path: &mut Vec<usize>) {
+        // The edges from here on are all repeats.
+        let mut repeats = path.len();
+        for &edge in stretch {
+            let caller = self.caller(edge);
+            self.left_at[caller] = Some(path.len());
+            path.push(edge);
+            if !std::mem::replace(&mut self.is_taken[edge], true) {
+                repeats = path.len();
             }
-            let callee = self.callee(link);
+            let callee = self.callee(edge);
             if let Some(start) = self.left_at[callee]
                 && start >= repeats
-                && route.get(start).is_some_and(|&first| self.caller(first) == callee)
+                && path.get(start).is_some_and(|&first| self.caller(first) == callee)
             {
-                route.truncate(start);
+                path.truncate(start);
             }
         }
-        for &link in stretch {
-            let caller = self.caller(link);
+        for &edge in stretch {
+            let caller = self.caller(edge);
             self.left_at[caller] = None;
-            self.is_taken[link as usize] = false;
+            self.is_taken[edge] = false;
         }
     }
 }

@@ -1,255 +1,248 @@
-//! Random routes from a parcel up to an entrance or an anchor.
+//! Random walks from a sample up to an entrance or a single call, which offer it new paths.
 
 use fastrand::Rng;
 
-use super::LONGEST_WALK;
-use super::callers::{Callers, NONE};
-use super::parcel::{Parcel, Route};
+use super::edges::{Cycle, LONGEST_PATH};
+use super::sample::{Path, Sample};
+use super::samples::Samples;
+use super::small_calls::SmallCalls;
+use super::totals::Totals;
 
-/// How often a caller is drawn again when the one drawn is impossible or unlikely.
-const REDRAWS: usize = 8;
-/// The chance of joining the old route where a walk meets it.
+/// How often a caller is drawn before a walk gives up, if those drawn are impossible.
+const DRAWS: usize = 8;
+/// The chance that a walk joins the old path where it meets it. Changes then add up to paths that
+/// no one walk would take, as through all layers of middleware. Without it, totals are 50 points off.
 const JOIN: f32 = 0.6;
-/// The chance of joining it at once further up, which takes a loop out.
-const SHORTCUT: f32 = 0.15;
-/// The chance of following a pair where totals are right. It halves at an error of `DOUBT` parcels.
-const TRUST: f32 = 0.9;
+/// A walk follows the pairs of calls, which takes most of a point off `--focus`. They are guesses,
+/// so at an error of this many samples it does so only half the time. The fit then ends sooner.
 const DOUBT: f32 = 64.0;
-/// The chance of a link whose calls are, all together, shorter than a usual one of those below it.
-const TOO_SHORT: f32 = 0.2;
+/// The error, in samples, that doubles or halves the weight of an edge. Without steering, totals
+/// are up to 26 points off.
+const STEERING: f32 = 4.0;
+/// A usual sample gets every turn if the errors along its path add up to this many samples.
+/// Skipping the turns of the others saves a fifth of the time.
+const URGENT: f32 = 80.0;
 
-/// Which of the guides a walk follows. Each level allows what the one before does not.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Strictness {
-    /// Every pair of calls is followed.
-    Pairs,
-    /// Only what is certain is always followed.
-    Certain,
-    /// A call may lie under a shorter one, for inputs whose figures do not add up.
-    Loose,
+pub(super) struct Walker<'a> {
+    cycle: &'a Cycle<'a>,
+    /// By member, the edges to it that have room, each with the running sum of their weights.
+    choices: Vec<Vec<(usize, f32)>>,
+    /// By member, the worst error of the edges to it. Zero if it has no choice of callers.
+    urgency: Vec<f32>,
+    /// By edge, its weight while no total is off: the cost that still has to go on through it.
+    weights: Vec<f32>,
+    /// By edge, the single call that it is.
+    single_call: Vec<Option<usize>>,
+    /// By edge, the edge under which it was most likely made.
+    made_under: Vec<Option<usize>>,
+    /// The members of the path that is being changed, from the sample upwards.
+    old_members: Vec<usize>,
+    rng: Rng,
 }
 
-pub(super) struct Walker {
-    pub(super) callers: Callers,
-    pub(super) strictness: Strictness,
-    pub(super) rng: Rng,
-    /// The places where the route that is being varied may fork, with their summed urgency.
-    forks: Vec<(usize, f32)>,
-    /// By member, the last walk that passed it.
-    passed: Vec<u32>,
-    /// By member, the last walk whose old route has it further up.
-    joinable: Vec<u32>,
-    walk: u32,
-}
-
-/// What a walk has met so far.
-struct Progress {
-    /// Only the anchors before this one may be reached.
-    anchors: u32,
-    /// The largest call that was made once. Every call above it costs at least as much.
-    floor: f32,
-    /// The largest mean cost of a call.
-    call_size: f32,
-    /// The partners of the latest paired links, which lie further up.
-    partners: [u32; 2],
-}
-
-impl Walker {
-    pub(super) fn new(callers: Callers, seed: u64) -> Self {
+impl<'a> Walker<'a> {
+    pub(super) fn new(cycle: &'a Cycle<'a>, small_calls: &SmallCalls, samples: &Samples) -> Self {
+        let made_under = cycle.made_under();
+        let onward = |edge: usize| (small_calls.room[edge] - small_calls.ending[edge]) as f32;
+        let mut weights: Vec<f32> = (0..cycle.edges.len()).map(onward).collect();
+        // The cost of a paired call is no longer free for others, unless the calls nest and so have
+        // it several times over. A little weight is left, since the pair may be wrong.
+        for (edge, outer) in made_under.iter().enumerate() {
+            let Some(outer) = *outer else { continue };
+            let may_nest = cycle.call(outer).is_some_and(|call| call.may_recur);
+            if !(may_nest && cycle.edges[edge].is_made_once) {
+                weights[outer] =
+                    (weights[outer] - small_calls.room[edge] as f32).max(onward(outer) / 256.0);
+            }
+        }
+        let mut single_call = vec![None; cycle.edges.len()];
+        let single_edges = samples.all[..samples.single_calls].iter().filter_map(|call| call.edge);
+        for (index, edge) in single_edges.enumerate() {
+            single_call[edge] = Some(index);
+        }
+        let mut choices = vec![Vec::new(); cycle.members.len()];
+        for (member, edges) in cycle.edges_to.iter().enumerate() {
+            let mut sum = 0.0;
+            for &edge in edges {
+                if weights[edge] > 0.0 || edge == cycle.likeliest_edge[member] {
+                    sum += weights[edge];
+                    choices[member].push((edge, sum));
+                }
+            }
+        }
+        let urgency = vec![0.0; cycle.members.len()];
+        let rng = Rng::with_seed(0);
         Self {
-            strictness: Strictness::Certain,
-            rng: Rng::with_seed(seed),
-            forks: Vec::new(),
-            passed: vec![0; callers.member_count()],
-            joinable: vec![0; callers.member_count()],
-            walk: 0,
-            callers,
+            cycle,
+            choices,
+            urgency,
+            weights,
+            single_call,
+            made_under,
+            old_members: Vec::new(),
+            rng,
         }
     }
 
-    /// Puts a whole new route for parcel number `index` in `route`. False if the walk got stuck.
-    pub(super) fn fresh(&mut self, index: usize, parcel: &Parcel, route: &mut Route) -> bool {
-        self.walk += 1;
-        self.walk_from(parcel.fixed, index, parcel, route)
-    }
-
-    /// Finds where a parcel's route may fork, for [`vary`](Self::vary). Gives the summed urgency.
-    pub(super) fn find_forks(&mut self, parcel: &Parcel) -> f32 {
-        let mut sum = 0.0;
-        self.forks.clear();
-        if parcel.start.is_none() {
-            return sum;
-        }
-        for place in parcel.fixed..parcel.route.len() {
-            let urgency = self.callers.urgency(self.member_at(parcel, place));
-            if urgency > 0.0 {
-                sum += urgency;
-                self.forks.push((place, sum));
-            }
-        }
-        sum
-    }
-
-    /// Like [`fresh`](Self::fresh), but it leaves the old route at a fork, and may join it again.
-    /// Changes add up in this way to routes that a single walk would hardly ever take, such as one
-    /// through every layer of a web framework's middleware.
-    pub(super) fn vary(&mut self, index: usize, parcel: &Parcel, route: &mut Route) -> bool {
-        let Some(fork) = pick(&self.forks, self.rng.f32()) else { return false };
-        self.walk += 1;
-        for place in fork..parcel.route.len() {
-            let member = self.member_at(parcel, place);
-            self.joinable[member as usize] = self.walk;
-        }
-        self.walk_from(fork, index, parcel, route)
-    }
-
-    /// The member that the link at `place` of a parcel's route, or else its anchor, calls.
-    fn member_at(&self, parcel: &Parcel, place: usize) -> u32 {
-        match place.checked_sub(1) {
-            Some(below) => self.callers.way(parcel.route.links[below]).caller,
-            None => parcel.start.map_or(NONE, |member| member as u32),
-        }
-    }
-
-    fn walk_from(&mut self, fork: usize, index: usize, parcel: &Parcel, route: &mut Route) -> bool {
-        let mut progress =
-            Progress { anchors: index as u32, floor: 0.0, call_size: 0.0, partners: [NONE; 2] };
-        route.links.clear();
-        route.anchor = None;
-        for &link in &parcel.route.links[..fork] {
-            self.take(link, &mut progress, route);
-        }
-        let mut member = self.member_at(parcel, fork);
-        while member != NONE && route.links.len() < LONGEST_WALK {
-            let has_left = route.links.len() > fork;
-            if self.joinable[member as usize] == self.walk
-                && self.rng.f32() < if has_left { JOIN } else { SHORTCUT }
-                && self.join(member, fork + usize::from(!has_left), parcel, &progress, route)
-            {
-                return route.links.len() <= LONGEST_WALK;
-            }
-            let Some(link) = self.draw(member, &progress) else { return false };
-            let way = self.callers.way(link);
-            if way.anchor != NONE {
-                route.anchor = Some(way.anchor as usize);
-                return true;
-            }
-            member = way.caller;
-            self.take(link, &mut progress, route);
-        }
-        member == NONE
-    }
-
-    fn take(&mut self, link: u32, progress: &mut Progress, route: &mut Route) {
-        let way = self.callers.way(link);
-        route.links.push(link);
-        if let Some(passed) = self.passed.get_mut(way.caller as usize) {
-            *passed = self.walk;
-        }
-        if way.is_made_once && self.strictness != Strictness::Loose {
-            // Clocks round, so a caller may seem a little shorter than its callee.
-            progress.floor = progress.floor.max(way.cost * 0.999);
-        }
-        progress.call_size = progress.call_size.max(way.call_size);
-        for partner in &mut progress.partners {
-            if *partner != NONE && self.callers.way(*partner).callee == way.callee {
-                *partner = NONE;
-            }
-        }
-        if way.partner != NONE {
-            let [latest, earlier] = progress.partners;
-            progress.partners = [way.partner, if latest == NONE { earlier } else { latest }];
-        }
-    }
-
-    /// Ends `route` as the old one goes on from a place of `member`, no lower than `lowest`.
-    fn join(
-        &mut self,
-        member: u32,
-        lowest: usize,
-        parcel: &Parcel,
-        progress: &Progress,
-        route: &mut Route,
-    ) -> bool {
-        let old = &parcel.route;
-        let mut places = (lowest..old.len()).filter(|&it| self.member_at(parcel, it) == member);
-        let Some(nearest) = places.next() else { return false };
-        let further = places.next();
-        let rest = &old.links[further.filter(|_| self.rng.bool()).unwrap_or(nearest)..];
-        if let Some(&next) = rest.first() {
-            let partner = self.partner(member, progress).filter(|&(partner, _)| partner != next);
-            let chance = partner.map_or(1.0, |(_, trust)| 1.0 - trust);
-            if self.rng.f32() >= chance * self.chance(next, progress) {
-                return false;
-            }
-        }
-        if progress.floor > 0.0 && rest.iter().any(|&it| self.callers.way(it).cost < progress.floor)
+    /// Steers the next walks towards the edges that lack cost, and away from those with too much.
+    pub(super) fn steer(&mut self, totals: &Totals) {
+        let cycle = self.cycle;
+        let is_fitted = |edge: usize| cycle.edges[edge].cost >= cycle.sample_size;
+        let error_of = |edge: usize| match self.single_call[edge] {
+            Some(call) => totals.error_of_single_call(call),
+            None if is_fitted(edge) => totals.error_of_edge(edge),
+            None => 0.0,
+        };
+        let worst_lack = |choices: &Vec<(usize, f32)>| {
+            choices.iter().map(|it| error_of(it.0)).fold(0.0, f32::min)
+        };
+        let lacks: Vec<f32> = self.choices.iter().map(worst_lack).collect();
+        for (member, choices) in self.choices.iter_mut().enumerate().filter(|(_, it)| it.len() > 1)
         {
-            return false;
+            let mut sum = 0.0;
+            // Any choice is worth a change now and then.
+            self.urgency[member] = 0.1;
+            for (edge, running_sum) in choices {
+                let mut error = error_of(*edge);
+                // A function that has its total may still be needed once more on some stacks, as
+                // the way to a caller that lacks cost.
+                if let Some(caller) = cycle.edges[*edge].caller
+                    && cycle.members[caller].may_recur
+                    && is_fitted(*edge)
+                {
+                    error = (error + lacks[caller]).max(error.min(lacks[caller]));
+                }
+                let factor = 1.0 + error.abs() / STEERING;
+                sum += self.weights[*edge] * if error < 0.0 { factor } else { 1.0 / factor };
+                *running_sum = sum;
+                self.urgency[member] = self.urgency[member].max(error.abs());
+            }
         }
-        route.links.extend(rest);
-        route.anchor = old.anchor;
+    }
+
+    /// Draws whether a sample gets a turn. The chance grows with its size, and with the errors
+    /// along its path.
+    pub(super) fn gets_turn(&mut self, sample: &Sample) -> bool {
+        let least = self.rng.f32() / sample.size;
+        // However urgent, a small sample can mend little.
+        least < 2.0 && self.look_at(sample) > least * URGENT
+    }
+
+    /// Notes the members of a sample's path, and gives the sum of their urgency.
+    fn look_at(&mut self, sample: &Sample) -> f32 {
+        self.old_members.clear();
+        self.old_members.extend(sample.start);
+        self.old_members
+            .extend(sample.path.edges.iter().filter_map(|&it| self.cycle.edges[it].caller));
+        self.old_members.iter().map(|&member| self.urgency[member]).sum()
+    }
+
+    /// Puts a whole new path for sample number `index` in `path`. False if the walk got stuck.
+    pub(super) fn new_path(&mut self, index: usize, sample: &Sample, path: &mut Path) -> bool {
+        self.old_members.clear();
+        self.walk(index, sample, 0, path)
+    }
+
+    /// The same for a path that leaves the old one, most likely where its totals are off.
+    pub(super) fn changed_path(&mut self, index: usize, sample: &Sample, path: &mut Path) -> bool {
+        let mut point = self.look_at(sample) * self.rng.f32();
+        let fork = self.old_members.iter().position(|&member| {
+            point -= self.urgency[member];
+            point < 0.0
+        });
+        fork.is_some_and(|fork| self.walk(index, sample, fork, path))
+    }
+
+    /// Keeps the first `fork` edges of the sample's path, and walks on from there.
+    fn walk(&mut self, index: usize, sample: &Sample, fork: usize, path: &mut Path) -> bool {
+        let edges = &self.cycle.edges;
+        path.edges.clear();
+        path.edges.extend(&sample.path.edges[..fork]);
+        path.under = None;
+        let mut awaited = None;
+        for &edge in sample.edge.iter().chain(&path.edges) {
+            awaited = self.awaited_after(edge, awaited);
+        }
+
+        let mut next = path.edges.last().map_or(sample.start, |&edge| edges[edge].caller);
+        while let Some(member) = next {
+            if path.edges.len() > fork
+                && let Some(place) = self.old_members.iter().skip(fork).position(|&it| it == member)
+                && self.rng.f32() < JOIN
+            {
+                path.edges.extend(&sample.path.edges[fork + place..]);
+                path.under = sample.path.under;
+                return path.edges.len() <= LONGEST_PATH;
+            }
+            let Some(edge) = self.draw(member, index, sample, awaited, path) else { return false };
+            path.under = self.single_call[edge];
+            if path.under.is_some() || path.edges.len() >= LONGEST_PATH {
+                return path.under.is_some();
+            }
+            path.edges.push(edge);
+            awaited = self.awaited_after(edge, awaited);
+            next = edges[edge].caller;
+        }
         true
     }
 
-    /// The link to `member` that a link of the walk is paired with, and the chance of following
-    /// it. Pairs are guesses, so that falls where totals are off.
-    fn partner(&self, member: u32, progress: &Progress) -> Option<(u32, f32)> {
-        let is_here = |&&link: &&u32| link != NONE && self.callers.way(link).callee == member;
-        let partner = *progress.partners.iter().find(is_here)?;
-        if self.strictness == Strictness::Pairs {
-            return Some((partner, 1.0));
-        }
-        Some((partner, TRUST / (1.0 + self.callers.urgency(member) / DOUBT)))
+    /// The edge that a walk should take further up, by the pairs of calls, once it has taken `edge`.
+    fn awaited_after(&self, edge: usize, before: Option<usize>) -> Option<usize> {
+        let callee = |edge: usize| self.cycle.edges[edge].callee;
+        self.made_under[edge].or(before.filter(|&outer| callee(outer) != callee(edge)))
     }
 
-    /// A link to `member`, by the weights, among those that can have led to the walk so far.
-    fn draw(&mut self, member: u32, progress: &Progress) -> Option<u32> {
-        let mut choices = self.callers.choices(member);
-        if let [(only, _)] = *choices {
-            return (self.chance(only, progress) > 0.0).then_some(only);
-        }
-        if let Some((partner, trust)) = self.partner(member, progress)
-            && self.rng.f32() < trust
-            && self.chance(partner, progress) > 0.0
+    /// Draws an edge to `member` among those that can have led to `path` and sample number `index`.
+    fn draw(
+        &mut self,
+        member: usize,
+        index: usize,
+        sample: &Sample,
+        awaited: Option<usize>,
+        path: &Path,
+    ) -> Option<usize> {
+        let edges = &self.cycle.edges;
+        let own_edge = sample.edge.map(|edge| &edges[edge]);
+        // A call made once lies wholly under longer ones, as far as the clock's rounding shows.
+        let least = own_edge.filter(|it| it.is_made_once).map_or(0, |it| it.cost - it.cost / 1000);
+        let is_possible = |edge: usize| {
+            let caller = edges[edge].caller;
+            let mut below = sample.edge.iter().chain(&path.edges);
+            let recurs = caller.is_some_and(|it| !self.cycle.members[it].may_recur)
+                && below.any(|&it| edges[it].callee == caller);
+            let is_later = self.single_call[edge].is_some_and(|call| call >= index);
+            edges[edge].cost >= least && !is_later && !recurs
+        };
+        if let Some(edge) =
+            awaited.filter(|&it| edges[it].callee == Some(member) && is_possible(it))
+            && self.rng.f32() < DOUBT / (DOUBT + self.urgency[member])
         {
-            return Some(partner);
+            return Some(edge);
         }
-        if progress.floor > 0.0 {
-            let is_large = |&(link, _): &(u32, f32)| self.callers.way(link).cost >= progress.floor;
-            choices = &choices[..choices.partition_point(is_large)];
+        let mut choices = &self.choices[member][..];
+        if least > 0 {
+            choices = &choices[..choices.partition_point(|&(edge, _)| edges[edge].cost >= least)];
         }
-        let mut possible = None;
-        for _ in 0..REDRAWS {
-            let link = pick(choices, self.rng.f32())?;
-            let chance = self.chance(link, progress);
-            if chance >= 1.0 || self.rng.f32() < chance {
-                return Some(link);
-            }
-            if chance > 0.0 {
-                possible = Some(link);
-            }
-        }
-        possible
+        let (&(_, whole), others) = choices.split_last()?;
+        let draw = || {
+            let point = self.rng.f32() * whole;
+            choices[others.partition_point(|&(_, sum)| sum <= point)].0
+        };
+        std::iter::repeat_with(draw).take(DRAWS).find(|&edge| is_possible(edge))
     }
 
-    /// How well a link suits the walk so far, from 0 for impossible to 1.
-    fn chance(&self, link: u32, progress: &Progress) -> f32 {
-        let way = self.callers.way(link);
-        let recurs = !way.caller_may_recur && self.passed[way.caller as usize] == self.walk;
-        let is_later_anchor = way.anchor != NONE && way.anchor >= progress.anchors;
-        if recurs || is_later_anchor || way.cost < progress.floor {
-            0.0
-        } else if way.cost < progress.call_size {
-            TOO_SHORT
-        } else {
-            1.0
+    /// The likeliest path for sample number `index`. Unlike a walk, it always exists.
+    pub(super) fn likeliest_path(&self, index: usize, sample: &Sample) -> Path {
+        let mut path = Path::default();
+        let mut next = sample.start;
+        while let Some(edge) = next.map(|member| self.cycle.likeliest_edge[member]) {
+            path.under = self.single_call[edge].filter(|&call| call < index);
+            if path.under.is_some() {
+                break;
+            }
+            path.edges.push(edge);
+            next = self.cycle.edges[edge].caller;
         }
+        path
     }
-}
-
-/// The item at `fraction` of the whole weight, given each with the running sum of the weights.
-fn pick<T: Copy>(items: &[(T, f32)], fraction: f32) -> Option<T> {
-    let ((_, whole), before) = items.split_last()?;
-    Some(items[before.partition_point(|&(_, sum)| sum <= fraction * whole)].0)
 }

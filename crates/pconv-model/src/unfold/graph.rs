@@ -206,6 +206,7 @@ fn nodes<'a>(
             is_root: root,
             may_recur: may_recur[function.index()] && !is_outermost,
             function_may_recur: may_recur[function.index()],
+            exact_total: total.exact.then_some(total.cost),
             function_total: (total.exact || !edges.is_nested()).then_some(total.cost),
         }
     };
@@ -214,10 +215,13 @@ fn nodes<'a>(
 
 /// cProfile keeps only one entry for a module that was loaded twice, but all the calls that it made.
 /// So a function whose one call costs more than its total was called more often than stated.
+/// The paths are fitted to all of its calls, and only its own frames keep to the stated total.
 fn restore_lost_calls(nodes: &mut [Node], calls: &mut [Call], whole: Cost) {
     let mut largest: Vec<Cost> = vec![0; nodes.len()];
+    let mut spent: Vec<Cost> = nodes.iter().map(|node| node.self_cost).collect();
     for call in &*calls {
         let cost = call.cost.min(nodes[call.callee].total);
+        spent[call.caller] = spent[call.caller].saturating_add(cost);
         largest[call.caller] = largest[call.caller].max(cost);
     }
     for callers in calls.chunk_by_mut(|a, b| a.callee == b.callee) {
@@ -226,7 +230,8 @@ fn restore_lost_calls(nodes: &mut [Node], calls: &mut [Call], whole: Cost) {
         if let [only] = callers
             && lost > whole / 1000
         {
-            node.total = (largest[only.callee].saturating_add(node.total)).min(whole);
+            node.total =
+                spent[only.callee].min(largest[only.callee].saturating_add(node.total)).min(whole);
             node.function_total = Some(node.total);
             node.calls = None;
             only.cost = node.total;
