@@ -41,8 +41,12 @@ pub fn comparison_page(
     functions.calls = unless_blank(new().map(|new| new?.calls).collect());
 
     let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
-    let (graphs, ((stacks, top_down), overview)) = rayon::join(
-        || graphs(thresholds, Budget::Main, style),
+    let treemap = || {
+        let base = (&of_base.attribution()?, comparison);
+        Ok::<_, Error>(package_tree(&of_new.attribution()?, Some(base), changes.len()))
+    };
+    let ((graphs, treemap), ((stacks, top_down), overview)) = rayon::join(
+        || rayon::join(|| graphs(thresholds, Budget::Main, style), treemap),
         || rayon::join(|| trees.of_changes(comparison), || outcome.overview()),
     );
     let (mut graphs, overview) = (graphs?, overview?);
@@ -60,7 +64,6 @@ pub fn comparison_page(
         let new = changes[root].figures.new.map(|_| call);
         calls.push(((None, root), new.and_then(|it| it.calls), new.map(|it| it.total)));
     }
-    let base = (&of_base.attribution()?, comparison);
     let (_, totals) = pconv_report::diff::total_in_words(comparison);
     let measure = Measure {
         name: event.name.clone(),
@@ -80,7 +83,7 @@ pub fn comparison_page(
         lines: Default::default(),
         graphs,
         stacks,
-        packages: package_tree(&of_new.attribution()?, Some(base), changes.len()),
+        packages: treemap?,
         change: Some(differences(outcome)),
     };
     let whole = ProfileData {
