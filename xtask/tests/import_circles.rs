@@ -52,6 +52,9 @@ impl Visit<'_> for Module {
         visit::visit_path(self, path);
     }
 
+    /// `pub(in path)` imports nothing.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
     /// Only tests are written as modules inside a file.
     fn visit_item_mod(&mut self, _: &syn::ItemMod) {}
 }
@@ -143,7 +146,7 @@ fn a_circle_is_found_through_groups_exports_and_plain_paths() {
         ("a.rs", "use crate::{B, d::{self, D}};"),
         ("b.rs", "pub struct B(super::c::C);"),
         ("c.rs", "use crate::a::*;"),
-        ("d.rs", "pub struct D; mod tests { use crate::a::*; }"),
+        ("d.rs", "pub struct D; pub(in crate::a) fn f() {} mod tests { use crate::a::*; }"),
     ] {
         fs::write(folder.path().join(file), code).unwrap();
     }
