@@ -11,6 +11,7 @@ mod names;
 mod overview;
 mod places;
 mod profile;
+pub mod recorders;
 mod samples;
 mod separators;
 #[cfg(test)]
@@ -42,13 +43,14 @@ pub use crate::places::paths::{
     path_parts, without_long_path_prefix,
 };
 pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
-pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, UNTRACED, is_real_path};
+pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path};
 pub use crate::places::threads::ThreadFrame;
 pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::profile::cost::{Cost, Figure, apportion};
 pub use crate::profile::edges::{CallSite, Edges, Summary};
 pub use crate::profile::edges_builder::{EdgesBuilder, Totals};
 pub use crate::profile::event::{Event, Unit, duration};
+pub use crate::profile::evidence::{Evidence, Unwinding};
 pub use crate::profile::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::profile::limits::MAX_STACK_DEPTH;
 pub use crate::profile::stacks::{StackNode, Stacks, Step};

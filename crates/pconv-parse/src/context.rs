@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pconv_model::{Keep, Profile, SampleOptions, SampleSink, Selection, with_separators};
+use pconv_model::{Evidence, Keep, Profile, SampleOptions, SampleSink, Selection, with_separators};
 
 use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
 use crate::{Error, Place, Result};
@@ -36,6 +36,8 @@ pub struct Context {
     pub keep: Keep,
     /// What the user should know. Each is said once, after the file's name.
     pub warnings: Vec<String>,
+    /// What the input says of its own limits. It ends up in the profile's header.
+    pub evidence: Evidence,
     /// Finds what lies outside the input. Without one, addresses get no names.
     pub resolver: Option<Box<dyn Resolver>>,
     /// The binaries whose symbols were asked for in vain.

@@ -55,6 +55,7 @@ pub fn read(
     if let Some(first) = Format::profiles().find(|it| it.name == profile.header().format) {
         profile.set_traits(first.traits);
     }
+    profile.evidence_mut().merge(&std::mem::take(&mut context.evidence));
     if profile.symbols().has_lost_characters() {
         context.warn("some names are not UTF-8; their other bytes show as \u{fffd}");
     }

@@ -11,6 +11,9 @@ pub(crate) const HIDDEN: &str = "(hidden)";
 /// The function that gets the cost of samples with an empty stack.
 pub const NO_STACK: &str = "(no stack)";
 
+/// The root of the stacks whose outer frames the recorder did not keep.
+pub const TRUNCATED: &str = "(truncated)";
+
 /// The name for the samples whose thread is not known.
 pub const NO_THREAD: &str = "(no thread)";
 

@@ -5,6 +5,7 @@ pub(crate) mod edges;
 pub(crate) mod edges_builder;
 pub(crate) mod event;
 pub(crate) mod event_map;
+pub(crate) mod evidence;
 pub(crate) mod ids;
 pub(crate) mod limits;
 pub(crate) mod sort;

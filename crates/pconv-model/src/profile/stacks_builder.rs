@@ -5,7 +5,7 @@ use crate::profile::event_map::EventMap;
 use crate::profile::symbol_table::RowIndex;
 use crate::{
     Body, Cost, Error, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, NO_STACK, Profile,
-    StackId, StackNode, Stacks, SymbolTable,
+    StackId, StackNode, Stacks, SymbolTable, TRUNCATED,
 };
 
 const BILLION: i128 = 1_000_000_000;
@@ -54,6 +54,11 @@ impl StacksBuilder {
             self.frameless = Some(stack);
             stack
         })
+    }
+
+    /// The frame to put above the outermost one of a stack that the recorder cut.
+    pub fn truncated_frame(&mut self) -> LocationId {
+        self.symbols.add_frame(Identity::named(TRUNCATED), None)
     }
 
     /// Adds to the cost of a stack.

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::{
-    Cost, Edges, Error, Event, Figure, FunctionId, Naming, Ownership, StackNode, Stacks, Symbols,
-    Traits, base_name,
+    Cost, Edges, Error, Event, Evidence, Figure, FunctionId, Naming, Ownership, StackNode, Stacks,
+    Symbols, Traits, base_name,
 };
 
 /// What a profile says about itself.
@@ -28,6 +28,8 @@ pub struct Header {
     pub estimated_total: bool,
     /// What `--own` and `--library` said about the functions.
     pub ownership: Ownership,
+    /// What the recording says of its own limits.
+    pub evidence: Evidence,
 }
 
 impl Header {
@@ -43,13 +45,15 @@ impl Header {
             estimated_paths: false,
             estimated_total: false,
             ownership: Ownership::default(),
+            evidence: Evidence::default(),
         }
     }
 
     /// A header for other events that were worked out from the same input.
     pub fn derived(&self, events: Vec<Event>) -> Self {
         let ownership = self.ownership.clone();
-        Self { traits: self.traits, ownership, ..Self::new(&self.format, events) }
+        let evidence = self.evidence.clone();
+        Self { traits: self.traits, ownership, evidence, ..Self::new(&self.format, events) }
     }
 
     pub(crate) fn event_list(&self) -> String {
@@ -108,6 +112,11 @@ impl Profile {
     /// Says what holds for the format that it was read from.
     pub fn set_traits(&mut self, traits: Traits) {
         self.header.traits = traits;
+    }
+
+    /// What the recording says of its own limits, to add to it.
+    pub fn evidence_mut(&mut self) -> &mut Evidence {
+        &mut self.header.evidence
     }
 
     /// What was measured. Other methods take an index into this list.

@@ -84,6 +84,8 @@ impl Merger {
             self.dropped_events.extend(dropped.map(|(_, event)| event.name.clone()));
         }
         let is_mixed = ours.format != theirs.format;
+        let mut evidence = ours.evidence.clone();
+        evidence.merge(&theirs.evidence);
         let header = Header {
             format: if is_mixed { "mixed" } else { &ours.format }.to_owned(),
             traits: if is_mixed { Traits::NONE } else { ours.traits },
@@ -95,6 +97,7 @@ impl Merger {
             estimated_paths: ours.estimated_paths || theirs.estimated_paths,
             estimated_total: ours.estimated_total || theirs.estimated_total,
             ownership: Ownership::default(),
+            evidence,
         };
 
         let is_stacks = |profile: &Profile| matches!(profile.body, Body::Stacks(_));

@@ -3,6 +3,7 @@
 //! Its reader and writer share a module, so that the schema is stated once. Every released schema
 //! must stay readable; `fixtures/archive` has a file of each.
 
+mod evidence;
 mod read;
 mod samples;
 mod schema;

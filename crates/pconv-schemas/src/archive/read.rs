@@ -175,6 +175,7 @@ fn read_whole(
     }
     header.default_event = whole.default_event;
     header.command.clone_from(&whole.command);
+    header.evidence = whole.evidence.read();
 
     let strings: Vec<StringId> = whole.strings.iter().map(|text| table.string(text)).collect();
     let stored = &whole.locations;

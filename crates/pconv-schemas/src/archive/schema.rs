@@ -6,6 +6,8 @@ use pconv_model::Cost;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
+use super::evidence::{StoredEvidence, is_default};
+
 /// The schema that is written, and the newest that is read.
 pub(crate) const SCHEMA: u64 = 1;
 
@@ -99,6 +101,8 @@ fn is_all_null<T>(column: &Sparse<T>) -> bool {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Whole<'a> {
     pub(crate) command: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) evidence: StoredEvidence,
     pub(crate) events: Vec<StoredEvent>,
     /// The event of the view.
     pub(crate) default_event: usize,

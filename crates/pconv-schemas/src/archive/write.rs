@@ -11,6 +11,7 @@ use pconv_model::{
 use serde::Serialize;
 use serde_json::Number;
 
+use super::evidence::StoredEvidence;
 use super::schema::*;
 
 /// Writes the graph, which should be of a sorted profile. With `is_whole`, which says that nothing
@@ -137,6 +138,7 @@ fn whole(profile: &Profile, default_event: usize) -> Whole<'_> {
     };
     Whole {
         command: profile.header().command.clone(),
+        evidence: StoredEvidence::of(&profile.header().evidence),
         events: profile.events().iter().map(stored_event).collect(),
         default_event,
         strings: strings.texts,
