@@ -101,8 +101,8 @@ fn pictures_show_added_and_removed_code() {
     }
     diff.succeeds();
     let labels = dot_labels(&scratch.read("d.dot"));
-    assert_eq!(labels[0][..2], ["cache", "▲ added"]);
-    assert_eq!(labels[2][..2], ["legacy", "▼ removed"]);
+    assert_eq!(labels[0][..2], ["cache", "▲ only in new"]);
+    assert_eq!(labels[2][..2], ["legacy", "▼ only in base"]);
     assert_eq!(labels[3][..2], ["load", "total 40 → 70 ▲ +75.0%"]);
     for name in ["d.svg", "d.flame.svg"] {
         let svg = scratch.read(name);

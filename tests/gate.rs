@@ -134,7 +134,7 @@ fn a_focus_need_only_match_in_one_run() {
     scratch.write("new", "m;a 10\nm;n 7\n");
     gate(&scratch, "base new --focus n -o d.md -o d.dot -o d.flame.svg -o d.html")
         .exits(3)
-        .says("n is new and costs 7");
+        .says("n did not run in the base, and costs 7");
     gate(&scratch, "new base --focus n").succeeds();
     gate(&scratch, "base new --focus absent").exits(1).says("absent");
 }

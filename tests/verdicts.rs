@@ -32,7 +32,7 @@ fn a_query_for_each_row_is_put_down_to_the_method_that_makes_it() {
     assert_eq!(json["gate"]["regressions"][0]["function"]["name"], "label");
 
     let first = run.text().lines().nth(2).unwrap();
-    assert!(first.starts_with("1. label (shop/models.py:8): "), "{first}");
+    assert!(first.starts_with("1. label (shop/models.py:8) spends more in __get__: "), "{first}");
     assert!(first.ends_with("+1.85 s, 79% of the change"), "{first}");
     assert!(run.text().contains("Calls of get_object: 0 → 900"));
     assert!(!run.text().contains("onfidence") && !run.text().contains("led by"));
@@ -135,13 +135,13 @@ fn unlike_events_are_never_compared_silently() {
 fn the_largest_change_is_named_and_its_path_is_of_true_calls() {
     let shop = "diff fixtures/pstats/shop-py3.11.pstats fixtures/pstats/shop-py3.11-slower.pstats";
     let text = pconv().words(shop).succeeds();
-    assert!(text.text().contains("1. render (shop.py:30)"), "{}", text.text());
-    assert!(text.text().contains("Calls of render: 2 → 12"));
+    assert!(text.text().contains("calls render 12 times, and did twice"), "{}", text.text());
 
     let graph =
         pconv().words("fixtures/pstats/shop-py3.11-slower.pstats -t json").succeeds().json();
     let name = |id: &Value| &graph["functions"][id.as_u64().unwrap() as usize]["name"];
     let cause = &pconv().words(shop).words("-t json").succeeds().json()["causes"][0];
+    assert!(cause["name"] == "render" && cause["source"]["name"] == "main");
     let path = [vec!["render"], names(&cause["path"])].concat();
     assert_eq!(path[1], "dumps");
     for step in path.windows(2) {

@@ -61,8 +61,8 @@ fn shares_of_a_difference_are_of_its_base() {
 
 #[test]
 fn an_event_with_few_samples_or_none_names_the_others() {
-    let text = samples(&[("faults", 2), ("cycles", 40)]);
-    pconv().stdin(&*text).succeeds().says("faults, has only 2 of the samples; cycles has 40");
-    assert_eq!(pconv().stdin(text).words("--event cycles").succeeds().stderr, "");
+    let text = samples(&[("cycles", 2), ("faults", 40)]);
+    pconv().stdin(&*text).succeeds().says("cycles, has only 2 of the samples; faults has 40");
+    assert_eq!(pconv().stdin(text).words("--event faults").succeeds().stderr, "");
     pconv().stdin("events: A B\nfn=f\n1 0 5\n").succeeds().says("one that has cost: B");
 }

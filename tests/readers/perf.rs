@@ -15,8 +15,8 @@ fn stacks_equal_infernos() {
 fn events_are_weighted_by_period_and_counted() {
     let total =
         |flags| pconv().arg("fixtures/perf/spin-two-events.perf.txt").words(flags).graph().total;
-    assert_eq!(total(""), 71.0);
-    assert_eq!(total("--event cpu-clock"), 4.0 * 2e6);
+    assert_eq!(total("--event page-faults"), 71.0);
+    assert_eq!(total(""), 4.0 * 2e6);
     assert_eq!(total("--event samples"), 10.0);
     let switches = pconv().arg("fixtures/perf/spin-tracepoint.perf.txt").graph();
     assert_eq!(costs(&switches, "__schedule"), (2.0, 2.0));

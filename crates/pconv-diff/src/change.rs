@@ -10,6 +10,8 @@ use crate::stats::middle;
 pub struct Figures {
     /// Cost in the function itself.
     pub self_cost: Cost,
+    /// False if a filter left that an estimate.
+    pub is_self_exact: bool,
     /// Cost while it is anywhere on the stack.
     pub total: Figure,
     /// Its calls, if the profiler counts them.
@@ -26,6 +28,11 @@ pub struct CallFigures {
 }
 
 impl Figures {
+    /// The self cost, marked if it is an estimate.
+    pub fn self_figure(&self) -> Figure {
+        Figure { cost: self.self_cost, exact: self.is_self_exact }
+    }
+
     /// The medians over `runs` runs, given those that have the function. In the others it costs
     /// nothing. `None` if no run has it.
     pub(crate) fn median(sightings: &[Self], runs: usize) -> Option<Self> {
@@ -38,7 +45,8 @@ impl Figures {
         let exact = sightings.iter().all(|it| it.total.exact);
         let is_counted = sightings.iter().all(|it| it.calls.is_some());
         let calls = is_counted.then(|| middle(sightings.iter().filter_map(|it| it.calls), runs));
-        Some(Self { self_cost, total: Figure { cost, exact }, calls })
+        let is_self_exact = sightings.iter().all(|it| it.is_self_exact);
+        Some(Self { self_cost, is_self_exact, total: Figure { cost, exact }, calls })
     }
 }
 
@@ -92,6 +100,11 @@ impl Change<'_> {
     /// The total, which is zero on a side without the function.
     pub fn total(&self) -> Sides<Cost> {
         self.figures.map(|side| side.map_or(0, |figures| figures.total.cost))
+    }
+
+    /// Whether the self costs of both sides are exact.
+    pub fn is_self_exact(&self) -> bool {
+        [self.figures.base, self.figures.new].iter().flatten().all(|figures| figures.is_self_exact)
     }
 
     /// Whether the totals of both sides are exact.

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use pconv_model::{Cost, Event, Figure, Identity, Lists, Package};
+use foldhash::HashMap;
+use pconv_model::{Cost, Event, Figure, Identity, Lists, Package, base_name, version_in_path};
 
 use crate::matching::{Candidate, Kinship, pair};
-use crate::noise::{ByRun, Noise};
-use crate::packages::packages;
-use crate::payers::Payers;
-use crate::runs::{Runs, Side};
+use crate::noise::{ByRun, DRIFT, Measured, Noise, UNLIKELY};
+use crate::runs::{Runs, Side, packages};
 use crate::side_stacks::SideStacks;
 use crate::sides::Direction;
 use crate::stats::middle;
@@ -18,8 +17,6 @@ use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status};
 
 /// The default tolerance for events that vary from run to run, in percent of the base total.
 const NOISY_TOLERANCE: f64 = 0.1;
-/// With repeated runs, a difference that noise gives more often than this is no change.
-const UNLIKELY: f64 = 0.005;
 
 /// How to compare.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +48,6 @@ pub struct Comparison<'p> {
     calls: OnceLock<Calls>,
     stacks: OnceLock<Result<Sides<SideStacks>, Error>>,
     packages: OnceLock<Vec<Package>>,
-    payers: OnceLock<Payers>,
 }
 
 type Numbers = Sides<Option<usize>>;
@@ -99,15 +95,15 @@ impl<'p> Comparison<'p> {
             calls: OnceLock::new(),
             stacks: OnceLock::new(),
             packages: OnceLock::new(),
-            payers: OnceLock::new(),
         };
 
         let counts = this.run_counts();
         if !is_exact && counts.base + counts.new > 2 {
             let by_run = |function: usize| this.figures_by_run(function);
-            let mut noise = Noise::new(counts, whole);
+            let totals = this.profile_total_by_run();
+            let mut noise = Noise::new(&totals, whole);
             if !options.same_machine {
-                noise.allow_for_machine(this.event, &this.changes, &by_run);
+                noise.allow_for_machine(this.event, &totals, &this.changes, &by_run);
             }
             noise.learn_scatter(&this.changes, &by_run);
             this.noise = Some(noise);
@@ -121,10 +117,11 @@ impl<'p> Comparison<'p> {
     fn judged(&self, function: usize) -> Change<'p> {
         let change = self.changes[function];
         let differs = |costs: Sides<Cost>, by_run: fn(&Self, usize) -> ByRun<f64>| {
-            let direction = if costs.delta() > 0 { Direction::Growth } else { Direction::Saving };
             self.is_beyond_tolerance(costs.delta())
-                && (self.noise.is_none()
-                    || self.is_beyond_noise(&by_run(self, function), direction, 0.0))
+                && self.noise.as_ref().is_none_or(|noise| {
+                    let cost = Measured::of_function(by_run(self, function));
+                    noise.test(&cost, Direction::of(costs), 0.0).chance() < UNLIKELY
+                })
         };
         let self_changed = differs(change.self_cost(), Self::self_cost_by_run);
         let total_changed = differs(change.total(), Self::total_by_run);
@@ -138,19 +135,22 @@ impl<'p> Comparison<'p> {
         Change { status, self_changed, total_changed, ..change }
     }
 
-    /// Whether noise cannot explain that a cost changed by more than `margin`.
-    pub(crate) fn is_beyond_noise(
-        &self,
-        costs: &ByRun<f64>,
-        direction: Direction,
-        margin: f64,
-    ) -> bool {
-        let Some(noise) = &self.noise else { return true };
-        let chance_of_growth = noise.contrast(costs, direction.sign() * margin).chance();
-        match direction {
-            Direction::Growth => chance_of_growth < UNLIKELY,
-            Direction::Saving => 1.0 - chance_of_growth < UNLIKELY,
-        }
+    /// Whether the profile total differs by more than the tolerance, the machine and the noise.
+    pub(crate) fn has_total_changed(&self) -> bool {
+        let costs = self.total.map(|total| total.cost);
+        self.is_beyond_tolerance(costs.delta())
+            && self.noise.as_ref().is_none_or(|noise| {
+                let cost = Measured::of_whole(self.profile_total_by_run(), None);
+                let margin = self.tolerance.max(DRIFT * self.whole);
+                noise.test(&cost, Direction::of(costs), margin).chance() < UNLIKELY
+            })
+    }
+
+    /// How many functions have a self cost of at least `least` on either side.
+    pub(crate) fn functions_over(&self, least: f64) -> usize {
+        let size = |costs: Sides<Cost>| costs.base.saturating_abs().max(costs.new.saturating_abs());
+        let sizes = self.changes.iter().map(|change| size(change.self_cost()));
+        sizes.filter(|&size| size > 0 && size as f64 >= least).count()
     }
 
     /// What was compared, in a unit that holds the costs of every run.
@@ -176,6 +176,24 @@ impl<'p> Comparison<'p> {
     /// The profile totals: with repeated runs, the medians.
     pub fn total(&self) -> Sides<Figure> {
         self.total
+    }
+
+    /// The idle time that was set aside: with repeated runs, the medians.
+    pub fn idle(&self) -> Sides<Cost> {
+        self.sides.map(|side| middle(side.series.idle(), side.series.len()))
+    }
+
+    /// Whether any run had idle time set aside.
+    pub(crate) fn has_idle(&self) -> bool {
+        self.sides.base.series.idle().chain(self.sides.new.series.idle()).any(|idle| idle != 0)
+    }
+
+    /// The profile totals with their idle time: with repeated runs, the medians.
+    pub fn total_with_idle(&self) -> Sides<Cost> {
+        self.sides.map(|side| {
+            let runs = side.series.totals().into_iter().zip(side.series.idle());
+            middle(runs.map(|(total, idle)| total.cost.saturating_add(idle)), side.series.len())
+        })
     }
 
     /// The lowest and the highest profile total among each side's runs.
@@ -204,13 +222,7 @@ impl<'p> Comparison<'p> {
 
     /// How much slower the machine is held to be in the new runs, if runs are repeated: 1.2 for 20%.
     pub fn machine_slowdown(&self) -> Option<f64> {
-        self.noise.as_ref().map(|noise| noise.machine)
-    }
-
-    /// Costs as they would be if the new runs had been on the base's machine.
-    pub(crate) fn levelled(&self, costs: Sides<Cost>) -> Sides<f64> {
-        let slowdown = self.machine_slowdown().unwrap_or(1.0);
-        Sides { base: costs.base as f64, new: costs.new as f64 / slowdown }
+        self.noise.as_ref().map(Noise::slowdown)
     }
 
     /// Every function, the largest change of self cost first, and then of total.
@@ -227,6 +239,58 @@ impl<'p> Comparison<'p> {
     pub fn base_identity(&self, function: usize) -> Option<Identity<'p>> {
         let number = self.numbers[function].base?;
         Some(self.sides.base.series.roster.candidate(number).identity)
+    }
+
+    /// Every function's identity, with each file spelled as on the new side. The sides may be
+    /// checkouts in two folders, which would make every file look like two of one name.
+    pub fn identities(&self) -> Vec<Identity<'p>> {
+        let mut spellings = HashMap::default();
+        for (function, change) in self.changes.iter().enumerate() {
+            let files =
+                self.base_identity(function).and_then(|it| it.file).zip(change.identity.file);
+            if let Some((base, new)) =
+                files.filter(|(base, new)| base != new && base_name(base) == base_name(new))
+            {
+                spellings.insert(base, new);
+            }
+        }
+        let respelled = |change: &Change<'p>| {
+            let known = change.identity.file.and_then(|file| spellings.get(file));
+            match known.filter(|_| change.figures.new.is_none()) {
+                Some(&file) => Identity { file: Some(file), ..change.identity },
+                None => change.identity,
+            }
+        };
+        self.changes.iter().map(respelled).collect()
+    }
+
+    /// Whether the profiler counted calls.
+    pub fn has_calls(&self) -> bool {
+        self.sides.new.sum().profile.has_calls()
+    }
+
+    /// The lines on which the two sides define a function, if both say.
+    pub(crate) fn lines(&self, function: usize) -> Option<Sides<u32>> {
+        let lines = self.candidates(function)?.map(|candidate| candidate.line);
+        Some(Sides { base: lines.base?, new: lines.new? })
+    }
+
+    /// The versions of a function's package that its two paths hold, if both hold one.
+    pub(crate) fn versions(&self, function: usize) -> Option<Sides<&'p str>> {
+        let versions = self.candidates(function)?.map(|it| version_in_path(it.identity.file?));
+        Some(Sides { base: versions.base?, new: versions.new? })
+    }
+
+    /// A function as each side has it, if both do.
+    fn candidates(&self, function: usize) -> Option<Sides<Candidate<'p>>> {
+        let Sides { base, new } = self.numbers[function];
+        let numbers = Sides { base: base?, new: new? };
+        Some(self.sides.zip(numbers).map(|(side, number)| side.series.roster.candidate(number)))
+    }
+
+    /// The functions that are entered from outside the profile.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = usize> {
+        (0..self.changes.len()).filter(|&it| self.is_root(it) || self.callers(it).next().is_none())
     }
 
     /// Whether a function is entered from outside the profile in some run.
@@ -315,11 +379,6 @@ impl<'p> Comparison<'p> {
         self.packages.get_or_init(|| packages(sides, self.changes.len()))
     }
 
-    /// The functions that cost is charged to.
-    pub(crate) fn payers(&self) -> &Payers {
-        self.payers.get_or_init(|| Payers::new(&self.changes, self.packages(), self.whole))
-    }
-
     fn call_numbers(&self, caller: usize, callee: usize) -> Sides<Option<(u32, u32)>> {
         let ends = self.numbers[caller].zip(self.numbers[callee]);
         ends.map(|(caller, callee)| Some((caller? as u32, callee? as u32)))
@@ -351,6 +410,10 @@ impl<'p> Comparison<'p> {
             }
             by_run
         })
+    }
+
+    pub(crate) fn idle_by_run(&self) -> ByRun<f64> {
+        self.sides.map(|side| side.series.idle().map(|idle| idle as f64).collect())
     }
 
     pub(crate) fn profile_total_by_run(&self) -> ByRun<f64> {

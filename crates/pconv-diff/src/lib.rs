@@ -1,28 +1,35 @@
 //! Comparison of profiles: matching across runs, statistics, gates, budgets and trends. No I/O.
 //!
-//! [`Runs`] keeps what is needed of a base and a new version. A [`Comparison`] pairs their functions,
-//! lists each one's [`Change`] and names the [`Cause`]s, and a [`Gate`] gives it a [`Verdict`].
-//! `docs/diff.md` explains them for users.
+//! [`Runs`] keeps what is needed of a base and a new version. A [`Comparison`] pairs their functions
+//! and lists each one's [`Change`]. From there on the code follows `docs/diff.md`:
+//!
+//! 1. `noise` finds the machine's speed in each run, and tests whether a cost surely changed.
+//! 2. `moved` tells real growth from cost that only moved, with the hints of `edits`.
+//! 3. A [`Gate`] holds what is left against its limits, and gives a [`Verdict`].
+//! 4. `causes` names each [`Cause`]: the function that changed, and the own function that pays.
+//!
+//! A [`Trend`] follows functions through a history and finds its [`Step`]s. A [`Budget`] holds one
+//! profile against fixed ceilings.
 
 mod budget;
 mod causes;
 mod change;
 mod change_stacks;
-mod charges;
 mod comparison;
+mod edits;
 mod error;
 mod gate;
+mod growth;
 mod matching;
 mod moved;
 mod noise;
 mod packages;
-mod pauses;
-mod payers;
 mod runs;
 mod side_stacks;
 mod sides;
 mod snapshot;
 mod stats;
+mod steps;
 #[cfg(test)]
 mod testing;
 mod tree;
@@ -30,13 +37,15 @@ mod trend;
 mod union;
 
 pub use crate::budget::{Budget, Check, Measure};
-pub use crate::causes::{Cause, Jump};
+pub use crate::causes::{Behaviour, Cause, Jump};
 pub use crate::change::{CallChange, CallFigures, Change, Figures, Status};
+pub use crate::change_stacks::Counting;
 pub use crate::comparison::{Comparison, Options};
 pub use crate::error::Error;
-pub use crate::gate::{Basis, Doubt, Finding, Gate, Outcome, Verdict, Watched};
+pub use crate::gate::{Basis, Doubt, Excuse, Excused, Finding, Gate, Outcome, Verdict, Watched};
 pub use crate::runs::{Runs, Version};
 pub use crate::sides::Sides;
+pub use crate::steps::Step;
 pub use crate::tree::{ChangeTree, FrameChange};
 pub use crate::trend::{Track, Trend};
 pub use crate::union::UnionEvent;

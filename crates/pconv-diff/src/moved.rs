@@ -1,291 +1,176 @@
 //! Cost that only moved from one function to another.
 //!
-//! A refactoring changes where the cost lies below some caller, but not that caller's total. So
-//! each caller's savings are set against the calls of its that grew. What is paid for in this way
-//! is handed down, since a helper that was extracted takes its callees along.
-//!
-//! All amounts have the machine's speed taken out.
+//! A refactoring changes where the cost lies below some caller, but not that caller's total. So real
+//! growth is handed down from the top: a new call can only have the growth that its caller has. When
+//! `view` gives 300 ms of its work to a new `helper`, `view` has not grown, and so neither has
+//! `helper`. A call that is made as often as before keeps its growth, even if a sibling got faster.
 
-use std::collections::VecDeque;
+use pconv_model::{Naming, Unit};
 
-use pconv_model::Cost;
+use crate::edits::Edit;
+use crate::growth::{Growth, is_steady};
+use crate::noise::UNLIKELY;
+use crate::{CallChange, Sides};
 
-use crate::pauses::moved_pauses;
-use crate::sides::Direction;
-use crate::{CallChange, Comparison, Sides};
-
-/// A call that is made as often as before is only taken to have absorbed other work if the two
-/// amounts are within this factor. Otherwise any deleted function would excuse a slower one.
-const MATCHING: f64 = 1.5;
-/// Samples do not count calls. A call that grew by this factor is taken to have a new use.
+/// Samples do not count calls. A call whose cost changed by this factor is taken to have gained or
+/// lost a use, as when code starts to use a library that it used a little elsewhere.
 const NEW_USE: f64 = 4.0;
-/// Handing down stops when a function's moved cost rises by less than this part of its growth.
-const PRECISION: f64 = 0.005;
+/// The longest pause of Python's garbage collector, as a share of the base total. Full collections
+/// take 3 to 6% of the short runs of the Django trial.
+const LONGEST_PAUSE: f64 = 0.1;
+/// A pause makes a function's self cost at least this many times what it is without.
+const PAUSE_FACTOR: f64 = 2.5;
 
-/// By function, how much of its growth only moved there.
-pub(crate) struct Moved<'c, 'p> {
-    comparison: &'c Comparison<'p>,
-    direction: Direction,
-    amounts: Vec<f64>,
+/// By function, the growth of its total, less what only moved there. It is never negative.
+pub(crate) fn real_growth(growth: Growth<'_, '_>) -> Vec<f64> {
+    let comparison = growth.comparison;
+    let mut real = vec![0.0; comparison.changes().len()];
+
+    let of_profile = growth.profile().growth().max(0.0);
+    for (root, amount) in Caller::outside(growth).hand_down(of_profile) {
+        real[root] += amount;
+    }
+    let mut is_done = vec![false; real.len()];
+    for function in growth.callers_first() {
+        is_done[function] = true;
+        let caller = Caller::of(growth, function);
+        real[function] = real[function].min(caller.total_growth);
+        for (callee, amount) in caller.hand_down(real[function]) {
+            // A call back to a function that is done closes a cycle, and brings nothing new.
+            if !is_done[callee] {
+                real[callee] += amount;
+            }
+        }
+    }
+    real
 }
 
-/// How a call changed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    New,
-    /// It is made more often, which explains most of its growth.
-    More,
-    /// It is made less often, or no longer.
-    Fewer,
-    /// It is made about as often.
-    Steady,
-    /// The profiler does not say how often it is made.
-    Uncounted,
+/// A function, or the outside of the profile.
+struct Caller<'c, 'p> {
+    growth: Growth<'c, 'p>,
+    function: Option<usize>,
+    flows: Vec<Flow<'c>>,
+    /// Zero if its total fell.
+    total_growth: f64,
 }
 
 /// A call, or the entry into a root.
-#[derive(Clone, Copy)]
-struct Flow {
-    /// `None` for the outside of the profile.
-    caller: Option<usize>,
+struct Flow<'c> {
+    call: Option<&'c CallChange>,
     callee: usize,
-    kind: Kind,
     growth: f64,
-    /// The part of the growth that the caller's savings pay for.
-    paid: f64,
+    /// It is made on both sides, and about as often.
+    is_steady: bool,
 }
 
-impl<'c, 'p> Moved<'c, 'p> {
-    /// `has_grown` says whether a caller, or for `None` the whole profile, grew by enough to
-    /// matter. The new calls of one that did not are wholly taken for moved cost.
-    pub(crate) fn new(
-        comparison: &'c Comparison<'p>,
-        direction: Direction,
-        has_grown: &dyn Fn(Option<usize>) -> bool,
-    ) -> Self {
-        let count = comparison.changes().len();
-        let mut moved = Self { comparison, direction, amounts: vec![0.0; count] };
-        let mut changed = Vec::new();
-        for caller in [None].into_iter().chain((0..count).map(Some)) {
-            let mut flows = moved.flows_from(caller);
-            if caller.is_none_or(|caller| moved.existed(caller)) {
-                moved.pay(caller, &mut flows, has_grown);
+impl<'c, 'p> Caller<'c, 'p> {
+    fn outside(growth: Growth<'c, 'p>) -> Self {
+        let mut flows = Vec::new();
+        for root in growth.comparison.entries() {
+            let costs = growth.total(root);
+            let is_steady = is_same_use(costs, growth.count(root));
+            flows.push(Flow { call: None, callee: root, growth: costs.growth(), is_steady });
+        }
+        Self { growth, function: None, flows, total_growth: growth.profile().growth().max(0.0) }
+    }
+
+    fn of(growth: Growth<'c, 'p>, function: usize) -> Self {
+        let mut flows = Vec::new();
+        for call in growth.comparison.callees(function) {
+            let costs = growth.call(call);
+            let is_steady = is_same_use(costs, growth.count_of_call(call));
+            flows.push(Flow {
+                call: Some(call),
+                callee: call.callee,
+                growth: costs.growth(),
+                is_steady,
+            });
+        }
+        let mut total_growth = growth.total(function).growth().max(0.0);
+        if !growth.comparison.changes()[function].is_exact() {
+            // An estimate's error must not hide growth of the self cost, which is exact.
+            let given_up = flows.iter().filter(|it| !it.is_steady).map(|it| it.growth.min(0.0));
+            total_growth =
+                total_growth.max(growth.self_cost(function).growth() + given_up.sum::<f64>());
+        }
+        Self { growth, function: Some(function), flows, total_growth }
+    }
+
+    /// The real growth that goes to each callee, given how much of the caller's is `real`.
+    fn hand_down(&self, real: f64) -> Vec<(usize, f64)> {
+        // What the caller does differently: its own work, and the calls that came, went or multiplied.
+        let mut own_doing = self.function.map_or(0.0, |it| self.growth.self_cost(it).growth());
+        own_doing += self.changed_flows().map(|flow| flow.growth).sum::<f64>();
+        let mut for_new_calls = own_doing.min(real);
+        if for_new_calls > 0.0 && !self.surely_does_more() {
+            for_new_calls = 0.0;
+        }
+
+        let mut amounts = Vec::new();
+        for flow in self.flows.iter().filter(|flow| flow.growth > 0.0) {
+            let mut amount = if flow.is_steady {
+                // Work that the caller gave up, or that moved to it, may have gone on to this callee.
+                flow.growth + own_doing.min(0.0) - (self.total_growth - real)
+            } else {
+                flow.growth.min(for_new_calls)
+            };
+            // Code that is the same on both sides costs more only if its caller asks for more.
+            if self.growth.edits[flow.callee] == Edit::Impossible {
+                amount = amount.min(real);
             }
-            changed
-                .extend(flows.into_iter().filter(|it| it.growth > 0.0 || it.kind == Kind::Fewer));
+            amounts.push((flow.callee, amount.max(0.0)));
         }
-        moved.hand_down(changed);
-        for (amount, pause) in moved.amounts.iter_mut().zip(moved_pauses(comparison, direction)) {
-            *amount += pause;
-        }
-        moved
+        amounts
     }
 
-    /// The growth of a function's total, less what only moved there.
-    pub(crate) fn net_growth(&self, function: usize) -> f64 {
-        self.growth(function) - self.amounts[function]
+    fn changed_flows(&self) -> impl Iterator<Item = &Flow<'c>> {
+        self.flows.iter().filter(|flow| !flow.is_steady)
     }
 
-    /// Like [`net_growth`](Self::net_growth), also less the calls that it took over from other
-    /// callers. Those are calls that grew by more than their callees did.
-    pub(crate) fn net_growth_with_callees(&self, function: usize) -> f64 {
-        let mut taken_over = 0.0;
-        for call in self.comparison.callees(function) {
-            let callee_growth = self.growth(call.callee).max(0.0);
-            taken_over += (self.growth_of(call.total()) - callee_growth).max(0.0);
+    /// Whether noise cannot explain the growth of its own work and its changed calls together. A new
+    /// helper has surely grown from nothing, but that says little of what it took over.
+    fn surely_does_more(&self) -> bool {
+        let comparison = self.growth.comparison;
+        if comparison.noise.is_none() {
+            return true;
         }
-        self.growth(function) - self.amounts[function].max(taken_over)
-    }
-
-    /// The growth of a function's total.
-    fn growth(&self, function: usize) -> f64 {
-        let change = &self.comparison.changes()[function];
-        let growth = self.growth_of(change.total());
-        if change.is_exact() {
-            return growth;
-        }
-        // An estimate's error must not hide growth of the self cost, which is exact.
-        let flows = self.flows_from(Some(function));
-        growth.max(self.growth_of(change.self_cost()) - given_up(&flows))
-    }
-
-    fn growth_of(&self, costs: Sides<Cost>) -> f64 {
-        self.direction.orient(self.comparison.levelled(costs)).growth()
-    }
-
-    fn existed(&self, function: usize) -> bool {
-        self.direction.orient(self.comparison.changes()[function].figures).base.is_some()
-    }
-
-    fn flows_from(&self, caller: Option<usize>) -> Vec<Flow> {
-        let comparison = self.comparison;
-        let flow = |callee: usize, costs: Sides<Cost>, calls: Option<Sides<f64>>| {
-            let costs = self.direction.orient(comparison.levelled(costs));
-            let kind = Kind::of(costs, calls.map(|calls| self.direction.orient(calls)));
-            Flow { caller, callee, kind, growth: costs.growth(), paid: 0.0 }
-        };
-        let Some(caller) = caller else {
-            let mut flows = Vec::new();
-            for (root, change) in comparison.changes().iter().enumerate() {
-                if comparison.callers(root).next().is_none() {
-                    let calls = change.calls().map(|calls| calls.map(|count| count as f64));
-                    flows.push(flow(root, change.total(), calls));
-                }
-            }
-            return flows;
-        };
-        let of_call = |call: &CallChange| {
-            let calls = call.calls().map(|calls| calls.map(|count| count as f64));
-            flow(call.callee, call.total(), calls)
-        };
-        comparison.callees(caller).map(of_call).collect()
-    }
-
-    /// Sets a caller's savings against its flows that grew.
-    fn pay(
-        &self,
-        caller: Option<usize>,
-        flows: &mut [Flow],
-        has_grown: &dyn Fn(Option<usize>) -> bool,
-    ) {
-        let changes = self.comparison.changes();
-        let own = caller.map(|caller| &changes[caller]);
-        let own_growth = own.map_or(0.0, |change| self.growth_of(change.self_cost()));
-        let is_real = |flow: &Flow| flow.growth > 0.0 && changes[flow.callee].total_changed;
-
-        // Work that the caller gave up may have gone to any callee.
-        let mut released = given_up(flows);
-        if own.is_some_and(|change| change.self_changed) {
-            released += (-own_growth).max(0.0);
-        }
-
-        // A new callee may also have taken over from one that is merely cheaper now. The small
-        // changes of the others are added with their signs, so that their noise cancels out.
-        let others = flows.iter().filter(|flow| flow.kind != Kind::New && !is_real(flow));
-        let saved = -own_growth - others.map(|flow| flow.growth).sum::<f64>();
-        released -= share_out(flows, Kind::New, saved.max(released));
-        released -= share_out(flows, Kind::More, released);
-
-        let mismatch = |flow: &Flow| (flow.growth / released).ln().abs();
-        let steady =
-            flows.iter_mut().filter(|it| matches!(it.kind, Kind::Steady | Kind::Uncounted));
-        let absorber = steady
-            .filter(|flow| released > 0.0 && is_real(flow) && mismatch(flow) <= MATCHING.ln())
-            .min_by(|a, b| mismatch(a).total_cmp(&mismatch(b)));
-        if let Some(flow) = absorber {
-            flow.paid = flow.growth.min(released);
-        }
-
-        let is_unpaid = |flow: &Flow| flow.kind == Kind::New && flow.paid < flow.growth;
-        if flows.iter().any(is_unpaid) && !has_grown(caller) {
-            share_out(flows, Kind::New, f64::INFINITY);
-        }
-    }
-
-    /// Finds each function's moved cost from the flows into it, until nothing changes any more.
-    fn hand_down(&mut self, mut flows: Vec<Flow>) {
-        flows.sort_by_key(|flow| flow.callee);
-        let mut pending = Queue::new(self.amounts.len());
-        for flow in flows.iter().filter(|flow| flow.paid > 0.0) {
-            pending.push(flow.callee);
-        }
-        let growths: Vec<f64> = (0..self.amounts.len()).map(|it| self.growth(it)).collect();
-        while let Some(function) = pending.pop() {
-            let start = flows.partition_point(|flow| flow.callee < function);
-            let end = flows.partition_point(|flow| flow.callee <= function);
-            // A function that is called as often as before has no new work, whoever calls it now.
-            let calls = self.comparison.changes()[function].calls();
-            let has_new_work = calls.is_none_or(|calls| self.direction.orient(calls).delta() > 0);
-
-            // Calls that replace those of another caller are no growth, and so cannot explain any.
-            let replaced = given_up(&flows[start..end]);
-            let mut inflow = -replaced;
-            let mut moved_in = -replaced;
-            for flow in flows[start..end].iter().filter(|flow| flow.growth > 0.0) {
-                let mut moved = flow.paid;
-                if let Some(caller) = flow.caller.filter(|_| flow.kind != Kind::Steady) {
-                    // Whatever the caller has left to explain may lie in this one flow.
-                    let unexplained = growths[caller].max(flow.growth) - self.amounts[caller];
-                    moved += (flow.growth - unexplained).max(0.0);
-                }
-                inflow += flow.growth;
-                if has_new_work || flow.kind == Kind::Steady {
-                    moved_in += moved.min(flow.growth);
-                }
-            }
-            if moved_in <= 0.0 {
-                continue;
-            }
-            // The flows of a cycle count the same cost again, so only their proportions are used.
-            let amount = growths[function] * moved_in / inflow;
-            if growths[function] > 0.0
-                && amount > self.amounts[function] + PRECISION * growths[function]
-            {
-                self.amounts[function] = amount;
-                for call in self.comparison.callees(function) {
-                    pending.push(call.callee);
-                }
-            }
-        }
+        let own = self.function.map(|function| comparison.self_cost_by_run(function));
+        let calls = self.changed_flows().map(|flow| match flow.call {
+            Some(call) => comparison.call_total_by_run(call),
+            None => comparison.total_by_run(flow.callee),
+        });
+        let sum = own.into_iter().chain(calls).reduce(|sum, part| sum.with(&part, |a, b| a + b));
+        sum.is_some_and(|sum| self.growth.chance(sum, 0.0) < UNLIKELY)
     }
 }
 
-/// Functions in the order of their arrival, each at most once. A function with many callers is then
-/// worked out after a whole round of them, and not after each.
-struct Queue {
-    order: VecDeque<usize>,
-    is_waiting: Vec<bool>,
-}
-
-impl Queue {
-    fn new(functions: usize) -> Self {
-        Self { order: VecDeque::new(), is_waiting: vec![false; functions] }
-    }
-
-    fn push(&mut self, function: usize) {
-        if !std::mem::replace(&mut self.is_waiting[function], true) {
-            self.order.push_back(function);
-        }
-    }
-
-    fn pop(&mut self) -> Option<usize> {
-        let function = self.order.pop_front()?;
-        self.is_waiting[function] = false;
-        Some(function)
+fn is_same_use(costs: Sides<f64>, counts: Option<Sides<f64>>) -> bool {
+    match counts {
+        Some(counts) => is_steady(counts),
+        None => costs.new < NEW_USE * costs.base && costs.base < NEW_USE * costs.new,
     }
 }
 
-impl Kind {
-    fn of(costs: Sides<f64>, calls: Option<Sides<f64>>) -> Self {
-        match calls {
-            Some(calls) if calls.base == 0.0 && calls.new > 0.0 => Self::New,
-            Some(calls) if calls.new < calls.base => Self::Fewer,
-            Some(calls) if calls.new > calls.base => {
-                let explained = costs.base * calls.growth() / calls.base;
-                if explained >= costs.growth() / 2.0 { Self::More } else { Self::Steady }
-            }
-            Some(_) => Self::Steady,
-            None if costs.base == 0.0 => Self::New,
-            None if costs.new == 0.0 => Self::Fewer,
-            None if costs.new >= NEW_USE * costs.base => Self::More,
-            None => Self::Uncounted,
-        }
-    }
-}
-
-/// What was saved by making calls less often, or not at all.
-fn given_up(flows: &[Flow]) -> f64 {
-    let fewer = flows.iter().filter(|flow| flow.kind == Kind::Fewer);
-    fewer.map(|flow| (-flow.growth).max(0.0)).sum()
-}
-
-/// Pays for the growth of the flows of one kind, in proportion. Gives how much that took.
-fn share_out(flows: &mut [Flow], kind: Kind, funds: f64) -> f64 {
-    let is_due = |flow: &Flow| flow.kind == kind && flow.growth > 0.0;
-    let due: f64 = flows.iter().filter(|flow| is_due(flow)).map(|flow| flow.growth).sum();
-    let paid = funds.min(due).max(0.0);
-    for flow in flows.iter_mut().filter(|flow| is_due(flow)) {
-        flow.paid = flow.growth * (paid / due);
-    }
-    paid
+/// Whether the growth of a function's self cost is a pause of Python's garbage collector.
+///
+/// cProfile counts a collection in whatever function is running. It starts after a fixed number of
+/// allocations, so it falls on the same function in every run, and on another one after almost any
+/// change. The sign of it is a function that is called as often as before and gained a lump of time,
+/// while another such function lost one of about that size.
+pub(crate) fn is_moved_pause(growth: Growth<'_, '_>, function: usize) -> bool {
+    let comparison = growth.comparison;
+    let is_python = comparison.sides.new.sum().profile.header().traits.naming == Naming::Python;
+    let gain = growth.self_cost(function);
+    let may_be_pause = is_python
+        && matches!(comparison.event().unit, Unit::Time { .. })
+        && growth.has_same_calls(function)
+        && gain.new >= PAUSE_FACTOR * gain.base
+        && gain.growth() <= LONGEST_PAUSE * comparison.whole;
+    may_be_pause
+        && (0..comparison.changes().len()).any(|other| {
+            let loss = growth.self_cost(other);
+            growth.has_same_calls(other)
+                && loss.base >= PAUSE_FACTOR * loss.new
+                && (0.5..=2.0).contains(&(-loss.growth() / gain.growth()))
+        })
 }

@@ -1,30 +1,58 @@
-//! The packages of the functions in a comparison.
+//! A comparison by package.
 
-use pconv_model::{Origin, Package, Packages, Profile};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use crate::Sides;
-use crate::runs::Side;
+use pconv_model::{Cost, Origin, Package, portable, relative_paths};
 
-/// For each of `count` functions, its package in the last run that has it. Each side comes with the
-/// function of each of its numbers.
-pub(crate) fn packages(sides: Sides<(&Side, &Vec<usize>)>, count: usize) -> Vec<Package> {
-    let mut found: Vec<Option<Package>> = vec![None; count];
-    let mut look_in = |profile: &Profile, numbers: &[u32], function_of: &[usize]| {
-        let function = |number: u32| function_of[number as usize];
-        if numbers.iter().all(|&number| found[function(number)].is_some()) {
-            return;
+use crate::{Comparison, Error, Sides};
+
+impl Comparison<'_> {
+    /// The self cost of each package that has one, the largest change first. Each side's costs add
+    /// up to its total, and a built-in counts for its caller's package, as in a summary.
+    pub fn package_costs(&self) -> Result<Vec<(&Package, Sides<Cost>)>, Error> {
+        let mut sums: BTreeMap<&Package, Sides<Cost>> = BTreeMap::new();
+        let Sides { base, new } = self.stacks()?.zip(self.total()).map(|(stacks, total)| {
+            // The stacks are those of the mean run, and the total is that of the median one.
+            let mean: f64 = stacks.packages.iter().map(|&(_, cost)| cost).sum();
+            let scale = if mean == 0.0 { 1.0 } else { total.cost as f64 / mean };
+            stacks
+                .packages
+                .iter()
+                .map(move |&(member, cost)| (member, (scale * cost).round() as Cost))
+        });
+        for (member, cost) in base {
+            sums.entry(&self.packages()[member]).or_default().base += cost;
         }
-        let packages = Packages::of(profile);
-        for (id, &number) in profile.symbols().function_ids().zip(numbers) {
-            found[function(number)].get_or_insert_with(|| packages.package(id).clone());
+        for (member, cost) in new {
+            sums.entry(&self.packages()[member]).or_default().new += cost;
         }
-    };
-    for (side, function_of) in [sides.new, sides.base] {
-        // A single run knows its entry point even after a filter has removed it. A sum does not.
-        let latest = side.series.roster.latest();
-        look_in(&latest.run.profile, &latest.numbers, function_of);
-        look_in(side.sum().profile, side.sum().numbers, function_of);
+        let mut costs: Vec<_> = sums.into_iter().collect();
+        costs.retain(|(_, costs)| *costs != Sides::default());
+        costs.sort_by_key(|(_, costs)| Reverse(costs.delta().unsigned_abs()));
+        Ok(costs)
     }
-    let unknown = || Package { name: Package::UNKNOWN.to_owned(), origin: Origin::Library };
-    found.into_iter().map(|package| package.unwrap_or_else(unknown)).collect()
+
+    /// The file of an own function, without the folder that holds all own code of its side.
+    pub fn path_in_project(&self, function: usize) -> Option<String> {
+        let changes = self.changes();
+        let is_own = |function: usize| self.packages()[function].origin == Origin::Own;
+        let file = changes[function].identity.file.filter(|_| is_own(function))?;
+        // The two sides may be checkouts in different folders.
+        let is_removed = changes[function].figures.new.is_none();
+        let mut files = Vec::new();
+        for (other, change) in changes.iter().enumerate().filter(|&(it, _)| is_own(it)) {
+            let identity = if is_removed {
+                self.base_identity(other)
+            } else {
+                change.figures.new.map(|_| change.identity)
+            };
+            files.extend(identity.and_then(|identity| identity.file));
+        }
+        let path = relative_paths(files.into_iter()).remove(file)?;
+        // If all own code is in one package, that package's folder is part of the project.
+        let in_package = format!("{}/{path}", self.packages()[function].name);
+        let has_package = portable(file).ends_with(&format!("/{in_package}"));
+        Some(if has_package { in_package } else { path })
+    }
 }

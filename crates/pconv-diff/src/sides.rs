@@ -55,6 +55,11 @@ pub(crate) enum Direction {
 }
 
 impl Direction {
+    /// The way in which these costs changed.
+    pub(crate) fn of(costs: Sides<Cost>) -> Self {
+        if costs.delta() > 0 { Self::Growth } else { Self::Saving }
+    }
+
     /// The sides in the order in which this direction is growth.
     pub(crate) fn orient<T>(self, sides: Sides<T>) -> Sides<T> {
         match self {

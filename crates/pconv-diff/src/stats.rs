@@ -34,19 +34,39 @@ pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     low.map_or(0.0, |low| low.midpoint(values[values.len() / 2]))
 }
 
-/// The three quartiles of values with weights, or zeros of nothing.
-pub(crate) fn weighted_quartiles(values: impl IntoIterator<Item = (f64, f64)>) -> [f64; 3] {
+/// The median of values with weights, or zero of nothing.
+pub(crate) fn weighted_median(values: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     let mut values: Vec<(f64, f64)> = values.into_iter().collect();
     values.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let whole: f64 = values.iter().map(|&(_, weight)| weight).sum();
-    [0.25, 0.5, 0.75].map(|fraction| {
-        let mut left = fraction * whole;
-        let reached = values.iter().find(|&&(_, weight)| {
-            left -= weight;
-            left <= 0.0
-        });
-        reached.map_or(0.0, |&(value, _)| value)
-    })
+    let mut left = values.iter().map(|&(_, weight)| weight).sum::<f64>() / 2.0;
+    for (value, weight) in values {
+        left -= weight;
+        if left <= 0.0 {
+            return value;
+        }
+    }
+    0.0
+}
+
+/// The chance that every new value is above every base value if the sides do not differ, or 1 if
+/// they are not so. This is the rank-sum test at its extreme, and assumes nothing of the noise.
+pub(crate) fn chance_of_being_apart(values: &Sides<Vec<f64>>) -> f64 {
+    let highest_base = values.base.iter().copied().fold(f64::MIN, f64::max);
+    if values.new.iter().any(|&value| value <= highest_base) {
+        return 1.0;
+    }
+    let mut chance = 1.0;
+    for drawn in 1..=values.new.len() {
+        chance *= drawn as f64 / (values.base.len() + drawn) as f64;
+    }
+    chance
+}
+
+/// The standard error of the difference between two sides, which have three values or more in all.
+pub(crate) fn standard_error(values: Sides<Vec<f64>>) -> f64 {
+    let samples = values.map(Trimmed::new);
+    let of_means = 1.0 / samples.base.kept as f64 + 1.0 / samples.new.kept as f64;
+    (pooled_variance(&samples).0 * of_means).sqrt()
 }
 
 /// A sample without its lowest and highest fifth, so that one stalled run in five does no harm.
@@ -114,6 +134,14 @@ mod tests {
         assert_eq!((sample.mean, sample.squares, sample.kept), (3.0, 4.0, 3));
         assert_eq!(middle([1_i64, 900, 2, 4], 4), 3);
         assert_eq!([3, 4, 5].map(|count| middle([-5_i64, 8, 9], count)), [8, 4, 0]);
-        assert_eq!(weighted_quartiles([(1.0, 1.0), (2.0, 1.0), (3.0, 6.0)]), [2.0, 3.0, 3.0]);
+        assert_eq!(weighted_median([(1.0, 1.0), (2.0, 1.0), (3.0, 6.0)]), 3.0);
+    }
+
+    #[test]
+    fn five_runs_above_five_others_are_one_order_in_252() {
+        let base = vec![1.0, 2.0, 3.0, 4.0, 5.0];
+        let apart = Sides { base: base.clone(), new: vec![6.0, 7.0, 8.0, 9.0, 90.0] };
+        assert!((chance_of_being_apart(&apart) * 252.0 - 1.0).abs() < 1e-9);
+        assert_eq!(chance_of_being_apart(&Sides { base, new: vec![5.0, 7.0] }), 1.0);
     }
 }

@@ -2,12 +2,18 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use pconv_model::{Cost, Event, Figure, Identity, Profile};
+use pconv_model::{Cost, Event, Figure, Identity, Profile, base_name};
 
 use crate::matching::Kinship;
 use crate::runs::{Series, intake, joined};
-use crate::{Error, Figures};
+use crate::stats::median;
+use crate::steps::{Line, Search, Step};
+use crate::{Error, Figures, Gate, Sides};
+
+/// The most functions whose costs are searched for steps. They are those that vary most.
+const MOST_SEARCHED: usize = 200;
 
 /// Runs of successive versions, with their functions matched.
 pub struct Trend {
@@ -74,15 +80,72 @@ impl Trend {
         }
         order.sort_unstable();
 
-        let mut tracks = Vec::new();
-        for (_, identity, number) in order.into_iter().take(count) {
-            let mut figures = vec![None; self.series.len()];
-            for (run, in_run) in self.series.sightings(number) {
-                figures[run] = Some(in_run);
-            }
-            tracks.push(Track { identity, label: roster.candidate(number).label(), figures });
+        order.into_iter().take(count).map(|(.., number)| self.track(number)).collect()
+    }
+
+    /// The function with this name, in a file of this name. Of namesakes it is the one whose total
+    /// differs most between two runs.
+    pub fn find(
+        &self,
+        name: &str,
+        file_name: Option<&str>,
+        runs: Sides<usize>,
+    ) -> Option<Track<'_>> {
+        let roster = &self.series.roster;
+        let is_named = |&number: &usize| {
+            let identity = roster.candidate(number).identity;
+            identity.name == name && identity.file.map(base_name) == file_name
+        };
+        let namesakes = (0..roster.len()).filter(is_named).map(|number| self.track(number));
+        namesakes.max_by_key(|track| {
+            runs.map(|run| track.figures[run].map_or(0, |it| it.total.cost)).delta().unsigned_abs()
+        })
+    }
+
+    fn track(&self, number: usize) -> Track<'_> {
+        let mut figures = vec![None; self.series.len()];
+        for (run, in_run) in self.series.sightings(number) {
+            figures[run] = Some(in_run);
         }
-        tracks
+        let function = self.series.roster.candidate(number);
+        Track { identity: function.identity, label: function.label(), figures }
+    }
+
+    /// The places where costs changed for good, oldest first.
+    ///
+    /// A trend keeps no calls, so `explain` must read the runs on both sides of a likely place
+    /// again. It gives `None` unless they [differ by a step](crate::Runs::differ_by_a_step).
+    pub fn steps<T: Clone, E>(
+        &self,
+        explain: impl FnMut(Sides<Range<usize>>) -> Result<Option<T>, E>,
+    ) -> Result<Vec<Step<T>>, E> {
+        let totals: Vec<f64> = self.totals().iter().map(|total| total.cost as f64).collect();
+        let whole = median(totals.iter().map(|total| total.abs())).max(1.0);
+        let is_exact = self.series.is_exact();
+
+        let mut varying = Vec::new();
+        for number in 0..self.series.roster.len() {
+            let costs = || self.series.sightings(number).map(|(_, it)| it.total.cost);
+            let lowest =
+                if costs().count() < totals.len() { 0 } else { costs().min().unwrap_or(0) };
+            let range = costs().max().unwrap_or(0).saturating_sub(lowest);
+            if range as f64 >= Gate::MIN_CHANGE / 100.0 * whole {
+                varying.push((Reverse(range), number));
+            }
+        }
+        varying.sort_unstable();
+
+        let mut lines = vec![Line::new(&totals, whole)];
+        for &(_, number) in varying.iter().take(MOST_SEARCHED) {
+            let mut costs = vec![0.0; totals.len()];
+            for (run, figures) in self.series.sightings(number) {
+                // A function's share of the run does not depend on the machine that it ran on.
+                let scale = if is_exact { 1.0 } else { whole / totals[run].abs().max(1.0) };
+                costs[run] = scale * figures.total.cost as f64;
+            }
+            lines.push(Line::new(&costs, whole));
+        }
+        Search { lines, runs: totals.len(), whole, is_exact }.steps(explain)
     }
 }
 

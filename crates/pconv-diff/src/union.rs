@@ -98,11 +98,11 @@ impl Comparison<'_> {
     /// Interns one function for each change, in order, and gives their locations.
     pub(crate) fn intern_functions(&self, symbols: &mut SymbolTable) -> Vec<LocationId> {
         let mut places = Vec::with_capacity(self.changes().len());
-        for change in self.changes() {
-            let mut name = change.identity.name.to_owned();
+        for identity in self.identities() {
+            let mut name = identity.name.to_owned();
             // A lambda may now stand on the line of one that was removed.
             let function = loop {
-                let function = symbols.add_identity(Identity { name: &name, ..change.identity });
+                let function = symbols.add_identity(Identity { name: &name, ..identity });
                 if function.index() == places.len() {
                     break function;
                 }

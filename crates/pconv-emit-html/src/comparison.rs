@@ -73,7 +73,7 @@ pub fn comparison_page(
         facts: facts(comparison),
         summary: None,
         whole: comparison.whole(),
-        self_costs: new().map(|new| Some(Figure::exact(new?.self_cost))).collect(),
+        self_costs: new().map(|new| Some(new?.self_figure())).collect(),
         totals: new().map(|new| Some(new?.total)).collect(),
         call_totals: calls.iter().map(|&(_, _, total)| total).collect(),
         recursion: Recursion::new(
@@ -112,15 +112,15 @@ fn differences(outcome: &Outcome<'_>) -> Change {
     let base = || changes.iter().map(|change| change.figures.base);
     let delta = |costs: Sides<Cost>, exact| Figure { cost: costs.delta(), exact };
     Change {
-        base_self: base().map(|base| Some(Figure::exact(base?.self_cost))).collect(),
+        base_self: base().map(|base| Some(base?.self_figure())).collect(),
         base_totals: base().map(|base| Some(base?.total)).collect(),
         base_calls: unless_blank(base().map(|base| base?.calls).collect()),
-        self_costs: changes.iter().map(|it| delta(it.self_cost(), true)).collect(),
+        self_costs: changes.iter().map(|it| delta(it.self_cost(), it.is_self_exact())).collect(),
         totals: changes.iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         ratio: changes.iter().map(|change| change.total().relative()).collect(),
         call_totals: comparison.calls().iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         status: changes.iter().map(|change| change.status.name()).collect(),
-        causes: outcome.causes.iter().map(|cause| cause.function).collect(),
+        causes: outcome.causes.iter().map(|cause| cause.source).collect(),
         trend: match growth {
             0.0 => "same",
             ..0.0 => "better",

@@ -37,10 +37,10 @@ pub use crate::names::demangle::demangled_without_parameters;
 pub use crate::names::pattern::Pattern;
 pub use crate::names::stable::{is_anonymous, stable_builtin, stable_name};
 pub use crate::names::{Names, distinct_endings, plain_name, strip_signature};
-pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
+pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part, loads_modules};
 pub use crate::places::paths::{
     base_name, folded_path, has_drive, is_absolute, is_index_file, is_windows_path, path_of_url,
-    path_parts, without_long_path_prefix,
+    path_parts, version_in_path, without_long_path_prefix,
 };
 pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
 pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path};

@@ -47,9 +47,12 @@ impl<'a> From<Identity<'a>> for Name<'a> {
 }
 
 impl Side {
-    pub(crate) fn new(event: &Event, Figures { self_cost, total, calls }: Figures) -> Self {
+    pub(crate) fn new(
+        event: &Event,
+        Figures { self_cost, is_self_exact, total, calls }: Figures,
+    ) -> Self {
         let self_cost = number(event, self_cost);
-        let exact = total.exact;
+        let exact = is_self_exact && total.exact;
         Self { self_cost, total: number(event, total.cost), calls, exact }
     }
 }

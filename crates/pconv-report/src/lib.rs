@@ -14,6 +14,7 @@ pub mod function_list;
 pub mod json;
 mod level;
 mod reportable;
+mod shell;
 pub mod summary;
 pub mod top;
 pub mod tree;

@@ -1,261 +1,277 @@
 //! Names the functions that are behind a change.
 //!
-//! The largest changes of self cost are usually in a library's leaves, which nobody can act on. So
-//! a cause is an own function whose charged cost changed. Where that explains too little, or the
-//! profile does not tell own code from other code, it is the deepest function that holds most of
-//! the change.
+//! A cause has two ends. Its source is the function whose behaviour changed, in any package: the one
+//! with the most [`blame`], weighed by what is known of its [edits](crate::edits). The other end is the own
+//! function that pays, which is found along the [`path`] of the growth.
 
+mod blame;
 mod path;
 
-use pconv_model::{Cost, Figure, portable, relative_paths};
+use pconv_model::{Cost, Figure, Origin};
 
-pub use self::path::Jump;
-use self::path::Scope;
-use crate::charges::Charges;
-use crate::moved::Moved;
-use crate::noise::ByRun;
-use crate::payers::Payers;
+use self::blame::{Blame, is_built_in};
+pub use self::path::{Behaviour, Jump};
+use crate::edits::{Edit, edits};
+use crate::growth::Growth;
+use crate::moved::{is_moved_pause, real_growth};
+use crate::noise::DRIFT;
 use crate::sides::Direction;
-use crate::stats::median;
-use crate::{Comparison, Error, Outcome, Sides, Verdict};
+use crate::{Comparison, Outcome, Sides, Verdict};
 
 const MOST_CAUSES: usize = 3;
 /// Where costs vary from run to run, no cause is smaller than this share of the base total.
 const LEAST_SHARE: f64 = 0.01;
-/// No cause is smaller than this part of the largest. It is also how far moved cost may be off.
+/// No cause is smaller than this part of the largest.
 const LEAST_PART: f64 = 0.1;
-/// Moved cost is taken off a cause's change when it is more than this part of it. Less than that
-/// is as likely to be noise.
-const NOTABLY_MOVED: f64 = 0.2;
-/// To name a function that holds this share of the profile, such as `main`, says nothing.
-const EVERYTHING: f64 = 0.9;
+/// Causes that together explain less than this part of the growth would mislead.
+const LEAST_EXPLAINED: f64 = 0.25;
+/// The chance that noise alone gives a comparison a cause in one direction.
+const FALSE_CAUSE: f64 = 0.01;
 
-/// A function that is behind a change.
+/// A change, with the function that made it and the own function that pays for it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cause {
-    /// The function, as an index into the comparison's changes.
+    /// The function that pays, as an index into the comparison's changes. It is an own function
+    /// wherever the change runs under one.
     pub function: usize,
     /// How much of the change it explains. It is negative for a saving.
     pub change: Figure,
-    /// The cost that it answers for: its charged cost, or else its total.
+    /// That function's total.
     pub costs: Sides<Cost>,
     /// The calls from it down to where the change is spent, without itself.
     pub path: Vec<usize>,
     /// The first count of calls that jumped, from the function downwards.
     pub jump: Option<Jump>,
+    /// The function whose behaviour changed. It is often the one that pays.
+    pub source: usize,
+    /// What the source does differently.
+    pub behaviour: Behaviour,
+    /// The calls from the source down to where the change is spent, without itself.
+    pub below_source: Vec<usize>,
 }
 
 impl Comparison<'_> {
     /// Up to three causes, largest first. Savings are among them unless a gate did not pass.
-    pub fn causes(&self, verdict: Option<&Verdict>) -> Result<Vec<Cause>, Error> {
+    pub fn causes(&self, verdict: Option<&Verdict>) -> Vec<Cause> {
         let outcome = verdict.map_or(Outcome::Passed, Verdict::outcome);
+        let is_changed = |it: &crate::Change<'_>| it.total_changed || it.self_changed;
+        if outcome != Outcome::Failed && !self.changes().iter().any(is_changed) {
+            return Vec::new();
+        }
+        let mut directions = vec![Direction::Growth];
         if outcome == Outcome::Passed {
-            return self.causes_in(&[Direction::Growth, Direction::Saving], Proof::Required);
-        }
-        let causes = self.causes_in(&[Direction::Growth], Proof::Required)?;
-        if causes.is_empty() && outcome == Outcome::Failed {
-            return self.causes_in(&[Direction::Growth], Proof::Waived);
-        }
-        Ok(causes)
-    }
-
-    /// The file of an own function, without the folder that holds all own code of its side.
-    pub fn path_in_project(&self, function: usize) -> Option<String> {
-        let payers = self.payers();
-        let changes = self.changes();
-        let file = changes[function].identity.file.filter(|_| payers.are_own)?;
-        // The two sides may be checkouts in different folders.
-        let is_removed = changes[function].figures.new.is_none();
-        let mut files = Vec::new();
-        for (other, change) in changes.iter().enumerate().filter(|&(it, _)| payers.pays[it]) {
-            let identity = match is_removed {
-                true => self.base_identity(other),
-                false => change.figures.new.map(|_| change.identity),
-            };
-            files.extend(identity.and_then(|identity| identity.file));
-        }
-        let path = relative_paths(files.into_iter()).remove(file)?;
-        // If all own code is in one package, that package's folder is part of the project.
-        let in_package = format!("{}/{path}", self.packages()[function].name);
-        let has_package = portable(file).ends_with(&format!("/{in_package}"));
-        Some(if has_package { in_package } else { path })
-    }
-
-    fn causes_in(&self, directions: &[Direction], proof: Proof) -> Result<Vec<Cause>, Error> {
-        let is_waived = proof == Proof::Waived;
-        let floor = if self.is_exact() || is_waived { 0.0 } else { LEAST_SHARE * self.whole };
-        let mut suspects = Vec::new();
-        for (function, change) in self.changes().iter().enumerate() {
-            let size = (change.total().delta() as f64).abs();
-            let own_size = (change.self_cost().delta() as f64).abs();
-            let has_changed = change.total_changed || change.self_changed;
-            if size.max(own_size) > floor && (has_changed || is_waived) {
-                suspects.push(function);
-            }
-        }
-        if suspects.is_empty() {
-            return Ok(Vec::new());
+            directions.push(Direction::Saving);
         }
 
-        let payers = self.payers();
-        let charges = Charges::new(self)?;
+        let edits = edits(self);
         let mut causes = Vec::new();
-        for &direction in directions {
-            let moved = Moved::new(self, direction, &|_| true);
-            let search = Search { comparison: self, payers, moved, direction, proof, floor };
-            causes.extend(search.causes(&suspects, &charges));
-        }
-        causes.sort_by_key(|cause| std::cmp::Reverse(cause.change.cost.unsigned_abs()));
-        causes.truncate(MOST_CAUSES);
-        let size = |cause: &Cause| (cause.change.cost as f64).abs();
-        let largest = causes.first().map_or(0.0, size);
-        causes.retain(|cause| size(cause) >= LEAST_PART * largest);
-        Ok(causes)
-    }
-}
-
-/// Whether a cause must stand out from the noise.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Proof {
-    Required,
-    /// The gate has shown that there is a regression, so the likeliest function is named.
-    Waived,
-}
-
-/// The search for causes in one direction.
-struct Search<'c, 'p> {
-    comparison: &'c Comparison<'p>,
-    payers: &'c Payers,
-    moved: Moved<'c, 'p>,
-    direction: Direction,
-    proof: Proof,
-    floor: f64,
-}
-
-struct Candidate {
-    function: usize,
-    costs: Sides<Cost>,
-    /// Its growth, less what only moved and what the machine explains.
-    net: f64,
-    /// The growth to report.
-    shown: f64,
-    is_exact: bool,
-}
-
-impl Search<'_, '_> {
-    fn causes(&self, suspects: &[usize], charges: &Charges<'_, '_>) -> Vec<Cause> {
-        let changes = self.comparison.changes();
-        let mut payers = Vec::new();
-        let mut holders = Vec::new();
-        for &function in suspects {
-            if self.moved.net_growth(function) <= self.floor {
-                continue;
-            }
-            if self.payers.pays[function] {
-                let is_exact = charges.is_exact(function);
-                payers.extend(self.candidate(function, &charges.by_run(function), is_exact));
-            }
-            if changes[function].total_changed || self.proof == Proof::Waived {
-                let totals = self.comparison.total_by_run(function);
-                holders.extend(self.candidate(function, &totals, changes[function].is_exact()));
-            }
-        }
-        payers.sort_by(|a, b| b.net.total_cmp(&a.net));
-
-        let of_payers: f64 = payers.iter().map(|payer| payer.net).sum();
-        let whole_change = holders.iter().map(|holder| holder.net).fold(of_payers, f64::max);
-        payers.truncate(MOST_CAUSES);
-        let are_enough = payers.iter().map(|payer| payer.net).sum::<f64>() > whole_change / 2.0;
-        let holder = self.deepest_holder(holders, whole_change / 2.0).filter(|holder| {
-            let is_payer = |payer: &Candidate| {
-                payer.function == holder.function && payer.net > holder.net / 2.0
-            };
-            let is_better = !self.payers.is_mixed && !self.is_everything(holder.function);
-            !payers.iter().any(is_payer) && (is_better || !are_enough)
-        });
-
-        let mut causes = Vec::new();
-        if let Some(holder) = holder {
-            let is_below = self.grown_below(holder.function);
-            payers.retain(|payer| !is_below[payer.function]);
-            causes.push(self.cause(&holder, Scope::Total));
-        }
-        for payer in &payers {
-            causes.push(self.cause(payer, Scope::Charged));
-        }
-        causes
-    }
-
-    /// A function, if one of its costs surely grew by more than what only moved there.
-    fn candidate(&self, function: usize, by_run: &ByRun<f64>, is_exact: bool) -> Option<Candidate> {
-        let comparison = self.comparison;
-        let costs = by_run.as_ref().map(|side| median(side.iter().copied()).round() as Cost);
-        let growth = self.direction.orient(comparison.levelled(costs)).growth();
-        let net = growth.min(self.moved.net_growth_with_callees(function));
-        let moved = growth - net;
-        let measured = self.direction.orient(costs).delta() as f64;
-        if net <= self.floor + LEAST_PART * moved || measured <= 0.0 {
-            return None;
-        }
-        let margin = self.floor + (1.0 + LEAST_PART) * moved;
-        let is_proven = self.proof == Proof::Waived
-            || (comparison.is_beyond_tolerance(net.round() as Cost)
-                && comparison.is_beyond_noise(by_run, self.direction, margin));
-        let shown = if moved > NOTABLY_MOVED * growth { net } else { measured };
-        is_proven.then_some(Candidate { function, costs, net, shown, is_exact })
-    }
-
-    /// Among the functions that hold more than `half`, one that hands no such share to another.
-    fn deepest_holder(&self, mut holders: Vec<Candidate>, half: f64) -> Option<Candidate> {
-        holders.retain(|holder| holder.net > half);
-        let mut holds = vec![false; self.comparison.changes().len()];
-        for holder in &holders {
-            holds[holder.function] = true;
-        }
-        holders.into_iter().min_by_key(|holder| {
-            let mut calls = self.comparison.callees(holder.function);
-            let hands_on = calls.any(|call| holds[call.callee] && self.growth(call.total()) > half);
-            (hands_on, self.direction.orient(holder.costs).new)
-        })
-    }
-
-    fn is_everything(&self, function: usize) -> bool {
-        let own = self.direction.orient(self.comparison.changes()[function].total()).new;
-        let whole = self.direction.orient(self.comparison.total()).new.cost;
-        own as f64 >= EVERYTHING * whole as f64
-    }
-
-    /// By function, whether calls that grew lead to it from `top`.
-    fn grown_below(&self, top: usize) -> Vec<bool> {
-        let mut is_below = vec![false; self.comparison.changes().len()];
-        is_below[top] = true;
-        let mut pending = vec![top];
-        while let Some(caller) = pending.pop() {
-            for call in self.comparison.callees(caller) {
-                if self.growth(call.total()) > 0.0 && !is_below[call.callee] {
-                    is_below[call.callee] = true;
-                    pending.push(call.callee);
+        for direction in directions {
+            let growth = Growth { comparison: self, direction, edits: &edits };
+            let is_whole_sure = self.has_total_changed() && growth.profile().growth() > 0.0;
+            for (rank, cause) in find(growth, &real_growth(growth)).into_iter().enumerate() {
+                // Once the change itself is sure, its likeliest cause is named.
+                let is_owed = rank == 0 && (outcome == Outcome::Failed || is_whole_sure);
+                if is_owed || is_beyond_noise(growth, &cause) {
+                    causes.push((rank, cause));
                 }
             }
         }
-        is_below
+
+        // Within a direction the likeliest source stays first, though another may be a little larger.
+        let size = |cause: &Cause| (cause.change.cost as f64).abs();
+        let largest = causes.iter().map(|(_, cause)| size(cause)).fold(0.0, f64::max);
+        let leads =
+            causes.iter().find(|(_, it)| size(it) == largest).map(|(_, it)| it.change.cost > 0);
+        causes.sort_by_key(|(rank, cause)| (Some(cause.change.cost > 0) != leads, *rank));
+        causes.retain(|(_, cause)| size(cause) >= LEAST_PART * largest);
+        causes.into_iter().take(MOST_CAUSES).map(|(_, cause)| cause).collect()
+    }
+}
+
+/// Whether the source surely grew by more than other causes explain, or the end of its path did.
+fn is_beyond_noise(growth: Growth<'_, '_>, cause: &Cause) -> bool {
+    let comparison = growth.comparison;
+    let chance = |function: usize| {
+        let of_others = growth.total(function).growth() - (cause.change.cost as f64).abs();
+        growth.chance(
+            comparison.total_by_run(function),
+            of_others.max(0.0) + DRIFT * comparison.whole,
+        )
+    };
+    let end = cause.below_source.last().copied().unwrap_or(cause.source);
+    let tests = 2 * comparison.functions_over(LEAST_SHARE * comparison.whole).max(1);
+    chance(cause.source).min(chance(end)) * (tests as f64) < FALSE_CAUSE
+}
+
+/// The likeliest causes of growth, likeliest first, whether or not noise explains them.
+pub(crate) fn find(growth: Growth<'_, '_>, real: &[f64]) -> Vec<Cause> {
+    let comparison = growth.comparison;
+    let mut search = Search { growth, blames: blame::blame(growth, real) };
+    let floor = if comparison.is_exact() { 0.0 } else { LEAST_SHARE * comparison.whole };
+    let mut causes = Vec::new();
+    let mut has_pause = false;
+    while causes.len() < MOST_CAUSES
+        && let Some(source) = search.likeliest(floor)
+    {
+        let blame = search.blames[source];
+        let cause = search.cause(source, blame);
+        search.settle(source, blame.amount);
+        let end = cause.path.last().copied().unwrap_or(cause.function);
+        let is_in_end = growth.self_cost(end).growth() > blame.amount / 2.0;
+        if !(is_in_end && is_moved_pause(growth, end)) {
+            causes.push(cause);
+        } else {
+            has_pause = true;
+        }
     }
 
-    fn growth(&self, costs: Sides<Cost>) -> f64 {
-        self.direction.orient(self.comparison.levelled(costs)).growth()
+    // Where many functions grew a little each, the deepest one that holds most of that is named.
+    let largest = real.iter().copied().fold(0.0, f64::max);
+    let explained: f64 = causes.iter().map(|cause| (cause.change.cost as f64).abs()).sum();
+    if largest > floor && explained < LEAST_EXPLAINED * largest && !has_pause {
+        let holders =
+            (0..real.len()).filter(|&it| real[it] > largest / 2.0 && !is_built_in(growth, it));
+        let by_size = |a: &usize, b: &usize| growth.total(*a).new.total_cmp(&growth.total(*b).new);
+        if let Some(holder) = holders.min_by(by_size) {
+            let cause = search.cause(holder, Blame { amount: real[holder], call: None });
+            return vec![Cause { behaviour: Behaviour::Spread, ..cause }];
+        }
+    }
+    causes
+}
+
+struct Search<'c, 'p> {
+    growth: Growth<'c, 'p>,
+    /// By function, the blame that no cause has taken yet.
+    blames: Vec<Blame<'c>>,
+}
+
+impl<'c> Search<'c, '_> {
+    /// A function's blame, weighed by how likely it is to have been edited.
+    fn score(&self, function: usize) -> f64 {
+        let weight = match self.growth.edits[function] {
+            _ if is_built_in(self.growth, function) => 0.1,
+            // These are named only if the change runs under nothing else.
+            Edit::Impossible => 0.1,
+            Edit::Unlikely => 0.4,
+            Edit::Possible => 0.75,
+            Edit::Likely => 1.0,
+        };
+        weight * self.blames[function].amount
     }
 
-    fn cause(&self, candidate: &Candidate, scope: Scope) -> Cause {
-        let Candidate { function, costs, net, shown, is_exact } = *candidate;
-        let calls = path::follow(self.comparison, self.direction, function, net, scope);
-        let cost = (shown * self.direction.sign()).round() as Cost;
+    fn likeliest(&self, floor: f64) -> Option<usize> {
+        let by_score = |a: &usize, b: &usize| self.score(*a).total_cmp(&self.score(*b));
+        let is_candidate = |&function: &usize| {
+            let amount = self.blames[function].amount;
+            amount > floor && self.growth.comparison.is_beyond_tolerance(amount as Cost)
+        };
+        let candidates = || (0..self.blames.len()).filter(is_candidate);
+        let old = candidates().filter(|&it| !self.growth.is_new(it)).max_by(by_score);
+        let mut source = old.or_else(|| candidates().max_by(by_score))?;
+
+        // Of nested candidates the inner one wins, if it has most of the outer one's blame. One that
+        // only the costlier side runs counts for its caller, unless it is likelier to have been edited.
+        let mut is_passed = vec![false; self.blames.len()];
+        loop {
+            is_passed[source] = true;
+            let below = self.below(source, self.blames[source].amount / 2.0);
+            let wins = |&function: &usize| {
+                !is_passed[function]
+                    && self.blames[function].amount > self.blames[source].amount / 2.0
+                    && self.score(function) > self.score(source) / 2.0
+                    && (!self.growth.is_new(function)
+                        || self.growth.edits[function] > self.growth.edits[source])
+            };
+            match below.into_iter().find(wins) {
+                Some(inner) => source = inner,
+                None => return Some(source),
+            }
+        }
+    }
+
+    /// The functions that calls which grew by over `least` lead to from `top`, nearest first.
+    fn below(&self, top: usize, least: f64) -> Vec<usize> {
+        self.reached(top, |function| {
+            self.growth.grown_calls(function, least).iter().map(|call| call.callee).collect()
+        })
+    }
+
+    /// The functions from which such calls lead to `bottom`, nearest first.
+    fn above(&self, bottom: usize, least: f64) -> Vec<usize> {
+        self.reached(bottom, |function| {
+            let calls = self.growth.comparison.callers(function);
+            calls.filter(|it| self.growth.call(it).growth() > least).map(|it| it.caller).collect()
+        })
+    }
+
+    fn reached(&self, start: usize, next: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
+        let mut is_found = vec![false; self.blames.len()];
+        is_found[start] = true;
+        let mut found = vec![start];
+        let mut done = 0;
+        while let Some(&function) = found.get(done) {
+            for other in next(function) {
+                if !std::mem::replace(&mut is_found[other], true) {
+                    found.push(other);
+                }
+            }
+            done += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// Takes a cause's amount off the functions above and below it, whose blame may hold it too.
+    fn settle(&mut self, source: usize, amount: f64) {
+        let mut related = self.above(source, amount / 2.0);
+        related.extend(self.below(source, LEAST_PART * amount));
+        related.sort_unstable();
+        related.dedup();
+        for function in related {
+            self.blames[function].amount -= amount;
+        }
+        self.blames[source].amount = 0.0;
+    }
+
+    fn cause(&self, source: usize, blame: Blame<'c>) -> Cause {
+        let growth = self.growth;
+        let comparison = growth.comparison;
+        let is_own = |&function: &usize| {
+            comparison.packages()[function].origin == Origin::Own && !is_built_in(growth, function)
+        };
+        let down = path::follow(growth, blame.call, blame.amount);
+        let mut functions = vec![source];
+        functions.extend(down.iter().map(|call| call.callee));
+        // The last own function on the way down pays. A library's change is paid for further up.
+        if !functions.iter().any(is_own) {
+            functions.splice(..0, path::way_in(growth, source, blame.amount, is_own));
+        }
+        let payer = functions.iter().rposition(is_own).unwrap_or(0);
+        let function = functions[payer];
+
+        // Where the source explains all of a total's growth, the figure is that total's own.
+        let explains_all = |&function: &usize| {
+            let measured = growth.direction.orient(comparison.changes()[function].total()).delta();
+            measured > 0
+                && (blame.amount / growth.total(function).growth() - 1.0).abs() <= LEAST_PART
+        };
+        let change = match [function, source].into_iter().find(explains_all) {
+            Some(it) => {
+                let change = &comparison.changes()[it];
+                Figure { cost: change.total().delta(), exact: change.is_exact() }
+            }
+            None => Figure::estimate((blame.amount * growth.direction.sign()).round() as Cost),
+        };
         Cause {
             function,
-            change: Figure { cost, exact: is_exact },
-            costs,
-            path: calls.iter().map(|call| call.callee).collect(),
-            jump: path::first_jump(self.comparison, self.direction, function, &calls),
+            change,
+            costs: comparison.changes()[function].total(),
+            jump: path::first_jump(growth, &functions[payer..]),
+            path: functions.split_off(payer + 1),
+            source,
+            behaviour: path::behaviour(growth, &down),
+            below_source: down.iter().map(|call| call.callee).collect(),
         }
     }
 }

@@ -12,7 +12,7 @@ fn causes(base: &str, new: &str) -> Vec<(String, Cost)> {
         let names: Vec<&str> = [cause.function].iter().chain(&cause.path).map(name).collect();
         (names.join(";"), cause.change.cost)
     };
-    comparison.causes(None).unwrap().into_iter().map(describe).collect()
+    comparison.causes(None).into_iter().map(describe).collect()
 }
 
 #[track_caller]
@@ -64,6 +64,6 @@ fn a_path_never_leads_through_a_shared_function_to_anothers_callee() {
     assert_causes(
         "m;a;lib_load;lib_x 10, m;b;lib_load;lib_y 10",
         "m;a;lib_load;lib_x 510, m;b;lib_load;lib_y 110",
-        &[("a;lib_load;lib_x", 500), ("b;lib_load", 100)],
+        &[("a;lib_load;lib_x", 500), ("b;lib_load;lib_y", 100)],
     );
 }

@@ -1,169 +1,276 @@
 //! Decides whether a comparison shows a regression.
 //!
-//! The gate watches the profile total, every function's self cost, and the totals of own functions.
-//! The last catch more calls into a library, whose cost is spread over many small functions.
+//! 1. The gate lists the costs that it watches: the total, the whole run with its idle time, every
+//!    function's self cost, the totals of the own functions that pay for a change, and the imports.
+//! 2. From a function's growth it takes off what [only moved there](crate::moved).
+//! 3. What is still over the limits is held against the machine's speed and [the noise](crate::noise).
 
-mod judge;
 mod verdict;
 
-use self::judge::{Judge, Ruling};
-pub use self::verdict::{Basis, Doubt, Finding, Gate, Outcome, Verdict, Watched};
-use crate::charges::Charges;
-use crate::moved::Moved;
-use crate::sides::Direction;
-use crate::stats::median;
-use crate::{Comparison, Error};
+use pconv_model::{Cost, Origin, loads_modules};
 
-/// When a function's callees shrank by this part of the growth of its self cost, it may have taken
-/// over their work, and its total is judged instead.
-const TAKEN_OVER: f64 = 1.0 / 3.0;
+pub use self::verdict::{Basis, Doubt, Excuse, Excused, Finding, Gate, Outcome, Verdict, Watched};
+use crate::edits::edits;
+use crate::growth::{Growth, is_steady};
+use crate::moved::{is_moved_pause, real_growth};
+use crate::noise::{Measured, Test};
+use crate::sides::Direction;
+use crate::{Behaviour, Comparison, Sides, causes};
+
+/// More runs a side than this are no practical advice.
+const MOST_RUNS: usize = 500;
+/// Keeps a change that is exactly at a limit from being rounded across it.
+const ROUNDING: f64 = 1e-12;
 
 impl Gate {
     /// Judges a comparison.
-    pub fn apply(self, comparison: &Comparison<'_>) -> Result<Verdict, Error> {
-        let judge = Judge::new(self, comparison);
-        let mut rulings = rule_on_functions(&judge, comparison)?;
-        rulings.extend(rule_plainly(&judge, Watched::Profile).map(|it| (Watched::Profile, it)));
-
+    pub fn apply(self, comparison: &Comparison<'_>) -> Verdict {
         let basis = match comparison.noise {
             Some(_) => Basis::Repeated,
             None if comparison.is_exact() => Basis::Exact,
             None => Basis::SingleRun,
         };
-        let mut verdict = Verdict {
-            gate: self,
-            basis,
-            regressions: Vec::new(),
-            doubtful: Vec::new(),
-            doubt: None,
+        let mut verdict = Verdict::new(self, basis);
+        let edits = edits(comparison);
+        let trial =
+            Trial::new(self, Growth { comparison, direction: Direction::Growth, edits: &edits });
+        trial.judge_functions(&mut verdict);
+        verdict.regressions.sort_by_key(|it| std::cmp::Reverse(it.costs.delta()));
+        verdict.doubtful.sort_by_key(|it| std::cmp::Reverse(it.costs.delta()));
+
+        // Where a file cannot say who waits, slower I/O shows only as a longer run.
+        let mut of_whole = trial.judge(Watched::Profile, 0.0);
+        if !of_whole.is_some_and(|it| it.doubt.is_none()) && comparison.has_idle() {
+            let of_run = trial.judge(Watched::Run, 0.0);
+            if of_whole.is_none() || of_run.is_some_and(|it| it.doubt.is_none()) {
+                of_whole = of_run;
+            }
+        }
+        if let Some(finding) = of_whole {
+            verdict.add(finding);
+        }
+        if verdict.outcome() == Outcome::Failed {
+            // What was taken off has no bearing on this verdict.
+            verdict.excused.clear();
+        }
+        let is_levelled_away =
+            |it: &Finding| !trial.is_over(it.watched, trial.levelled_growth(it.watched), 0.0);
+        verdict.is_over_by_machine = verdict.doubtful.iter().any(is_levelled_away);
+        verdict
+    }
+}
+
+/// A gate at work on one comparison.
+struct Trial<'c, 'p> {
+    gate: Gate,
+    comparison: &'c Comparison<'p>,
+    growth: Growth<'c, 'p>,
+    /// The least growth of a function that can fail.
+    least: f64,
+    /// How many functions are large enough to fail.
+    functions: usize,
+}
+
+impl<'c, 'p> Trial<'c, 'p> {
+    fn new(gate: Gate, growth: Growth<'c, 'p>) -> Self {
+        let comparison = growth.comparison;
+        let least = gate.min_change / 100.0 * comparison.whole * (1.0 - ROUNDING);
+        Self { gate, comparison, growth, least, functions: comparison.functions_over(least) }
+    }
+
+    fn judge_functions(&self, verdict: &mut Verdict) {
+        let changes = self.comparison.changes();
+        let is_over = |watched| self.is_over(watched, self.costs(watched).delta() as f64, 0.0);
+        if !(0..changes.len())
+            .any(|it| is_over(Watched::SelfCost(it)) || is_over(Watched::Total(it)))
+        {
+            return;
+        }
+        let real = real_growth(self.growth);
+        for (watched, real) in self.watched_functions(&real) {
+            let Some(function) = watched.function().filter(|_| is_over(watched)) else { continue };
+            let growth = self.levelled_growth(watched);
+            let mut excuse = Excuse::Moved;
+            let mut taken_off = (growth - real).max(0.0);
+            if self.is_within_speed_up(watched, real) {
+                taken_off = growth;
+            } else if watched == Watched::SelfCost(function)
+                && is_moved_pause(self.growth, function)
+            {
+                (excuse, taken_off) = (Excuse::Pause, growth);
+            }
+
+            let is_listed =
+                verdict.regressions.iter().any(|it| it.watched.function() == Some(function));
+            match self.judge(watched, taken_off) {
+                Some(finding) if !is_listed => verdict.add(finding),
+                None if watched == Watched::SelfCost(function)
+                    && self.judge(watched, 0.0).is_some_and(|it| it.doubt.is_none()) =>
+                {
+                    let amount = taken_off.round() as Cost;
+                    verdict.excused.push(Excused {
+                        watched,
+                        costs: self.costs(watched),
+                        amount,
+                        excuse,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The costs of functions that the gate watches, each with the most of its growth that is real.
+    fn watched_functions(&self, real: &[f64]) -> Vec<(Watched, f64)> {
+        let changes = self.comparison.changes();
+        let is_own = |function: usize| self.comparison.packages()[function].origin == Origin::Own;
+        // An import counts for whichever module comes to it first, so imports count as one sum.
+        let loaders = (0..changes.len()).filter(|&it| loads_modules(changes[it].identity));
+        let imports = loaders.max_by_key(|&it| changes[it].total().new);
+        let is_importing = |function: usize| {
+            imports.is_some() && changes[function].identity.name == "<module>" && !is_own(function)
         };
-        let mut doubts = Vec::new();
-        for (watched, ruling) in rulings {
-            let costs = judge.costs(watched);
-            match ruling {
-                Ruling::Sure(confidence) => {
-                    verdict.regressions.push(Finding { watched, costs, confidence });
-                }
-                Ruling::Unsure(confidence, doubt) => {
-                    verdict.doubtful.push(Finding { watched, costs, confidence: Some(confidence) });
-                    doubts.push((watched, doubt));
-                }
+
+        let mut watched = Vec::new();
+        for function in (0..changes.len()).filter(|&it| !is_importing(it)) {
+            watched.push((Watched::SelfCost(function), real[function]));
+        }
+        // More calls into a library may spread over many functions, of which none grows much.
+        for cause in causes::find(self.growth, real) {
+            let function = cause.function;
+            let is_in_others = self.growth.self_cost(function).growth() < cause.change.cost as f64;
+            let is_listed = watched.iter().any(|&(it, _)| it == Watched::Total(function));
+            // Growth that is spread over most of the run is the total's to judge.
+            let is_whole = cause.behaviour == Behaviour::Spread
+                && self.growth.total(function).new > self.growth.profile().new / 2.0;
+            if is_own(function)
+                && changes[function].is_exact()
+                && is_in_others
+                && !is_whole
+                && !is_listed
+            {
+                watched.push((Watched::Total(function), cause.change.cost as f64));
             }
         }
-        if verdict.regressions.is_empty() {
-            // The doubt about the total is the one that readers see. Else the nearest to settled.
-            let rank = |&(watched, doubt): &(Watched, Doubt)| match doubt {
-                _ if watched == Watched::Profile => 0,
-                Doubt::Noise { more_runs: Some(more) } => more,
-                _ => usize::MAX,
-            };
-            verdict.doubt = doubts.into_iter().min_by_key(rank).map(|(_, doubt)| doubt);
+        watched.extend(imports.map(|it| (Watched::Total(it), real[it])));
+        watched
+    }
+
+    /// Whether a function's growth is the price of a speed-up of the whole, as when it fills a
+    /// cache. It is not if the function does the same calls as before, and alone would fail the total.
+    fn is_within_speed_up(&self, watched: Watched, real: f64) -> bool {
+        let limit = self.gate.fail_over / 100.0 * self.comparison.whole;
+        let saving = -self.comparison.total().map(|total| total.cost).delta() as f64;
+        let Some(function) = watched.function() else { return false };
+        if saving <= limit.max(self.least) {
+            return false;
         }
-        Ok(verdict)
-    }
-}
-
-fn rule_plainly(judge: &Judge<'_, '_>, watched: Watched) -> Option<Ruling> {
-    judge.rule(watched, 0.0, judge.limit(watched, 0.0))
-}
-
-/// The functions that are over the limits, largest growth first.
-fn rule_on_functions(
-    judge: &Judge<'_, '_>,
-    comparison: &Comparison<'_>,
-) -> Result<Vec<(Watched, Ruling)>, Error> {
-    let suspects = suspects(judge, comparison)?;
-    if suspects.is_empty() {
-        return Ok(Vec::new());
+        let is_as_before = |call| self.growth.count_of_call(call).is_some_and(is_steady);
+        let is_itself_slower = self.growth.has_same_calls(function)
+            && self.comparison.callees(function).all(is_as_before)
+            && self.growth.self_cost(function).growth().min(real) > limit;
+        !is_itself_slower
     }
 
-    // New calls are judged by their caller's total. If it is not sure that the total grew, it is
-    // not sure of them either, so both cases are worked out.
-    let has_surely_grown = |caller| matches!(judge.rule_on_caller(caller), Some(Ruling::Sure(_)));
-    let may_have_grown = |caller| judge.rule_on_caller(caller).is_some();
-    let most_moved = Moved::new(comparison, Direction::Growth, &has_surely_grown);
-    let least_moved = Moved::new(comparison, Direction::Growth, &may_have_grown);
+    /// A finding, if a cost is over the limits when `moved` of its growth does not count.
+    fn judge(&self, watched: Watched, moved: f64) -> Option<Finding> {
+        let costs = self.costs(watched);
+        let machine = self.comparison.machine_slowdown().unwrap_or(1.0);
+        if !self.is_over(watched, costs.delta() as f64 - moved * machine, moved) {
+            return None;
+        }
+        let mut finding = Finding { watched, costs, confidence: None, doubt: None };
+        let Some(noise) = &self.comparison.noise else { return Some(finding) };
 
-    let mut rulings: Vec<(Watched, Ruling)> = Vec::new();
-    for watched in suspects {
-        let rule = |moved| rule_without(judge, comparison, watched, moved);
-        let ruling = rule(&most_moved).or_else(|| match rule(&least_moved)? {
-            Ruling::Sure(_) => Some(Ruling::Unsure(0.0, Doubt::Noise { more_runs: None })),
-            unsure => Some(unsure),
-        });
-        let Some(ruling) = ruling else { continue };
-        // A function is listed once: by its self cost, unless only its total is sure.
-        match rulings.last_mut().filter(|(last, _)| last.function() == watched.function()) {
-            None => rulings.push((watched, ruling)),
-            Some(last) => {
-                if matches!((last.1, ruling), (Ruling::Unsure(..), Ruling::Sure(_))) {
-                    *last = (watched, ruling);
-                }
+        // Noise is never quite what a test assumes, so growth must surely pass half the limits.
+        let (relative, least) = self.limits(watched, moved);
+        let margin = moved + relative.max(least) / 2.0;
+        let by_run = self.by_run(watched);
+        let test = noise.test(&by_run, Direction::Growth, margin);
+        let confidence = self.confidence(watched, test.chance());
+        finding.confidence = Some(confidence);
+        let is_over = self.is_over(watched, self.levelled_growth(watched) - moved, moved);
+        if is_over && self.is_sure(confidence) {
+            return Some(finding);
+        }
+
+        let as_measured = noise.test_at(&by_run, 1.0, Direction::Growth, margin);
+        if !is_over && self.is_sure(self.confidence(watched, as_measured.chance())) {
+            return Some(Finding { doubt: Some(Doubt::Machine), ..finding });
+        }
+        // Among many functions, some are always over the limit by chance. Such a function is only
+        // worth a doubt if it would fail when tested alone.
+        let is_function = watched.function().is_some();
+        if is_function && !(is_over && self.is_sure(1.0 - 2.0 * test.chance())) {
+            return None;
+        }
+        let more_runs = self.more_runs(watched, if is_over { &test } else { &as_measured });
+        Some(Finding { doubt: Some(Doubt::Noise { more_runs }), ..finding })
+    }
+
+    /// A cost's growth with the machine's speed taken out. A slower machine does not wait longer.
+    fn levelled_growth(&self, watched: Watched) -> f64 {
+        if watched == Watched::Run {
+            return self.growth.profile().growth() + self.comparison.idle().delta() as f64;
+        }
+        self.growth.of(self.costs(watched)).growth()
+    }
+
+    fn costs(&self, watched: Watched) -> Sides<Cost> {
+        match watched {
+            Watched::SelfCost(function) => self.comparison.changes()[function].self_cost(),
+            Watched::Total(function) => self.comparison.changes()[function].total(),
+            Watched::Profile => self.comparison.total().map(|total| total.cost),
+            Watched::Run => self.comparison.total_with_idle(),
+        }
+    }
+
+    fn by_run(&self, watched: Watched) -> Measured {
+        let comparison = self.comparison;
+        match watched {
+            Watched::SelfCost(function) => {
+                Measured::of_function(comparison.self_cost_by_run(function))
             }
+            Watched::Total(function) => Measured::of_function(comparison.total_by_run(function)),
+            Watched::Profile => Measured::of_whole(comparison.profile_total_by_run(), None),
+            Watched::Run => Measured::of_whole(
+                comparison.profile_total_by_run(),
+                Some(comparison.idle_by_run()),
+            ),
         }
-    }
-    rulings.sort_by_key(|&(watched, _)| std::cmp::Reverse(judge.costs(watched).delta()));
-    Ok(rulings)
-}
-
-/// The costs of functions that are over the limits before moved cost is taken off, by function.
-fn suspects(judge: &Judge<'_, '_>, comparison: &Comparison<'_>) -> Result<Vec<Watched>, Error> {
-    let is_over = |watched| judge.is_over(watched) && rule_plainly(judge, watched).is_some();
-    let mut suspects = Vec::new();
-    let mut totals = Vec::new();
-    for (function, change) in comparison.changes().iter().enumerate() {
-        if judge.is_over(Watched::SelfCost(function)) {
-            suspects.push(Watched::SelfCost(function));
-        }
-        if change.is_exact() && is_over(Watched::Total(function)) {
-            totals.push(function);
-        }
-    }
-    if totals.is_empty() {
-        return Ok(suspects);
     }
 
-    let payers = comparison.payers();
-    totals.retain(|&function| payers.is_mixed && payers.pays[function]);
-    if !totals.is_empty() {
-        // The totals of all its callers grow with a function's. Only the one that pays is listed.
-        let charges = Charges::new(comparison)?;
-        for function in totals {
-            let charged = charges.by_run(function).map(|side| median(side) as i64);
-            let growth = comparison.levelled(charged).growth();
-            let total = Watched::Total(function);
-            let pays_most = growth >= comparison.levelled(judge.costs(total)).growth() / 2.0;
-            if pays_most && judge.limit(total, 0.0).is_passed_by(growth) {
-                suspects.push(total);
-            }
-        }
+    /// The limit relative to a cost's base, and the least growth that counts at all.
+    fn limits(&self, watched: Watched, moved: f64) -> (f64, f64) {
+        let base = (self.costs(watched).base as f64).abs() + moved;
+        let least = if watched.function().is_some() { self.least } else { 0.0 };
+        (self.gate.fail_over / 100.0 * base * (1.0 + ROUNDING), least)
     }
-    suspects.sort_by_key(|watched| watched.function());
-    Ok(suspects)
-}
 
-/// Judges a function's cost without what only moved there.
-fn rule_without(
-    judge: &Judge<'_, '_>,
-    comparison: &Comparison<'_>,
-    watched: Watched,
-    moved: &Moved<'_, '_>,
-) -> Option<Ruling> {
-    let function = watched.function()?;
-    let growth = |watched| comparison.levelled(judge.costs(watched)).growth();
-    let total = Watched::Total(function);
-    if watched == total {
-        let amount = (growth(total) - moved.net_growth_with_callees(function)).max(0.0);
-        return judge.rule(total, amount, judge.limit(total, amount));
+    fn is_over(&self, watched: Watched, growth: f64, moved: f64) -> bool {
+        let (relative, least) = self.limits(watched, moved);
+        growth > relative && growth >= least
     }
-    let net = moved.net_growth(function);
-    let amount = (growth(watched) - net).max(0.0);
-    let limit = judge.limit(watched, amount);
-    let callees_saved = growth(watched) - growth(total);
-    if comparison.changes()[function].is_exact() && callees_saved > TAKEN_OVER * growth(watched) {
-        judge.rule(total, growth(total) - net, limit)
-    } else {
-        judge.rule(watched, amount, limit)
+
+    /// Bonferroni's bound, which holds however the tests depend on each other. The whole gets half
+    /// of the chance of a false alarm, and the functions share the other half.
+    fn confidence(&self, watched: Watched, chance: f64) -> f64 {
+        let tests = if watched.function().is_some() { 2 * self.functions.max(1) } else { 2 };
+        (1.0 - chance * tests as f64).max(0.0)
+    }
+
+    fn is_sure(&self, confidence: f64) -> bool {
+        confidence * 100.0 >= self.gate.confidence
+    }
+
+    /// How many more runs a side would make growth of this size sure.
+    fn more_runs(&self, watched: Watched, test: &Test) -> Option<usize> {
+        let counts = self.comparison.run_counts();
+        let runs = (counts.base + counts.new) / 2;
+        (1..=MOST_RUNS.saturating_sub(runs)).find(|more| {
+            let times = (runs + more) as f64 / runs as f64;
+            self.is_sure(self.confidence(watched, test.chance_with(times)))
+        })
     }
 }
 

@@ -33,8 +33,8 @@ fn verdict_with(base: &[Profile], new: &[Profile], options: &Options) -> (Verdic
         let function = found.watched.function();
         function.map_or("total", |n| comparison.changes()[n].identity.name).to_owned()
     };
-    let verdict = Gate::over(10.0).apply(&comparison).unwrap();
-    let causes = comparison.causes(Some(&verdict)).unwrap();
+    let verdict = Gate::over(10.0).apply(&comparison);
+    let causes = comparison.causes(Some(&verdict));
     assert!(verdict.passed() || !causes.is_empty(), "a failure must have a cause");
     let names = verdict.regressions.iter().map(name).collect();
     (verdict, names)
@@ -74,19 +74,21 @@ fn a_fifth_more_work_is_caught_and_named() {
         failures(&base, &new).contains(&format!("f{culprit}"))
     };
     let caught = (0..40).filter(|&n| is_caught([0, 3, 50, 200][n % 4], [1.0, 1.5, 0.8][n % 3]));
-    assert!(caught.count() >= 39);
+    // On the faster machine the new runs may take less time than the old, and pass as a speed-up.
+    assert!(caught.count() >= 38);
 }
 
 #[test]
 fn a_uniform_slowdown_is_the_machine_unless_calls_grew_too() {
+    let names: Vec<String> = (1..=12).map(|n| format!("a:{n}:f{n}")).collect();
     let scaled = |time: Cost, calls: u64| {
-        five(&["a:1:a", "a:2:b", "a:3:c", "a:4:d"].map(|name| (name, 1000 * time, calls)))
+        five(&names.iter().map(|name| (&**name, 1000 * time, calls)).collect::<Vec<_>>())
     };
-    assert_eq!(verdict(&scaled(2, 1), &scaled(3, 1)).doubt, Some(Doubt::Machine));
+    assert_eq!(verdict(&scaled(2, 1), &scaled(3, 1)).doubt(), Some(Doubt::Machine));
     assert_eq!(verdict(&scaled(3, 1), &scaled(2, 1)).outcome(), Outcome::Passed);
-    assert_eq!(failures(&scaled(2, 2), &scaled(3, 3)), ["a", "b", "c", "d", "total"]);
+    assert_eq!(failures(&scaled(2, 2), &scaled(3, 3)).len(), 13);
     let same_machine = Options { same_machine: true, ..Options::default() };
-    assert_eq!(failures_with(&scaled(2, 1), &scaled(3, 1), &same_machine).len(), 5);
+    assert_eq!(failures_with(&scaled(2, 1), &scaled(3, 1), &same_machine).len(), 13);
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn the_allowance_for_the_machine_is_bounded_by_its_evidence() {
     assert!(passes(&even, 16) && !passes(&even, 20) && !passes(&even, 47));
     let lopsided = [9000, 4000, 50, 50, 50, 50, 50, 50, 50, 50];
     assert!(passes(&lopsided, 16));
-    assert!(passes(&lopsided[..3], 11) && !passes(&lopsided[..3], 16));
+    assert!(!passes(&even[..9], 12), "nine functions are too few");
 }
 
 /// Pairs of programs that do the same work, or less in the second.
@@ -174,10 +176,18 @@ fn cost_that_only_moved_passes_in_both_directions() {
 #[test]
 fn a_slower_function_fails_whatever_got_faster() {
     assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 500, m;b 500"), ["a"]);
-    assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 400"), ["a"]);
     assert_eq!(sampled_failures("m;a 100, m;b 900", "m;a 100, m;a;h 200, m;b 700"), ["h"]);
     assert_eq!(sampled_failures("m;a 300, m;b 700", "m;a 500, m;z 700"), ["a", "total"]);
     assert_eq!(sampled_failures("m;a;c 500, m;b 500", "m;z;c 700, m;b 500"), ["c", "total"]);
+}
+
+#[test]
+fn in_a_speed_up_only_a_function_that_alone_would_fail_the_total_does() {
+    let with = |a, b| five(&[("m:1:main", 10, 1), ("m:2:a", a, 5), ("m:3:b", b, 5)]);
+    assert!(failures(&with(300, 700), &with(380, 100)).is_empty());
+    assert_eq!(failures(&with(300, 700), &with(500, 100)), ["a"]);
+    // Samples cannot show that `a` does what it did before.
+    assert!(sampled_failures("m;a 300, m;b 700", "m;a 500, m;b 100").is_empty());
 }
 
 #[test]
@@ -199,6 +209,7 @@ fn a_collectors_pause_may_fall_on_another_function() {
     assert!(failures(&with(10, 60, 10), &with(10, 10, 60)).is_empty());
     assert!(failures(&with(10, 60, 10), &with(60, 10, 10)).is_empty());
     assert_eq!(failures(&with(10, 10, 10), &with(10, 10, 60)), ["second"]);
+    assert_eq!(failures(&with(10, 400, 10), &with(400, 10, 10)), ["own"], "too long for a pause");
 }
 
 #[test]
@@ -208,7 +219,7 @@ fn growth_within_the_noise_asks_for_more_runs_and_they_settle_it() {
     };
     let (base, new) = ([800, 900, 1000, 1100, 1200], [1000, 1100, 1250, 1400, 1500]);
     let Some(Doubt::Noise { more_runs: Some(more) }) =
-        verdict(&runs(&base, 1), &runs(&new, 1)).doubt
+        verdict(&runs(&base, 1), &runs(&new, 1)).doubt()
     else {
         panic!("five runs cannot tell");
     };

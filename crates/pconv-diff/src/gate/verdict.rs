@@ -72,10 +72,12 @@ impl Outcome {
 pub enum Watched {
     /// The self cost of a function, by its index in the comparison's changes.
     SelfCost(usize),
-    /// The total of an own function.
+    /// The total of an own function, or of the function that loads modules.
     Total(usize),
     /// The profile total.
     Profile,
+    /// The profile total with the idle time that was set aside.
+    Run,
 }
 
 impl Watched {
@@ -83,7 +85,7 @@ impl Watched {
     pub fn function(self) -> Option<usize> {
         match self {
             Self::SelfCost(function) | Self::Total(function) => Some(function),
-            Self::Profile => None,
+            Self::Profile | Self::Run => None,
         }
     }
 }
@@ -98,6 +100,31 @@ pub struct Finding {
     pub costs: Sides<Cost>,
     /// With repeated runs, how sure the growth is, from 0 to 1.
     pub confidence: Option<f64>,
+    /// Why it does not fail the gate, unless it does.
+    pub doubt: Option<Doubt>,
+}
+
+/// A function's cost that would have failed the gate, if all its growth had counted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Excused {
+    /// Which cost.
+    pub watched: Watched,
+    /// That cost, as measured.
+    pub costs: Sides<Cost>,
+    /// How much of its growth was taken off.
+    pub amount: Cost,
+    /// Why.
+    pub excuse: Excuse,
+}
+
+/// Why growth does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excuse {
+    /// The work came from another function.
+    Moved,
+    /// It is a pause of Python's garbage collector, which used to fall in another function.
+    Pause,
 }
 
 /// Why a verdict is inconclusive.
@@ -124,20 +151,52 @@ pub struct Verdict {
     pub regressions: Vec<Finding>,
     /// What is over the limit, but might be noise or the machine, in the same order.
     pub doubtful: Vec<Finding>,
-    /// Why the verdict is inconclusive, if it is.
-    pub doubt: Option<Doubt>,
+    /// What would have failed, but for cost that was taken off. It is empty if the gate failed.
+    pub excused: Vec<Excused>,
+    /// Something is over the limit as measured, but not once the machine's speed is taken out.
+    pub is_over_by_machine: bool,
 }
 
 impl Verdict {
+    pub(super) fn new(gate: Gate, basis: Basis) -> Self {
+        Self {
+            gate,
+            basis,
+            regressions: Vec::new(),
+            doubtful: Vec::new(),
+            excused: Vec::new(),
+            is_over_by_machine: false,
+        }
+    }
+
+    pub(super) fn add(&mut self, finding: Finding) {
+        if finding.doubt.is_none() {
+            self.regressions.push(finding);
+        } else {
+            self.doubtful.push(finding);
+        }
+    }
+
     /// Which of the three it is.
     pub fn outcome(&self) -> Outcome {
         if !self.regressions.is_empty() {
             Outcome::Failed
-        } else if self.doubt.is_some() {
+        } else if !self.doubtful.is_empty() {
             Outcome::Inconclusive
         } else {
             Outcome::Passed
         }
+    }
+
+    /// Why the verdict is inconclusive, if it is. The doubt about the whole is the one that readers
+    /// see. Without one, it is the doubt that is nearest to settled.
+    pub fn doubt(&self) -> Option<Doubt> {
+        let rank = |finding: &&Finding| match finding.doubt {
+            _ if finding.watched.function().is_none() => 0,
+            Some(Doubt::Noise { more_runs: Some(more) }) => more,
+            _ => usize::MAX,
+        };
+        self.doubtful.iter().min_by_key(rank).filter(|_| self.regressions.is_empty())?.doubt
     }
 
     /// Whether the change may go in.

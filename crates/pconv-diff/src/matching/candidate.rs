@@ -23,7 +23,7 @@ pub(crate) struct Candidate<'a> {
     /// The name without what differs between runs.
     pub(crate) name: &'a str,
     /// The line of definition, which some formats put in the name.
-    pub(super) line: Option<u32>,
+    pub(crate) line: Option<u32>,
 }
 
 #[derive(Clone, Copy)]

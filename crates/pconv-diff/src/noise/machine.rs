@@ -1,200 +1,135 @@
 //! The machine's speed in each run, read off the functions that run in all of them.
 //!
-//! Speeds are logarithms here, so that a growth of 0.1 is a slowdown of about 10%.
+//! Taking the speed out makes runs on a busy machine comparable. As an excuse for growth it needs
+//! more proof: a slower machine slows everything, so many functions must show it, and no notable
+//! part of the run may have kept its speed. Every step treats the two sides alike.
+//!
+//! Speeds are logarithms here, so that a shift of 0.1 is a slowdown of about 10%.
 
-use crate::stats::{Trimmed, median, pooled_variance, weighted_quartiles};
+use super::ByRun;
+use crate::stats::{median, standard_error, weighted_median};
 use crate::{Figures, Sides};
 
-/// With fewer functions, a slower machine cannot be told from slower code.
-const LEAST_WITNESSES: usize = 3;
-/// No function counts for more than the one of this rank, so no one or two decide.
-const HEAVIEST_RANK: usize = 5;
-/// The most that is put down to the machine. Twice the work must stay well over a gate of 10%.
+/// With fewer functions than this, there is no typical one.
+const SOME_FUNCTIONS: usize = 3;
+/// One change to the code can easily slow fewer functions than this.
+const MANY_FUNCTIONS: usize = 10;
+/// A larger slowdown is not put down to the machine, so that twice the work always fails.
 const MOST_SLOWDOWN: f64 = 1.75;
-/// Besides the two heaviest witnesses, this many others earn the whole of that allowance.
-const AMPLE_WITNESSES: f64 = 8.0;
-/// So do fewer, with this share of the witnesses' cost.
-const AMPLE_SHARE: f64 = 0.25;
-/// A machine slows everything. If more of the cost than this kept its speed, the code changed.
-const MOST_DISSENT: f64 = 0.25;
-/// A machine slows some kinds of work more than others: by up to one and a half times the typical
-/// slowdown, plus this.
-const UNEVENNESS: f64 = 0.05;
-/// The sides' speeds may differ by this many standard errors by chance alone.
-const CHANCE_ERRORS: f64 = 3.0;
-/// A normal distribution's quartile, in standard deviations.
-const QUARTILE: f64 = 0.6745;
-/// Tukey's fences: a value this many interquartile ranges beyond a quartile is an outlier.
-const FENCE: f64 = 1.5;
+/// If functions with this share of the cost kept their speed, it was the code that changed.
+const MOST_UNCHANGED: f64 = 0.1;
+/// So it was if all that lies outside one function kept its speed, and is this share of the run.
+/// That tells a lost cache, under which every function runs more often, from a slower machine.
+const LEAST_REST: f64 = 0.03;
 
-/// A function that runs in every run, and so shows the machine's speed.
-pub(super) struct Witness {
-    /// Its self cost in the base.
+/// A function's costs in every run.
+pub(super) struct Timing {
+    /// The smaller of the two sides' medians.
     cost: f64,
-    /// By run, the logarithm of its self cost per call: more work is no sign of a slower machine.
-    logarithms: Sides<Vec<f64>>,
+    /// By run, the logarithm of the cost. It is that of one call where calls are counted, since more
+    /// work is no sign of a slower machine.
+    logarithms: ByRun<f64>,
+}
+
+impl Timing {
+    /// `None` unless the function has a self cost in every run.
+    pub(super) fn of_function(by_run: ByRun<Option<Figures>>) -> Option<Self> {
+        let runs = || by_run.base.iter().chain(&by_run.new);
+        let is_counted = runs().all(|run| run.is_some_and(|it| it.calls > Some(0)));
+        let per_call = |run: &Option<Figures>| {
+            let calls = run.and_then(|it| it.calls).filter(|_| is_counted).unwrap_or(1);
+            run.map_or(0, |it| it.self_cost) as f64 / calls as f64
+        };
+        let mut timing =
+            Self::new(by_run.as_ref().map(|side| side.iter().map(per_call).collect()))?;
+        let costs = by_run.costs(|figures| figures.self_cost).map(median);
+        timing.cost = costs.base.min(costs.new);
+        Some(timing)
+    }
+
+    /// `None` unless every cost is positive.
+    pub(super) fn new(costs: ByRun<f64>) -> Option<Self> {
+        if costs.base.iter().chain(&costs.new).any(|&cost| cost <= 0.0) {
+            return None;
+        }
+        let logarithms = costs.as_ref().map(|side| side.iter().map(|cost| cost.ln()).collect());
+        let medians = costs.map(median);
+        Some(Self { cost: medians.base.min(medians.new), logarithms })
+    }
+
+    /// Whether it changed by under half as much as the machine did, and surely unlike it.
+    fn kept_its_speed(&self, speeds: &ByRun<f64>) -> bool {
+        let shift = speeds.clone().map(median).growth();
+        let levelled = self.logarithms.minus(speeds);
+        let beside_machine = levelled.clone().map(median).growth();
+        (shift + beside_machine).abs() < shift.abs() / 2.0
+            && beside_machine.abs() > 2.0 * standard_error(levelled)
+    }
 }
 
 /// How the machine ran.
 pub(super) struct Machine {
-    /// By run, how much longer the same work took than in a typical base run.
-    pub(super) slowness: Sides<Vec<f64>>,
-    /// That of a typical new run.
-    pub(super) slowdown: f64,
-    /// By what fraction unchanged functions differ between the sides.
-    pub(super) drift: f64,
-    /// The cost of the functions that show that.
-    pub(super) drift_cost: f64,
-}
-
-/// What one witness says about the slowdown from the base to the new side.
-#[derive(Clone, Copy)]
-struct Testimony {
-    growth: f64,
-    /// The standard error of the growth.
-    error: f64,
-    cost: f64,
-    /// The cost, capped at that of [`HEAVIEST_RANK`].
-    weight: f64,
-}
-
-impl Witness {
-    pub(super) fn new(by_run: Sides<Vec<Option<Figures>>>, cost: f64) -> Option<Self> {
-        let all = || by_run.base.iter().chain(&by_run.new);
-        if !all().all(|figures| figures.is_some_and(|it| it.self_cost > 0)) {
-            return None;
-        }
-        let is_counted = all().flatten().all(|figures| figures.calls > Some(0));
-        let logarithm = |figures: &Figures| {
-            let calls = figures.calls.filter(|_| is_counted).unwrap_or(1);
-            (figures.self_cost as f64 / calls as f64).ln()
-        };
-        let logarithms = by_run.as_ref().map(|side| side.iter().flatten().map(logarithm).collect());
-        Some(Self { cost, logarithms })
-    }
-
-    fn testify(&self, speeds: &Sides<Vec<f64>>, weight: f64) -> Testimony {
-        let levelled = self.logarithms.as_ref().zip(speeds.as_ref()).map(|(own, speeds)| {
-            own.iter().zip(speeds).map(|(own, speed)| own - speed).collect::<Vec<f64>>()
-        });
-        let growth = levelled.clone().map(median).growth();
-        Testimony { growth, error: standard_error(levelled), cost: self.cost, weight }
-    }
-}
-
-impl Testimony {
-    /// Whether a machine that is slower by `slowdown` could explain all of the growth.
-    fn fits(&self, slowdown: f64) -> bool {
-        self.growth - self.error <= 1.5 * slowdown + UNEVENNESS
-    }
+    /// By run, how much longer the typical function took than in a typical base run.
+    pub(super) slowness: ByRun<f64>,
+    /// The difference between the sides is the machine's doing, and not the code's.
+    pub(super) is_proven: bool,
 }
 
 impl Machine {
-    /// `None` if there are too few witnesses.
-    pub(super) fn new(mut witnesses: Vec<Witness>) -> Option<Self> {
-        if witnesses.len() < LEAST_WITNESSES {
+    /// `None` if there are too few functions. `rests` has, for each large one, all cost outside it.
+    pub(super) fn new(functions: &[Timing], rests: &[Timing], totals: &ByRun<f64>) -> Option<Self> {
+        if functions.len() < SOME_FUNCTIONS {
             return None;
         }
-        witnesses.sort_by(|a, b| b.cost.total_cmp(&a.cost));
-        let heaviest = witnesses[HEAVIEST_RANK.min(witnesses.len()) - 1].cost;
-        let weights: Vec<f64> = witnesses.iter().map(|it| it.cost.min(heaviest)).collect();
-        let speeds = Sides {
-            base: speeds_within(witnesses.iter().map(|it| &it.logarithms.base[..]), &weights),
-            new: speeds_within(witnesses.iter().map(|it| &it.logarithms.new[..]), &weights),
-        };
-        let mut testimonies = Vec::with_capacity(witnesses.len());
-        for (witness, &weight) in witnesses.iter().zip(&weights) {
-            testimonies.push(witness.testify(&speeds, weight));
-        }
+        let whole = Timing::new(totals.clone())?;
+        let speeds = speeds(functions);
+        let typical = speeds.medians();
 
-        let [_, typical, high] = growth_quartiles(&testimonies, |it| it.weight);
-        let mut shift;
-        if typical < 0.0 {
-            // Code that got faster must not make the code that stayed look slower.
-            shift = typical.max((3.0 * high).min(0.0));
-        } else {
-            shift = agreed_slowdown(&testimonies, typical);
-            if typical > shift + UNEVENNESS {
-                // So many functions changed that they would pass for noise below.
-                testimonies.retain(|it| it.fits(shift));
-            }
-            // Where the speed swings within each side, it may swing as far between them.
-            let by_chance = CHANCE_ERRORS * standard_error(speeds.clone());
-            shift = shift.min(most_slowdown(&witnesses).ln().max(by_chance));
-        }
-        let [low, middle, high] = growth_quartiles(&testimonies, |it| it.weight);
-        let slowness = Sides {
-            base: speeds.base.iter().map(|speed| speed.exp()).collect(),
-            new: speeds.new.iter().map(|speed| (speed + shift).exp()).collect(),
-        };
-        Some(Self {
-            slowness,
-            slowdown: shift.exp(),
-            // Changed functions widen one flank, so the narrower one is noise.
-            drift: (middle - low).min(high - middle) / QUARTILE,
-            drift_cost: weighted_quartiles(testimonies.iter().map(|it| (it.cost, it.weight)))[1],
-        })
+        let cost_of_all: f64 = functions.iter().map(|it| it.cost).sum();
+        let unchanged = functions.iter().filter(|it| it.kept_its_speed(&speeds));
+        let mut large_rests = rests.iter().filter(|it| it.cost >= LEAST_REST * whole.cost);
+        // Where the speed swings within each side, it may swing as far between them.
+        let by_chance = 2.0 * standard_error(speeds.clone());
+        let is_proven = functions.len() >= MANY_FUNCTIONS
+            && typical.growth().abs() <= MOST_SLOWDOWN.ln().max(by_chance)
+            && unchanged.map(|it| it.cost).sum::<f64>() < MOST_UNCHANGED * cost_of_all
+            && !large_rests.any(|it| it.kept_its_speed(&speeds));
+
+        let slowness =
+            speeds.zip(whole.logarithms).zip(typical).map(|((mut speeds, totals), of_side)| {
+                // Speeds that make the runs of a side differ more are mostly error.
+                let levelled: Vec<f64> =
+                    totals.iter().zip(&speeds).map(|(total, it)| total - it).collect();
+                if range(&levelled) > range(&totals) {
+                    speeds.fill(of_side);
+                }
+                speeds.iter().map(|speed| (speed - typical.base).exp()).collect()
+            });
+        Some(Self { slowness, is_proven })
     }
 }
 
-/// The slowdown that the bulk of the cost agrees on. `typical` is that of the typical function.
-fn agreed_slowdown(testimonies: &[Testimony], typical: f64) -> f64 {
-    let median_by_cost = |some: &[Testimony]| growth_quartiles(some, |it| it.cost)[1];
-    let those = |keep: &dyn Fn(&Testimony) -> bool| -> Vec<Testimony> {
-        testimonies.iter().copied().filter(keep).collect()
+/// By run, how much longer the typical function took than it does midway between the two sides.
+fn speeds(functions: &[Timing]) -> ByRun<f64> {
+    let mut centres = Vec::with_capacity(functions.len());
+    for function in functions {
+        let Sides { base, new } = function.logarithms.clone().map(median);
+        centres.push(base.midpoint(new));
+    }
+    let of_side = |side: fn(&ByRun<f64>) -> &Vec<f64>| {
+        let in_run = |run: usize| {
+            // The error of a sampled cost falls with its square root.
+            let values = functions.iter().zip(&centres);
+            weighted_median(
+                values.map(|(it, centre)| (side(&it.logarithms)[run] - centre, it.cost.sqrt())),
+            )
+        };
+        (0..side(&functions[0].logarithms).len()).map(in_run).collect()
     };
-    let rough = typical.min(median_by_cost(testimonies)).max(0.0);
-    // Functions that grew far more than that have changed, and would pull the median up.
-    let unchanged = those(&|it| it.fits(rough));
-    let slowdown = rough.min(median_by_cost(&unchanged));
-
-    let dissenting = those(&|it| it.growth + it.error < slowdown / 2.0);
-    let cost = |some: &[Testimony]| some.iter().map(|it| it.cost).sum::<f64>();
-    let is_agreed = cost(&dissenting) <= MOST_DISSENT * cost(testimonies);
-    (if is_agreed { slowdown } else { median_by_cost(&dissenting) }).max(0.0)
+    Sides { base: of_side(|it| &it.base), new: of_side(|it| &it.new) }
 }
 
-fn growth_quartiles(testimonies: &[Testimony], weight: fn(&Testimony) -> f64) -> [f64; 3] {
-    weighted_quartiles(testimonies.iter().map(|it| (it.growth, weight(it))))
-}
-
-/// The standard error of the difference between two sides.
-fn standard_error(values: Sides<Vec<f64>>) -> f64 {
-    let samples = values.map(Trimmed::new);
-    let of_means = 1.0 / samples.base.kept as f64 + 1.0 / samples.new.kept as f64;
-    (pooled_variance(&samples).0 * of_means).sqrt()
-}
-
-/// The largest slowdown that witnesses, heaviest first, can vouch for. One change to the code may
-/// well slow one or two functions, so the evidence is in the others.
-fn most_slowdown(witnesses: &[Witness]) -> f64 {
-    let cost = |some: &[Witness]| some.iter().map(|witness| witness.cost).sum::<f64>();
-    let others = witnesses.get(2..).unwrap_or_default();
-    let by_share = cost(others) / cost(witnesses) / AMPLE_SHARE;
-    let trust = by_share.max(others.len() as f64 / AMPLE_WITNESSES).min(1.0);
-    1.0 + (MOST_SLOWDOWN - 1.0) * trust
-}
-
-/// By run of one side, how much longer it took than that side's median run: the witnesses' mean,
-/// with outliers moved to the fences. `logarithms` is by witness, and then by run.
-fn speeds_within<'a>(logarithms: impl Iterator<Item = &'a [f64]>, weights: &[f64]) -> Vec<f64> {
-    let mut by_run: Vec<Vec<(f64, f64)>> = Vec::new();
-    for (own, &weight) in logarithms.zip(weights) {
-        let centre = median(own.iter().copied());
-        by_run.resize(own.len(), Vec::new());
-        for (in_run, logarithm) in by_run.iter_mut().zip(own) {
-            in_run.push((logarithm - centre, weight));
-        }
-    }
-    let whole_weight: f64 = weights.iter().sum();
-    let mut speeds = Vec::with_capacity(by_run.len());
-    for in_run in by_run {
-        let [low, _, high] = weighted_quartiles(in_run.iter().copied());
-        let reach = FENCE * (high - low);
-        let fenced = |own: f64| own.max(low - reach).min(high + reach);
-        let sum: f64 = in_run.iter().map(|&(own, weight)| weight * fenced(own).exp()).sum();
-        speeds.push((sum / whole_weight).ln());
-    }
-    let typical = median(speeds.iter().copied());
-    speeds.iter().map(|speed| speed - typical).collect()
+fn range(values: &[f64]) -> f64 {
+    let highest = values.iter().copied().fold(f64::MIN, f64::max);
+    highest - values.iter().copied().fold(f64::MAX, f64::min)
 }

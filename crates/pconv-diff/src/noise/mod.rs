@@ -7,14 +7,19 @@ mod machine;
 
 use pconv_model::{Cost, Event, Unit};
 
-use self::machine::{Machine, Witness};
-use crate::stats::{Trimmed, median, pooled_variance, student_tail};
+use self::machine::{Machine, Timing};
+use crate::sides::Direction;
+use crate::stats::{Trimmed, chance_of_being_apart, median, pooled_variance, student_tail};
 use crate::{Change, Figures, Sides};
 
+/// With repeated runs, a difference that noise gives more often than this is no change.
+pub(crate) const UNLIKELY: f64 = 0.005;
+/// Two sets of runs of the same code differ by about this share of the total, however steady each is.
+pub(crate) const DRIFT: f64 = 0.02;
 /// One interruption can add this share of the base total to any function, however small.
 const OFFSET: f64 = 0.01;
 /// A function with less of the run than this says little about the machine.
-const LEAST_WITNESS_SHARE: f64 = 0.001;
+const LEAST_TIMED_SHARE: f64 = 0.001;
 /// Five runs estimate one function's scatter poorly, so the typical function's counts too, for at
 /// most this many degrees of freedom.
 const BORROWED_FREEDOM: usize = 12;
@@ -32,12 +37,39 @@ impl ByRun<Option<Figures>> {
 }
 
 impl ByRun<f64> {
-    /// Adds a multiple of other costs, run by run.
-    pub(crate) fn add(&mut self, other: &Self, times: f64) {
-        let ours = self.base.iter_mut().chain(&mut self.new);
-        for (sum, cost) in ours.zip(other.base.iter().chain(&other.new)) {
-            *sum += cost * times;
-        }
+    /// Combines these values with others, run by run.
+    pub(crate) fn with(&self, other: &Self, combine: fn(f64, f64) -> f64) -> Self {
+        self.as_ref().zip(other.as_ref()).map(|(ours, theirs)| {
+            ours.iter().zip(theirs).map(|(&ours, &theirs)| combine(ours, theirs)).collect()
+        })
+    }
+
+    fn minus(&self, other: &Self) -> Self {
+        self.with(other, |ours, theirs| ours - theirs)
+    }
+
+    pub(crate) fn medians(&self) -> Sides<f64> {
+        self.as_ref().map(|side| median(side.iter().copied()))
+    }
+}
+
+/// A cost in each run.
+pub(crate) struct Measured {
+    /// The part that a slower machine makes larger.
+    pub(crate) work: ByRun<f64>,
+    /// The part that it does not.
+    pub(crate) idle: Option<ByRun<f64>>,
+    /// It is the cost of the whole run, and not of a function.
+    pub(crate) is_whole: bool,
+}
+
+impl Measured {
+    pub(crate) fn of_function(work: ByRun<f64>) -> Self {
+        Self { work, idle: None, is_whole: false }
+    }
+
+    pub(crate) fn of_whole(work: ByRun<f64>, idle: Option<ByRun<f64>>) -> Self {
+        Self { work, idle, is_whole: true }
     }
 }
 
@@ -47,12 +79,8 @@ pub(crate) struct Noise {
     whole: f64,
     /// How much longer the same work took than in a typical base run.
     slowness: ByRun<f64>,
-    /// That of a typical new run.
-    pub(crate) machine: f64,
-    /// By what fraction unchanged functions differ between the sides, however many runs there are.
-    drift: f64,
-    /// The cost of the functions that show the drift.
-    drift_cost: f64,
+    /// The slowdown of the new side that is put down to the machine. `None` if that is not proven.
+    machine: Option<f64>,
     /// The variance of a typical function.
     typical_variance: f64,
     /// The degrees of freedom that it is worth.
@@ -60,70 +88,80 @@ pub(crate) struct Noise {
 }
 
 /// How far a cost grew beyond a margin, against how far it scatters: a t-test on trimmed means.
-pub(crate) struct Contrast {
-    /// The cost on both sides.
-    pub(crate) medians: Sides<f64>,
+pub(crate) struct Test {
     /// The growth beyond the margin, in square roots.
     excess: f64,
     /// The same for the medians, which are the figures that the user is shown.
     median_excess: f64,
-    /// The standard error from the scatter of the runs, which more runs make smaller.
+    /// The standard error.
     error: f64,
-    /// The error that stays however many runs there are.
-    least_error: f64,
     freedom: usize,
+    /// The chance of every new run being costlier than every base run, or 1 if they are not. The
+    /// t-test is thrown by a wide scatter even then.
+    of_being_apart: f64,
 }
 
-impl Contrast {
+impl Test {
     /// The chance of seeing this much growth if there is no more than the margin.
     pub(crate) fn chance(&self) -> f64 {
-        student_tail(self.excess / self.error.max(self.least_error), self.freedom)
+        student_tail(self.excess / self.error.max(LEAST_ERROR), self.freedom)
+            .min(self.of_being_apart)
     }
 
     /// What that chance would be if `times` as many runs had the same medians and scatter.
     pub(crate) fn chance_with(&self, times: f64) -> f64 {
-        let error = (self.error / times.sqrt()).max(self.least_error);
+        let error = (self.error / times.sqrt()).max(LEAST_ERROR);
         student_tail(self.median_excess / error, (self.freedom as f64 * times) as usize)
     }
 }
 
 impl Noise {
-    /// The noise of runs on a machine whose speed does not change.
-    pub(crate) fn new(counts: Sides<usize>, whole: f64) -> Self {
+    /// The noise of runs with these `totals`, on a machine whose speed does not change.
+    pub(crate) fn new(totals: &ByRun<f64>, whole: f64) -> Self {
         Self {
             whole,
-            slowness: counts.map(|count| vec![1.0; count]),
-            machine: 1.0,
-            drift: 0.0,
-            drift_cost: 0.0,
+            slowness: totals.as_ref().map(|side| vec![1.0; side.len()]),
+            machine: None,
             typical_variance: 0.0,
             typical_freedom: 0,
         }
     }
 
-    /// Finds the machine's speed in each run, if the event depends on it.
+    /// Finds the machine's speed in each run, if the event depends on it and the runs show it.
     pub(crate) fn allow_for_machine(
         &mut self,
         event: &Event,
+        totals: &ByRun<f64>,
         changes: &[Change<'_>],
         by_run: &dyn Fn(usize) -> ByRun<Option<Figures>>,
     ) {
         if !matches!(event.unit, Unit::Time { .. } | Unit::Samples | Unit::Count) {
             return;
         }
-        let mut witnesses = Vec::new();
+        let whole = totals.medians();
+        let has_share = |costs: Sides<Cost>, share: f64| {
+            costs.base as f64 >= share * whole.base && costs.new as f64 >= share * whole.new
+        };
+        let mut functions = Vec::new();
+        let mut rests = Vec::new();
         for (function, change) in changes.iter().enumerate() {
-            let cost = change.self_cost().base as f64;
-            if cost > 0.0 && cost >= LEAST_WITNESS_SHARE * self.whole {
-                witnesses.extend(Witness::new(by_run(function), cost));
+            if has_share(change.self_cost(), LEAST_TIMED_SHARE) {
+                functions.extend(Timing::of_function(by_run(function)));
+            }
+            if has_share(change.total(), 0.5) {
+                let inside = by_run(function).costs(|figures| figures.total.cost);
+                rests.extend(Timing::new(totals.minus(&inside)));
             }
         }
-        if let Some(machine) = Machine::new(witnesses) {
-            self.slowness = machine.slowness;
-            self.machine = machine.slowdown;
-            self.drift = machine.drift;
-            self.drift_cost = machine.drift_cost;
+        if let Some(Machine { slowness, is_proven }) = Machine::new(&functions, &rests, totals) {
+            self.machine = is_proven.then(|| slowness.medians().new);
+            self.slowness = slowness;
         }
+    }
+
+    /// How much slower the machine is held to be in the new runs: 1.2 for 20%.
+    pub(crate) fn slowdown(&self) -> f64 {
+        self.machine.unwrap_or(1.0)
     }
 
     /// Finds how far the typical large function scatters.
@@ -134,7 +172,8 @@ impl Noise {
     ) {
         let mut variances = Vec::new();
         for (function, change) in changes.iter().enumerate() {
-            if change.self_cost().base as f64 >= OFFSET * self.whole {
+            let Sides { base, new } = change.self_cost();
+            if base.min(new) as f64 >= OFFSET * self.whole {
                 let costs = by_run(function).costs(|figures| figures.self_cost);
                 variances.push(pooled_variance(&self.roots(&self.levelled(&costs))).0);
             }
@@ -143,37 +182,63 @@ impl Noise {
         self.typical_variance = median(variances);
     }
 
-    /// Tests whether a cost grew by more than `margin`, once the machine's speed is taken out.
-    pub(crate) fn contrast(&self, costs: &ByRun<f64>, margin: f64) -> Contrast {
-        self.contrast_as_measured(&self.levelled(costs), margin)
+    /// Costs as they would be if every run had had the machine of a typical base run.
+    fn levelled(&self, costs: &ByRun<f64>) -> ByRun<f64> {
+        costs.with(&self.slowness, |cost, slowness| cost / slowness)
     }
 
-    /// Tests whether a cost grew by more than `margin`, whatever the machine's speed.
-    pub(crate) fn contrast_as_measured(&self, costs: &ByRun<f64>, margin: f64) -> Contrast {
-        let samples = self.roots(costs);
-        let medians = costs.as_ref().map(|side| median(side.iter().copied()));
+    /// Tests whether a cost changed by more than `margin`, and by more than the machine did.
+    pub(crate) fn test(&self, cost: &Measured, direction: Direction, margin: f64) -> Test {
+        // A busy machine takes its time in a few long stalls. They add up in the whole run, but the
+        // typical function misses most of them. So only a function is levelled run by run.
+        if cost.is_whole {
+            return self.test_at(cost, self.slowdown(), direction, margin);
+        }
+        let levelled = self.test_series(cost, direction.orient(self.levelled(&cost.work)), margin);
+        if self.machine.is_some() {
+            return levelled;
+        }
+        // The speeds may be the code's doing, so they can prove a change but not excuse one.
+        let as_measured = self.test_at(cost, 1.0, direction, margin);
+        if as_measured.chance() <= levelled.chance() { as_measured } else { levelled }
+    }
+
+    /// The same on a machine that is `slowdown` times slower in all new runs.
+    pub(crate) fn test_at(
+        &self,
+        cost: &Measured,
+        slowdown: f64,
+        direction: Direction,
+        margin: f64,
+    ) -> Test {
+        let mut costs = cost.work.clone();
+        costs.new.iter_mut().for_each(|work| *work /= slowdown);
+        if let Some(idle) = &cost.idle {
+            costs = costs.with(idle, |work, idle| work + idle);
+        }
+        self.test_series(cost, direction.orient(costs), margin)
+    }
+
+    fn test_series(&self, cost: &Measured, costs: ByRun<f64>, margin: f64) -> Test {
+        // The whole run scatters unlike any function.
+        let borrowed_freedom = if cost.is_whole { 0 } else { self.typical_freedom };
+        let samples = self.roots(&costs);
+        let medians = costs.medians();
+        let is_beyond_margin = medians.growth() > 2.0 * margin;
+        let of_being_apart = if is_beyond_margin { chance_of_being_apart(&costs) } else { 1.0 };
         let (own, own_freedom) = pooled_variance(&samples);
-        let freedom = own_freedom + self.typical_freedom;
-        let borrowed = self.typical_variance * self.typical_freedom as f64;
+        let freedom = own_freedom + borrowed_freedom;
+        let borrowed = self.typical_variance * borrowed_freedom as f64;
         let blended = (own * own_freedom as f64 + borrowed) / freedom as f64;
         let of_means = 1.0 / samples.base.kept as f64 + 1.0 / samples.new.kept as f64;
-        // A fraction of a cost is half that fraction of its root.
-        let drift = self.drift / 2.0 * (1.0 + self.root(medians.base.abs().min(self.drift_cost)));
         let margin = self.root(medians.base + margin) - self.root(medians.base);
-        Contrast {
-            medians,
+        Test {
             excess: samples.new.mean - samples.base.mean - margin,
             median_excess: self.root(medians.new) - self.root(medians.base) - margin,
             error: (own.max(blended) * of_means).sqrt(),
-            least_error: drift.max(LEAST_ERROR),
             freedom,
+            of_being_apart,
         }
-    }
-
-    fn levelled(&self, costs: &ByRun<f64>) -> ByRun<f64> {
-        costs.as_ref().zip(self.slowness.as_ref()).map(|(costs, slowness)| {
-            costs.iter().zip(slowness).map(|(cost, slowness)| cost / slowness).collect()
-        })
     }
 
     fn root(&self, cost: f64) -> f64 {

@@ -7,7 +7,8 @@ use crate::Figures;
 
 const IS_EXACT: u64 = 1;
 const HAS_CALLS: u64 = 2;
-const FLAG_BITS: u32 = 2;
+const IS_SELF_EXACT: u64 = 4;
+const FLAG_BITS: u32 = 3;
 
 /// LEB128 numbers: for each run that has the function, the run's number with the flags above, the
 /// self cost, the total and the calls. One run's usually fit without an allocation.
@@ -19,6 +20,9 @@ impl History {
         let mut head = (run as u64) << FLAG_BITS;
         if figures.total.exact {
             head |= IS_EXACT;
+        }
+        if figures.is_self_exact {
+            head |= IS_SELF_EXACT;
         }
         if figures.calls.is_some() {
             head |= HAS_CALLS;
@@ -48,7 +52,10 @@ impl History {
             let calls = leb128::read::unsigned(&mut bytes).ok()?;
             let total = Figure { cost, exact: head & IS_EXACT != 0 };
             let calls = (head & HAS_CALLS != 0).then_some(calls);
-            Some(((head >> FLAG_BITS) as usize, Figures { self_cost, total, calls }))
+            Some((
+                (head >> FLAG_BITS) as usize,
+                Figures { self_cost, is_self_exact: head & IS_SELF_EXACT != 0, total, calls },
+            ))
         })
     }
 }
@@ -62,9 +69,33 @@ mod tests {
     #[test]
     fn extreme_figures_read_back() {
         let rows = [
-            (0, Figures { self_cost: Cost::MIN, total: Figure::exact(-1), calls: None }),
-            (9, Figures { self_cost: 0, total: Figure::estimate(Cost::MAX), calls: Some(0) }),
-            (70_000, Figures { self_cost: 64, total: Figure::exact(128), calls: Some(u64::MAX) }),
+            (
+                0,
+                Figures {
+                    self_cost: Cost::MIN,
+                    is_self_exact: true,
+                    total: Figure::exact(-1),
+                    calls: None,
+                },
+            ),
+            (
+                9,
+                Figures {
+                    self_cost: 0,
+                    is_self_exact: false,
+                    total: Figure::estimate(Cost::MAX),
+                    calls: Some(0),
+                },
+            ),
+            (
+                70_000,
+                Figures {
+                    self_cost: 64,
+                    is_self_exact: true,
+                    total: Figure::exact(128),
+                    calls: Some(u64::MAX),
+                },
+            ),
         ];
         let mut history = History::default();
         for (run, figures) in rows {

@@ -44,8 +44,12 @@ impl Series {
         self.histories.resize_with(self.roster.len(), History::default);
         let latest = self.roster.latest();
         for (node, &number) in latest.run.nodes.iter().zip(&latest.numbers) {
-            let figures =
-                Figures { self_cost: node.self_cost, total: node.total, calls: node.calls };
+            let figures = Figures {
+                self_cost: node.self_cost,
+                is_self_exact: node.is_self_exact,
+                total: node.total,
+                calls: node.calls,
+            };
             self.histories[number as usize].push(index, figures);
         }
         before
@@ -81,6 +85,11 @@ impl Series {
         self.runs.iter().map(total).collect()
     }
 
+    /// By run, the idle time that was set aside.
+    pub(crate) fn idle(&self) -> impl Iterator<Item = Cost> {
+        self.runs.iter().map(|run| run.convert(run.event.idle))
+    }
+
     /// The runs that have a function, each with its figures.
     pub(crate) fn sightings(&self, number: usize) -> impl Iterator<Item = (usize, Figures)> {
         self.read(&self.histories[number])
@@ -107,7 +116,7 @@ impl Summary {
 /// An event fine enough to hold the costs of all, which have like units.
 pub(crate) fn joined<'a>(mut events: impl Iterator<Item = &'a Event>) -> Result<Event, Error> {
     let first = events.next().ok_or(Error::NoRuns)?;
-    let mut sum = first.clone();
+    let mut sum = Event { idle: 0, ..first.clone() };
     for event in events {
         sum = sum.joined(event);
     }

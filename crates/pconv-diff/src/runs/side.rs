@@ -52,7 +52,7 @@ struct Adder {
 }
 
 impl Side {
-    pub(super) fn add(&mut self, run: Snapshot) -> Result<(), Error> {
+    pub(super) fn add(&mut self, run: Snapshot, kinship: Kinship) -> Result<(), Error> {
         let index = self.series.len();
         if index > 0 {
             // Repeats are added up, so they must be recorded in exactly the same way.
@@ -62,7 +62,7 @@ impl Side {
                 return Err(unlike(ours, before.column, run.profile.header()));
             }
         }
-        if let Some(before) = self.series.add(run, Kinship::Repeat) {
+        if let Some(before) = self.series.add(run, kinship) {
             add_calls(&mut self.adder.calls, index - 1, &before);
             self.adder.add(before.run.profile, &before.numbers)?;
         }
@@ -148,7 +148,8 @@ fn add_calls(calls: &mut Calls, index: usize, Numbered { run, numbers }: &Number
     calls.reserve(run.calls.len().saturating_sub(calls.len()));
     for &(caller, callee, call) in &run.calls {
         let ends = (numbers[caller as usize], numbers[callee as usize]);
-        let figures = Figures { self_cost: 0, total: call.total, calls: call.calls };
+        let figures =
+            Figures { self_cost: 0, is_self_exact: true, total: call.total, calls: call.calls };
         calls.entry(ends).or_default().push(index, figures);
     }
 }

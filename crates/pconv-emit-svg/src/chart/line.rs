@@ -10,6 +10,8 @@ use super::{Axis, Chart, palette, thin};
 const MOST_MARKERS: usize = 120;
 /// The pixels that a sample keeps beside a stretch with none.
 const SAMPLE_WIDTH: f64 = 2.0;
+const STEP: &str = "Step";
+const STEP_COLOUR: Color = Color(0xc8, 0x3c, 0x08);
 const UNMEASURED: &str = "No samples";
 
 /// One line of a [`LineChart`].
@@ -74,6 +76,7 @@ pub struct LineChart {
     series: Vec<Series>,
     rules: Vec<Rule>,
     unmeasured: Vec<(f64, f64)>,
+    steps: Vec<f64>,
 }
 
 impl LineChart {
@@ -91,6 +94,7 @@ impl LineChart {
             series: Vec::new(),
             rules: Vec::new(),
             unmeasured: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
@@ -125,6 +129,11 @@ impl LineChart {
     /// Greys out these stretches of x, in which nothing was measured.
     pub fn unmeasured(self, unmeasured: Vec<(f64, f64)>) -> Self {
         Self { unmeasured, ..self }
+    }
+
+    /// Marks these places on the x axis as steps, each with a dashed upright line.
+    pub fn steps(self, steps: Vec<f64>) -> Self {
+        Self { steps, ..self }
     }
 
     /// Draws the chart.
@@ -168,6 +177,15 @@ impl LineChart {
             }
             canvas.path(&blanks, Ink::Fill(palette::GRID), "", UNMEASURED);
             legend.push((UNMEASURED.to_owned(), Ink::Fill(palette::GRID)));
+        }
+        if !self.steps.is_empty() {
+            let upright = |&step: &f64| {
+                let x = plot.x(&frame.x, step);
+                path_through([(x, plot.top), (x, plot.bottom)])
+            };
+            let ink = Ink::Dashed(STEP_COLOUR);
+            canvas.path(&self.steps.iter().map(upright).collect::<String>(), ink, "", STEP);
+            legend.push((STEP.to_owned(), ink));
         }
         for rule in &self.rules {
             let y = plot.y(&frame.y, rule.value);

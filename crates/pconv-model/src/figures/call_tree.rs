@@ -170,6 +170,13 @@ impl CallTree {
         for index in 0..self.nodes.len() {
             let TreeNode { parent, function, total, .. } = self.nodes[index];
             let Some(stated) = graph.stated(function) else { continue };
+            if !total.exact && !graph.is_signed {
+                // An estimate gives way to the function's stated total, and to the path above it.
+                let above = parent.map_or(total.cost, |it| self.nodes[it].total.cost);
+                let node = &mut self.nodes[index];
+                node.total.cost =
+                    total.cost.min(stated.total.cost).min(above).max(node.self_cost.cost);
+            }
             let callers = graph.callers(function.index());
             let callers = callers.filter(|&(caller, _)| caller != function.index()).take(2).count();
             is_only_path[index] = match parent {

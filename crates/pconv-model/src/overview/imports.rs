@@ -17,7 +17,7 @@ pub(super) fn function_of(item: usize) -> Option<FunctionId> {
 }
 
 /// Whether all that runs under a function is the loading of a module or class.
-fn loads_modules(identity: Identity<'_>) -> bool {
+pub fn loads_modules(identity: Identity<'_>) -> bool {
     let file = identity.file.unwrap_or_default();
     match identity.name {
         "_find_and_load" | "_gcd_import" | "import_module" => file.contains("importlib"),

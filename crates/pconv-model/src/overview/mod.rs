@@ -13,6 +13,7 @@ mod paths;
 use std::cmp::Reverse;
 
 use self::candidates::Candidates;
+pub use self::imports::loads_modules;
 use self::imports::{IMPORTS, function_of};
 use self::joins::{Joins, flows};
 use self::paths::ALL;

@@ -147,9 +147,28 @@ pub fn path_of_url(url: &str) -> Cow<'_, str> {
     }
 }
 
+/// The version in the name of a path's innermost folder that has one, as in `regex-1.10.2` or
+/// `text@v0.14.0`.
+pub fn version_in_path(path: &str) -> Option<&str> {
+    path.rsplit(['/', '\\']).skip(1).find_map(|folder| {
+        let starts = folder.match_indices(['-', '@']).map(|(at, _)| &folder[at + 1..]);
+        let mut versions = starts.map(|rest| rest.strip_prefix('v').unwrap_or(rest));
+        versions.find(|rest| {
+            rest.split_once('.').is_some_and(|(major, _)| major.parse::<u32>().is_ok())
+        })
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_version_is_read_from_the_innermost_folder_that_has_one() {
+        assert_eq!(version_in_path("/rust-1.95/src/regex-syntax-0.8.2/src/lib.rs"), Some("0.8.2"));
+        assert_eq!(version_in_path("/go/pkg/mod/golang.org/x/text@v0.14.0/a.go"), Some("0.14.0"));
+        assert_eq!(version_in_path("/srv/build-12/site-packages/a-1.2.py"), None);
+    }
 
     #[test]
     fn only_the_spellings_of_windows_paths_are_folded() {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::profile::stack_edges::StackTotals;
 use crate::{
     Body, Call, CallGraph, CallSite, Cost, EdgesBuilder, Error, Event, Figure, FunctionId, Header,
     Location, LocationId, Node, Profile, StackId, Stacks, StacksBuilder, Summary, SymbolTable,
@@ -26,9 +27,24 @@ impl Profile {
         // Totals are first left open, so that each call weighs its count when they are shared out.
         let open = Figure::estimate(Cost::MAX);
         let recorded = CallGraph::new(self, self.header().default_event);
-        let counted = rebuilt(&recorded, |_| open, |call| Figure::estimate(as_cost(call.calls)))?;
+        let counted =
+            rebuilt(&recorded, |_| open, |_, _, call| Figure::estimate(as_cost(call.calls)))?;
         let shared = CallGraph::new(&counted, 0).with_call_ratio_totals();
-        rebuilt(&shared, |node| node.total, |call| call.total)
+        let by_ratios = rebuilt(&shared, |node| node.total, |_, _, call| call.total)?.sorted();
+
+        // Ratios give a function inside a cycle next to nothing, although its stacks may hold most
+        // calls. So the totals are read off those stacks, and then every view agrees.
+        let stacks = by_ratios.unfolded()?.into_owned();
+        let totals = StackTotals::new(&stacks);
+        let of_function =
+            |node: &Node| Figure::estimate(totals.of_function(0, node.function.index()));
+        let graph = CallGraph::new(&by_ratios, 0);
+        let of_call = |caller, callee, call: &Call| match totals.of_call(0, caller, callee) {
+            // The stacks leave out direct recursion, and calls that are too small to follow.
+            0 => call.total,
+            cost => Figure::estimate(cost),
+        };
+        Ok(rebuilt(&graph, of_function, of_call)?.with_stacks(stacks))
     }
 }
 
@@ -65,7 +81,7 @@ fn as_cost(calls: Option<u64>) -> Cost {
 fn rebuilt(
     graph: &CallGraph<'_>,
     node_total: impl Fn(&Node) -> Figure,
-    call_total: impl Fn(&Call) -> Figure,
+    call_total: impl Fn(usize, usize, &Call) -> Figure,
 ) -> Result<Profile, Error> {
     let mut builder = EdgesBuilder::default();
     for (index, node) in graph.nodes().enumerate() {
@@ -88,7 +104,9 @@ fn rebuilt(
     for (caller, callee, call) in graph.calls() {
         let Some(sites) = sites.get(&(caller, callee)) else { continue };
         let counts: Vec<Cost> = sites.iter().map(|site| as_cost(site.calls)).collect();
-        for (site, part) in sites.iter().zip(apportion(call_total(call).cost, &counts)) {
+        for (site, part) in
+            sites.iter().zip(apportion(call_total(caller, callee, call).cost, &counts))
+        {
             let from = same_line(profile, site.from, &mut builder.symbols);
             let site = CallSite::new(from, FunctionId::from_index(callee), site.calls);
             let site = builder.push_site(CallSite { exact: false, ..site });

@@ -130,7 +130,7 @@ impl Painter<'_> {
         node.lines.truncate(node.lines.len() - 1 - usize::from(latest.calls.is_some()));
         if !is_in_both {
             let arrow = arrow(if change.status == Status::Added { 1 } else { -1 });
-            let status = change.status.name();
+            let status = words::status(change.status);
             node.lines.push(if is_marked {
                 format!("{arrow} {status}")
             } else {
@@ -144,7 +144,13 @@ impl Painter<'_> {
         node.lines.push(line("total", mark, total, latest.total.cost, change.total_changed));
         let counts_calls = event.name == CALLS;
         let name = if counts_calls { CALLS } else { "self" };
-        node.lines.push(line(name, "", own, latest.self_cost, change.self_changed));
+        node.lines.push(line(
+            name,
+            if change.is_self_exact() { "" } else { "~" },
+            own,
+            latest.self_cost,
+            change.self_changed,
+        ));
         let calls = change.figures.map(|side| side.and_then(|figures| figures.calls));
         node.lines.extend(calls_line(calls, is_marked).filter(|_| !counts_calls));
 

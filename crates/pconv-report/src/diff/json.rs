@@ -1,6 +1,9 @@
 //! A comparison as JSON.
 
-use pconv_diff::{Basis, Cause, Comparison, Doubt, Finding, Sides, Verdict, Watched};
+use pconv_diff::{
+    Basis, Behaviour, Cause, Comparison, Doubt, Error, Excuse, Excused, Finding, Sides, Verdict,
+    Watched,
+};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -13,11 +16,22 @@ pub(super) struct Document<'a> {
     event: EventName<'a>,
     runs: Pair<usize>,
     total: Pair<Number>,
+    /// It is in no other figure, but for a regression whose cost is `total_with_idle`.
+    idle: Pair<Number>,
     spread: Pair<[Number; 2]>,
     machine_slowdown: Option<f64>,
     gate: Option<GateResult<'a>>,
     causes: Vec<Explanation<'a>>,
+    packages: Vec<Package<'a>>,
     functions: Vec<Function<'a>>,
+}
+
+#[derive(Serialize)]
+struct Package<'a> {
+    name: &'a str,
+    origin: &'static str,
+    #[serde(flatten)]
+    costs: Pair<Number>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +64,17 @@ struct GateResult<'a> {
     confidence: Option<f64>,
     regressions: Vec<Growth<'a>>,
     doubtful: Vec<Growth<'a>>,
+    excused: Vec<TakenOff<'a>>,
+}
+
+#[derive(Serialize)]
+struct TakenOff<'a> {
+    function: Option<Name<'a>>,
+    cost: &'static str,
+    #[serde(flatten)]
+    costs: Pair<Number>,
+    taken_off: Number,
+    reason: &'static str,
 }
 
 #[derive(Serialize)]
@@ -62,7 +87,7 @@ struct Growth<'a> {
 }
 
 #[derive(Serialize)]
-struct Explanation<'a> {
+pub(crate) struct Explanation<'a> {
     #[serde(flatten)]
     name: Name<'a>,
     change: Number,
@@ -71,6 +96,17 @@ struct Explanation<'a> {
     costs: Pair<Number>,
     path: Vec<Name<'a>>,
     calls: Option<Jump<'a>>,
+    source: Source<'a>,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    #[serde(flatten)]
+    name: Name<'a>,
+    package: &'a str,
+    /// The function in which it spends the difference, if one stands out.
+    callee: Option<Name<'a>>,
+    calls: Option<Pair<u64>>,
 }
 
 #[derive(Serialize)]
@@ -89,8 +125,8 @@ impl<T> From<Sides<T>> for Pair<T> {
 pub(super) fn document<'a>(
     comparison: &'a Comparison<'a>,
     verdict: Option<&Verdict>,
-    causes: &[Cause],
-) -> Document<'a> {
+    found: &[Cause],
+) -> Result<Document<'a>, Error> {
     let event = comparison.event();
     let functions = comparison.changes().iter().enumerate().map(|(index, change)| {
         let Sides { base, new } = change.figures.map(|side| side.map(|f| Side::new(event, f)));
@@ -99,23 +135,41 @@ pub(super) fn document<'a>(
         let status = change.status.name();
         Function { name, status, base, new, was: was.map(Name::from) }
     });
-    Document {
+    let packages = comparison.package_costs()?.into_iter().map(|(package, costs)| Package {
+        name: &package.name,
+        origin: package.origin.name(),
+        costs: costs.map(|cost| number(event, cost)).into(),
+    });
+    Ok(Document {
         schema: SCHEMA,
         event: event.into(),
         runs: comparison.run_counts().into(),
         total: comparison.total().map(|total| number(event, total.cost)).into(),
+        idle: comparison.idle().map(|idle| number(event, idle)).into(),
         spread: comparison.spread().map(|ends| ends.map(|cost| number(event, cost))).into(),
         machine_slowdown: comparison.machine_slowdown().map(rounded),
         gate: verdict.map(|verdict| gate_result(comparison, verdict)),
-        causes: causes.iter().map(|cause| explanation(comparison, cause)).collect(),
+        causes: causes(comparison, found),
+        packages: packages.collect(),
         functions: functions.collect(),
-    }
+    })
 }
 
-fn explanation<'a>(comparison: &Comparison<'a>, cause: &Cause) -> Explanation<'a> {
+pub(crate) fn causes<'a>(comparison: &'a Comparison<'a>, causes: &[Cause]) -> Vec<Explanation<'a>> {
+    causes.iter().map(|cause| explanation(comparison, cause)).collect()
+}
+
+fn explanation<'a>(comparison: &'a Comparison<'a>, cause: &Cause) -> Explanation<'a> {
     let event = comparison.event();
     let name = |function: usize| Name::from(comparison.changes()[function].identity);
+    let (callee, calls) = match cause.behaviour {
+        Behaviour::Itself | Behaviour::Spread => (None, None),
+        Behaviour::Calls(jump) => (Some(name(jump.function)), Some(jump.calls.into())),
+        Behaviour::SpendsIn(callee) => (Some(name(callee)), None),
+    };
+    let package = &comparison.packages()[cause.source].name;
     Explanation {
+        source: Source { name: name(cause.source), package, callee, calls },
         name: name(cause.function),
         change: number(event, cause.change.cost),
         exact: cause.change.exact,
@@ -128,16 +182,26 @@ fn explanation<'a>(comparison: &Comparison<'a>, cause: &Cause) -> Explanation<'a
 fn gate_result<'a>(comparison: &Comparison<'a>, verdict: &Verdict) -> GateResult<'a> {
     let growth = |finding: &Finding| Growth {
         function: finding.watched.function().map(|it| comparison.changes()[it].identity.into()),
-        cost: if matches!(finding.watched, Watched::SelfCost(_)) { "self" } else { "total" },
+        cost: cost_name(finding.watched),
         costs: finding.costs.map(|cost| number(comparison.event(), cost)).into(),
         confidence: finding.confidence.map(|confidence| rounded(confidence * 100.0)),
+    };
+    let taken_off = |excused: &Excused| TakenOff {
+        function: excused.watched.function().map(|it| comparison.changes()[it].identity.into()),
+        cost: cost_name(excused.watched),
+        costs: excused.costs.map(|cost| number(comparison.event(), cost)).into(),
+        taken_off: number(comparison.event(), excused.amount),
+        reason: match excused.excuse {
+            Excuse::Moved => "moved",
+            Excuse::Pause => "collector_pause",
+        },
     };
     let (basis, confidence) = match verdict.basis {
         Basis::Exact => ("exact", None),
         Basis::SingleRun => ("single_run", None),
         Basis::Repeated => ("repeated_runs", Some(verdict.gate.confidence)),
     };
-    let (doubt, more_runs) = match verdict.doubt {
+    let (doubt, more_runs) = match verdict.doubt() {
         Some(Doubt::Noise { more_runs }) => (Some("noise"), more_runs),
         Some(Doubt::Machine) => (Some("machine"), None),
         None => (None, None),
@@ -153,6 +217,15 @@ fn gate_result<'a>(comparison: &Comparison<'a>, verdict: &Verdict) -> GateResult
         confidence,
         regressions: verdict.regressions.iter().map(growth).collect(),
         doubtful: verdict.doubtful.iter().map(growth).collect(),
+        excused: verdict.excused.iter().map(taken_off).collect(),
+    }
+}
+
+fn cost_name(watched: Watched) -> &'static str {
+    match watched {
+        Watched::SelfCost(_) => "self",
+        Watched::Total(_) | Watched::Profile => "total",
+        Watched::Run => "total_with_idle",
     }
 }
 

@@ -1,9 +1,9 @@
 //! The report of `pconv diff`, and its pictures.
 
-mod causes;
+pub(crate) mod causes;
 mod flame;
 mod graph;
-mod json;
+pub(crate) mod json;
 mod outcome;
 mod overview;
 mod paint;

@@ -8,6 +8,8 @@ use crate::document::Item;
 
 /// The most regressions that standard error names. The outputs have them all.
 const NAMED_REGRESSIONS: usize = 5;
+/// Go overshoots its time by up to a fifth, so two runs for a fixed time differ by less than this.
+const FIXED_TIME_SPREAD: f64 = 0.25;
 
 /// What every output of a comparison draws on.
 pub struct Outcome<'a> {
@@ -21,6 +23,8 @@ pub struct Outcome<'a> {
     pub names: Sides<String>,
     /// The causes in words.
     pub(super) explanations: Vec<Item>,
+    /// Each package that moved, with its change in words.
+    pub(super) packages: Vec<(String, String)>,
 }
 
 impl<'a> Outcome<'a> {
@@ -30,10 +34,12 @@ impl<'a> Outcome<'a> {
         gate: Option<Gate>,
         names: Sides<String>,
     ) -> Result<Self, Error> {
-        let verdict = gate.map(|gate| gate.apply(&comparison)).transpose()?;
-        let causes = comparison.causes(verdict.as_ref())?;
+        let verdict = gate.map(|gate| gate.apply(&comparison));
+        let causes = comparison.causes(verdict.as_ref());
         let explanations = causes::describe(&comparison, &causes)?;
-        Ok(Self { comparison, verdict, causes, names, explanations })
+        // Without a cause, what the packages differ by is noise.
+        let packages = if causes.is_empty() { Vec::new() } else { words::packages(&comparison)? };
+        Ok(Self { comparison, verdict, causes, names, explanations, packages })
     }
 
     /// `base → new`.
@@ -67,16 +73,30 @@ impl<'a> Outcome<'a> {
         lines.iter().map(|line| printable(line).into_owned()).collect()
     }
 
+    /// Go's benchmarks run for a fixed time unless told otherwise, so slower code only does less.
+    /// The sign of it is a change that the total does not show.
+    pub(super) fn fixed_time_warning(&self) -> Option<String> {
+        let changes = self.comparison.changes();
+        let is_benchmark = changes.iter().any(|it| it.identity.name == "testing.(*B).runN");
+        let growth = self.comparison.total().map(|total| total.cost).relative()?;
+        let has_changed = changes.iter().any(|it| it.total_changed || it.self_changed);
+        (is_benchmark && has_changed && growth.abs() < FIXED_TIME_SPREAD).then(|| {
+            "go test -bench runs for a fixed time, which hides a change of speed; record both \
+             sides with a fixed count, such as -benchtime=100x"
+                .to_owned()
+        })
+    }
+
     /// Reasons to doubt the comparison or its verdict.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.comparison.warnings().to_vec();
         if self.verdict.as_ref().is_some_and(|verdict| verdict.basis == Basis::SingleRun) {
-            warnings.push(
-                "with one run a side the noise is unknown; compare folders of five runs each, or \
-                 exact counts such as --event calls"
-                    .to_owned(),
-            );
+            let counts = if self.comparison.has_calls() { ", or --event calls" } else { "" };
+            warnings.push(format!(
+                "with one run a side the noise is unknown; compare folders of five runs each{counts}"
+            ));
         }
+        warnings.extend(self.fixed_time_warning());
         warnings
     }
 

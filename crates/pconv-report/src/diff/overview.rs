@@ -1,6 +1,6 @@
 //! A large comparison as an overview, whose boxes are chosen by change and not by cost.
 
-use pconv_diff::{Cause, Comparison, Sides};
+use pconv_diff::{Cause, Comparison, Counting, Sides};
 use pconv_emit_svg::call_graph::fit;
 use pconv_model::{
     CALLS, Cost, Figure, Figures, Join, Outline, Overview, OverviewBox, Part, with_separators,
@@ -36,7 +36,11 @@ impl Outcome<'_> {
     /// The overview of what changed, cut down to what fits a screen.
     pub fn overview(&self) -> Result<StyledGraph, OverviewError> {
         let comparison = &self.comparison;
-        let change = comparison.change_stacks()?;
+        let mut change = comparison.change_stacks(Counting::Real)?;
+        let has_only_moved = !change.has_cost(0);
+        if has_only_moved {
+            change = comparison.change_stacks(Counting::Moved)?;
+        }
         let figures = Figures::new(&change, 0);
         let attribution = figures.attribution().map_err(pconv_diff::Error::from)?;
         let painter = Painter {
@@ -45,10 +49,13 @@ impl Outcome<'_> {
             style: OverviewStyle::new(&attribution, ""),
         };
         let mut caption = self.opening();
-        caption.push(match change.has_cost(0) {
-            true => KEY.to_owned(),
-            false => "No function changed by more than the noise.".to_owned(),
-        });
+        if !change.has_cost(0) {
+            caption.push("No function changed by more than the noise.".to_owned());
+        } else if has_only_moved {
+            caption.push(format!("Cost only moved between functions. {KEY}"));
+        } else {
+            caption.push(KEY.to_owned());
+        }
         let mut outline = Outline::choose(&attribution);
         Ok(fit(&mut outline, |outline| StyledGraph {
             caption: caption.clone(),
@@ -99,7 +106,7 @@ impl Painter<'_> {
     /// The cause that a box stands for, with its number.
     fn cause_in(&self, it: &OverviewBox) -> Option<(usize, &Cause)> {
         let Part::Function(function) = it.part else { return None };
-        (1..).zip(self.causes).find(|(_, cause)| cause.function == function.index())
+        (1..).zip(self.causes).find(|(_, cause)| cause.source == function.index())
     }
 
     fn lines(&self, it: &OverviewBox, overview: &Overview, most: f64) -> Vec<String> {
@@ -119,10 +126,13 @@ impl Painter<'_> {
             let Sides { base, new } = calls.map(with_separators);
             lines.push(format!("{base} → {new} calls"));
         }
-        // Where all of a box's change stays in it, its recorded totals are better than an estimate.
+        // Where all of a box's change stays in it, that is no more than its recorded totals say.
         let mut here = it.here;
-        if let Some(delta) = totals.map(Sides::delta).filter(|_| here.cost == it.total.cost) {
-            here.cost = delta;
+        if let Some(delta) = totals.map(Sides::delta)
+            && here.cost == it.total.cost
+            && here.cost.signum() == delta.signum()
+        {
+            here.cost = here.cost.signum() * here.cost.abs().min(delta.abs());
         }
         if let Some((number, cause)) = self.cause_in(it) {
             let change = self.signed(cause.change);

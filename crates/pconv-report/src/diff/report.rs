@@ -15,16 +15,20 @@ use crate::{Reportable, Request};
 impl Reportable for Outcome<'_> {
     fn report(&self, request: Request) -> Report {
         let mut report = Report::new(self.headline().unwrap_or("Profile comparison".to_owned()));
+        if !self.explanations.is_empty() {
+            report.push(Block::List(self.explanations.clone()));
+        }
         let doubt = self.doubt();
         if !doubt.is_empty() {
             report.paragraph(doubt.join(" "));
         }
-        if !self.explanations.is_empty() {
-            report.push(Block::List(self.explanations.clone()));
+        if !self.packages.is_empty() {
+            report.facts(self.packages.clone());
         }
         report.facts(self.facts());
         // Someone who reads only the comment must learn of these too.
-        for warning in self.comparison.warnings().iter().filter(|_| request.is_markdown) {
+        let warnings = self.comparison.warnings().iter().cloned().chain(self.fixed_time_warning());
+        for warning in warnings.filter(|_| request.is_markdown) {
             report.paragraph(format!("Warning: {warning}."));
         }
 
@@ -32,13 +36,14 @@ impl Reportable for Outcome<'_> {
         let tables = Tables::new(&self.comparison, request);
         if let Some(verdict) = &self.verdict {
             tables.add_findings(&mut report, "Regressions", &verdict.regressions);
-            if verdict.doubt.is_some() {
+            if verdict.doubt().is_some() {
                 tables.add_findings(
                     &mut report,
                     "Over the limit, but not surely",
                     &verdict.doubtful,
                 );
             }
+            tables.add_excused(&mut report, &verdict.excused);
             report.paragraph(verdict::rule(verdict));
         }
         if !request.is_markdown {
@@ -53,7 +58,8 @@ impl Reportable for Outcome<'_> {
     }
 
     fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {
-        write_json(&json::document(&self.comparison, self.verdict.as_ref(), &self.causes), out)
+        let document = json::document(&self.comparison, self.verdict.as_ref(), &self.causes);
+        write_json(&document.map_err(io::Error::other)?, out)
     }
 }
 
@@ -70,7 +76,10 @@ impl Outcome<'_> {
             ("Base".to_owned(), sides.base),
             ("New".to_owned(), sides.new),
         ];
-        facts.extend(words::machine(comparison).map(|text| ("Machine".to_owned(), text)));
+        facts.extend(words::idle(comparison).map(|text| ("Idle".to_owned(), text)));
+        if self.verdict.as_ref().is_some_and(|it| it.is_over_by_machine) {
+            facts.extend(words::machine(comparison).map(|text| ("Machine".to_owned(), text)));
+        }
         facts
     }
 }
@@ -78,7 +87,7 @@ impl Outcome<'_> {
 fn census(comparison: &Comparison<'_>) -> String {
     let with = |status: Status| {
         let number = comparison.changes().iter().filter(|change| change.status == status).count();
-        format!("{} {}", with_separators(number as u64), status.name())
+        format!("{} {}", with_separators(number as u64), words::status(status))
     };
     [Status::Changed, Status::Added, Status::Removed, Status::Same].map(with).join(", ")
 }

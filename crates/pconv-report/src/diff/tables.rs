@@ -1,7 +1,7 @@
 //! The tables of a comparison.
 
-use pconv_diff::{Change, Comparison, Finding, Sides, Status, Verdict, Watched};
-use pconv_model::{CALLS, Cost, Event, Unit, with_separators};
+use pconv_diff::{Change, Comparison, Excuse, Excused, Finding, Sides, Status, Verdict, Watched};
+use pconv_model::{CALLS, Cost, Event, Identity, Unit, with_separators};
 use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};
@@ -17,6 +17,8 @@ const CALLER_ROWS_DIVISOR: usize = 2;
 
 pub(super) struct Tables<'a> {
     comparison: &'a Comparison<'a>,
+    /// By function.
+    identities: Vec<Identity<'a>>,
     names: FunctionNames<'a>,
     rows: usize,
     is_markdown: bool,
@@ -28,9 +30,11 @@ impl<'a> Tables<'a> {
     pub(super) fn new(comparison: &'a Comparison<'a>, request: Request) -> Self {
         let is_markdown = request.is_markdown;
         let rows = request.rows.unwrap_or(if is_markdown { MARKDOWN_ROWS } else { TEXT_ROWS });
-        let names = FunctionNames::new(comparison.changes().iter().map(|change| change.identity));
+        let identities = comparison.identities();
+        let names = FunctionNames::new(identities.iter().copied());
         Self {
             comparison,
+            identities,
             names,
             rows,
             is_markdown,
@@ -53,9 +57,7 @@ impl<'a> Tables<'a> {
     }
 
     fn name(&self, function: usize) -> String {
-        let name = self
-            .names
-            .name(&self.comparison.label(function), self.comparison.changes()[function].identity);
+        let name = self.names.name(&self.comparison.label(function), self.identities[function]);
         if self.is_markdown { shorten(&name, NAME_LENGTH).into_owned() } else { name }
     }
 
@@ -63,7 +65,11 @@ impl<'a> Tables<'a> {
     fn delta(&self, event: &Event, change: &Change<'_>, costs: Sides<Cost>) -> String {
         match change.status {
             Status::Added | Status::Removed => {
-                format!("{} ({})", words::signed(event, costs.delta()), change.status.name())
+                format!(
+                    "{} ({})",
+                    words::signed(event, costs.delta()),
+                    words::status(change.status)
+                )
             }
             _ => words::delta(event, costs),
         }
@@ -79,6 +85,9 @@ impl<'a> Tables<'a> {
         for (place, &Finding { watched, costs, .. }) in findings.iter().enumerate() {
             let (name, delta) = match watched.function() {
                 // The total comes last, and is shown however many functions there are.
+                None if watched == Watched::Run => {
+                    ("(the total, with idle time)".to_owned(), words::delta(event, costs))
+                }
                 None => ("(the total)".to_owned(), words::delta(event, costs)),
                 Some(_) if place >= self.rows => continue,
                 Some(n) => (self.name(n), self.delta(event, &comparison.changes()[n], costs)),
@@ -94,10 +103,41 @@ impl<'a> Tables<'a> {
         add_remainder(report, left_out);
     }
 
+    /// Names what was taken off the costs that would have failed the gate.
+    pub(super) fn add_excused(&self, report: &mut Report, excused: &[Excused]) {
+        let event = self.comparison.event();
+        let mut rows = Vec::new();
+        for &Excused { watched, costs, amount, excuse, .. } in excused.iter().take(self.rows) {
+            let Some(function) = watched.function() else { continue };
+            let reason = match excuse {
+                Excuse::Moved => "work that moved, or that a saving pays for",
+                Excuse::Pause => "a garbage collection that fell elsewhere",
+            };
+            let Sides { base, new } = costs.map(|cost| event.show_short(cost));
+            rows.push((
+                self.name(function),
+                vec![base, new, event.show_short(amount), reason.to_owned()],
+            ));
+        }
+        if !rows.is_empty() {
+            let left_out = excused.len() - rows.len();
+            let table = self.table(&["Base", "New", "Taken off", "As"], rows);
+            report.heading("Growth that does not count").table(table);
+            add_remainder(report, left_out);
+        }
+    }
+
     pub(super) fn add_changes(&self, report: &mut Report) {
         let changes = self.comparison.changes();
         let is_own = |change: &Change<'_>| change.self_changed || !change.total_changed;
-        let listed = (0..changes.len()).filter(|&n| changes[n].status != Status::Same);
+        // A function with a sample or two may be on one side only by chance.
+        let has_changed = |change: &Change<'_>| {
+            change.self_changed
+                || change.total_changed
+                || (change.status != Status::Same
+                    && (change.calls().is_some() || self.comparison.machine_slowdown().is_none()))
+        };
+        let listed = (0..changes.len()).filter(|&n| has_changed(&changes[n]));
         let (mut own, mut callers): (Vec<usize>, Vec<usize>) = listed.partition(|&n| {
             is_own(&changes[n]) || matches!(changes[n].status, Status::Added | Status::Removed)
         });
@@ -132,7 +172,9 @@ impl<'a> Tables<'a> {
         let row = |&function: &usize| {
             let change = &changes[function];
             let own = change.self_cost();
-            let mut figures = vec![event.show_short(own.new), self.delta(event, change, own)];
+            let mark = if change.is_self_exact() { "" } else { "~" };
+            let figures = [event.show_short(own.new), self.delta(event, change, own)];
+            let mut figures = figures.map(|text| format!("{mark}{text}")).to_vec();
             if !self.counts_calls {
                 figures.extend(self.total_cells(change));
                 figures.extend(change.calls().into_iter().flat_map(|counts| {
@@ -199,7 +241,7 @@ pub(super) fn every_function(comparison: &Comparison<'_>, verdict: Option<&Verdi
             row.extend(three(costs).map(|cost| raw_cell(event, cost)));
         }
         row.extend(change.calls().map(|calls| three(calls).map(Cell::plain)).unwrap_or_default());
-        row.push(Cell::text(change.is_exact().to_string()));
+        row.push(Cell::text((change.is_exact() && change.is_self_exact()).to_string()));
         row.extend(verdict.map(|verdict| Cell::text(verdict.outcome().name())));
         table.push(row);
     }

@@ -1,6 +1,7 @@
 //! A gate's verdict, in words.
 
 use pconv_diff::{Basis, Comparison, Doubt, Finding, Outcome, Sides, Verdict, Watched};
+use pconv_model::{Cost, loads_modules};
 use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};
@@ -9,16 +10,26 @@ use crate::words::count;
 /// `failed: total time grew by 116%, over the limit of 10%`.
 pub(super) fn headline(comparison: &Comparison<'_>, verdict: &Verdict) -> String {
     let limit = verdict.gate.fail_over;
-    let what_grew = |findings: &[Finding]| match findings.last() {
-        Some(total) if total.watched == Watched::Profile && total.costs.base != 0 => {
-            let growth = words::relative(total.costs);
-            let event = &comparison.event().name;
-            format!("total {event} grew by {} (limit {limit}%)", growth.trim_start_matches('+'))
+    let event = &comparison.event().name;
+    let total = comparison.total().map(|total| total.cost);
+    let growth = |costs: Sides<Cost>| match words::relative(costs).strip_prefix('×') {
+        Some(factor) => format!("grew {factor}-fold (limit {limit}%)"),
+        None => {
+            format!("grew by {} (limit {limit}%)", words::relative(costs).trim_start_matches('+'))
         }
-        Some(total) if total.watched == Watched::Profile => "the base had no cost".to_owned(),
+    };
+    let what_grew = |findings: &[Finding]| match findings.last() {
+        Some(run) if run.watched == Watched::Run => {
+            format!("the whole run, with its idle time, {}", growth(run.costs))
+        }
+        Some(last) if last.watched == Watched::Profile && total.base == 0 => {
+            "the base had no cost".to_owned()
+        }
+        // The total says most, even where only the functions' growth is sure.
+        _ if total.relative() > Some(limit / 100.0) => format!("total {event} {}", growth(total)),
         _ => format!("{} grew by over {limit}%", count(findings.len(), "function")),
     };
-    let finding = match (verdict.outcome(), verdict.doubt) {
+    let finding = match (verdict.outcome(), verdict.doubt()) {
         (Outcome::Passed, _) => format!("no regression over {limit}%"),
         (Outcome::Failed, _) => what_grew(&verdict.regressions),
         (_, Some(Doubt::Machine)) => {
@@ -31,13 +42,13 @@ pub(super) fn headline(comparison: &Comparison<'_>, verdict: &Verdict) -> String
 
 /// For an inconclusive verdict, a sentence on each side's spread, and one on what would settle it.
 pub(super) fn doubt(comparison: &Comparison<'_>, verdict: &Verdict) -> Option<[String; 2]> {
-    let advice = match verdict.doubt? {
+    let advice = match verdict.doubt()? {
         Doubt::Noise { more_runs: Some(more) } => {
             format!("About {} a side would settle it.", count(roughly(more), "more run"))
         }
         Doubt::Noise { more_runs: None } => {
-            "Hundreds more runs would not settle it; use a quieter machine, or --event calls."
-                .to_owned()
+            let counts = if comparison.has_calls() { ", or --event calls" } else { "" };
+            format!("Hundreds more runs would not settle it; use a quieter machine{counts}.")
         }
         Doubt::Machine => {
             let runs = comparison.run_counts();
@@ -87,19 +98,23 @@ pub(super) fn finding(comparison: &Comparison<'_>, finding: &Finding) -> String 
         words::from_to(event, costs)
     );
     let mut text = match finding.watched.function() {
+        None if finding.watched == Watched::Run => format!("the total with idle time {growth}"),
         None => format!("the total {growth}"),
         Some(function) => {
             let name = shorten(&words::function(comparison, function), NAME_LENGTH).into_owned();
             match finding.watched {
                 _ if comparison.changes()[function].figures.base.is_none() => {
-                    format!("{name} is new and costs {}", event.show(costs.new))
+                    format!("{name} did not run in the base, and costs {}", event.show(costs.new))
+                }
+                Watched::Total(_) if loads_modules(comparison.changes()[function].identity) => {
+                    format!("imports {growth}")
                 }
                 Watched::Total(_) => format!("{name} with its callees {growth}"),
                 _ => format!("{name} {growth}"),
             }
         }
     };
-    if finding.watched != Watched::Profile && comparison.total().base.cost != 0 {
+    if finding.watched.function().is_some() && comparison.total().base.cost != 0 {
         text += &format!(", {:.1}% of the base total", 100.0 * comparison.share(costs.delta()));
     }
     if let Some(confidence) = finding.confidence {

@@ -1,25 +1,32 @@
 //! How changes are put into words, the same in every output.
 
-use pconv_diff::{Comparison, Sides};
+use pconv_diff::{Comparison, Error, Sides, Status};
 use pconv_model::{Cost, Event, with_separators};
 
 use crate::words::function_name;
 
 /// The most characters of a function's name in a sentence or in Markdown.
 pub(crate) const NAME_LENGTH: usize = 100;
-/// A machine whose speed differs by less than this is not worth a word.
-const NOTABLE_SLOWDOWN: f64 = 0.02;
+/// From this factor on, growth is given as a factor and not as a percentage.
+const LARGE_FACTOR: f64 = 10.0;
+/// The most packages that get a line.
+const PACKAGE_LINES: usize = 5;
+/// A package has moved if its change is this part of the largest.
+const LEAST_PACKAGE_PART: f64 = 0.2;
 
 /// A cost with its sign.
 pub(crate) fn signed(event: &Event, delta: Cost) -> String {
     format!("{}{}", if delta > 0 { "+" } else { "" }, event.show_short(delta))
 }
 
-/// The relative change: `+7.5%`, `+1,200%` or `from 0`.
+/// The relative change: `+7.5%`, `+350%`, `×12` or `from 0`.
 pub(crate) fn relative(costs: Sides<Cost>) -> String {
     match costs.relative().map(|fraction| fraction * 100.0) {
         _ if costs.delta() == 0 => "0%".to_owned(),
         None => "from 0".to_owned(),
+        Some(percent) if costs.base > 0 && percent >= 100.0 * (LARGE_FACTOR - 1.0) => {
+            format!("×{}", with_separators((percent / 100.0 + 1.0).round() as i64))
+        }
         Some(percent) if percent.abs() >= 99.95 => {
             let sign = if percent > 0.0 { "+" } else { "" };
             format!("{sign}{}%", with_separators(percent.round() as i64))
@@ -38,7 +45,7 @@ pub(crate) fn delta(event: &Event, costs: Sides<Cost>) -> String {
 }
 
 /// `20 → 35`.
-pub(super) fn from_to(event: &Event, costs: Sides<Cost>) -> String {
+pub(crate) fn from_to(event: &Event, costs: Sides<Cost>) -> String {
     format!("{} → {}", event.show_short(costs.base), event.show_short(costs.new))
 }
 
@@ -63,11 +70,42 @@ pub(super) fn spread(comparison: &Comparison<'_>) -> Sides<String> {
     comparison.spread().map(|[low, high]| format!("{} to {}", show(low), show(high)))
 }
 
-/// What was put down to the machine, if that is notable.
+/// What was put down to the machine.
 pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
-    let change = comparison.machine_slowdown()? - 1.0;
-    let way = if change > 0.0 { "slowdown" } else { "speedup" };
-    let percent = change.abs() * 100.0;
-    (change.abs() >= NOTABLE_SLOWDOWN)
-        .then(|| format!("a {way} of {percent:.0}% in the new runs is put down to the machine"))
+    let percent = 100.0 * (comparison.machine_slowdown()? - 1.0);
+    Some(format!("a slowdown of {percent:.0}% in the new runs is put down to the machine"))
+}
+
+/// The idle time that was set aside, if any was.
+pub(super) fn idle(comparison: &Comparison<'_>) -> Option<String> {
+    let idle = comparison.idle();
+    let amounts = from_to(comparison.event(), idle);
+    (idle != Sides::default()).then(|| format!("{amounts} more, set aside; --keep-idle counts it"))
+}
+
+/// A line for each package that moved, if the comparison has several packages.
+pub(super) fn packages(comparison: &Comparison<'_>) -> Result<Vec<(String, String)>, Error> {
+    let all = comparison.package_costs()?;
+    let size = |costs: Sides<Cost>| (costs.delta() as f64).abs();
+    let [(_, largest), _, ..] = all[..] else { return Ok(Vec::new()) };
+    let event = comparison.event();
+    let mut lines = Vec::new();
+    for &(package, costs) in all.iter().take(PACKAGE_LINES) {
+        if size(costs) >= LEAST_PACKAGE_PART * size(largest)
+            && comparison.is_beyond_tolerance(costs.delta())
+        {
+            let change = format!("{}, {}", from_to(event, costs), delta(event, costs));
+            lines.push((format!("In {}", package.name), change));
+        }
+    }
+    Ok(lines)
+}
+
+/// What became of a function. A profile shows only what ran, so none is called new or gone.
+pub(super) fn status(status: Status) -> &'static str {
+    match status {
+        Status::Added => "only in new",
+        Status::Removed => "only in base",
+        Status::Changed | Status::Same => status.name(),
+    }
 }

@@ -4,6 +4,8 @@ use pconv_model::{FunctionId, Profile, base_name};
 use pconv_style::is_unprintable;
 use unicode_width::UnicodeWidthStr;
 
+use crate::shell::quoted;
+
 /// What stands for inputs that cannot be named, or not in one line.
 const PLACEHOLDER: &str = "FILE";
 /// The most columns of a pattern. A longer name is given by its start.
@@ -71,13 +73,4 @@ fn pattern(profile: &Profile, function: FunctionId) -> String {
         let start = identity.name.chars().take(LONGEST_PATTERN - 3);
         start.map(|it| if is_plain(it) { it } else { '*' }).chain(['*']).collect::<String>()
     })
-}
-
-/// A word as a POSIX shell needs it.
-fn quoted(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "_-./:=@+,".contains(it);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

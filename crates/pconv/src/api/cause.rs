@@ -4,11 +4,12 @@ use pconv_diff::Comparison;
 
 use super::change::Change;
 
-/// A function that is behind a change: usually one of the program's own, with the library code that
-/// runs on its behalf.
+/// A change, with its two ends: the [`source`](Self::source), whose behaviour changed, and the own
+/// [`function`](Self::function) that pays for it. They are often the same.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     function: Change,
+    source: Change,
     change: f64,
     path: Vec<Change>,
     jump: Option<(Change, u64, u64)>,
@@ -19,13 +20,19 @@ impl Cause {
         let function = |index: usize| Change::of(comparison, index);
         Self {
             function: function(cause.function),
+            source: function(cause.source),
             change: comparison.event().value(cause.change.cost),
             path: cause.path.iter().copied().map(function).collect(),
             jump: cause.jump.map(|jump| (function(jump.function), jump.calls.base, jump.calls.new)),
         }
     }
 
-    /// The function.
+    /// The function whose behaviour changed, in any package.
+    pub fn source(&self) -> &Change {
+        &self.source
+    }
+
+    /// The function that pays: one of the program's own, wherever the change runs under one.
     pub fn function(&self) -> &Change {
         &self.function
     }

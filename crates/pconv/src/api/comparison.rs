@@ -194,7 +194,7 @@ impl Comparison {
 
     /// If noise makes the verdict inconclusive, about how many more runs a side would settle it.
     pub fn more_runs(&self) -> Option<usize> {
-        match self.outcome().verdict.as_ref()?.doubt? {
+        match self.outcome().verdict.as_ref()?.doubt()? {
             Doubt::Noise { more_runs } => more_runs,
             Doubt::Machine => None,
         }

@@ -223,8 +223,35 @@ pub struct SourceLine {
 pub struct TrendFigures {
     /// The runs, oldest first.
     pub runs: Vec<Run>,
+    /// The lasting changes, largest first.
+    pub steps: Vec<TrendStep>,
     /// The functions that are followed.
     pub functions: Vec<Track>,
+}
+
+/// A lasting change in a trend.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct TrendStep {
+    /// The index of the first run after it.
+    pub run: usize,
+    /// How much the total changed.
+    pub change: f64,
+    /// What is behind it, largest first.
+    pub causes: Vec<StepCause>,
+}
+
+/// A cause of a step.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct StepCause {
+    /// The own function that pays.
+    #[serde(flatten)]
+    pub function: Name,
+    /// How much of the step it explains.
+    pub change: f64,
+    /// The function whose behaviour changed.
+    pub source: Name,
 }
 
 /// A run in a trend.

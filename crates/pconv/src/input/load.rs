@@ -60,6 +60,7 @@ impl Side {
 /// A run that was read and transformed by itself.
 pub(crate) struct Run {
     pub(crate) side: usize,
+    pub(crate) path: PathBuf,
     pub(crate) name: String,
     pub(crate) profile: Profile,
 }
@@ -143,6 +144,13 @@ impl<'a> Loader<'a> {
         result
     }
 
+    /// Reads a run that [`stream_runs`](Self::stream_runs) gave before, and warns of nothing again.
+    pub(crate) fn run_again(&self, path: &Path) -> Result<Profile> {
+        let run =
+            self.read(&[path.to_owned()], &mut Vec::new())?.ok_or_else(|| no_samples(path))?;
+        self.transform_run(self.demangle(run)?).context(name_of(path))
+    }
+
     /// For each side and file of `batch`, its run, or `None` if it has no samples.
     fn load_batch(
         &self,
@@ -160,7 +168,7 @@ impl<'a> Loader<'a> {
             let name = name_of(path);
             selection.check_matches(&[&run]).context(name.clone())?;
             let profile = self.demangle(run).context(name.clone())?;
-            Ok((Some(Run { side, name, profile }), warnings))
+            Ok((Some(Run { side, path: path.to_owned(), name, profile }), warnings))
         };
         let results: Vec<Result<_>> = batch.par_iter().map(read).collect();
         let mut runs = Vec::new();

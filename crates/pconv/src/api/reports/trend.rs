@@ -1,10 +1,14 @@
-//! The total and the hottest functions through a series of runs.
+//! The steps, the total and some functions through a series of runs.
 
 use std::fmt;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use pconv_report::trend::{FollowedCost, TrendReport};
+use pconv_diff::{Runs, Sides, Step};
+use pconv_model::Profile;
+use pconv_report::trend::{Explanation, FollowedCost, TrendReport};
 use pconv_report::words::short_names;
+use rayon::prelude::*;
 
 use crate::api::figures::TrendFigures;
 use crate::api::report::{CHART_FORMATS, Report, figures_of};
@@ -16,10 +20,14 @@ use crate::input::options::ReadOptions;
 use crate::needs::Needs;
 use crate::output::plan::Outputs;
 
-/// The total and the hottest functions through a series of runs, as `pconv trend` gives them.
+/// The steps, the total and some functions through a series of runs, as `pconv trend` gives them.
 pub struct Trend {
     series: pconv_diff::Trend,
     names: Vec<String>,
+    /// By run.
+    paths: Vec<String>,
+    steps: Vec<Step<Explanation>>,
+    flags: Option<Vec<String>>,
     limit: usize,
     cost: FollowedCost,
 }
@@ -30,9 +38,13 @@ impl ReadOptions {
         let loader = Loader::new(self, Purpose::Report.needing(Needs::TOTALS));
         let side = Side::of(paths, self.selection.clone(), &loader.session).map_err(Error::new)?;
         let mut names = Vec::new();
+        let mut stored = Vec::new();
         let series = loader.stream_runs(&[side], |runs| {
             let runs = runs.map(|run| {
                 names.push(run.name);
+                // A pipe cannot be read again, so its run is kept.
+                let kept = (!run.path.is_file() && !run.path.is_dir()).then(|| run.profile.clone());
+                stored.push(Stored { path: run.path, kept });
                 run.profile
             });
             Ok(pconv_diff::Trend::new(runs, self.event.as_deref())?)
@@ -41,9 +53,36 @@ impl ReadOptions {
         for warning in series.warnings() {
             loader.session.warn(warning);
         }
+        let explain = |windows: Sides<Range<usize>>| -> anyhow::Result<_> {
+            let Sides { base, new } = windows.map(|window| read_again(&stored[window], &loader));
+            // Runs that were recorded in unlike ways can be followed, but not compared.
+            let runs = Runs::of_history(base?, new?, self.event.as_deref());
+            Ok(runs.ok().map(Explanation::new).transpose()?.flatten())
+        };
+        let steps = series.steps(explain).map_err(Error::new)?;
+        let paths = stored.iter().map(|run| run.path.display().to_string()).collect();
         let names = short_names(&names);
-        Ok(Trend { series, names, limit: Trend::USUAL_LIMIT, cost: FollowedCost::Own })
+        Ok(Trend {
+            series,
+            names,
+            paths,
+            steps,
+            flags: None,
+            limit: Trend::USUAL_LIMIT,
+            cost: FollowedCost::Own,
+        })
     }
+}
+
+/// Where a run can be had again.
+struct Stored {
+    path: PathBuf,
+    kept: Option<Profile>,
+}
+
+fn read_again(runs: &[Stored], loader: &Loader<'_>) -> anyhow::Result<Vec<Profile>> {
+    let read = |run: &Stored| run.kept.clone().map_or_else(|| loader.run_again(&run.path), Ok);
+    runs.par_iter().map(read).collect()
 }
 
 impl Trend {
@@ -57,7 +96,7 @@ impl Trend {
         ReadOptions::default().open_trend(paths)
     }
 
-    /// Follows this many of the hottest functions. `usize::MAX` follows all.
+    /// Follows this many functions: those behind the steps, and then the hottest. `usize::MAX` follows all.
     pub fn limit(mut self, functions: usize) -> Self {
         self.limit = functions;
         self
@@ -66,6 +105,13 @@ impl Trend {
     /// Follows each function's total rather than its self cost.
     pub fn by_total(mut self, yes: bool) -> Self {
         self.cost = if yes { FollowedCost::Total } else { FollowedCost::Own };
+        self
+    }
+
+    /// Ends each step with the `pconv diff` that shows it. `flags` are those with which the command
+    /// reads these runs.
+    pub fn with_commands(mut self, flags: Vec<String>) -> Self {
+        self.flags = Some(flags);
         self
     }
 
@@ -82,7 +128,11 @@ impl Report for Trend {
 
     fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
         let names = self.names.clone();
-        outputs.write_report(&TrendReport::new(&self.series, names, self.limit, self.cost))
+        let mut report = TrendReport::new(&self.series, names, &self.steps, self.limit, self.cost);
+        if let Some(flags) = &self.flags {
+            report = report.with_commands(&self.paths, flags);
+        }
+        outputs.write_report(&report)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `pconv trend`: the total and the hottest functions through archived runs.
+//! `pconv trend`: the steps in a history of archived runs.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use crate::console::Console;
 use crate::flags::input::{InputArgs, MeanArgs, or_stdin};
 use crate::flags::output::OutputArgs;
 use crate::flags::values::row_limit;
+use crate::given::Flag;
 use crate::status::Status;
 
 const HEADING: &str = "Table and chart";
@@ -18,7 +19,7 @@ Examples:
   pconv trend archive/ -o trend.svg -o trend.md
   pconv trend archive/ --event calls -r 3";
 
-/// Follow the total and the hottest functions through a series of runs
+/// Find the steps in a series of runs, and the functions behind them
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -26,7 +27,7 @@ pub(crate) struct Args {
     /// names
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
-    /// Show the N hottest functions; -1 shows all
+    /// Follow N functions: those behind the steps, and then the hottest; -1 shows all
     #[arg(short, long, value_name = "N", default_value_t = Trend::USUAL_LIMIT as i64, allow_negative_numbers = true)]
     #[arg(help_heading = HEADING)]
     restrict: i64,
@@ -51,6 +52,8 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     let inputs = or_stdin(&args.inputs)?;
     let outputs = args.output.plan(Trend::FORMATS, &inputs, console)?;
     let trend = args.input.options(&console.session)?.open_trend(&inputs)?;
+    let flags = console.given.within::<InputArgs>().iter().map(Flag::argument).collect();
+    let trend = trend.with_commands(flags);
     outputs.write(&trend.limit(row_limit(args.restrict)).by_total(args.cost == CostArg::Total))?;
     Ok(Status::Done)
 }
