@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, pconv, program, require_tool};
+use crate::support::{Scratch, column, pconv, program, require_tool};
 
 const NATIVE: &str = "fixtures/callgrind/plain.callgrind";
 const SAMPLED: &str = "fixtures/cases/f06-pyspy-lines.folded";
@@ -123,4 +123,45 @@ fn perfs_lines_are_their_functions_own() {
     let first = run.text().lines().find(|line| line.contains("Total %")).unwrap();
     assert!(first.ends_with("  /srv/app/m.rs") && !run.text().contains("inlined from"));
     pconv().words("annotate fixtures/perf/parser.perf.txt").exits(1).says("+srcline");
+}
+
+#[test]
+fn functions_are_ranked_with_the_library_code_that_they_call() {
+    let stacks = "small (app.py:9) 9\nbig (app.py:1) 1\nbig (app.py:2) 2\n\
+                  big (app.py:3);get (/v/site-packages/orm/core.py:7) 88\n";
+    let annotation = pconv().words("annotate - -t json").stdin(stacks).succeeds().json();
+    assert_eq!(json!(column(&annotation["functions"], "name")), json!(["big", "small", "get"]));
+    assert_eq!(json!(column(&annotation["functions"], "charged")), json!([91, 9, null]));
+    let run = pconv().words("annotate -").stdin(stacks).succeeds();
+    let opening = run.text().lines().skip_while(|line| !line.starts_with("big:")).nth(1);
+    assert_eq!(opening, Some("Hottest line: app.py:3, 88 (88.00%)"));
+}
+
+/// `work` is defined on line 2. It has 2 samples on line 3, and calls a library for 6.
+const V8: &str = r#"{"startTime": 0, "endTime": 8, "nodes": [
+    {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+    {"id": 2, "callFrame": {"functionName": "work", "url": "app.js", "lineNumber": 1},
+     "hitCount": 2, "positionTicks": [{"line": 3, "ticks": 2}], "children": [3]},
+    {"id": 3, "callFrame": {"functionName": "map", "url": "node_modules/fp/a.js", "lineNumber": 0},
+     "hitCount": 6, "positionTicks": [{"line": 1, "ticks": 6}]}]}"#;
+
+#[test]
+fn a_line_has_no_total_where_calls_have_no_line() {
+    let annotation = pconv().words("annotate - work -t json").stdin(V8).succeeds().json();
+    assert_eq!(figures(&annotation), json!([[null, 0, 6, true], [3, 2, null, true]]));
+    assert_eq!(annotation["functions"][0]["hot_line"], Value::Null);
+    let run = pconv().words("annotate - work").stdin(V8).succeeds();
+    assert!(!run.text().contains("Total %") && !run.text().contains("on no line"));
+}
+
+#[test]
+fn a_file_that_has_the_function_elsewhere_is_not_shown() {
+    let scratch = Scratch::new();
+    let is_shown = |source: &str| {
+        scratch.write("app.js", source);
+        let annotate = pconv().words("annotate - work --ignore map").within(scratch.root());
+        annotate.stdin(V8).succeeds().text().contains("step()")
+    };
+    assert!(is_shown("\nfunction work() {\n  step();\n}\n"));
+    assert!(!is_shown("\nfunction rest() {\n  step();\n}\nfunction work() {}\n"));
 }

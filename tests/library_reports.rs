@@ -69,7 +69,7 @@ fn annotations_and_trends_give_their_figures() {
     let annotation = builder.finish().unwrap().annotate(&options).figures().unwrap();
     let line = &annotation.functions[0].lines[0];
     assert_eq!(
-        (line.line, line.costs.self_cost, line.source.as_deref()),
+        (line.line, line.self_cost, line.source.as_deref()),
         (Some(2), 4.0, Some("work();"))
     );
 

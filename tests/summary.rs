@@ -178,3 +178,55 @@ fn labels_of_other_events_are_left_out() {
     assert!(!summary("").text().contains("class:"));
     assert!(summary("--event allocated").text().contains("class:"));
 }
+
+/// `work` is charged with 10 samples on line 2, and with 5 and 40 of the library on line 3. Line 4
+/// has the largest total, but that is spent in `other`.
+const LINES: &str = "work (app.py:2) 10\nwork (app.py:3) 5\n\
+    work (app.py:3);get (/v/site-packages/orm/core.py:7) 40\n\
+    work (app.py:4);each (/v/site-packages/orm/core.py:9);other (app.py:6) 30\n\
+    work (app.py:4);last (app.py:8) 15\nwork (app.py:4) 1\n";
+
+#[test]
+fn the_hottest_line_counts_the_library_code_that_it_calls() {
+    let summary = pconv().words("summary -t json").stdin(LINES).succeeds().json();
+    let expected = json!({"file": "app.py", "line": 3, "charged": 45, "exact": true});
+    assert_eq!(summary["own"][0]["hot_line"], expected);
+
+    let summary = pconv().arg("summary").arg(fixture(ORDERS)).words("-t json").succeeds().json();
+    assert_eq!(summary["own"][0].get("hot_line"), Some(&Value::Null));
+}
+
+#[test]
+fn a_call_graphs_hottest_line_leaves_out_what_is_called_back() {
+    let profile = "events: Ir\nfl=/srv/app.c\nfn=main\n1 1\n\
+        cob=/lib/libc.so.6\ncfi=malloc.c\ncfn=malloc\ncalls=1 1\n2 30\n\
+        cob=/lib/libc.so.6\ncfi=qsort.c\ncfn=qsort\ncalls=1 1\n3 35\n\
+        fn=compare\n9 25\n\
+        ob=/lib/libc.so.6\nfl=malloc.c\nfn=malloc\n1 30\n\
+        fl=qsort.c\nfn=qsort\n1 10\ncob=/srv/app\ncfi=/srv/app.c\ncfn=compare\ncalls=5 9\n1 25\n"
+        .replacen("fl=", "ob=/srv/app\nfl=", 1);
+    let summary = pconv().words("summary -t json").stdin(profile).succeeds().json();
+    assert_eq!(
+        (&summary["own"][0]["name"], &summary["own"][0]["charged"]),
+        (&json!("main"), &json!(41))
+    );
+    let expected = json!({"file": "/srv/app.c", "line": 2, "charged": 30, "exact": true});
+    assert_eq!(summary["own"][0]["hot_line"], expected);
+}
+
+#[test]
+fn the_hottest_line_is_quoted_only_from_a_file_that_fits() {
+    let scratch = Scratch::new();
+    let is_quoted = |source: &str, flags: &str| {
+        scratch.write("app.py", source);
+        let summary = pconv().arg("summary").words(flags).within(scratch.root());
+        summary.stdin(LINES).succeeds().text().contains("app.py:3:  ")
+    };
+    let source = "step()\n".repeat(8);
+    assert!(is_quoted(&source, ""));
+    assert!(!is_quoted(&"step()\n".repeat(4), ""), "the profile has a line 8");
+    assert!(!is_quoted(&format!("step()\nstep()\n\n{source}"), ""), "line 3 is blank");
+    assert!(
+        !is_quoted(&source, "-t markdown") && is_quoted(&source, "-t markdown --source-root .")
+    );
+}

@@ -132,9 +132,9 @@ nodes: Array<number | null>,
 edges: Array<[number, number]>, };
 
 /**
- * File, line, self cost, total, and 1 if the total is an estimate or 2 if both are.
+ * File, line, self cost, total if it is known, and 1 if the total is an estimate or 2 if both are.
  */
-export type Line = [number | null, number, number, number, number];
+export type Line = [number | null, number, number, number | null, number];
 
 /**
  * All figures of one event. In a comparison they are the new side's.

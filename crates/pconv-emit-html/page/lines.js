@@ -13,6 +13,7 @@ const FEW_LINES = 12;
 const HOTTEST_LINES = 8;
 
 const idOf = (/** @type {number | null} */ file, /** @type {number} */ number) => `line-${file}-${number}`;
+const sizeOf = (/** @type {Line} */ [, , self, total]) => Math.abs(total ?? self);
 const footnote = (/** @type {string} */ text) => el("p", { class: "footnote" }, text);
 
 /**
@@ -22,12 +23,15 @@ const footnote = (/** @type {string} */ text) => el("p", { class: "footnote" }, 
 export function lineTables(scene) {
   const { profile, measure, selected } = scene;
   const lines = measure.lines[selected] ?? [];
-  const byCost = lines.toSorted((a, b) => Math.abs(b[3]) - Math.abs(a[3]));
-  const hottest = Math.abs(byCost[0]?.[3] ?? 0);
+  const byCost = lines.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+  const hottest = byCost.length ? sizeOf(byCost[0]) : 0;
   /** @type {HTMLElement[]} */
   const parts = lines.length > FEW_LINES ? hottestLines(scene, byCost.slice(0, HOTTEST_LINES), hottest) : [];
   for (const file of new Set([profile.data.functions.file[selected], ...byCost.map(([each]) => each)])) {
     parts.push(...fileTable(scene, file, lines, hottest));
+  }
+  if (lines.some(([, , , total]) => total === null)) {
+    parts.push(footnote("The profiler gives calls no line, so these lines have no totals."));
   }
   if (measure.linesLeftOut.includes(selected)) {
     parts.push(footnote("Only hotter functions have their costs by line in this page. pconv annotate shows these."));
@@ -154,5 +158,5 @@ function costCells({ measure }, line, hottest) {
     return element;
   };
   const [, , self, total, estimates] = line ?? [];
-  return [cell(self, estimates === 2 ? "~" : ""), cell(total, estimates ? "~" : "")];
+  return [cell(self, estimates === 2 ? "~" : ""), cell(total ?? 0, estimates ? "~" : "")];
 }

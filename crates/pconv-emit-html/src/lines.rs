@@ -21,10 +21,10 @@ pub(crate) struct Lines {
     lines_left_out: Vec<usize>,
 }
 
-/// File, line, self cost, total, and 1 if the total is an estimate or 2 if both are.
+/// File, line, self cost, total if it is known, and 1 if the total is an estimate or 2 if both are.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(crate) struct Line(pub(crate) Option<usize>, pub(crate) u32, Cost, Cost, u8);
+pub(crate) struct Line(pub(crate) Option<usize>, pub(crate) u32, Cost, Option<Cost>, u8);
 
 /// The functions, by their largest share in any of `graphs`.
 pub(crate) fn hottest_first(graphs: &[&CallGraph<'_>]) -> Vec<usize> {
@@ -45,7 +45,7 @@ pub(crate) fn line_costs(graph: &CallGraph<'_>, paths: &Paths<'_>, max_lines: us
         return kept;
     }
     let costs = LineCosts::new(graph.profile(), graph.event_index());
-    let row = |cost: &LineCost<'_>| {
+    let row = |cost: &LineCost<'_>, has_totals: bool| {
         let LineCost { self_cost, total, .. } = *cost;
         let line = cost.line.filter(|_| self_cost.cost != 0 || total.cost != 0)?;
         let estimates = match (self_cost.exact, total.exact) {
@@ -53,12 +53,19 @@ pub(crate) fn line_costs(graph: &CallGraph<'_>, paths: &Paths<'_>, max_lines: us
             (true, false) => 1,
             (false, _) => 2,
         };
-        Some(Line(paths.find(cost.file), line, self_cost.cost, total.cost, estimates))
+        Some(Line(
+            paths.find(cost.file),
+            line,
+            self_cost.cost,
+            has_totals.then_some(total.cost),
+            estimates,
+        ))
     };
     let mut count = 0;
     for function in hottest_first(&[graph]) {
         let of_function = costs.of(FunctionId::from_index(function));
-        let lines: Vec<Line> = of_function.iter().filter_map(row).collect();
+        let has_totals = costs.has_totals(FunctionId::from_index(function));
+        let lines: Vec<Line> = of_function.iter().filter_map(|it| row(it, has_totals)).collect();
         if lines.is_empty() {
             continue;
         }

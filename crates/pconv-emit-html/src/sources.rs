@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use pconv_model::CallGraph;
-use pconv_report::annotate::SourceFile;
+use pconv_report::SourceFile;
 use pconv_style::{printable, shorten};
 use serde::Serialize;
 

@@ -26,6 +26,7 @@ pub use crate::figures::call_graph::{Call, CallGraph, Node};
 pub use crate::figures::call_tree::{CallTree, TreeLimits, TreeNode};
 pub use crate::figures::cycles::Cycles;
 pub use crate::figures::frame_tree::{Frame, FrameTree, TreeShape, Weight};
+pub use crate::figures::hot_lines::{HotLine, HotLines};
 pub use crate::figures::hot_path::{HotPath, PathStep};
 pub use crate::figures::hottest::Hot;
 pub use crate::figures::line_costs::{LineCost, LineCosts};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use pconv_diff::Figures;
-use pconv_model::{CallGraph, Event, Figure, Identity};
+use pconv_model::{CallGraph, Event, Figure, HotLine, Identity};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -109,5 +109,20 @@ impl Costs {
             total: number(event, total.cost),
             exact: self_cost.exact && total.exact,
         }
+    }
+}
+
+/// The line of a function that is charged with the most cost.
+#[derive(Serialize)]
+pub(crate) struct HottestLine<'a> {
+    file: Option<&'a str>,
+    line: u32,
+    charged: Number,
+    exact: bool,
+}
+
+impl<'a> HottestLine<'a> {
+    pub(crate) fn new(event: &Event, HotLine { file, line, charged }: HotLine<'a>) -> Self {
+        Self { file, line, charged: number(event, charged.cost), exact: charged.exact }
     }
 }

@@ -15,6 +15,7 @@ pub mod json;
 mod level;
 mod reportable;
 mod shell;
+mod source_file;
 pub mod summary;
 pub mod top;
 pub mod tree;
@@ -23,3 +24,4 @@ pub mod words;
 
 pub use crate::level::Level;
 pub use crate::reportable::{Reportable, Request};
+pub use crate::source_file::{SourceFile, short_files_warning};

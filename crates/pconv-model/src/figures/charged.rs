@@ -127,7 +127,7 @@ impl Bounds {
 }
 
 /// By hidden function, whether its calls can lead to a visible one.
-fn calls_back(graph: &CallGraph<'_>, is_hidden: &[bool]) -> Vec<bool> {
+pub(super) fn calls_back(graph: &CallGraph<'_>, is_hidden: &[bool]) -> Vec<bool> {
     let mut calls_back = vec![false; graph.nodes().len()];
     let mut pending: Vec<usize> = (0..graph.nodes().len()).filter(|&it| !is_hidden[it]).collect();
     while let Some(function) = pending.pop() {

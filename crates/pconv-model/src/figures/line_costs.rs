@@ -68,6 +68,14 @@ impl<'p> LineCosts<'p> {
         let end = self.lines.partition_point(|line| line.function <= function);
         &self.lines[start..end]
     }
+
+    /// Whether the totals of a function's lines are known. They are not if it makes calls and the
+    /// profiler gives none of them a line, as V8 does. Its lines then have only self costs.
+    pub fn has_totals(&self, function: FunctionId) -> bool {
+        let makes_calls = |it: &&LineCost<'_>| it.total.cost != it.self_cost.cost;
+        let mut calling = self.of(function).iter().filter(makes_calls).peekable();
+        calling.peek().is_none() || calling.any(|it| it.line.is_some())
+    }
 }
 
 /// Counts each line once per sample: at its outermost place in the stack.

@@ -11,6 +11,7 @@ pub(crate) mod charged;
 pub(crate) mod cycles;
 mod entries;
 pub(crate) mod frame_tree;
+pub(crate) mod hot_lines;
 pub(crate) mod hot_path;
 pub(crate) mod hottest;
 pub(crate) mod line_costs;

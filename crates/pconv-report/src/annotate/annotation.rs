@@ -3,41 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use pconv_model::{CallGraph, Figures, LineCost, LineCosts, Packages};
+use pconv_model::{CallGraph, Error, Figure, Figures, HotLine, HotLines, LineCost, LineCosts};
 
-/// The text of a source file.
-#[derive(Debug)]
-pub struct SourceFile {
-    /// Where it was found.
-    pub path: String,
-    /// Its lines, without their endings. Line 1 is the first.
-    pub lines: Vec<String>,
-}
-
-impl SourceFile {
-    /// Whether the file is too short to have a line that a profile names.
-    pub fn ends_before(&self, line: u32) -> bool {
-        // Compilers put a function's end on the line after the last.
-        self.lines.len() + 1 < line as usize
-    }
-}
-
-/// The warning about files that [end before](SourceFile::ends_before) a line, if there are any.
-pub fn short_files_warning(paths: &[String]) -> Option<String> {
-    const NAMED_FILES: usize = 3;
-    let named = crate::words::listed(paths.iter().map(String::as_str), NAMED_FILES);
-    (!paths.is_empty()).then(|| {
-        format!(
-            "the profile has lines past the end of {named}; is it the version that was profiled?"
-        )
-    })
-}
+use crate::SourceFile;
 
 /// Functions that have costs by line.
 pub struct Annotation<'p> {
     pub(super) graph: &'p CallGraph<'p>,
-    packages: &'p Packages,
     costs: LineCosts<'p>,
+    hot_lines: HotLines<'p>,
+    /// By node, the charged cost of an own function.
+    pub(super) charged: Vec<Option<Figure>>,
     pub(super) title: &'p str,
     pub(super) nodes: Vec<usize>,
     /// Completes "functions, by …".
@@ -51,28 +27,40 @@ pub struct Annotation<'p> {
 }
 
 impl<'p> Annotation<'p> {
-    /// Every function that has costs by line, with no sources yet.
-    pub fn new(figures: &'p Figures<'_>, title: &'p str, context: u32) -> Self {
+    /// Every function that has costs by line, with no sources yet. Own functions come first, as the
+    /// summary ranks them, and the others follow by self cost.
+    pub fn new(figures: &'p Figures<'_>, title: &'p str, context: u32) -> Result<Self, Error> {
         let graph = figures.graph();
         let costs = LineCosts::new(figures.profile(), figures.event_index());
         let mut nodes: Vec<usize> = (0..graph.nodes().len()).collect();
         nodes.retain(|&node| costs.of(graph.node(node).function).iter().any(|c| c.line.is_some()));
+        let mut charged = vec![None; graph.nodes().len()];
+        if !nodes.is_empty() {
+            let attribution = figures.attribution()?;
+            charged = graph.nodes().map(|node| attribution.charged(node.function)).collect();
+        }
         nodes.sort_by_key(|&node| {
+            let charged = charged[node].map(|charged| charged.cost.unsigned_abs());
             let node = graph.node(node);
-            Reverse((node.self_cost.unsigned_abs(), node.total.cost.unsigned_abs()))
+            Reverse((charged, node.self_cost.unsigned_abs(), node.total.cost.unsigned_abs()))
         });
-        let candidates = nodes.len();
-        Self {
+        let has_own_code = nodes.iter().any(|&node| charged[node].is_some());
+        Ok(Self {
             graph,
-            packages: figures.packages(),
             costs,
+            hot_lines: HotLines::new(figures)?,
+            charged,
             title,
+            candidates: nodes.len(),
             nodes,
-            order: "self cost",
-            candidates,
+            order: if has_own_code {
+                "cost with library calls, own code first"
+            } else {
+                "self cost"
+            },
             context,
             sources: BTreeMap::new(),
-        }
+        })
     }
 
     /// Whether there is no function to show.
@@ -84,15 +72,6 @@ impl<'p> Annotation<'p> {
     pub fn select(&mut self, selected: &[bool]) {
         self.nodes.retain(|&node| selected[node]);
         self.candidates = self.nodes.len();
-    }
-
-    /// Moves the program's own functions, whose source the reader has, before all others.
-    pub fn put_own_code_first(&mut self) {
-        let is_foreign = |&node: &usize| !self.packages.is_own(self.graph.node(node).function);
-        if !self.nodes.is_sorted_by_key(is_foreign) {
-            self.nodes.sort_by_key(is_foreign);
-            self.order = "self cost, own code first";
-        }
     }
 
     /// Keeps the first functions.
@@ -112,6 +91,17 @@ impl<'p> Annotation<'p> {
         last_lines
     }
 
+    /// Whether a text plainly is not that of the file `recorded`, by the first function whose
+    /// hottest line is in it.
+    pub fn is_contradicted_by(&self, recorded: &str, source: &SourceFile) -> bool {
+        for &node in &self.nodes {
+            if let Some(hot_line) = self.hot_line(node).filter(|it| it.file == Some(recorded)) {
+                return source.contradicts(self.graph.identity(node), hot_line);
+            }
+        }
+        false
+    }
+
     /// Gives the text of one of the [`files`](Self::files).
     pub fn add_source(&mut self, recorded: &'p str, source: SourceFile) {
         self.sources.insert(recorded, source);
@@ -121,12 +111,19 @@ impl<'p> Annotation<'p> {
         self.costs.of(self.graph.node(node).function)
     }
 
+    pub(super) fn has_totals(&self, node: usize) -> bool {
+        self.costs.has_totals(self.graph.node(node).function)
+    }
+
+    pub(super) fn hot_line(&self, node: usize) -> Option<HotLine<'p>> {
+        self.hot_lines.of(self.graph.node(node).function)
+    }
+
     pub(super) fn source(&self, file: Option<&str>) -> Option<&SourceFile> {
         self.sources.get(file?)
     }
 
     pub(super) fn text(&self, file: Option<&str>, line: Option<u32>) -> Option<&str> {
-        let index = line?.checked_sub(1)?;
-        self.source(file)?.lines.get(index as usize).map(String::as_str)
+        self.source(file)?.line(line?)
     }
 }

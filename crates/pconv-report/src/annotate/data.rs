@@ -1,12 +1,14 @@
 //! Annotated source for programs: the lines that have costs, as CSV and JSON.
 
 use pconv_model::LineCost;
+use pconv_schemas::archive::number;
 use serde::Serialize;
+use serde_json::Number;
 
 use super::annotation::Annotation;
 use crate::cells::{exact_cell, optional_cell, raw_cell};
 use crate::document::{Cell, Column, Table};
-use crate::json::{Costs, Functions, Head, Name};
+use crate::json::{Costs, Functions, Head, HottestLine, Name};
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
@@ -14,6 +16,8 @@ struct FunctionJson<'a> {
     name: Name<'a>,
     #[serde(flatten)]
     costs: Costs,
+    charged: Option<Number>,
+    hot_line: Option<HottestLine<'a>>,
     lines: Vec<LineJson<'a>>,
 }
 
@@ -21,8 +25,10 @@ struct FunctionJson<'a> {
 struct LineJson<'a> {
     file: Option<&'a str>,
     line: Option<u32>,
-    #[serde(flatten)]
-    costs: Costs,
+    #[serde(rename = "self")]
+    self_cost: Number,
+    total: Option<Number>,
+    exact: bool,
     calls: Option<u64>,
     source: Option<&'a str>,
 }
@@ -34,13 +40,15 @@ impl<'p> Annotation<'p> {
         let mut table = Table::new(headings.map(Column::text));
         let event = self.graph.event();
         for &node in &self.nodes {
+            let has_totals = self.has_totals(node);
             for cost in self.lines(node) {
+                let has_total = has_totals || cost.line.is_none();
                 table.push([
                     Cell::text(self.graph.identity(node).name),
                     optional_cell(cost.file),
                     cost.line.map_or(Cell::Empty, Cell::plain),
                     raw_cell(event, cost.self_cost.cost),
-                    raw_cell(event, cost.total.cost),
+                    if has_total { raw_cell(event, cost.total.cost) } else { Cell::Empty },
                     exact_cell(cost.self_cost, cost.total),
                     cost.calls.map_or(Cell::Empty, Cell::plain),
                     Cell::text(event.unit.to_string()),
@@ -53,19 +61,24 @@ impl<'p> Annotation<'p> {
 
     pub(super) fn json(&self) -> impl Serialize {
         let event = self.graph.event();
-        let line_json = |cost: &LineCost<'p>| LineJson {
+        let line_json = |cost: &LineCost<'p>, has_totals: bool| LineJson {
             file: cost.file,
             line: cost.line,
-            costs: Costs::new(event, cost.self_cost, cost.total),
+            self_cost: number(event, cost.self_cost.cost),
+            total: (has_totals || cost.line.is_none()).then(|| number(event, cost.total.cost)),
+            exact: cost.self_cost.exact && cost.total.exact,
             calls: cost.calls,
             source: self.text(cost.file, cost.line),
         };
         let function_json = |&node: &usize| {
             let figures = self.graph.node(node);
+            let has_totals = self.has_totals(node);
             FunctionJson {
                 name: self.graph.identity(node).into(),
                 costs: Costs::new(event, figures.self_figure(), figures.total),
-                lines: self.lines(node).iter().map(line_json).collect(),
+                charged: self.charged[node].map(|charged| number(event, charged.cost)),
+                hot_line: self.hot_line(node).map(|line| HottestLine::new(event, line)),
+                lines: self.lines(node).iter().map(|it| line_json(it, has_totals)).collect(),
             }
         };
         let functions = self.nodes.iter().map(function_json).collect();

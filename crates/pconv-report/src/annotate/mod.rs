@@ -4,4 +4,4 @@ mod annotation;
 mod data;
 mod report;
 
-pub use self::annotation::{Annotation, SourceFile, short_files_warning};
+pub use self::annotation::Annotation;

@@ -1,38 +1,35 @@
 //! Annotated source for people: one table for each function and file.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use pconv_model::LineCost;
+use pconv_model::{Cost, Figure, LineCost, base_name};
 use unicode_width::UnicodeWidthStr;
 
 use super::annotation::Annotation;
 use crate::cells::{cost_cells, count_cell, headline, optional_cell};
 use crate::document::{Cell, Column, Report, Table};
 use crate::json::write_json;
+use crate::words::count;
 use crate::{Reportable, Request};
 
 const TAB_STOP: usize = 4;
+/// Code inlined from another file gets a table if it has one part in this many of its function's
+/// total. An optimised Rust function has lines in dozens of files.
+const LEAST_INLINED_PART: Cost = 100;
 
 impl Reportable for Annotation<'_> {
     fn report(&self, _: Request) -> Report {
         let mut report = Report::new(self.title);
         report.facts(headline(self.graph, self.nodes.len(), self.candidates, Some(self.order)));
-        let has_calls = self.graph.profile().has_calls();
         for &node in &self.nodes {
-            let function = self.graph.identity(node);
-            report.heading(format!("{}: {}", function.name, self.figures(node)));
-            for lines in self.lines(node).chunk_by(|a, b| a.file == b.file) {
-                let file = lines[0].file;
-                // perf gives a function no file, and inlined code a function of its own.
-                let is_own = file == function.file || function.file.is_none();
-                let found = self.source(file).map(|source| source.path.clone());
-                let path = found.as_deref().or(file).unwrap_or("unknown file");
-                let heading = if is_own { path.to_owned() } else { format!("inlined from {path}") };
-                let definition = function.line.filter(|&line| is_own && line > 0);
-                let numbers = self.shown_lines(lines, definition, self.context);
-                report.table(self.source_table(lines, &numbers, heading, has_calls));
+            let name = self.graph.identity(node).name;
+            report.heading(format!("{name}: {}", self.figures(node)));
+            if let Some(hottest) = self.hottest_line(node) {
+                report.facts([("Hottest line", hottest)]);
             }
+            self.add_files(node, &mut report);
         }
         report
     }
@@ -47,13 +44,64 @@ impl Reportable for Annotation<'_> {
 }
 
 impl Annotation<'_> {
+    fn cost_and_share(&self, figure: Figure) -> String {
+        let [cost, share] = cost_cells(self.graph, figure);
+        format!("{} ({})", cost.shown(), share.shown())
+    }
+
     fn figures(&self, node: usize) -> String {
         let node = self.graph.node(node);
-        let show = |figure| {
-            let [cost, share] = cost_cells(self.graph, figure);
-            format!("{} ({})", cost.shown(), share.shown())
+        let [own, total] = [node.self_figure(), node.total].map(|it| self.cost_and_share(it));
+        format!("self {own}, total {total}")
+    }
+
+    /// The place, cost and text of the hottest line, unless the table shows it at a glance.
+    fn hottest_line(&self, node: usize) -> Option<String> {
+        const FEW_LINES: usize = 2;
+        let hottest = self.hot_line(node).filter(|_| self.lines(node).len() > FEW_LINES)?;
+        let file = hottest.file.map(|file| format!("{}:", base_name(file))).unwrap_or_default();
+        let mut said = format!("{file}{}, {}", hottest.line, self.cost_and_share(hottest.charged));
+        if let Some(text) = self.text(hottest.file, Some(hottest.line)) {
+            said += &format!(": {}", expand_tabs(text.trim()));
+        }
+        Some(said)
+    }
+
+    /// Adds a table for each file that the function has lines in: its own, and then the others by
+    /// falling cost.
+    fn add_files(&self, node: usize, report: &mut Report) {
+        let function = self.graph.identity(node);
+        let hottest_file = self.hot_line(node).map(|line| line.file);
+        // perf gives a function no file, and inlined code a function of its own.
+        let is_own = |file: Option<&str>| file == function.file || function.file.is_none();
+        let size = |lines: &[LineCost<'_>]| {
+            lines.iter().map(|it| it.total.cost.saturating_abs()).fold(0, Cost::saturating_add)
         };
-        format!("self {}, total {}", show(node.self_figure()), show(node.total))
+        let mut files: Vec<_> = self.lines(node).chunk_by(|a, b| a.file == b.file).collect();
+        files.sort_by_key(|lines| Reverse((is_own(lines[0].file), size(lines))));
+
+        let least = self.graph.node(node).total.cost.saturating_abs() / LEAST_INLINED_PART;
+        let mut left_out = 0;
+        for lines in files {
+            let file = lines[0].file;
+            if !is_own(file) && hottest_file != Some(file) && size(lines) < least {
+                left_out += 1;
+                continue;
+            }
+            let found = self.source(file).map(|source| source.path.as_str());
+            let path = found.or(file).unwrap_or("unknown file");
+            let heading =
+                if is_own(file) { path.to_owned() } else { format!("inlined from {path}") };
+            let definition = function.line.filter(|&line| is_own(file) && line > 0);
+            let numbers = self.shown_lines(lines, definition, self.context);
+            report.table(self.source_table(lines, &numbers, heading, self.has_totals(node)));
+        }
+        if left_out > 0 {
+            let files = count(left_out, "more file");
+            report.paragraph(format!(
+                "Under 1% each is inlined from {files}. CSV and JSON have every line."
+            ));
+        }
     }
 
     /// The lines that have costs and, where there is a source, those around them.
@@ -84,15 +132,22 @@ impl Annotation<'_> {
         lines: &[LineCost<'_>],
         numbers: &BTreeSet<u32>,
         heading: String,
-        has_calls: bool,
+        has_totals: bool,
     ) -> Table {
-        let calls = has_calls.then_some("Calls");
-        let figures = ["Self", "Total", "Total %"].into_iter().chain(calls);
-        let columns = figures.clone().chain(["Line"]).map(Column::number);
+        let mut figures =
+            if has_totals { vec!["Self", "Total", "Total %"] } else { vec!["Self", "Self %"] };
+        if has_totals && self.graph.profile().has_calls() {
+            figures.push("Calls");
+        }
+        let columns = figures.iter().copied().chain(["Line"]).map(Column::number);
         let mut table = Table::new(columns.chain([Column::text(heading)]));
         let mut push = |cost: Option<&LineCost<'_>>, line: Cell, text: Cell| {
-            let mut cells = cost.map(|cost| self.line_cells(cost)).unwrap_or_default().to_vec();
-            cells.truncate(figures.clone().count());
+            let mut cells = match cost {
+                Some(cost) if has_totals => self.line_cells(cost).to_vec(),
+                Some(cost) => cost_cells(self.graph, cost.self_cost).to_vec(),
+                None => Vec::new(),
+            };
+            cells.resize(figures.len(), Cell::Empty);
             table.push(cells.into_iter().chain([line, text]));
         };
         let by_line: BTreeMap<_, _> = lines.iter().map(|cost| (cost.line, cost)).collect();
@@ -106,7 +161,7 @@ impl Annotation<'_> {
             let text = optional_cell(self.text(file, Some(number)).map(expand_tabs));
             push(by_line.get(&Some(number)).copied(), Cell::plain(number), text);
         }
-        if let Some(&rest) = by_line.get(&None) {
+        if let Some(&rest) = by_line.get(&None).filter(|it| has_totals || it.self_cost.cost != 0) {
             push(Some(rest), Cell::Empty, Cell::text("(on no line)"));
         }
         table

@@ -1,8 +1,11 @@
 //! The figures of a summary.
 
 use pconv_model::{
-    Attribution, CallGraph, Error, Figure, Figures, FunctionId, Hot, HotPath, Names, PackageCost,
+    Attribution, CallGraph, Error, Figure, Figures, FunctionId, Hot, HotLine, HotLines, HotPath,
+    Location, LocationId, Names, PackageCost,
 };
+
+use crate::SourceFile;
 
 /// Functions in the list by self cost.
 const HOTTEST: usize = 5;
@@ -18,6 +21,9 @@ pub struct Summary<'a> {
     pub packages: Vec<PackageCost>,
     /// The own functions, each with its charged cost, most charged first.
     pub own: Vec<(FunctionId, Figure)>,
+    pub(super) hot_lines: HotLines<'a>,
+    /// The text of the first own function's hottest line.
+    pub(super) hot_text: Option<String>,
     /// The path that the most cost takes.
     pub hot_path: HotPath,
     pub(super) hottest: Vec<Hot>,
@@ -35,11 +41,37 @@ impl<'a> Summary<'a> {
             title,
             packages: attribution.package_costs(),
             own: attribution.own_functions(),
+            hot_lines: HotLines::new(figures)?,
+            hot_text: None,
             hot_path: HotPath::new(&attribution, figures.graph())?,
             hottest: attribution.hottest(HOTTEST),
             attribution,
             arguments: None,
         })
+    }
+
+    /// The first own function and its hottest line.
+    pub(super) fn first_hot_line(&self) -> Option<(FunctionId, HotLine<'a>)> {
+        let &(function, _) = self.own.first()?;
+        Some((function, self.hot_lines.of(function)?))
+    }
+
+    /// Quotes the first own function's hottest line, if `read` finds the file at its recorded path
+    /// and that fits the profile. This replaces any earlier text.
+    pub fn quote_source(&mut self, read: impl FnOnce(&str) -> Option<SourceFile>) {
+        self.hot_text = self.first_hot_line().and_then(|(function, hot_line)| {
+            let source = read(hot_line.file?)?;
+            let symbols = self.graph.profile().symbols();
+            let is_past_end = |(index, at): (usize, &Location)| {
+                at.line.is_some_and(|line| source.ends_before(line))
+                    && symbols.file_at(LocationId::from_index(index)) == hot_line.file
+            };
+            let is_short = symbols.locations().iter().enumerate().any(is_past_end);
+            if is_short || source.contradicts(symbols.identity(function), hot_line) {
+                return None;
+            }
+            Some(source.line(hot_line.line)?.trim().replace('\t', " "))
+        });
     }
 
     /// Ends the report with commands that look closer. `arguments` are the inputs and the flags that

@@ -7,7 +7,7 @@ use serde_json::Number;
 
 use super::figures::Summary;
 use super::samples;
-use crate::json::{Costs, Head, Name};
+use crate::json::{Costs, Head, HottestLine, Name};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
@@ -37,6 +37,7 @@ struct Own<'a> {
     total: Number,
     exact: bool,
     calls: Option<u64>,
+    hot_line: Option<HottestLine<'a>>,
 }
 
 #[derive(Serialize)]
@@ -81,6 +82,7 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
             total: amount(total.cost),
             exact: charged.exact && total.exact,
             calls: stated.and_then(|node| node.calls),
+            hot_line: summary.hot_lines.of(function).map(|line| HottestLine::new(event, line)),
         }
     });
     let hot_path = summary.hot_path.steps(usize::MAX).into_iter().map(|step| Step {

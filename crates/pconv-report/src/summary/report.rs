@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pconv_model::{Figure, FunctionId, with_separators};
+use pconv_model::{Figure, FunctionId, HotLine, base_name, with_separators};
 use pconv_style::printable;
 
 use super::figures::Summary;
@@ -26,21 +26,23 @@ const LEAST_SHARE: f64 = 0.005;
 /// The columns that a name may take in a row that has three.
 const NAME_COLUMNS: usize = 30;
 const ALWAYS_LISTED: usize = 3;
+const OWN_HEADING: &str = "Own code, charged with the library code that it calls";
 
 impl Reportable for Summary<'_> {
     fn report(&self, _: Request) -> Report {
         let facts = self.facts();
         let commands = self.commands();
         let mut tables = Vec::new();
+        let mut quote = None;
         if self.attribution.shows_own_code() {
-            tables
-                .push(("Own code, charged with the library code that it calls", self.own_table()));
+            tables.push((OWN_HEADING, self.own_table()));
+            quote = self.quote();
         }
         tables.push(("Cost by package", self.package_table(PACKAGE_ROWS)));
         tables.push(("Hottest functions by self cost", self.hottest_table()));
 
         // The hot path gets the lines that are left.
-        let head = 2 + facts.len();
+        let head = 2 + facts.len() + if quote.is_some() { 2 } else { 0 };
         let tail = if commands.is_empty() { 0 } else { 2 + commands.len() };
         let used: usize = tables.iter().map(|(_, it)| LINES_ABOVE_TABLE + it.rows().len()).sum();
         let room = LINES.saturating_sub(head + used + tail + LINES_ABOVE_TABLE);
@@ -51,6 +53,9 @@ impl Reportable for Summary<'_> {
         for (heading, table) in tables {
             if !table.rows().is_empty() {
                 report.heading(heading).table(table.without_empty_columns());
+            }
+            if let Some(quote) = quote.take_if(|_| heading == OWN_HEADING) {
+                report.preformatted([quote]);
             }
         }
         if !commands.is_empty() {
@@ -155,11 +160,39 @@ impl Summary<'_> {
         count_cell(self.graph.stated(function).and_then(|node| node.calls))
     }
 
+    /// Where a function's hottest line is: `models.py:12`.
+    fn line_place(&self, function: FunctionId, hot_line: HotLine<'_>) -> String {
+        let is_own_file = hot_line.file == self.attribution.symbols().identity(function).file;
+        let own_file = self.names.file(function).filter(|_| is_own_file);
+        match own_file.or(hot_line.file.map(base_name)) {
+            Some(file) => format!("{file}:{}", hot_line.line),
+            None => format!("line {}", hot_line.line),
+        }
+    }
+
+    /// The first own function's hottest line with its text.
+    fn quote(&self) -> Option<String> {
+        let (function, hot_line) = self.first_hot_line()?;
+        let place = self.line_place(function, hot_line);
+        Some(fitted(&format!("{place}:  {}", self.hot_text.as_ref()?), COLUMNS))
+    }
+
     fn own_table(&self) -> Table {
         let figures = ["Charged", "%", "Total", "Calls"].map(Column::number);
-        let mut table = Table::new(figures.into_iter().chain(name_and_place()));
+        let hottest = Column::text("Hottest line").shortened(Shorten::Start);
+        let mut table = Table::new(figures.into_iter().chain(name_and_place()).chain([hottest]));
         let rows = self.worth_listing(self.own.iter().map(|it| it.1), OWN_ROWS);
-        for &(function, charged) in self.own.iter().take(rows) {
+        let listed = &self.own[..rows.min(self.own.len())];
+        // Where every hottest line is in its function's own file, the places would say nothing new.
+        let needs_places = listed.iter().any(|&(function, _)| {
+            let file = self.attribution.symbols().identity(function).file;
+            self.hot_lines.of(function).is_none_or(|it| file.is_some() && it.file != file)
+        });
+        for &(function, charged) in listed {
+            let hottest = self.hot_lines.of(function).map(|line| {
+                let share = self.percent_cell(line.charged);
+                format!("{} ({})", self.line_place(function, line), share.shown())
+            });
             let total = self.graph.stated(function).map_or(charged, |node| node.total);
             table.push([
                 cost_cell(self.graph.event(), charged),
@@ -167,7 +200,8 @@ impl Summary<'_> {
                 self.percent_cell(total),
                 self.calls_cell(function),
                 Cell::text(self.names.short(function)),
-                optional_cell(self.names.place(function)),
+                optional_cell(self.names.place(function).filter(|_| needs_places)),
+                optional_cell(hottest),
             ]);
         }
         table

@@ -80,6 +80,22 @@ pub struct OwnFunction {
     pub exact: bool,
     /// The number of calls, if the profiler counts them.
     pub calls: Option<u64>,
+    /// Its hottest line, if the profile tells which that is.
+    pub hot_line: Option<HotLine>,
+}
+
+/// The line of a function that is charged with the most cost.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct HotLine {
+    /// Its file, which differs from the function's where code was inlined.
+    pub file: Option<String>,
+    /// Its number.
+    pub line: u32,
+    /// Its self cost, plus the library code that it calls if its function is own.
+    pub charged: f64,
+    /// Whether the input determines that. If not, it is an estimate.
+    pub exact: bool,
 }
 
 /// A frame of the hot path.
@@ -198,6 +214,10 @@ pub struct AnnotatedFunction {
     /// Its costs.
     #[serde(flatten)]
     pub costs: Costs,
+    /// For an own function, its self cost plus the library code that it calls.
+    pub charged: Option<f64>,
+    /// Its hottest line, if the profile tells which that is.
+    pub hot_line: Option<HotLine>,
     /// Its lines that have a cost.
     pub lines: Vec<SourceLine>,
 }
@@ -210,9 +230,15 @@ pub struct SourceLine {
     pub file: Option<String>,
     /// Its number. `None` holds the cost that the profiler put on no line.
     pub line: Option<u32>,
-    /// Its costs.
-    #[serde(flatten)]
-    pub costs: Costs,
+    /// The cost in it alone.
+    #[serde(rename = "self")]
+    pub self_cost: f64,
+    /// The cost in it and in what it calls, unless the profiler gives calls no line, as V8 does.
+    pub total: Option<f64>,
+    /// Whether the input determines these costs. If not, they are estimates.
+    pub exact: bool,
+    /// The number of calls that it made, if the profiler counts them.
+    pub calls: Option<u64>,
     /// Its text, if the file was found.
     pub source: Option<String>,
 }

@@ -14,13 +14,13 @@ pub struct Line {
 }
 
 impl Line {
-    pub(super) fn new(cost: &LineCost<'_>, event: &Event) -> Self {
+    pub(super) fn new(cost: &LineCost<'_>, event: &Event, has_totals: bool) -> Self {
         Self {
             file: cost.file.map(str::to_owned),
             number: cost.line,
             self_cost: event.value(cost.self_cost.cost),
             total: event.value(cost.total.cost),
-            is_exact: cost.total.exact,
+            is_exact: cost.total.exact && (has_totals || cost.line.is_none()),
             calls: cost.calls,
         }
     }
@@ -40,7 +40,8 @@ impl Line {
         self.self_cost
     }
 
-    /// The cost in the line and in what it calls.
+    /// The cost in the line and in what it calls. V8 gives calls no line, so there this is only
+    /// the self cost, and [not exact](Self::is_exact) if the function makes calls.
     pub fn total(&self) -> f64 {
         self.total
     }

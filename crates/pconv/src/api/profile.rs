@@ -204,7 +204,8 @@ impl Profile {
         let id = symbols.function_ids().find(|&id| symbols.identity(id) == function.identity());
         let Some(id) = id.filter(|_| profile.has_lines()) else { return Vec::new() };
         let costs = LineCosts::new(profile, self.loaded.event);
-        costs.of(id).iter().map(|cost| Line::new(cost, self.loaded.chosen())).collect()
+        let has_totals = costs.has_totals(id);
+        costs.of(id).iter().map(|cost| Line::new(cost, self.loaded.chosen(), has_totals)).collect()
     }
 
     /// Only the cost under the functions that match `glob`, as `--focus` keeps it.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_model::Symbols;
-use pconv_report::annotate::SourceFile;
+use pconv_report::SourceFile;
 
 use super::source_paths;
 use crate::session::Session;
@@ -88,6 +88,9 @@ impl SourceFiles {
     /// Finds the files of a profile under the roots. They are weighed together, so this comes before
     /// any is read.
     pub(crate) fn of(mut self, symbols: &Symbols) -> Self {
+        if self.roots.is_empty() {
+            return self;
+        }
         let own = symbols.function_ids().filter_map(|function| symbols.function(function).file);
         let inlined = symbols.locations().iter().filter_map(|location| location.file);
         let files: HashSet<_> = own.chain(inlined).collect();

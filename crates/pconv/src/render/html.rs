@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use pconv_emit_html::{Explorer, ReadSource, Thresholds};
 use pconv_model::Figures;
-use pconv_report::annotate::short_files_warning;
+use pconv_report::short_files_warning;
 use rayon::prelude::*;
 
 use super::options::GraphOptions;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use pconv_model::{Figures, Pattern};
-use pconv_report::annotate::short_files_warning;
+use pconv_report::short_files_warning;
 use pconv_report::words::listed;
 
 use crate::api::figures::AnnotationFigures;
@@ -100,7 +100,7 @@ impl Annotation<'_> {
     /// Its formats, the default first.
     pub const FORMATS: &'static [Format] = TABLE_FORMATS;
     /// What it needs of a profile.
-    pub const NEEDS: Needs = Purpose::Report.needing(Needs::LINES);
+    pub const NEEDS: Needs = Purpose::Report.needing(Needs::STACKS_AND_LINES);
 
     /// Its figures.
     pub fn figures(&self) -> Result<AnnotationFigures> {
@@ -119,7 +119,7 @@ impl Report for Annotation<'_> {
         let files = SourceFiles::anywhere(source_roots).map_err(Error::new)?.of(profile.symbols());
         let figures = Figures::new(profile, *event);
         outputs.write(|target, out| {
-            let mut annotation = pconv_report::annotate::Annotation::new(&figures, name, *context);
+            let mut annotation = pconv_report::annotate::Annotation::new(&figures, name, *context)?;
             if annotation.is_empty() {
                 bail!("{name} has no costs by line; {WHERE_LINES_ARE}");
             }
@@ -128,10 +128,6 @@ impl Report for Annotation<'_> {
                 if annotation.is_empty() {
                     bail!("no matching function has costs by line; {HOW_TO_GET_LINES}");
                 }
-            }
-            // Scripts rely on the order of the data formats.
-            if !target.is_for_programs() {
-                annotation.put_own_code_first();
             }
             annotation.truncate(*limit);
             read_sources(&mut annotation, &files, outputs.session);
@@ -154,6 +150,9 @@ fn read_sources(
     }
     for (file, last_line) in named_files {
         match files.read(file, session) {
+            Ok(source) if annotation.is_contradicted_by(file, &source) => {
+                missing.push(format!("{file} (its text does not fit the profile)"));
+            }
             Ok(source) => {
                 if source.ends_before(last_line) {
                     short.push(source.path.clone());

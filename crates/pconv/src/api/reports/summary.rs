@@ -1,5 +1,7 @@
 //! Where the cost goes, on one screen.
 
+use std::path::{Path, PathBuf};
+
 use pconv_model::{Figures, Keep};
 
 use crate::api::figures::SummaryFigures;
@@ -8,6 +10,7 @@ use crate::api::report::{Report, figures_of};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::idle::Purpose;
+use crate::input::source_files::SourceFiles;
 use crate::needs::Needs;
 use crate::output::plan::Outputs;
 
@@ -16,12 +19,13 @@ use crate::output::plan::Outputs;
 pub struct Summary<'a> {
     profile: &'a Profile,
     arguments: Option<Vec<String>>,
+    source_roots: Vec<PathBuf>,
 }
 
 impl Profile {
     /// Where the cost goes. It is worked out when it is written or asked for its figures.
     pub fn summary(&self) -> Summary<'_> {
-        Summary { profile: self, arguments: None }
+        Summary { profile: self, arguments: None, source_roots: Vec::new() }
     }
 }
 
@@ -36,6 +40,13 @@ impl Summary<'_> {
     /// the command reads this profile.
     pub fn with_commands(mut self, arguments: Vec<String>) -> Self {
         self.arguments = Some(arguments);
+        self
+    }
+
+    /// Looks for the hottest line's file under a folder, before its recorded path. It may be
+    /// repeated. Markdown, which gets passed on, quotes only a file under such a folder.
+    pub fn source_root(mut self, folder: impl AsRef<Path>) -> Self {
+        self.source_roots.push(folder.as_ref().to_owned());
         self
     }
 
@@ -58,6 +69,16 @@ impl Report for Summary<'_> {
         if let Some(arguments) = &self.arguments {
             summary = summary.with_commands(arguments.clone());
         }
-        outputs.write_report(&summary)
+        outputs.write(|target, out| {
+            if !target.is_for_programs() {
+                let files = match target.format {
+                    Format::Text => SourceFiles::anywhere(&self.source_roots)?,
+                    _ => SourceFiles::under(&self.source_roots)?,
+                };
+                let symbols = loaded.profile.symbols();
+                summary.quote_source(|file| files.of(symbols).read(file, outputs.session).ok());
+            }
+            target.write_report(&summary, out)
+        })
     }
 }

@@ -24,6 +24,10 @@ pub(crate) struct Args {
     /// Profiles in any format. Several are added up. None, or -, is standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
+    /// Look for the hottest line's file under DIR, by the end of its recorded path. Repeat it for
+    /// several folders
+    #[arg(long, value_name = "DIR", help_heading = "Source")]
+    source_root: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -44,8 +48,9 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
             false => path,
         });
     }
-    // The flags of the output change nothing in the profile, so suggested commands leave them out.
-    arguments.extend(console.given.outside::<OutputArgs>().iter().map(Flag::argument));
-    outputs.write(&profile.summary().with_commands(arguments))?;
+    // Only the flags of the input change the profile, so suggested commands leave the others out.
+    arguments.extend(console.given.within::<InputArgs>().iter().map(Flag::argument));
+    let summary = args.source_root.iter().fold(profile.summary(), Summary::source_root);
+    outputs.write(&summary.with_commands(arguments))?;
     Ok(Status::Done)
 }
