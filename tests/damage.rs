@@ -93,6 +93,21 @@ fn odd_numbers() {
 }
 
 #[test]
+fn source_maps_and_their_scripts() {
+    let read = |name: &str| fs::read(fixture("source-maps/first").join(name)).unwrap();
+    let mut rng = Rng::with_seed(1);
+    for round in 0..300 {
+        let mut files = [read("kinds.cpuprofile"), read("kinds.js.map"), read("kinds.js")];
+        let damaged = &mut files[1 + round % 2];
+        let at = rng.usize(..damaged.len());
+        // A letter or digit mostly leaves the JSON whole, and moves the tokens after it.
+        damaged[at] = rng.alphanumeric() as u8;
+        let input = files[..2 + round % 3 % 2].join(&harness::FILE_SEPARATOR);
+        assert!(harness::run("source-map", &input), "round {round}");
+    }
+}
+
+#[test]
 fn what_the_fuzzers_found() {
     for file in files_under(&root().join("fuzz/findings")) {
         let target = file.parent().unwrap().file_name().unwrap().to_str().unwrap();

@@ -4,6 +4,7 @@
 
 mod profile;
 mod records;
+mod source_map;
 
 use pconv_parse::{Context, Format, Options, Source};
 use pconv_records::Kind;
@@ -13,7 +14,8 @@ pub const FILE_SEPARATOR: u8 = 0x0c;
 
 /// Reads `bytes` as the target of this name does, and puts what was read to use.
 ///
-/// Says whether it was read. A target is a name that `-f` takes, a kind of record, or `detect`.
+/// Says whether it was read. A target is a name that `-f` takes, a kind of record,
+/// `source-map` or `detect`.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
     // The length picks the options, so that an input stays a plain file that pconv can open.
     let (keep_threads, functions_only) = (bytes.len() & 1 != 0, bytes.len() & 2 != 0);
@@ -40,6 +42,11 @@ fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Resul
         "radical" => return records::radical(bytes, context),
         "csp" => return records::csp(bytes, context),
         "usage" => return records::usage(bytes, context),
+        "source-map" => {
+            let (profile, files) = source_map::split(bytes);
+            context.script_files = Some(Box::new(files));
+            return read("cpuprofile", profile, context);
+        }
         "detect" => match target_of(bytes) {
             Some(target) => return read(target, bytes, context),
             None => None,

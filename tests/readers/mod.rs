@@ -16,6 +16,7 @@ mod perf_data;
 mod pprof;
 mod python;
 mod reports;
+mod source_maps;
 mod threads;
 mod trace;
 mod valgrind;

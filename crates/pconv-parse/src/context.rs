@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pconv_model::{Evidence, Keep, Profile, SampleOptions, SampleSink, Selection, with_separators};
 
 use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
+use crate::script_files::{self, ScriptFiles, Unusable};
 use crate::{Error, Place, Result};
 
 /// An event is a small part of a profile if another has this many times its samples.
@@ -42,6 +43,10 @@ pub struct Context {
     pub resolver: Option<Box<dyn Resolver>>,
     /// The binaries whose symbols were asked for in vain.
     unresolved: BTreeMap<Unresolved, Vec<String>>,
+    /// Finds source maps. Without it, V8's functions stay as they were recorded.
+    pub script_files: Option<Box<dyn ScriptFiles>>,
+    /// By script, why its source map is not used.
+    pub(crate) unusable_maps: BTreeMap<String, Unusable>,
     /// By event, how many samples have a cost in it, where events may have samples of their own.
     pub(crate) samples_by_event: Vec<u64>,
     first_damage: Option<Error>,
@@ -133,6 +138,7 @@ impl Context {
         for (&reason, paths) in &self.unresolved {
             self.warnings.push(unresolved_warning(reason, paths));
         }
+        self.warnings.extend(script_files::warning(&self.unusable_maps));
         if let Some(first) = self.first_damage {
             self.warnings.push(match self.more_damage {
                 0 => format!("{first}; skipped that and read what is whole"),

@@ -10,6 +10,7 @@ use pconv_model::{
 use pconv_schemas::frame::{ANONYMOUS, Frame};
 use serde::Deserialize;
 
+use crate::source_maps::Originals;
 use crate::{Context, Error, Options, Result, Source, frames, json};
 
 const TIME: usize = 0;
@@ -254,6 +255,7 @@ struct Tree<'a> {
     indexes: HashMap<i64, usize>,
     parents: Vec<Option<usize>>,
     stacks: Vec<Option<StackId>>,
+    originals: Originals<'a>,
     options: Options,
 }
 
@@ -273,7 +275,14 @@ impl<'a> Tree<'a> {
             }
         }
         let stacks = vec![None; nodes.len()];
-        Ok(Self { nodes, indexes, parents, stacks, options: context.options })
+        let wants_lines = !context.options.functions_only;
+        let frames = nodes.iter().flat_map(|node| {
+            let frame = node.call_frame.frame();
+            let ticks = node.position_ticks.iter().filter(move |_| wants_lines);
+            ticks.map(move |at| Frame { line: line(at.line), ..frame }).chain([frame])
+        });
+        let originals = Originals::of(frames, context);
+        Ok(Self { nodes, indexes, parents, stacks, originals, options: context.options })
     }
 
     /// By event, the stack of each of a node's executing lines, with its share of the node's cost.
@@ -296,7 +305,7 @@ impl<'a> Tree<'a> {
         let mut stacks = Vec::with_capacity(lines.len());
         for line in lines {
             let frame = Frame { line, ..node.call_frame.frame() };
-            let location = frames::intern(frame, &mut sink.stacks.symbols, self.options);
+            let location = self.originals.intern(frame, &mut sink.stacks.symbols, self.options);
             stacks.push(sink.stacks.child(caller, location));
         }
         Ok(costs.map(|cost| stacks.iter().copied().zip(apportion(cost, &ticks)).collect()))
@@ -321,7 +330,7 @@ impl<'a> Tree<'a> {
         }
         for node in unknown.into_iter().rev() {
             let frame = self.nodes[node].call_frame.frame();
-            let location = frames::intern(frame, &mut sink.stacks.symbols, self.options);
+            let location = self.originals.intern(frame, &mut sink.stacks.symbols, self.options);
             stack = Some(sink.stacks.child(stack, location));
             self.stacks[node] = stack;
         }

@@ -7,6 +7,7 @@ use pconv_model::{Event, Header, Profile, Sample, Unit};
 use serde::Deserialize;
 
 use crate::cpuprofile::CallFrame;
+use crate::source_maps::Originals;
 use crate::{Context, Error, Result, Source, frames, json, json_keys};
 
 #[derive(Deserialize)]
@@ -23,6 +24,18 @@ struct Node {
     self_size: f64,
     #[serde(default)]
     children: Vec<Node>,
+}
+
+impl Node {
+    /// This node and all below it.
+    fn all(&self) -> impl Iterator<Item = &Self> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || {
+            let node = waiting.pop()?;
+            waiting.extend(&node.children);
+            Some(node)
+        })
+    }
 }
 
 /// Old CPU profiles have a `head` too, but their nodes count hits, and they have a start time.
@@ -42,13 +55,14 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let Some(head) = file.profile.map_or(file.head, |inner| inner.head) else {
         return Err(Error::new("this JSON has no `head`, so it is no V8 heap profile"));
     };
+    let originals = Originals::of(head.all().map(|node| node.call_frame.frame()), context);
     let bytes = Event::new("bytes", Unit::Bytes);
     let mut sink = context.sample_sink();
     let mut waiting = vec![(&head, None)];
     while let Some((node, mut stack)) = waiting.pop() {
         let frame = node.call_frame.frame();
         if stack.is_some() || frame.name != "(root)" {
-            let location = frames::intern(frame, &mut sink.stacks.symbols, context.options);
+            let location = originals.intern(frame, &mut sink.stacks.symbols, context.options);
             stack = Some(sink.stacks.child(stack, location));
         }
         if node.self_size != 0.0 {

@@ -7,7 +7,7 @@
 //! A [`Context`] goes with each input. It holds the [`Options`] and the selection of samples, and
 //! collects warnings. A reader tells it of damage, which is an [`Error`] at a [`Place`] unless
 //! reading is lenient. A reader that needs another file, such as a binary's symbols, asks the
-//! context's [`resolver`].
+//! context's [`resolver`]. V8's readers find source maps through its [`ScriptFiles`].
 //!
 //! [`chunks`] parses text on all cores, and [`pickle`] reads Python's pickles as data. The readers
 //! of run records use them too.
@@ -51,9 +51,11 @@ mod pstats;
 mod pyinstrument;
 mod registry;
 pub mod resolver;
+mod script_files;
 mod skipped;
 mod sleepy;
 mod source;
+mod source_maps;
 mod speedscope;
 mod threads;
 mod trace;
@@ -65,4 +67,5 @@ pub use crate::error::{Error, Place, Result};
 pub use crate::input::read;
 pub use crate::mistakes::INSTRUMENTS_ADVICE;
 pub use crate::registry::{Claim, Format};
+pub use crate::script_files::{MAX_SCRIPT_BYTES, ScriptFiles, ScriptPath};
 pub use crate::source::{MAX_WHOLE_BYTES, Source};

@@ -77,6 +77,20 @@ impl ReadOptions {
         self
     }
 
+    /// Adds a folder in which the source maps of V8's profiles are looked for first. They are also
+    /// looked for at each script's recorded path, and beside the profile.
+    pub fn source_maps(mut self, folder: impl AsRef<Path>) -> Self {
+        self.source_map_folders.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Whether source maps give JavaScript functions their original names, files and lines. They do
+    /// by default.
+    pub fn use_source_maps(mut self, yes: bool) -> Self {
+        self.ignores_source_maps = !yes;
+        self
+    }
+
     /// Keeps Valgrind's recursion levels (`f'2`) as functions of their own.
     pub fn separate_recursion(mut self, yes: bool) -> Self {
         self.separate_recursion = yes;

@@ -14,6 +14,7 @@ use super::opener::{is_stdin, name_of};
 use super::options::ReadOptions;
 use super::resolver::FileResolver;
 use super::runs::files_of;
+use super::script_files::LocalScripts;
 use crate::error::{ErrorKind, failure};
 use crate::idle::Versions;
 use crate::needs::Needs;
@@ -249,6 +250,11 @@ impl<'a> Loader<'a> {
     fn context(&self, path: Option<&Path>) -> Context {
         let mut context = Context::new(self.options.for_reader(self.needs));
         context.resolver = Some(Box::new(FileResolver::new(path, self.session.clone())));
+        if !self.options.ignores_source_maps {
+            let folders = &self.options.source_map_folders;
+            let files = LocalScripts::new(path, folders, self.session.clone());
+            context.script_files = Some(Box::new(files));
+        }
         context.selection = self.selection.clone();
         context.keep = self.needs.samples;
         context
@@ -279,6 +285,11 @@ impl<'a> Loader<'a> {
         source: Source<'_>,
         context: &mut Context,
     ) -> Result<Option<Profile>> {
+        if let Some(folder) = self.options.source_map_folders.iter().find(|it| !it.is_dir()) {
+            let folder = folder.display();
+            let cause = format!("--source-maps {folder}: not a folder; name the one with the maps");
+            return Err(failure(ErrorKind::InvalidArgument, cause));
+        }
         let Some(profile) = inputs::read_source(name, source, self.options.format, context)? else {
             return Ok(None);
         };

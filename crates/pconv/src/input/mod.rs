@@ -10,5 +10,6 @@ mod perf_script;
 pub(crate) mod record_host;
 mod resolver;
 mod runs;
+mod script_files;
 pub(crate) mod source_files;
 mod source_paths;

@@ -1,5 +1,7 @@
 //! How to load profiles.
 
+use std::path::PathBuf;
+
 use pconv_model::{PathRule, Pattern, Selection};
 use pconv_parse::Format;
 
@@ -24,6 +26,8 @@ pub struct ReadOptions {
     pub(crate) separate_recursion: bool,
     pub(crate) separate_callers: bool,
     pub(crate) keep_mangled: bool,
+    pub(crate) source_map_folders: Vec<PathBuf>,
+    pub(crate) ignores_source_maps: bool,
     pub(crate) path_rules: Vec<PathRule>,
     pub(crate) normalize: bool,
     /// Average several inputs rather than add them up.

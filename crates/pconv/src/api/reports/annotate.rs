@@ -22,7 +22,8 @@ use crate::session::Session;
 const WHERE_LINES_ARE: &str = "record Python with `py-spy record -f raw --full-filenames`, and \
      native code with callgrind or `perf script -F +srcline --full-source-path`; Node, Go and \
      Xdebug record lines anyway";
-const HOW_TO_GET_LINES: &str = "build it with debug information (-g)";
+const HOW_TO_GET_LINES: &str = "build native code with debug information (-g), and minify \
+     JavaScript with short lines (esbuild --line-limit=1)";
 /// How many files a note names.
 const NAMED_FILES: usize = 3;
 

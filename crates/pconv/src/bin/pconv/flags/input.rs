@@ -36,6 +36,12 @@ pub(crate) struct InputArgs {
     /// Leave Rust and C++ names mangled
     #[arg(long)]
     no_demangle: bool,
+    /// Look for JavaScript's source maps in this folder first
+    #[arg(long, value_name = "DIR")]
+    source_maps: Vec<PathBuf>,
+    /// Leave JavaScript's functions as V8 recorded them
+    #[arg(long, conflicts_with = "source_maps")]
+    no_source_maps: bool,
 
     /// Keep only the cost under matching functions, as the new 100%
     #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
@@ -132,6 +138,7 @@ impl InputArgs {
             .separate_recursion(self.separate_recursion)
             .separate_callers(self.separate_callers)
             .demangle(!self.no_demangle)
+            .use_source_maps(!self.no_source_maps)
             .mine(self.mine)
             .keep_idle(self.idle.keep_idle)
             .part(self.samples.part()?)
@@ -142,6 +149,9 @@ impl InputArgs {
         }
         if let Some(name) = &self.event {
             read = read.event(name);
+        }
+        for folder in &self.source_maps {
+            read = read.source_maps(folder);
         }
         for folder in &self.archive.strip_prefix {
             read = read.map_path(folder, "");
