@@ -83,7 +83,11 @@ fn an_unreadable_file_has_a_next_step() {
 
 #[test]
 fn source_is_not_promised_for_a_profile_that_names_no_files() {
-    let summary = pconv().words("summary fixtures/jfr/jdk17.jfr.gz").succeeds();
+    let scratch = Scratch::new();
+    let lines =
+        "events: Ir\nob=/app/shop\nfn=main\n3 10\ncfn=price\ncalls=1 7\n4 90\nfn=price\n7 90\n";
+    let profile = scratch.write("shop.callgrind", lines);
+    let summary = pconv().arg("summary").arg(&profile).succeeds();
     assert!(summary.text().contains("--focus") && !summary.text().contains("pconv annotate"));
-    pconv().words("annotate fixtures/jfr/jdk17.jfr.gz").succeeds().says("names no source files");
+    pconv().arg("annotate").arg(&profile).succeeds().says("names no source files");
 }

@@ -29,6 +29,7 @@ mod json;
 mod library;
 mod library_reports;
 mod limits;
+mod managed_lines;
 mod numbers;
 mod one_answer;
 mod outputs;

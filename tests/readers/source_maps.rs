@@ -62,7 +62,7 @@ fn maps_are_found_beside_the_profile_and_under_a_folder() {
         let piped = pconv().stdin(read_fixture(PROFILE));
         assert_is_mapped(piped.arg("--source-maps").arg(scratch.root()));
     }
-    pconv().arg(fixture(PROFILE)).words("--source-maps gone").exits(1).says("not a folder");
+    pconv().arg(fixture(PROFILE)).words("--source-maps gone").exits(2).says("not a folder");
 }
 
 #[test]

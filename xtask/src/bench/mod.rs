@@ -19,6 +19,7 @@ mod runs;
 mod scale;
 mod setup;
 mod shapes;
+mod source_maps;
 mod timeline;
 mod traces;
 
@@ -46,6 +47,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("scale", scale::run),
     ("timeline", timeline::run),
     ("shapes", shapes::run),
+    ("source-maps", source_maps::run),
     ("traces", traces::run),
 ];
 

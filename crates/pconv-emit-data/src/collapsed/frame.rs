@@ -22,7 +22,13 @@ pub(super) fn is_bare(profile: &Profile) -> bool {
 
 /// By function, its frame. If `is_bare`, objects are named only to tell two functions apart.
 pub(super) fn texts(symbols: &Symbols, is_bare: bool) -> Vec<String> {
-    let identities = || symbols.function_ids().map(|function| symbols.identity(function));
+    let identity = |function| {
+        let identity = symbols.identity(function);
+        // The file of a JVM method only repeats its class.
+        let repeats_name = |file: &str| file.ends_with(".java") || file.ends_with(".kt");
+        Identity { file: identity.file.filter(|file| !(is_bare && repeats_name(file))), ..identity }
+    };
+    let identities = || symbols.function_ids().map(identity);
     let mut namesakes: HashMap<Identity<'_>, u32> = HashMap::new();
     for identity in identities().filter(|_| is_bare) {
         *namesakes.entry(Identity { object: None, ..identity }).or_default() += 1;

@@ -63,9 +63,14 @@ impl ChunkHeader {
 
     /// Nanoseconds since 1970.
     pub(super) fn time(&self, ticks: i64) -> Option<i64> {
-        let ticks = i128::from(ticks) - i128::from(self.start_ticks);
-        let nanos = (ticks * 1_000_000_000).checked_div(self.ticks_per_second.into())?;
-        i64::try_from(nanos).ok()?.checked_add(self.start_nanos)
+        self.nanos(ticks.checked_sub(self.start_ticks)?)?.checked_add(self.start_nanos)
+    }
+
+    /// The length of so many ticks.
+    pub(super) fn nanos(&self, ticks: i64) -> Option<i64> {
+        let nanos =
+            (i128::from(ticks) * 1_000_000_000).checked_div(self.ticks_per_second.into())?;
+        i64::try_from(nanos).ok()
     }
 }
 
@@ -75,6 +80,12 @@ pub(super) struct Record<'a> {
     pub(super) place: Place,
     pub(super) type_id: u64,
     body: Bytes<'a>,
+}
+
+impl Record<'_> {
+    pub(super) fn is_event(&self) -> bool {
+        !matches!(self.type_id, METADATA | CHECKPOINT)
+    }
 }
 
 /// The records of a chunk, up to the first whose size is wrong.
@@ -209,6 +220,11 @@ impl<'c> Value<'c> {
             self.chunk.types.skip_field(field, &mut bytes, 0)?;
         }
         None
+    }
+
+    /// Whether its type has this field.
+    pub(super) fn has(self, name: &str) -> bool {
+        self.kind.fields.iter().any(|field| field.name == name)
     }
 
     /// A field that is a whole number or a boolean, or the key of the constant that it refers to.

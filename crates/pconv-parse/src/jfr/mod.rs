@@ -2,10 +2,15 @@
 //!
 //! A recording is a series of chunks. Each stands alone, so only one is in memory at a time.
 
+mod batches;
 mod bytes;
 mod chunk;
+mod constants;
+mod first_weights;
+mod measures;
 mod names;
 mod samples;
+mod thread_time;
 mod types;
 
 use std::io::Read;

@@ -20,7 +20,7 @@ pub(super) fn function(method: Option<Value<'_>>, symbols: &mut SymbolTable) -> 
         return None;
     }
     let descriptor = method.text("descriptor").unwrap_or_default();
-    let qualified;
+    let (qualified, file);
     let identity = if descriptor == KERNEL {
         Identity { object: Some("[kernel.kallsyms]"), ..Identity::named(&name) }
     } else if class.is_empty() {
@@ -31,9 +31,28 @@ pub(super) fn function(method: Option<Value<'_>>, symbols: &mut SymbolTable) -> 
     } else {
         let dot = if name.is_empty() { "" } else { "." };
         qualified = format!("{}{dot}{name}", class_name(&class));
-        Identity::named(&qualified)
+        file = source_file(&class).filter(|_| !name.is_empty());
+        Identity { file: file.as_deref(), ..Identity::named(&qualified) }
     };
     Some(symbols.add_identity(identity))
+}
+
+/// The file that a class is in by Java's rules, below its folder of packages. JFR records none.
+fn source_file(class: &str) -> Option<String> {
+    // Generated classes have no file, and Scala's and Clojure's are not named after theirs.
+    let is_generated = class.contains("$$") || class.contains("0x") || class.contains("/$");
+    let is_other_language =
+        class.ends_with('$') || class.starts_with("scala/") || class.starts_with("clojure/");
+    let outer = class.split('$').next().filter(|outer| !outer.is_empty())?;
+    if is_generated || is_other_language {
+        return None;
+    }
+    // Kotlin puts the functions of `Cart.kt` that are in no class into `CartKt`.
+    Some(match outer.strip_suffix("Kt") {
+        Some(stem) => format!("{stem}.kt"),
+        None if outer.starts_with("kotlin") => format!("{outer}.kt"),
+        None => format!("{outer}.java"),
+    })
 }
 
 /// A class as source code spells it, without the address that a generated one has in its name.
@@ -59,6 +78,15 @@ pub(super) fn class_name(internal: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_class_is_in_the_file_of_its_outermost_class() {
+        assert_eq!(source_file("java/util/Map$Entry").unwrap(), "java/util/Map.java");
+        assert_eq!(source_file("shop/CartKt$total$1").unwrap(), "shop/Cart.kt");
+        for class in ["jdk/proxy1/$Proxy4", "shop/Cart$$EnhancerByCGLIB$$1f", "shop/Main$", "$1"] {
+            assert_eq!(source_file(class), None, "{class}");
+        }
+    }
 
     #[test]
     fn classes_are_spelled_as_in_source() {

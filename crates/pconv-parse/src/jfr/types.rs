@@ -100,7 +100,8 @@ impl<'a> Types<'a> {
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Type<'a>> {
-        self.all.iter().find(|it| it.name == name)
+        // JDK 9 and 10 have `com.oracle.jdk.ExecutionSample`.
+        self.all.iter().find(|it| it.name.trim_start_matches("com.oracle.") == name)
     }
 
     pub(super) fn of(&self, field: &Field<'_>) -> &Type<'a> {

@@ -47,7 +47,7 @@ pub(super) fn fits(
 
 /// Whether the name is one identifier, and not that of a compiler's helper such as `__awaiter`.
 fn has_plain_name(start: Start<'_>) -> bool {
-    identifier(start.name) == start.name && !start.name.starts_with("__")
+    identifier(start.name) == start.name && !start.name.starts_with('_')
 }
 
 /// The script must have a function there, and the map a token where the script has its name.
@@ -69,9 +69,15 @@ fn agrees_with_script(start: Start<'_>, script: &Text<'_>, map: &Map<'_>) -> Opt
 /// Without the script, the map must have a token where the name would be. If it holds the source, that
 /// must declare a function there.
 fn agrees_with_sources(start: Start<'_>, map: &Map<'_>) -> Option<bool> {
-    let token = map.token_at(start).filter(|_| has_plain_name(start))?;
-    if names::constructor(start, map).is_some() {
+    if !has_plain_name(start) || names::constructor(start, map).is_some() {
         return None;
+    }
+    let Some(token) = map.token_at(start) else {
+        // A short name may be that of a minified helper.
+        return (start.name.len() > names::WIDEST_MINIFIED).then_some(false);
+    };
+    if names::declared_name(start, map).is_some() {
+        return Some(true);
     }
     let name_token = names::name_token(start, start.name, map);
     let Some(source) = map.source_text(token) else {
@@ -82,8 +88,7 @@ fn agrees_with_sources(start: Start<'_>, map: &Map<'_>) -> Option<bool> {
     }
     Some(name_token.is_some_and(|token| {
         let name = map.name_of(token).unwrap_or(start.name);
-        let code =
-            map.source_text(token).map(|it| it.from(token.get_src_line(), token.get_src_col()));
+        let code = map.source_from(token);
         code.and_then(|code| code.strip_prefix(name)).is_some_and(is_start_of_function)
     }))
 }

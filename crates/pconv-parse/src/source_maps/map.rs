@@ -68,6 +68,14 @@ impl<'a> Map<'a> {
         (token.get_dst_line() == start.line && token.get_source_id().is_some()).then_some(token)
     }
 
+    /// Whether a function starts before or after all mapped code, where bundlers put their helpers.
+    pub(super) fn is_outside(&self, start: Start<'_>) -> bool {
+        let has_source = |token: &Token| token.get_source_id().is_some();
+        let before = self.tokens_through(start.line, start.column);
+        let after = &self.parts.tokens[before.len()..];
+        !start.is_top_level() && !(before.iter().any(has_source) && after.iter().any(has_source))
+    }
+
     /// Whether the map has little more than one token a line, as bundlers' fast modes write it.
     pub(super) fn is_coarse(&self) -> bool {
         let tokens = &self.parts.tokens;
@@ -85,6 +93,11 @@ impl<'a> Map<'a> {
         let source = token.get_source_id()? as usize;
         let content = self.parts.source_contents.get(source)?.as_deref()?;
         Some(self.texts.get(source)?.get_or_init(|| Text::new(content)))
+    }
+
+    /// The rest of the source's line, from a token on.
+    pub(super) fn source_from(&self, token: Token) -> Option<&str> {
+        Some(self.source_text(token)?.from(token.get_src_line(), token.get_src_col()))
     }
 
     fn file(&self, source: usize) -> Option<Rc<str>> {

@@ -42,7 +42,9 @@ struct Original {
 enum Definition {
     /// In a source file.
     Mapped(Position),
-    /// In the script, since a compiler or bundler made the function up.
+    /// The compiler or bundler added the function. It is nobody's own code, so it gets no file.
+    Helper,
+    /// In the script, since no map covers it.
     AsRecorded,
     /// V8's position is in compiled text that only has the name of the source file.
     Unknown,
@@ -71,10 +73,11 @@ impl<'a> Originals<'a> {
                 continue;
             }
             let is_compiled_in_memory = script.is_compiled_in_memory(failure.recorded.as_deref());
-            if is_compiled_in_memory || script.is_minified() {
+            let is_generated = is_compiled_in_memory || script.is_minified();
+            if is_generated {
                 originals.add_without_lines(script, is_compiled_in_memory);
             }
-            if is_compiled_in_memory || script.is_minified() || failure.unusable.is_some() {
+            if is_generated || failure.unusable.is_some() {
                 context.evidence.generated_files.insert(path_of_url(script.url).into_owned());
             }
             if let Some(unusable) = failure.unusable {
@@ -95,6 +98,7 @@ impl<'a> Originals<'a> {
         for (&start, ticked) in &script.functions {
             let definition = match map.definition(start) {
                 Some(position) => Definition::Mapped(position),
+                None if map.is_outside(start) => Definition::Helper,
                 None if script.has_name_of_source() => Definition::Unknown,
                 None => Definition::AsRecorded,
             };
@@ -139,6 +143,7 @@ impl<'a> Originals<'a> {
                 frame.defined_on = Some(position.line);
                 frame.column = Some(position.column);
             }
+            Definition::Helper => frame = Frame::named(&original.name),
             Definition::AsRecorded => {}
             Definition::Unknown => frame.defined_on = None,
         }

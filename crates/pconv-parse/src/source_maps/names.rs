@@ -19,7 +19,7 @@ const KEYWORD_WIDTH: RangeInclusive<u32> = 8..=16;
 /// The widest text between a name and its function: ` = `.
 const WIDEST_ASSIGNMENT: u32 = 3;
 /// Three letters give a minifier over 200,000 names.
-const WIDEST_MINIFIED: usize = 3;
+pub(super) const WIDEST_MINIFIED: usize = 3;
 /// How far above its constructor the start of a class is looked for.
 const MOST_LINES_OF_FIELDS: u32 = 500;
 /// How much of a line is searched, since a source may itself be minified.
@@ -48,8 +48,11 @@ pub(super) fn original(start: Start<'_>, map: &Map<'_>) -> Option<String> {
     if start.is_top_level() || start.name.starts_with('<') {
         return None;
     }
+    if let Some(name) = declared_name(start, map) {
+        return Some(name);
+    }
     if start.name == ANONYMOUS {
-        return lost_name(start, map);
+        return assigned_name(start, map);
     }
     if let Some(token) = constructor(start, map) {
         return class_name(token, map);
@@ -100,8 +103,7 @@ fn keyword(start: Start<'_>, map: &Map<'_>) -> Option<Token> {
 /// from other maps have such mistakes.
 fn renamed<'a>(token: Token, map: &Map<'a>) -> Option<&'a str> {
     let name = map.name_of(token)?;
-    let Some(text) = map.source_text(token).filter(|_| name.is_ascii()) else { return Some(name) };
-    let code = text.from(token.get_src_line(), token.get_src_col());
+    let Some(code) = map.source_from(token).filter(|_| name.is_ascii()) else { return Some(name) };
     code[..code.len().min(MOST_COLUMNS)].contains(name).then_some(name)
 }
 
@@ -124,10 +126,7 @@ fn with_original_object(qualifier: &str, member: Token, map: &Map<'_>) -> String
 /// class, whose identifier may be anywhere above.
 pub(super) fn constructor(start: Start<'_>, map: &Map<'_>) -> Option<Token> {
     const WORD: &str = "constructor";
-    let spells = |token: Token, word: &str| {
-        let text = map.source_text(token)?;
-        Some(identifier(text.from(token.get_src_line(), token.get_src_col())) == word)
-    };
+    let spells = |token: Token, word: &str| Some(identifier(map.source_from(token)?) == word);
     let at_start = map.token_at(start).filter(|&token| spells(token, "class") == Some(true));
     at_start.or_else(|| {
         let token = keyword(start, map)?;
@@ -146,23 +145,19 @@ fn class_name(token: Token, map: &Map<'_>) -> Option<String> {
     (name != "extends").then_some(name)
 }
 
-/// The name that an anonymous function has in its source. A minifier drops it when it inlines the
-/// function, and tsx hides it from V8 by wrapping the function in a call.
-fn lost_name(start: Start<'_>, map: &Map<'_>) -> Option<String> {
-    let in_source = |token: Token| (token.get_src_line(), token.get_src_col());
-    if let Some(keyword) = keyword(start, map)
-        && let Some(text) = map.source_text(keyword)
-    {
-        let (line, column) = in_source(keyword);
-        let code = text.from(line, column);
-        if let Some(name) = captured(&DECLARATION, code) {
-            return Some(name);
-        }
-        if identifier(code) == "function" {
-            return captured(&ASSIGNMENT, text.before(line, column, MOST_COLUMNS));
-        }
-    }
-    let token = map.token_at(start).filter(|token| token.get_dst_col() == start.column)?;
-    let (line, column) = in_source(token);
-    captured(&ASSIGNMENT, map.source_text(token)?.before(line, column, MOST_COLUMNS))
+/// The name after `function` in the source. A minifier drops it where nothing refers to it, and V8
+/// then has no name or that of a property.
+pub(super) fn declared_name(start: Start<'_>, map: &Map<'_>) -> Option<String> {
+    let keyword = keyword(start, map)?;
+    captured(&DECLARATION, map.source_from(keyword)?)
+}
+
+/// The variable that the source assigns an anonymous function to. A minifier may inline the variable,
+/// and tsx hides it from V8 by wrapping the function in a call.
+fn assigned_name(start: Start<'_>, map: &Map<'_>) -> Option<String> {
+    let is_function = |&token: &Token| map.source_from(token).map(identifier) == Some("function");
+    let at_start = map.token_at(start).filter(|token| token.get_dst_col() == start.column);
+    let token = keyword(start, map).filter(is_function).or(at_start)?;
+    let text = map.source_text(token)?;
+    captured(&ASSIGNMENT, text.before(token.get_src_line(), token.get_src_col(), MOST_COLUMNS))
 }

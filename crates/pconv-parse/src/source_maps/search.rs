@@ -43,6 +43,10 @@ pub(super) fn find(
         }
     }
     for ScriptPath { path, is_guess } in files.paths_of(&script.path) {
+        if is_guess && script.starts().next().is_none() {
+            // With no function to check it by, a map cannot be told from a namesake's.
+            continue;
+        }
         // A script that cannot be read may still have its map beside it.
         let text = files.read(&path).ok().flatten();
         let link = text.as_deref().and_then(link_in);

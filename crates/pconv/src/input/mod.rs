@@ -1,6 +1,7 @@
 //! From paths to a profile or a series of runs.
 
 mod inputs;
+mod jvm_sources;
 pub(crate) mod load;
 pub(crate) mod loaded;
 mod opened;

@@ -3,16 +3,16 @@
 //! The paths come from the input, so only regular files of bounded size are read.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_model::{is_absolute, path_of_url, path_parts};
 use pconv_parse::{MAX_SCRIPT_BYTES, ScriptFiles, ScriptPath};
 use serde::Deserialize;
 
+use super::source_files::read_text;
 use super::source_paths::local_path;
 use crate::session::Session;
 
@@ -107,20 +107,9 @@ impl ScriptFiles for LocalScripts {
         if local_path(&path.to_string_lossy()).is_none() || !path.is_file() {
             return Ok(None);
         }
-        self.session.opener.opened.add(path);
-        let size = fs::metadata(path)?.len();
-        if size > MAX_SCRIPT_BYTES {
-            let limit = MAX_SCRIPT_BYTES >> 20;
-            return Err(io::Error::other(format!("it is over the limit of {limit} MiB")));
-        }
-        // Files of the kernel pass for regular ones of size 0, and some never end.
-        let file = File::open(path)?.take(size);
-        let mut bytes = Vec::with_capacity(size as usize);
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
-        let lossy = |error: std::string::FromUtf8Error| {
-            String::from_utf8_lossy(error.as_bytes()).into_owned()
-        };
-        Ok(Some(String::from_utf8(bytes).unwrap_or_else(lossy)))
+        let limit = MAX_SCRIPT_BYTES >> 20;
+        let too_large = || io::Error::other(format!("it is over the limit of {limit} MiB"));
+        read_text(path, MAX_SCRIPT_BYTES, &self.session)?.ok_or_else(too_large).map(Some)
     }
 
     fn cached_map(&self, script: &str) -> Option<&str> {

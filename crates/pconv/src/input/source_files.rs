@@ -13,7 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_model::Symbols;
 use pconv_report::SourceFile;
 
-use super::source_paths;
+use super::{jvm_sources, source_paths};
 use crate::session::Session;
 
 /// Above the largest real sources, such as SQLite's amalgamation of 9 MB.
@@ -69,34 +69,35 @@ impl SourceFiles {
         session: &Session,
     ) -> Result<SourceFile, Unavailable> {
         let path = self.find(recorded).ok_or(Unavailable::NotFound)?;
-        session.opener.opened.add(&path);
-        let size = fs::metadata(&path)?.len();
-        if size > LARGEST_MIB << 20 {
-            return Err(Unavailable::TooLarge);
-        }
-        // Files of the kernel pass for regular ones of size 0, and some never end.
-        let file = File::open(&path)?.take(size);
-        let mut bytes = Vec::new();
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
-        if bytes.contains(&0) {
+        let text = read_text(&path, LARGEST_MIB << 20, session)?.ok_or(Unavailable::TooLarge)?;
+        if text.contains('\0') {
             return Err(Unavailable::Binary);
         }
-        let lines = String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect();
+        let lines = text.lines().map(str::to_owned).collect();
         Ok(SourceFile { path: path.display().to_string(), lines })
     }
 
     /// Finds the files of a profile under the roots. They are weighed together, so this comes before
     /// any is read.
     pub(crate) fn of(mut self, symbols: &Symbols) -> Self {
-        if self.roots.is_empty() {
-            return self;
-        }
+        let is_jvm_source = |file| jvm_sources::is_source(symbols.text(file));
         let own = symbols.function_ids().filter_map(|function| symbols.function(function).file);
         let inlined = symbols.locations().iter().filter_map(|location| location.file);
-        let files: HashSet<_> = own.chain(inlined).collect();
+        // Without a root, any other file is read from its recorded path.
+        let is_sought = |&file: &_| !self.roots.is_empty() || is_jvm_source(file);
+        let (of_jvm, files): (HashSet<_>, HashSet<_>) =
+            own.chain(inlined).filter(is_sought).partition(|&file| is_jvm_source(file));
         let roots: Vec<PathBuf> = self.roots.iter().map(|(root, _)| root.clone()).collect();
         let recorded = files.into_iter().map(|file| symbols.text(file));
         self.located = source_paths::locate(recorded, &roots, |file| self.is_allowed(file));
+        if !of_jvm.is_empty() {
+            let here = (!self.confined).then_some(Path::new("."));
+            let folders = jvm_sources::folders(roots.iter().map(PathBuf::as_path).chain(here));
+            let recorded = of_jvm.into_iter().map(|file| symbols.text(file));
+            let mut found = source_paths::locate(recorded, &folders, |file| self.is_allowed(file));
+            found.retain(|recorded, file| !jvm_sources::is_namesake(file, recorded));
+            self.located.extend(found);
+        }
         self
     }
 
@@ -113,6 +114,25 @@ impl SourceFiles {
         path.canonicalize()
             .is_ok_and(|real| self.roots.iter().any(|root| real.starts_with(&root.1)))
     }
+}
+
+/// The text of a regular file that a profile names. `None` if it has more than `most_bytes`.
+pub(super) fn read_text(
+    path: &Path,
+    most_bytes: u64,
+    session: &Session,
+) -> io::Result<Option<String>> {
+    session.opener.opened.add(path);
+    let size = fs::metadata(path)?.len();
+    if size > most_bytes {
+        return Ok(None);
+    }
+    // Files of the kernel pass for regular ones of size 0, and some never end.
+    let file = File::open(path)?.take(size);
+    let mut bytes = Vec::with_capacity(size as usize);
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
+    let text = String::from_utf8(bytes);
+    Ok(Some(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())))
 }
 
 #[cfg(test)]
@@ -191,6 +211,21 @@ mod tests {
         let recorded = ["/v/site-packages/sympy/core/a.py", "/v/site-packages/django/core/a.py"];
         for root in ["", "sympy"] {
             assert_eq!(found(&["sympy/core/a.py"], root, &recorded), "sympy/core/a.py -");
+        }
+    }
+
+    #[test]
+    fn a_java_file_is_found_by_its_package() {
+        let folder = tree(&[
+            ("src/main/java/shop/Cart.java", b"package shop;"),
+            ("List.java", b"// A licence\r\npackage shop;\r\n"),
+        ]);
+        let roots = [folder.path().to_owned()];
+        for (recorded, is_found) in
+            [("shop/Cart.java", true), ("shop/List.java", true), ("java/util/List.java", false)]
+        {
+            let sources = naming(SourceFiles::under(&roots).unwrap(), &[recorded]);
+            assert_eq!(sources.read(recorded, &Session::new()).is_ok(), is_found, "{recorded}");
         }
     }
 
