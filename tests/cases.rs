@@ -11,7 +11,7 @@ fn every_case_gives_its_stated_values() {
 
 #[test]
 fn each_writers_habits_give_their_stated_values() {
-    check_cases("writers", 18);
+    check_cases("writers", 44);
 }
 
 fn check_cases(folder: &str, count: usize) {
@@ -23,6 +23,11 @@ fn check_cases(folder: &str, count: usize) {
         let path = fixture(folder).join(file);
         let detected = pconv().stdin(std::fs::read(&path).unwrap());
         for run in [detected, pconv().arg(&path).args(["-f", format])] {
+            let flags = case["args"].as_array().into_iter().flatten();
+            let mut run = run.args(flags.map(|flag| flag.as_str().unwrap()));
+            if let Some(target) = case["via"].as_str() {
+                run = pconv().stdin(run.args(["-t", target]).succeeds().stdout);
+            }
             let expect = &case["expect"];
             if let Some(words) = expect["error"].as_str() {
                 assert!(run.exits(1).says(words).stdout.is_empty(), "{file}");
@@ -33,12 +38,18 @@ fn check_cases(folder: &str, count: usize) {
             for (name, figures) in expect["functions"].as_object().unwrap() {
                 let function = graph.function(name);
                 for (figure, expected) in figures.as_object().unwrap() {
+                    let what = format!("{file}: {figure} of {name}");
+                    if let Some(expected) = expected.as_str() {
+                        let is_origin = figure == "origin";
+                        let actual = if is_origin { &function.origin } else { &function.package };
+                        assert_eq!(actual, expected, "{what}");
+                        continue;
+                    }
                     let actual = match figure.as_str() {
                         "self" => function.own,
                         "total" => function.total,
                         _ => function.calls.unwrap() as f64,
                     };
-                    let what = format!("{file}: {figure} of {name}");
                     assert_close(actual, expected.as_f64().unwrap(), 1e-6, &what);
                 }
             }

@@ -48,5 +48,6 @@ mod top;
 mod trend;
 mod unfolding;
 mod verdicts;
+mod viewers;
 mod windows_paths;
 mod xdebug;

@@ -271,3 +271,43 @@ fn the_library_selects_while_reading_and_afterwards() {
     assert_eq!(whole.threads()[0], ("reader (10525)".to_owned(), 195.0));
     assert_eq!(whole.with_label("a", "b").unwrap_err().kind(), pconv::ErrorKind::NotFound);
 }
+
+#[test]
+fn counts_keep_their_shares_in_a_trace_and_stay_counts_for_firefox() {
+    // The samples are a millisecond apart, and the first has a thousandth of the cycles.
+    let sample = |time: u32, cycles: u32, name: &str| {
+        format!("app 40 10.00{time}000: {cycles} cycles:u:\n\t 1000 {name}+0x8 (/srv/app)\n\n")
+    };
+    let recorded =
+        [sample(0, 1_000, "setup"), sample(1, 500_000, "tax"), sample(2, 499_000, "tax")];
+    for input in [recorded.concat(), "setup 1000\ntax 999000\n".to_owned()] {
+        let through =
+            |format| pconv().stdin(pconv().stdin(&*input).args(["-t", format]).succeeds().stdout);
+        let trace = through("trace").graph();
+        assert_close(trace.function("setup").own / trace.total, 0.001, 1e-6, "the share");
+        let firefox = through("firefox").words("-t json").succeeds().json();
+        assert_eq!(firefox["event"]["unit"], "samples");
+        assert_eq!(firefox["total"].as_f64(), Some(1e6));
+    }
+}
+
+#[test]
+fn a_deep_trace_is_written_as_deep_as_perfetto_nests() {
+    // Spelt out, its stacks would have 450 million frames.
+    let span =
+        |depth: u32| json!({ "ph": "X", "name": "walk", "ts": depth, "dur": 2 * (30_000 - depth) });
+    let deep = Value::from_iter((0..30_000).map(span)).to_string();
+    let run = pconv().stdin(deep).words("-t trace").succeeds().says("512 deep");
+    assert_eq!(run.text().matches(r#""ph":"B""#).count(), 512);
+    assert_eq!(pconv().stdin(run.stdout).graph().total, 60_000.0);
+}
+
+#[test]
+fn namesakes_in_two_objects_stay_apart_in_speedscope() {
+    let stacks = "main;init (a.c@3) (in liba.so) 3\nmain;init (a.c@3) (in libb.so) 5\n";
+    let written = pconv().stdin(stacks).words("-t speedscope").succeeds().stdout;
+    let graph = pconv().stdin(written).graph();
+    let namesakes = graph.functions.iter().filter(|function| function.name == "init");
+    let found: BTreeMap<_, _> = namesakes.map(|it| (it.object.clone().unwrap(), it.own)).collect();
+    assert_eq!(found, costs(&[("liba.so", 3.0), ("libb.so", 5.0)]));
+}

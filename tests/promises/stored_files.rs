@@ -175,3 +175,19 @@ fn a_record_of_the_monitor_opens() {
     assert_eq!(processes[2]["parent"], processes[0]["pid"]);
     assert_close(json["wall_s"].as_f64().unwrap(), 1.006, 1e-3, "the last time less the first");
 }
+
+#[test]
+fn a_trace_and_a_firefox_profile_open() {
+    for (file, second) in [("recursion.trace.json", 1e6), ("recursion.firefox.json", 1e3)] {
+        let (graph, _) = opened(file);
+        assert_close(graph.total / second, 38.0, 1e-6, file);
+        assert_close(graph.function("app.py:pong").own / second, 10.0, 1e-6, file);
+        assert_eq!(graph.function("down").line, Some(2), "{file}");
+    }
+    // Ten samples, a millisecond apart, of three million cycles each.
+    let (cycles, json) = opened("cycles.firefox.json");
+    assert_eq!((cycles.total, cycles.function("tax").own), (30e6, 21e6));
+    assert_eq!(json["event"]["unit"], "samples");
+    assert_eq!(opened("samples.firefox.json").0.total, 10.0);
+    assert_eq!(opened("samples.firefox.json --event samples").0.function("tax").own, 7.0);
+}

@@ -20,6 +20,9 @@ fn other_profilers_files_are_named() {
     for (start, advice) in [
         (&b"MOJ\x04\x01austin\0"[..], "mojo2austin"),
         (b"{\"alloc_samples\": 0, \"samples\": []}", "Scalene"),
+        (b"{\"mode\": \"cpu\", \"samples\": 131, \"gc_samples\": 21}", "stackprof --stackcollapse"),
+        (b"\x04\x08{\x0d:\x0cversionf\x081.2", "stackprof --stackcollapse"),
+        (b"\t80 bytes in 5 allocations from stack\n\t\tmain+0x6d [app]\n", "memleak"),
         (b"Timer unit: 1e-06 s\n\nTotal time: 0.2 s\n", "line_profiler"),
         (b"<?xml version=\"1.0\"?>\n<trace-query-result>", "Instruments"),
         (b"\xdc\xdfJSLB\x01\0", "profile.json.gz"),

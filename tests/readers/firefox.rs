@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{costs, json_fixture};
+use super::{costs, json_fixture, written};
 
-use crate::support::{Scratch, fixture, pconv, program, require_tool};
+use crate::support::{Runner, Scratch, fixture, pconv, program, require_tool};
 
 /// The figures are those of the Firefox Profiler's `profiler-cli thread functions`.
 #[test]
@@ -124,4 +124,43 @@ fn damage_names_its_thread_and_sample() {
     }
     let whole = json_fixture("firefox/python3.15.json").to_string();
     pconv().stdin(&whole[..whole.len() / 2]).exits(1).says("truncated");
+}
+
+/// Samples of one function, at a stated interval of 1 ms.
+fn sampled_at(times: &[f64], product: &str) -> Runner {
+    let mut profile = shared_tables();
+    profile["meta"] =
+        json!({ "interval": 1, "product": product, "preprocessedProfileVersion": 75 });
+    profile["threads"] = json!([{ "samples": { "stack": vec![0; times.len()], "time": times } }]);
+    pconv().stdin(profile.to_string())
+}
+
+#[test]
+fn an_interval_that_steady_samples_contradict_gives_way() {
+    let every = |step: f64| Vec::from_iter((0..20).map(|index| f64::from(index) * step));
+    for (step, total) in [(0.25, 5.0), (4.0, 80.0), (1.125, 20.0)] {
+        assert_eq!(sampled_at(&every(step), "Firefox").graph().total, total, "{step}");
+    }
+    // A program that runs in bursts has its pauses between samples of the stated length.
+    let bursts = Vec::from_iter((0..20).map(|index| f64::from(index / 2 * 50 + index % 2)));
+    assert_eq!(sampled_at(&bursts, "samply").graph().total, 20.0);
+    assert_eq!(sampled_at(&[0.0, 50.0, 100.0], "samply").graph().total, 3.0);
+}
+
+#[test]
+fn verniers_runs_of_samples_have_a_length_and_its_objects_have_none() {
+    // `Report#rows` runs for the first 20 ms, and `Report#build` itself for the next 10.
+    let part = written("vernier-interval.json").words("--time 10ms..25ms").graph();
+    assert_eq!((costs(&part, "Report#rows").0, costs(&part, "Report#build").0), (10.0, 5.0));
+    let retained = sampled_at(&[0.0; 3], "Ruby/Vernier").words("-t json").succeeds().json();
+    assert_eq!(retained["event"]["unit"], "samples");
+}
+
+#[test]
+fn a_profile_of_markers_says_so() {
+    let mut profile = shared_tables();
+    profile["threads"] = json!([{ "samples": { "stack": [] }, "markers": { "name": [] } }]);
+    pconv().stdin(profile.to_string()).exits(1).says("longer run");
+    profile["threads"][0]["markers"]["name"] = json!([1]);
+    pconv().stdin(profile.to_string()).exits(1).says("holds markers");
 }

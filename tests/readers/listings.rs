@@ -71,3 +71,15 @@ fn dtraces_samples_may_have_any_heading_or_none() {
         assert_eq!((graph.total, costs(&graph, "f")), (3.0, (3.0, 3.0)), "{heading}");
     }
 }
+
+#[test]
+fn bpftraces_places_give_files_and_lines() {
+    let lines = written("bpftrace-debug-info.txt").words("--group-by line").graph();
+    let on_line = |line| lines.functions.iter().find(|it| it.line == Some(line)).unwrap().own;
+    assert_eq!([on_line(11), on_line(12), on_line(4)], [4.0, 3.0, 3.0]);
+
+    let text =
+        "@[\n  [inlined] peek@/mod/yaml@v3/a.go:4\n  memcpy@plt+8@/mod/yaml@v3/b.go:9\n]: 2\n";
+    let graph = pconv().stdin(text).graph();
+    assert_eq!(graph.call("/mod/yaml@v3/b.go:memcpy@plt", "/mod/yaml@v3/a.go:peek").total, 2.0);
+}

@@ -19,6 +19,7 @@ mod reports;
 mod source_maps;
 mod threads;
 mod trace;
+mod trace_writers;
 mod valgrind;
 mod ystat;
 

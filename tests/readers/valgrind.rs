@@ -105,3 +105,11 @@ fn dhat_in_other_modes_and_damaged() {
     pconv().stdin(text.replace("n\": 2", "n\": 1")).exits(1).says("version 1");
     pconv().stdin(&text[..100]).exits(1).says("truncated");
 }
+
+#[test]
+fn a_massif_file_that_ends_before_its_peak_gets_a_warning() {
+    let text = read_fixture("massif/stock.massif");
+    let start: String = text.split_inclusive('\n').take(54).collect();
+    pconv().stdin(start).succeeds().says("no snapshot is marked as the peak");
+    assert!(!pconv().stdin(text).succeeds().stderr.contains("warning"));
+}

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::support::{Function, assert_close, fixtures_in, pconv};
+use crate::support::{Function, assert_close, fixture, fixtures_in, pconv};
 
 /// yappi's `full_name`.
 fn full_name(function: &Function) -> String {
@@ -55,4 +55,31 @@ fn pickles_that_are_no_trees_are_refused() {
     pconv().stdin(deep).exits(1).says("levels deep");
     let doubling = [&b"\x80\x02ccsp.profiler\nProfilerInfo\n"[..], &b"2\x86".repeat(50), b"."];
     pconv().stdin(doubling.concat()).exits(1).says("unfolds");
+}
+
+#[test]
+fn two_files_in_one_are_refused() {
+    let file = fs::read(fixture("yappi/wall.ystat")).unwrap();
+    pconv().stdin(file.repeat(2)).exits(1).says("pass each file by itself");
+}
+
+#[test]
+fn built_ins_keep_their_package_in_formats_that_have_no_line_zero() {
+    let wall = || pconv().arg(fixture("yappi/wall-builtins.ystat"));
+    let original = wall().graph();
+    let built_ins = original.functions.iter().filter(|it| it.line == Some(0) && it.own > 0.0);
+    let built_ins: Vec<&Function> = built_ins.collect();
+    assert!(built_ins.iter().any(|it| it.name == "sleep" && it.origin == "runtime"));
+    for format in ["pprof", "firefox", "trace", "speedscope"] {
+        let graph = pconv().stdin(wall().args(["-t", format]).succeeds().stdout).graph();
+        for before in &built_ins {
+            let after =
+                graph.function(&format!("{}:{}", before.file.as_ref().unwrap(), before.name));
+            assert_eq!(
+                (&after.package, &after.origin),
+                (&before.package, &before.origin),
+                "{format}"
+            );
+        }
+    }
 }

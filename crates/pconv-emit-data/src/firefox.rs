@@ -10,6 +10,7 @@ use pconv_model::{
     Event, FunctionId, Lane, LocationId, Origin, Packages, Profile, StackId, Stacks, Timeline, Unit,
 };
 use pconv_schemas::archive::number;
+use pconv_schemas::firefox::CATEGORIES;
 use serde_json::{Value, json};
 
 use crate::thread_numbers::{self, Numbers};
@@ -18,9 +19,6 @@ use crate::thread_numbers::{self, Numbers};
 const VERSION: u32 = 55;
 /// In `resourceTable.type`.
 const LIBRARY: u8 = 1;
-/// A frame's category is its function's origin. The profiler wants one that is grey.
-const CATEGORIES: [(&str, &str); 3] =
-    [("Runtime", "grey"), ("Own code", "orange"), ("Libraries", "blue")];
 
 /// Writes the timeline of one event of a profile. `name` is the heading.
 pub fn write_firefox(
@@ -32,6 +30,7 @@ pub fn write_firefox(
 ) -> io::Result<()> {
     let categories = CATEGORIES
         .map(|(name, color)| json!({ "name": name, "color": color, "subcategories": ["Other"] }));
+    let (start, end) = timeline.extent();
     let meta = json!({
         "categories": categories,
         "debug": false,
@@ -42,6 +41,8 @@ pub fn write_firefox(
         "preprocessedProfileVersion": VERSION,
         "processType": 0,
         "product": name,
+        "profilingEndTime": millis(end),
+        "profilingStartTime": millis(start),
         "sourceCodeIsNotOnSearchfox": true,
         "stackwalk": 1,
         "startTime": 0,
@@ -150,7 +151,7 @@ impl<'p> Tables<'p> {
             "isMainThread": numbers.pid == numbers.tid,
             "pid": numbers.pid.to_string(),
             "tid": numbers.tid,
-            "processName": process,
+            "processName": lane.thread.and_then(|it| it.process_name.as_deref()).unwrap_or(process),
             "processType": "default",
             "processStartupTime": 0,
             "processShutdownTime": null,
@@ -182,8 +183,9 @@ impl<'p> Tables<'p> {
                 Some(seconds) => Value::from((seconds * 1e9).round() / 1e6),
                 None => number(event, slice.cost).into(),
             });
-            // The stack chart draws a sample up to the next, so a pause needs one with no stack.
-            if lane.slices.get(index + 1).is_some_and(|next| next.start > slice.end) {
+            // The stack chart draws a sample up to the next, so a pause needs one with no stack,
+            // and so does the end.
+            if lane.slices.get(index + 1).is_none_or(|next| next.start > slice.end) {
                 stacks.push(None);
                 deltas.push(millis(slice.end - before));
                 before = slice.end;

@@ -28,4 +28,4 @@ pub use crate::firefox::write_firefox;
 pub use crate::pprof::write_pprof;
 pub use crate::pstats::{pstats_keeps_lines, write_pstats};
 pub use crate::speedscope::{speedscope_keeps_all, write_speedscope};
-pub use crate::trace::write_trace;
+pub use crate::trace::{MAX_TRACE_DEPTH, write_trace};

@@ -2,10 +2,12 @@
 //!
 //! Samples are in the order in which they were taken or, where that is not known, summed by stack.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use pconv_model::{Cost, Event, Identity, NO_THREAD, Profile, Row, StackId, Stacks, Symbols, Unit};
-use pconv_schemas::speedscope::Notes;
+use pconv_schemas::speedscope::{Notes, with_object};
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
@@ -78,8 +80,21 @@ pub fn write_speedscope(
 
 /// The frames, and by location the number of its frame.
 fn frames(symbols: &Symbols, by_line: bool) -> (Vec<Frame<'_>>, Vec<usize>) {
+    // The format has no objects, and readers add up the frames that are alike without them.
+    let mut uses: HashMap<_, usize> = HashMap::new();
+    for function in symbols.function_ids() {
+        let Identity { name, file, line, object } = symbols.identity(function);
+        if file.is_some() && object.is_some() {
+            *uses.entry((name, file, line)).or_default() += 1;
+        }
+    }
     let frame = |function| {
         let Identity { name, file, line, object } = symbols.identity(function);
+        let has_namesake = uses.get(&(name, file, line)).is_some_and(|&count| count > 1);
+        let name = match object.filter(|_| has_namesake) {
+            Some(object) => with_object(name, object).into(),
+            None => name.into(),
+        };
         Frame { name, file: file.or(object), line }
     };
     let locations = symbols.locations().iter();
@@ -111,7 +126,7 @@ struct Shared<'p> {
 
 #[derive(Serialize)]
 struct Frame<'p> {
-    name: &'p str,
+    name: Cow<'p, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<&'p str>,
     #[serde(skip_serializing_if = "Option::is_none")]

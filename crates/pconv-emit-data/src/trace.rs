@@ -10,7 +10,10 @@ use serde_json::{Map, Value, json};
 
 use crate::thread_numbers::{self, Numbers};
 
-/// Writes the timeline of a profile. `name` is that of its processes.
+/// Perfetto nests spans no deeper than this, and shows the deeper ones as roots.
+pub const MAX_TRACE_DEPTH: u32 = 512;
+
+/// Writes the timeline of a profile. `name` is that of the processes that have none of their own.
 pub fn write_trace(
     profile: &Profile,
     timeline: &Timeline<'_>,
@@ -25,7 +28,8 @@ pub fn write_trace(
         let mut names = Vec::new();
         if !named_processes.contains(&pid) {
             named_processes.push(pid);
-            names.push(("process_name", name.to_owned()));
+            let own_name = lane.thread.and_then(|thread| thread.process_name.as_deref());
+            names.push(("process_name", own_name.unwrap_or(name).to_owned()));
         }
         names.extend(lane.thread.and_then(|it| thread_name(it, tid)).map(|it| ("thread_name", it)));
         for (kind, name) in names {
@@ -54,7 +58,7 @@ pub fn write_trace(
 /// The thread's name, with its own id if the trace has another for it.
 fn thread_name(thread: &Thread, tid: u32) -> Option<String> {
     let has_own_id = thread.id.as_ref().is_none_or(|id| *id == tid.to_string());
-    if has_own_id { thread.name.clone() } else { Some(thread.to_string()) }
+    if has_own_id { thread.name.clone() } else { Some(thread.within_process().to_string()) }
 }
 
 /// The fields that name a function where it starts and where it ends. Its place is in `args`.

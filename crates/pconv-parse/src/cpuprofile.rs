@@ -77,7 +77,7 @@ struct Nested {
 }
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    source.has_json_key(&["nodes", "head", "timeDeltas", "timestamps", "samples", "profile"])
+    source.has_json_key(&["nodes", "head", "timeDeltas", "timestamps", "profile"])
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {

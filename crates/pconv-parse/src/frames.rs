@@ -42,7 +42,9 @@ pub(crate) fn intern(frame: Frame<'_>, symbols: &mut SymbolTable, options: Optio
 
 /// Makes the sorted profile. A column stays in a name only where it tells namesakes apart.
 pub(crate) fn finish(sink: impl Into<SampleSink>, header: Header) -> Result<Profile> {
-    let profile = sink.into().finish(header)?;
+    let mut sink = sink.into();
+    sink.tell_processes_apart();
+    let profile = sink.finish(header)?;
     let symbols = profile.symbols();
     let split = |function: FunctionId| {
         let identity = symbols.identity(function);

@@ -24,6 +24,9 @@ const FLAME_GRAPH: &str = "this is a flame graph SVG, a picture that leaves out 
 const PERFETTO: &str = "this is a trace in Perfetto's protobuf format; run \
     `traceconv json FILE trace.json && pconv trace.json`";
 
+const STACKPROF: &str = "this is stackprof's own format; run `stackprof --stackcollapse FILE | pconv` \
+    or, if it was recorded without `raw: true`, `stackprof --callgrind FILE | pconv`";
+
 /// What to do with a folder that Apple's Instruments has saved.
 pub const INSTRUMENTS_ADVICE: &str = "this is an Instruments recording; run `xctrace export --input \
     FILE.trace --xpath '/trace-toc/*/data/table[@schema=\"time-profile\"]' | inferno-collapse-xctrace \
@@ -50,6 +53,7 @@ const MAGIC: &[(&[u8], &str)] = &[
          `java -XX:StartFlightRecording=filename=app.jfr,settings=profile`",
     ),
     (b"memray\0", MEMRAY),
+    (b"\x04\x08{", STACKPROF),
     (
         b"\xdc\xdfJSLB",
         "this is the Firefox Profiler's binary format; have samply write JSON, with \
@@ -98,6 +102,12 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         return Some(
             "this is the report of line_profiler, which has no call graph; record with \
              `python -m cProfile -o out.pstats app.py`",
+        );
+    }
+    if source.head_lines().take(100).any(|line| line.ends_with(b" allocations from stack")) {
+        return Some(
+            "this is the output of bcc's memleak, whose reports repeat each other; record with \
+             `bpftrace -e 'uprobe:libc:malloc { @bytes[ustack] = sum(arg0); }' -c ./app`",
         );
     }
     let is_report_heading = |at: usize| {
@@ -187,6 +197,8 @@ pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
         None
     } else if source.has_json_key(&["snapshot"]) {
         Some("this is a V8 heap snapshot, which has no calls; record with `node --heap-prof`")
+    } else if source.has_json_key(&["gc_samples", "missed_samples"]) {
+        Some(STACKPROF)
     } else if source.has_json_key(&["elapsed_time_sec", "alloc_samples"]) {
         Some(
             "this is a Scalene profile, whose figures are by line; view it with \

@@ -89,12 +89,13 @@ static FORMATS: &[Format] = &[
     Format { written_by: "Very Sleepy", ..profile("sleepy", sleepy::sniff, sleepy::parse) },
     Format {
         aliases: &["chrome", "chrometrace"],
-        written_by: "Chrome, Node, viztracer, py-spy, PyTorch, clang -ftime-trace",
+        written_by: "Chrome, Node, viztracer, py-spy, PyTorch, clang, tsc, Bazel, Hermes",
+        traits: Traits { labels_are_arguments: true, ..Traits::NONE },
         ..profile("trace", trace::sniff, trace::parse)
     },
     Format {
         aliases: &["gecko", "samply"],
-        written_by: "Firefox, the Firefox Profiler, samply, Python 3.15's sampler",
+        written_by: "Firefox, the Firefox Profiler, samply, Vernier, Python 3.15's sampler",
         ..profile("firefox", firefox::sniff, firefox::parse)
     },
     Format {
@@ -150,7 +151,7 @@ static FORMATS: &[Format] = &[
     },
     Format { written_by: "bpftrace", ..profile("bpftrace", bpftrace::sniff, bpftrace::parse) },
     Format {
-        written_by: "bcc's profile, offcputime and stackcount",
+        written_by: "bcc's profile, offcputime, stackcount and mallocstacks",
         ..profile("bcc", bcc::sniff, bcc::parse)
     },
     Format { written_by: "DTrace", ..profile("dtrace", dtrace::sniff, dtrace::parse) },

@@ -9,7 +9,7 @@ use pconv_model::{
 };
 
 use crate::pickle::{Graph, Value};
-use crate::{Context, Error, Result, Source};
+use crate::{Context, Error, Place, Result, Source};
 
 /// The pickle starts with its first class, which is from the module `yappi`.
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
@@ -20,6 +20,11 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
     let bytes = source.read_bytes(context)?;
     let graph = Graph::read(&bytes)?;
+    if graph.rest.iter().any(|&byte| byte != 0 && !byte.is_ascii_whitespace()) {
+        let place = Place::Byte((bytes.len() - graph.rest.len()) as u64);
+        let cause = "more follows the profile, as when files are joined; pass each file by itself";
+        context.damaged(Error::new(cause).at(place))?;
+    }
     let Some(&[stats, clock]) = graph.items(graph.root) else {
         return Err(not_ystat("a pair of statistics and a clock"));
     };

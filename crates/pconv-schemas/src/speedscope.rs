@@ -56,6 +56,19 @@ impl Notes {
     }
 }
 
+/// The name of a function that only its object tells from another, as collapsed stacks have it.
+pub fn with_object(name: &str, object: &str) -> String {
+    format!("{name} (in {object})")
+}
+
+/// The parts that [`with_object`] joined, or else the whole name.
+pub fn split_object(text: &str) -> (&str, Option<&str>) {
+    match text.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (in ")) {
+        Some((name, object)) => (name, Some(object)),
+        None => (text, None),
+    }
+}
+
 /// Writes the `exporter`.
 impl fmt::Display for Notes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

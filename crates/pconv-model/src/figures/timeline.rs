@@ -10,8 +10,8 @@ const USUAL_INTERVAL: i64 = 1_000_000;
 pub enum Lasting {
     /// Until the thread's next sample, unless the thread paused in between.
     UntilNext,
-    /// As long as its cost says, if that is a time, so that durations add up to the totals.
-    /// Samples move a little to make room.
+    /// As long as its cost says, so that durations add up to the totals. A cost that is no time lasts
+    /// as long as that much usually took, which keeps the shares. Samples move to make room.
     AsItsCost,
 }
 
@@ -108,12 +108,16 @@ impl<'p> Timeline<'p> {
         let event = &profile.events()[event];
         let nanos = |cost: Cost| Some((event.in_seconds(cost)? * 1e9).round() as i64);
         let interval = usual_interval(lanes.iter().map(|(_, slices)| &slices[..]));
+        let is_count = lasting == Lasting::AsItsCost && is_recorded && nanos(0).is_none();
+        let pace = is_count.then(|| usual_pace(lanes.iter().map(|(_, slices)| &slices[..])));
         for (_, slices) in &mut lanes {
             if !is_recorded {
                 // Costs that are no time count as microseconds.
                 let micros = |cost: Cost| (event.value(cost) * 1e3).round() as i64;
                 lay_out_by_cost(slices, |cost| nanos(cost).unwrap_or_else(|| micros(cost)));
-            } else if lasting == Lasting::AsItsCost && nanos(0).is_some() {
+            } else if let Some(pace) = pace {
+                lay_out_by_cost(slices, |cost| (cost as f64 * pace).round() as i64);
+            } else if lasting == Lasting::AsItsCost {
                 lay_out_by_cost(slices, |cost| nanos(cost).unwrap_or(0));
             } else {
                 lay_out_until_next(slices, |cost| nanos(cost).unwrap_or(interval));
@@ -139,6 +143,23 @@ impl<'p> Timeline<'p> {
     /// The usual time from one sample to the next.
     pub fn interval(&self) -> i64 {
         usual_interval(self.lanes.iter().map(|lane| &lane.slices[..]))
+    }
+
+    /// Gives the time of the frames below a depth to their caller there. Says whether there were any.
+    pub fn cut_stacks(&mut self, most_frames: u32) -> bool {
+        let mut kept: Vec<StackId> = Vec::with_capacity(self.depths.len());
+        for (index, node) in self.stacks.nodes().iter().enumerate() {
+            kept.push(match node.parent {
+                Some(parent) if self.depths[index] >= most_frames => kept[parent.index()],
+                _ => StackId::from_index(index),
+            });
+        }
+        let mut has_cut = false;
+        for slice in self.lanes.iter_mut().flat_map(|lane| &mut lane.slices) {
+            has_cut |= kept[slice.stack.index()] != slice.stack;
+            slice.stack = kept[slice.stack.index()];
+        }
+        has_cut
     }
 
     /// Goes through slices in order. A frame stays for as long as slices that touch have it.
@@ -248,6 +269,27 @@ fn usual_interval<'a>(lanes: impl Iterator<Item = &'a [Slice]>) -> i64 {
     let mut gaps: Vec<i64> = gaps.filter(|&gap| gap > 0).collect();
     let middle = gaps.len() / 2;
     if gaps.is_empty() { USUAL_INTERVAL } else { *gaps.select_nth_unstable(middle).1 }
+}
+
+/// The median of the nanoseconds that a cost of 1 took: within a span, or else up to the next sample.
+fn usual_pace<'a>(lanes: impl Iterator<Item = &'a [Slice]>) -> f64 {
+    let mut paces = Vec::new();
+    let mut largest_cost = 1;
+    for slices in lanes {
+        for (index, slice) in slices.iter().enumerate() {
+            let next = slices.get(index + 1).map_or(slice.start, |next| next.start);
+            let end = if slice.end > slice.start { slice.end } else { next };
+            if end > slice.start {
+                paces.push(end.saturating_sub(slice.start) as f64 / slice.cost as f64);
+            }
+            largest_cost = largest_cost.max(slice.cost);
+        }
+    }
+    if paces.is_empty() {
+        return USUAL_INTERVAL as f64 / largest_cost as f64;
+    }
+    let middle = paces.len() / 2;
+    *paces.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn lay_out_by_cost(slices: &mut [Slice], length_of: impl Fn(Cost) -> i64) {

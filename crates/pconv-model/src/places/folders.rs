@@ -7,6 +7,7 @@
 //! | `/usr/lib` | Only at the root |
 //! | `/**/bin` | Anywhere in a path that starts at the root |
 //! | `./crates` | Only at the start of a relative path |
+//! | `./` | The start of a relative path, with no folder |
 //! | `tools\msvc` | Only in a path from Windows |
 //! | `node:` | A path that starts with this scheme |
 //!
@@ -45,7 +46,8 @@ impl Folders {
         } else {
             (Anchor::Anywhere, pattern)
         };
-        let names = rest.split(SEPARATORS).map(|folder| folder.split('|').collect()).collect();
+        let folders = rest.split(SEPARATORS).filter(|folder| !folder.is_empty());
+        let names = folders.map(|folder| folder.split('|').collect()).collect();
         Self { anchor, is_for_windows: pattern.contains('\\'), names }
     }
 

@@ -157,6 +157,12 @@ pub(super) static JVM_LIBRARIES: Words = Words::new(
     play reactor redis retrofit2 software.amazon zio",
 );
 
+/// Accounts under `com.github` and `io.github` whose libraries run threads of their own, and so are
+/// not always called by the program.
+pub(super) static JVM_LIBRARY_ACCOUNTS: Words = Words::new(
+    "benmanes bucket4j classgraph dockerjava kagkarlsson luben resilience4j shyiko tomakehurst",
+);
+
 /// The first parts of the namespaces of widely used .NET and PHP libraries.
 pub(super) static NAMESPACED_LIBRARIES: Words = Words::new(
     "AWSSDK Amazon AngleSharp AutoMapper Autofac Avalonia Aws Azure BenchmarkDotNet Cake Carbon Castle

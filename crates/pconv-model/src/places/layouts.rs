@@ -44,7 +44,12 @@ pub(super) struct Layout {
 static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
     vec![
         // JavaScript
+        row(Script, &["node_modules/.vite/deps*"], vite_package),
         row(Script, &["node_modules"], npm_package).portable("node_modules"),
+        row(Script, &["@vite"], |_| library("vite")),
+        row(Script, &["npm/*"], npm_package).holding(has_version_folder),
+        row(Script, MODULE_SERVERS, pinned_package),
+        row(Script, &[".bun/install/cache"], pinned_package),
         row(Script, &["node:"], |_| runtime("node")),
         // Before version 16, Node's own files had no scheme.
         row(Script, &["./internal"], |_| runtime("node")).holding(scripts::is_javascript),
@@ -61,7 +66,13 @@ static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
         row(Script, &["Lib"], python_standard).holding(python::is_standard_file).portable("stdlib"),
         row(Script, &["python#|pypy#", r"*\lib"], python_standard)
             .holding(python::is_standard_file),
+        // AWS Lambda has its own libraries, those of layers, and those zipped with the handler.
+        row(Script, &["/var/runtime"], top_module),
+        row(Script, &["/opt/python"], top_module).holding(is_in_lambda_layer),
+        row(Script, &["/var/task"], top_module).holding(python::is_known_library),
         // Ruby
+        row(Script, &["gem:"], |rest| versioned(leading(rest, &[':'], 1))),
+        row(Script, &["rubylib:"], |rest| runtime(python::top_module(rest.split_once(':')?.1))),
         row(Script, &["gems"], versioned).holding(has_version),
         row(Script, &["bundler/gems"], git_checkout),
         row(Script, &["ruby|site_ruby|vendor_ruby/#"], |rest| runtime(python::top_module(rest)))
@@ -81,9 +92,14 @@ static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
             .portable("crates"),
         row(RustSource, &["checkouts"], git_checkout),
         row(RustSource, &["vendor"], versioned),
+        row(RustSource, BAZEL_REPOSITORIES, |rest| versioned(rest.split_once("__")?.1)),
+        // The dhat crate keeps only the last three parts of a path.
+        row(RustSource, &["./alloc|std/src"], |_| runtime("std")),
+        row(RustSource, &["./"], versioned).holding(has_version),
         // Go
         row(GoSource, &["pkg/mod", "./gomod"], go_module).portable("gomod"),
         row(GoSource, &["vendor|gocode"], go_module),
+        row(GoSource, BAZEL_REPOSITORIES, |rest| library(leading(rest, &SEPARATORS, 1))),
         // C and C++
         row(CSource, &["c++|MSVC", r"tools\msvc"], |_| runtime("libstdc++")),
         row(CSource, GLIBC_AND_WINDOWS_CRT, |_| runtime("libc")),
@@ -104,6 +120,16 @@ static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
     ]
 });
 
+/// Where Deno and browsers import packages from by URL.
+const MODULE_SERVERS: &[&str] = &[
+    "https:/deno.land/x",
+    "https:/esm.sh/v#|stable",
+    "https:/cdn.jsdelivr.net/npm",
+    "https:/cdnjs.cloudflare.com/ajax/libs",
+    "https:/jsr.io|deno.land|esm.sh|unpkg.com|cdn.skypack.dev",
+];
+const BAZEL_REPOSITORIES: &[&str] =
+    &["./external", "execroot/*/external", "_bazel_*/*/external", "bazel-out/*/bin/external"];
 const SITE_PACKAGES: &[&str] =
     &["site-packages|dist-packages", "site-packages|dist-packages/*.egg"];
 const PYTHON_HOMES: &[&str] = &[
@@ -201,6 +227,43 @@ fn object(rest: &str) -> Option<PackageRef<'_>> {
 /// `qs/lib/parse.js` or `@babel/core/index.js`.
 fn npm_package(rest: &str) -> Option<PackageRef<'_>> {
     library(leading(rest, &SEPARATORS, if rest.starts_with('@') { 2 } else { 1 }))
+}
+
+/// `zod/3.23.8/lib/index.js`, as Deno keeps it in its cache.
+fn has_version_folder(rest: &str) -> bool {
+    let folder =
+        path_parts(rest).nth(if rest.starts_with('@') { 2 } else { 1 }).unwrap_or_default();
+    folder.starts_with(|c: char| c.is_ascii_digit()) && folder.split('.').count() >= 3
+}
+
+/// `oak@v12.6.1/router.ts` or `@std/yaml/1.0.5/parse.ts`.
+fn pinned_package(rest: &str) -> Option<PackageRef<'_>> {
+    let name = npm_package(rest)?.name;
+    let version = name.match_indices(['@', '?']).find(|&(at, _)| at > 0);
+    library(version.map_or(name, |(at, _)| &name[..at]))
+}
+
+/// Vite makes one file of each import, with `_` for `/`, as in `react-dom_client.js?v=1a2b`. Code
+/// that several of them share is in a file with a hash, as in `chunk-C8dYTesp.js`.
+fn vite_package(rest: &str) -> Option<PackageRef<'_>> {
+    const HASH: usize = "-C8dYTesp".len();
+    let mut name = stem(leading(rest, &['?'], 1));
+    // The name of a package has no capitals.
+    if let Some((start, hash)) = name.split_at_checked(name.len().saturating_sub(HASH))
+        && hash.starts_with('-')
+        && hash.contains(char::is_uppercase)
+    {
+        name = start;
+    }
+    if name == "chunk" {
+        return library("(shared chunks)");
+    }
+    library(leading(name, &['_'], if name.starts_with('@') { 2 } else { 1 }))
+}
+
+/// Elastic Beanstalk keeps the application itself under the same folder.
+fn is_in_lambda_layer(rest: &str) -> bool {
+    !matches!(python::top_module(rest), "current" | "bundle" | "ondeck")
 }
 
 /// `twig/twig/src/Template.php`. Composer's own loader is in `composer/`, with no second folder.

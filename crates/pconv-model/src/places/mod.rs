@@ -68,6 +68,9 @@ impl Packages {
             let mut name = Cow::Borrowed(package.name);
             if name.contains('\\') {
                 name = name.replace('\\', "/").into();
+            } else if name.starts_with('@') && !name.contains('/') {
+                // Vite calls it `@babel_core`.
+                name = name.replacen('_', "/", 1).into();
             }
             let origin = ownership.overrule(profile, function, &name).unwrap_or(package.origin);
             let index = *index_of.entry((name, origin)).or_insert_with_key(|(name, _)| {

@@ -17,6 +17,12 @@ pub(super) struct Program {
     pub(super) has_dotnet: bool,
     pub(super) has_javascript: bool,
     pub(super) python_paths: PathStyle,
+    /// Whether Python's functions have their lines of definition, so that one without is built in.
+    pub(super) has_python_lines: bool,
+    /// Whether only the last three parts of Rust's paths are left, as the dhat crate writes them.
+    pub(super) has_cut_rust_paths: bool,
+    /// The accounts, as in the JVM's `com.github.ACCOUNT`, under which the program's own code is.
+    pub(super) own_accounts: BTreeSet<String>,
     /// The Python file that was run.
     pub(super) entry_script: Option<String>,
     /// The Python packages that are seen in a folder of installed ones.

@@ -3,6 +3,7 @@
 use super::known::{PYTHON_LIBRARIES, PYTHON_STANDARD};
 use super::package::PackageRef;
 use super::paths::{SEPARATORS, extension, is_absolute, path_parts, stem};
+use super::scripts;
 use super::stand_ins::is_real_path;
 use crate::Identity;
 
@@ -25,6 +26,15 @@ pub(super) fn is_source(file: &str) -> bool {
 /// Whether a path below a folder of `sys.path` has the name of one of the standard library's files.
 pub(super) fn is_standard_file(path: &str) -> bool {
     is_source(path) && is_standard(top_module(path))
+}
+
+/// Whether a path below a folder of `sys.path` is in a well-known library. A single file may have
+/// such a name by chance, as `tables.py` does, so only the two usual ones count.
+pub(super) fn is_known_library(path: &str) -> bool {
+    let module = top_module(path);
+    PYTHON_LIBRARIES.contains(module)
+        && !scripts::is_source(path)
+        && (path.contains(SEPARATORS) || matches!(module, "six" | "typing_extensions"))
 }
 
 /// `os` of `<frozen os>`. Python compiles more of its library into itself with each version.

@@ -38,6 +38,12 @@ pub(super) fn is_standard(name: &str) -> bool {
     RUST_STANDARD.contains(name)
 }
 
+/// Whether a path such as `shop-core/src/cart.rs` starts with a folder that is named for the crate.
+pub(super) fn is_at_top_of(file: &str, name: &str) -> bool {
+    let folder = file.split(['/', '\\']).next().unwrap_or(file);
+    folder.replace('-', "_") == name
+}
+
 /// What the crates of one workspace tend to share: `shop` of `shop_core` and `shop-cli`.
 pub(super) fn family(name: &str) -> &str {
     name.split(['_', '-']).find(|part| !part.is_empty()).unwrap_or(name)

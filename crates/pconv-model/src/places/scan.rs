@@ -20,8 +20,10 @@ impl Program {
         let mut program = Self::default();
         let mut files = BTreeSet::new();
         let mut objects = BTreeSet::new();
-        for Identity { name, file, object, .. } in identities() {
+        for Identity { name, file, line, object } in identities() {
             program.note_language(name);
+            program.has_python_lines =
+                program.has_python_lines || (line.is_some() && file.is_some_and(python::is_source));
             files.extend(file);
             objects.extend(object);
         }
@@ -38,6 +40,9 @@ impl Program {
         }
         if program.has_rust {
             identities().for_each(|identity| program.note_crate(identity));
+        }
+        if program.has_jvm {
+            program.note_accounts(profile);
         }
         if program.has_go {
             identities().for_each(|identity| program.note_go_module(identity));
@@ -56,6 +61,7 @@ impl Program {
         for &file in files {
             self.has_go |= extension(file) == "go";
             self.has_rust |= extension(file) == "rs";
+            self.has_cut_rust_paths |= file.starts_with("alloc/src/");
             self.has_jvm |= matches!(extension(file), "java" | "kt" | "scala");
             self.has_javascript |= scripts::is_javascript(file);
             if let Some(package) = installed_package(file, Kind::Script) {
@@ -117,10 +123,42 @@ impl Program {
             Some(package) if package.name.replace('-', "_") == name => {
                 self.origins.insert(name.to_owned(), Origin::Library);
             }
+            // A path that is cut to `src/de/mod.rs` may be in any crate.
+            None if self.has_cut_rust_paths && !rust::is_at_top_of(file, name) => {}
             None if file.contains(SEPARATORS) => {
                 self.origins.entry(name.to_owned()).or_insert(Origin::Own);
             }
             _ => {}
+        }
+    }
+
+    /// Programs and libraries alike are published under `com.github.ACCOUNT`. An account is the
+    /// program's if a stack gets to its code without passing through other code that could be.
+    fn note_accounts(&mut self, profile: &Profile) {
+        let symbols = &profile.symbols;
+        let name = |function| symbols.identity(function).name;
+        let accounts: Vec<Option<&str>> =
+            symbols.function_ids().map(|function| managed::account(name(function))).collect();
+        if accounts.iter().all(Option::is_none) {
+            return;
+        }
+        let Body::Stacks(stacks) = &profile.body else {
+            self.own_accounts.extend(accounts.into_iter().flatten().map(str::to_owned));
+            return;
+        };
+        let could_be_own = |function| {
+            managed::of_jvm_method(name(function), |_| true)
+                .is_some_and(|it| it.origin == Origin::Own)
+        };
+        let could_be_own: Vec<bool> = symbols.function_ids().map(could_be_own).collect();
+        let mut is_in_own: Vec<bool> = Vec::with_capacity(stacks.nodes().len());
+        for node in stacks.nodes() {
+            let function = symbols.function_at(node.location).index();
+            let is_called_by_own = node.parent.is_some_and(|parent| is_in_own[parent.index()]);
+            if let Some(account) = accounts[function].filter(|_| !is_called_by_own) {
+                self.own_accounts.insert(account.to_owned());
+            }
+            is_in_own.push(is_called_by_own || could_be_own[function]);
         }
     }
 

@@ -304,3 +304,67 @@ fn the_longest_pattern_overrules_and_outlasts_a_filter() {
         without_main.symbols.function_ids().map(|id| packages.package(id).origin).collect();
     assert_eq!(origins, [Origin::Library, Origin::Own, Origin::Own, Origin::Runtime]);
 }
+
+#[test]
+fn javascript_outside_node_modules() {
+    check(&[
+        "f|/srv/app/main.ts => app own",
+        "f|/srv/app/npm/tasks/run/a.js => app own",
+        "f|/deno-dir/npm/registry.example/@acme/slug/4.0.1/index.js => @acme/slug library",
+        "f|https://jsr.io/@std/yaml/1.0.5/parse.ts => @std/yaml library",
+        "f|https://deno.land/x/oak@v12.6.1/router.ts => oak library",
+        "f|https://deno.land/std@0.224.0/path/mod.ts => std library",
+        "f|https://esm.sh/v135/@preact/signals@1.2.0/es2022/a.mjs => @preact/signals library",
+        "f|/root/.bun/install/cache/zod@3.23.8@@@1/lib/index.mjs => zod library",
+        "f|http://localhost/node_modules/.vite/deps/lodash-es_chunk.js?v=1.a => lodash-es library",
+        "f|http://localhost/node_modules/.vite/deps/@acme_slug_sub.js => @acme/slug library",
+        "f|http://localhost/node_modules/.vite/deps/react-C8d_Tesp.js => react library",
+        "f|http://localhost/node_modules/.vite/deps/chunk-C8dYTesp.js => (shared chunks) library",
+        "f|http://localhost/node_modules/.vite/deps/eslint-markdown.js => eslint-markdown library",
+        "f|http://localhost/@vite/client => vite library",
+    ]);
+}
+
+#[test]
+fn own_code_beside_lambdas_libraries() {
+    check(&[
+        "f|/var/task/tables.py => task own",
+        "f|/var/task/shop/cart.py => task own",
+        "f|/var/task/six.py => six library",
+        "f|/opt/python/current/app/views.py => app own",
+    ]);
+}
+
+#[test]
+fn rust_with_paths_cut_short_or_built_by_bazel() {
+    check(&[
+        "shop::main|shop/src/main.rs => shop own",
+        "shop::cart::total|src/cart/mod.rs => shop own",
+        "billing::tax|billing/src/lib.rs => billing own",
+        "alloc::vec::from_elem|alloc/src/raw_vec.rs => std runtime",
+        "csv::reader::Reader::new|csv-1.3.0/src/reader.rs => csv library",
+        "serde::de::visit|src/de/mod.rs => serde library",
+    ]);
+    check(&[
+        "shop::main|shop/src/main.rs => shop own",
+        "memchr::find|external/crates__memchr-2.7.4/src/lib.rs => memchr library",
+    ]);
+}
+
+#[test]
+fn jvm_groups_that_programs_and_libraries_share() {
+    check(&[
+        "java.lang.Thread.run => java.lang runtime",
+        "com.github.benmanes.caffeine.Cache.drain => com.github.benmanes library",
+        "io.github.someone.shop.Main.main => io.github.someone own",
+        "com.github.other.csv.Reader.next => com.github.other library",
+    ]);
+    check(&[
+        "com.acme.shop.Main.main => com.acme.shop own",
+        "com.acme.io.grpc.Server.start => com.acme.io own",
+        "com.acme.ui.shadow.blur.Kernel.run => com.acme.ui own",
+        "com.acme.shaded.guava.cache.Cache.get => guava.cache library",
+        "com.acme.libs.org.slf4j.Logger.info => org.slf4j library",
+        "io.github.other.csv.Reader.next => io.github.other library",
+    ]);
+}

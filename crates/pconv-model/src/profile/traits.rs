@@ -12,6 +12,8 @@ pub struct Traits {
     pub profile_per_event: bool,
     /// Two events named `before` and `after` are the sides of a comparison.
     pub may_be_two_sided: bool,
+    /// Its labels are the arguments of calls, so they may hold paths, ids and the program's data.
+    pub labels_are_arguments: bool,
 }
 
 impl Traits {
@@ -21,6 +23,7 @@ impl Traits {
         exact_counts: false,
         profile_per_event: false,
         may_be_two_sided: false,
+        labels_are_arguments: false,
     };
 }
 

@@ -101,11 +101,13 @@ impl Profile {
         }
     }
 
-    /// The profile without what differs from run to run of its samples: their times and threads.
+    /// The profile without what differs from run to run of its samples: their times and threads,
+    /// and labels that are the arguments of calls.
     pub fn with_labels_only(mut self) -> Result<Self, Error> {
         if let Body::Stacks(stacks) = &mut self.body
             && let Some(samples) = stacks.samples.take()
             && !samples.tags.label_sets().is_empty()
+            && !self.header.traits.labels_are_arguments
         {
             let plain = |row| Moved::whole(Some(Row { when: When::Unknown, thread: None, ..row }));
             let rows = samples.changed(plain)?.rows;

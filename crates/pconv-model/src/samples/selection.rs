@@ -57,8 +57,13 @@ impl fmt::Display for Selection {
 }
 
 pub(super) fn matches_thread(pattern: &Pattern, thread: &Thread) -> bool {
-    let mut names = thread.name.iter().chain(&thread.id).chain(thread.frames.iter().flatten());
-    names.any(|name| pattern.matches_text(name)) || pattern.text() == thread.to_string()
+    let name = thread.name.as_ref().or(thread.process_name.as_ref());
+    let mut names = name.into_iter().chain(&thread.id).chain(thread.frames.iter().flatten());
+    // How much of its process a thread is shown with is known only once all threads have been read.
+    let alone = thread.within_process();
+    let as_shown = [thread, &thread.with_process_id(), &alone, &alone.with_process_id()];
+    names.any(|name| pattern.matches_text(name))
+        || as_shown.iter().any(|thread| pattern.text() == thread.to_string())
 }
 
 /// `KEY=GLOB`. With nothing after the `=`, it matches the samples that lack the key.

@@ -206,6 +206,11 @@ impl SampleSink {
         Ok(())
     }
 
+    /// Gives the threads of different processes different names. It comes after the last sample.
+    pub fn tell_processes_apart(&mut self) {
+        self.tags.tell_processes_apart(|thread| self.threads[thread].has_samples);
+    }
+
     /// Makes the profile, which is empty if nothing was selected.
     pub fn finish(mut self, mut header: Header) -> Result<Profile, Error> {
         let is_deferred = self.is_deferred();

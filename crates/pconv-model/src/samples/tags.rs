@@ -3,6 +3,8 @@
 use std::fmt;
 use std::hash::Hash;
 
+use foldhash::HashMap;
+
 pub use crate::profile::ids::{LabelsId, ThreadId};
 use crate::profile::symbol_table::RowIndex;
 
@@ -15,6 +17,8 @@ pub struct Thread {
     pub id: Option<String>,
     /// The id of its process.
     pub process: Option<String>,
+    /// What its process is called. A profile keeps it only where that tells threads apart.
+    pub process_name: Option<String>,
     /// The frames that `--keep-threads` puts above its stacks, where the format has its own.
     pub frames: Option<Vec<String>>,
 }
@@ -36,6 +40,18 @@ impl Thread {
         Self { frames: Some(frames), ..self }
     }
 
+    /// The same thread, as it is shown where there is only one process.
+    pub fn within_process(&self) -> Self {
+        Self { process_name: None, ..self.clone() }
+    }
+
+    /// The same thread, with the id of its process in the name of that.
+    pub(crate) fn with_process_id(&self) -> Self {
+        let name = self.process_name.as_deref().unwrap_or("process");
+        let process_name = self.process.as_ref().map(|id| format!("{name} {id}"));
+        Self { process_name, ..self.clone() }
+    }
+
     /// Sorts by process and then by id, as numbers, which is mostly the order of starting.
     pub(crate) fn sort_key(&self) -> impl Ord {
         let as_number = |id: &Option<String>| id.clone().map(|id| (id.len(), id));
@@ -45,6 +61,12 @@ impl Thread {
 
 impl fmt::Display for Thread {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.process_name, &self.name, &self.id) {
+            (Some(process), Some(_), _) => write!(f, "{process}: ")?,
+            (Some(process), None, Some(id)) => return write!(f, "{process} ({id})"),
+            (Some(process), None, None) => return f.write_str(process),
+            (None, ..) => {}
+        }
         match (&self.name, &self.id, &self.process) {
             (Some(name), Some(id), _) => write!(f, "{name} ({id})"),
             (Some(name), None, _) => f.write_str(name),
@@ -121,6 +143,30 @@ impl Tags {
         labels.sort();
         labels.dedup();
         (!labels.is_empty()).then(|| LabelsId::from_index(self.label_sets.add(labels)))
+    }
+
+    /// Leaves the names of processes only if they differ among these threads, and adds the process's
+    /// id to threads that would look alike. The threads must not be looked up afterwards.
+    pub(crate) fn tell_processes_apart(&mut self, is_shown: impl Fn(usize) -> bool) {
+        let threads = &mut self.threads.items;
+        let shown: Vec<usize> = (0..threads.len()).filter(|&index| is_shown(index)).collect();
+        if shown.iter().all(|&index| threads[index].process_name == threads[shown[0]].process_name)
+        {
+            for thread in threads.iter_mut() {
+                thread.process_name = None;
+            }
+        }
+        let mut namesakes: HashMap<String, Vec<usize>> = HashMap::default();
+        for index in shown {
+            namesakes.entry(threads[index].to_string()).or_default().push(index);
+        }
+        for alike in namesakes.into_values() {
+            if alike.iter().any(|&index| threads[index].process != threads[alike[0]].process) {
+                for index in alike {
+                    threads[index] = threads[index].with_process_id();
+                }
+            }
+        }
     }
 
     /// The same tags, with threads that ask for no frames.

@@ -1,5 +1,6 @@
 //! The parts of a profile that pconv reads. One set of types serves every version of both formats.
 
+use pconv_schemas::firefox::CATEGORIES;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -28,6 +29,39 @@ pub(super) struct Meta {
     pub(super) preprocessed_profile_version: Option<u32>,
     pub(super) sample_units: Option<SampleUnits>,
     pub(super) imported_from: Option<String>,
+    product: Value,
+    categories: Value,
+}
+
+impl Meta {
+    pub(super) fn is_from_vernier(&self) -> bool {
+        self.product.as_str().is_some_and(|product| product.starts_with("Ruby/Vernier"))
+    }
+
+    pub(super) fn is_from_pconv(&self) -> bool {
+        let categories = self.categories.as_array().into_iter().flatten();
+        categories.map(|it| it["name"].as_str()).eq(CATEGORIES.map(|(name, _)| Some(name)))
+    }
+}
+
+/// What the Performance panel of Firefox saved until 2022.
+#[derive(Deserialize)]
+pub(super) struct PanelRecording {
+    pub(super) profile: File,
+}
+
+/// The tables that are not read. They are looked at only to say what a file with no samples holds.
+#[derive(Deserialize)]
+pub(super) struct Unread {
+    pub(super) threads: Vec<UnreadTables>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct UnreadTables {
+    pub(super) markers: Option<Table>,
+    pub(super) js_allocations: Option<Table>,
+    pub(super) native_allocations: Option<Table>,
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@
 
 mod file;
 mod frames;
+mod interval;
 mod stacks;
 mod symbols;
 mod table;
@@ -13,21 +14,27 @@ mod table;
 use pconv_model::{Event, Header, Profile, Sample, SampleSink, Unit, When};
 use serde_json::Value;
 
-use self::file::{File, Thread};
+use self::file::{File, PanelRecording, Thread, Unread};
 use self::frames::Frames;
 use self::stacks::Stacks;
 use self::symbols::Symbols;
+use self::table::Table;
 use crate::{Context, Error, Result, Source, json};
 
 /// The latest version of the processed format whose changes are known here.
 const LATEST_VERSION: u32 = 75;
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
-    source.has_json_key(&["meta"]) && source.has_json_key(&["libs", "threads"])
+    (source.has_json_key(&["meta"]) && source.has_json_key(&["libs", "threads"]))
+        || is_from_panel(source)
+}
+
+fn is_from_panel(source: &Source<'_>) -> bool {
+    source.has_json_key(&["profile"]) && source.has_json_key(&["fileType", "markers"])
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    let file: File = json::decode(&json::read_text(source, context)?)?;
+    let file = read_file(source, context)?;
     if let Some(version) = file.meta.preprocessed_profile_version.filter(|&it| it > LATEST_VERSION)
     {
         context.warn(format!(
@@ -40,6 +47,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         symbols: Symbols::default(),
         events: Vec::new(),
         start_time: file.meta.start_time,
+        interval: None,
         context,
     };
     let mut processes = vec![file];
@@ -57,6 +65,39 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     crate::frames::finish(sink, Header::new("firefox", events))
 }
 
+fn read_file(source: Source<'_>, context: &mut Context) -> Result<File> {
+    let is_from_panel = is_from_panel(&source);
+    let text = json::read_text(source, context)?;
+    if is_from_panel {
+        return Ok(json::decode::<PanelRecording>(&text)?.profile);
+    }
+    let file: File = json::decode(&text)?;
+    let has_samples = file.threads.iter().any(|it| !it.samples.column("stack").is_empty());
+    if has_samples || !file.processes.is_empty() {
+        return Ok(file);
+    }
+    let has_rows = |table: &Option<Table>, column| {
+        table.as_ref().is_some_and(|table| !table.column(column).is_empty())
+    };
+    let mut holds = None;
+    for thread in json::decode::<Unread>(&text)?.threads {
+        if has_rows(&thread.js_allocations, "stack")
+            || has_rows(&thread.native_allocations, "stack")
+        {
+            holds = Some("allocations");
+        } else if has_rows(&thread.markers, "name") {
+            holds.get_or_insert("markers");
+        }
+    }
+    match holds {
+        Some(what) => Err(Error::new(format!(
+            "this profile holds {what}, which pconv does not read, and no samples; open it in the \
+             Firefox Profiler, or record with stack sampling on"
+        ))),
+        None => Ok(file),
+    }
+}
+
 /// An event in milliseconds, whose costs are nanoseconds.
 fn milliseconds(name: &str) -> Event {
     Event { decimals: 6, ..Event::new(name, Unit::Time { nanos: 1_000_000 }) }
@@ -68,6 +109,8 @@ struct Reader<'a> {
     events: Vec<Event>,
     /// That of the outermost process.
     start_time: f64,
+    /// The milliseconds that a sample stands for, in the process that is being read.
+    interval: Option<f64>,
     context: &'a mut Context,
 }
 
@@ -85,6 +128,7 @@ struct Measures {
 impl Reader<'_> {
     fn add_process(&mut self, process: &File) -> Result<()> {
         let mut shared = None;
+        self.interval = interval::of(process);
         for thread in process.threads.iter().filter(|it| !it.samples.column("stack").is_empty()) {
             let frames = Frames::of(process, thread);
             let stacks = match &thread.stacks {
@@ -119,14 +163,30 @@ impl Reader<'_> {
 
         let clock = milliseconds("");
         let start = process.meta.start_time - self.start_time;
+        // Vernier joins a run of equal samples into one, which has the time of the first.
+        let interval_in_runs = self.interval.filter(|_| process.meta.is_from_vernier());
         let mut elapsed = 0.0;
         for index in 0..rows.len() {
             let delta = deltas.number(index);
             elapsed += delta.unwrap_or(0.0);
-            let when = match times.number(index).or(delta.map(|_| elapsed)) {
-                Some(time) => When::At(clock.cost(start + time)?),
-                None => When::Unknown,
+            let time = times.number(index).or(delta.map(|_| elapsed));
+            let run_length = interval_in_runs.zip(weights.number(index).filter(|&it| it > 1.0));
+            let when = match (time, run_length) {
+                (Some(time), Some((interval, weight))) => {
+                    let next = times.number(index + 1).unwrap_or(f64::INFINITY);
+                    let end = next.min(time + interval * weight).max(time);
+                    When::Span { start: clock.cost(start + time)?, end: clock.cost(start + end)? }
+                }
+                (Some(time), None) => When::At(clock.cost(start + time)?),
+                (None, _) => When::Unknown,
             };
+            // A sample with neither stack nor weight only says that the one before it has ended.
+            if rows.index(index).is_none() && weights.number(index) == Some(0.0) {
+                if let Some((time, _)) = when.bounds() {
+                    self.sink.end_at(time);
+                }
+                continue;
+            }
             let builder = &mut self.sink.stacks;
             let stack = match rows.index(index) {
                 Some(row) => stacks.intern(row, builder, &mut self.symbols, self.context),
@@ -171,8 +231,8 @@ impl Reader<'_> {
         let mut measures = Measures::default();
         match thread.samples.weight_type.as_deref() {
             None | Some("samples") => {
-                if process.meta.interval > 0.0 {
-                    measures.time = Some((self.event(milliseconds("time")), process.meta.interval));
+                if let Some(interval) = self.interval {
+                    measures.time = Some((self.event(milliseconds("time")), interval));
                 }
                 measures.weight = Some(self.event(Event::new("samples", Unit::Samples)));
             }

@@ -5,7 +5,8 @@ pub(crate) mod bpftrace;
 pub(crate) mod dtrace;
 
 use pconv_model::{
-    Cost, Event, Header, LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, Thread,
+    Cost, Event, Header, LocationId, MAX_STACK_DEPTH, Profile, Sample, SampleSink, TRUNCATED,
+    Thread,
 };
 use pconv_schemas::frame::Frame;
 
@@ -145,8 +146,13 @@ fn no_single_value() -> Error {
     )
 }
 
-/// A frame of bcc or bpftrace: `symbol+offset`, perhaps after an address and before `(object)`.
+/// A frame of bcc or bpftrace: `symbol+offset`, perhaps after an address, and before `@file:line`
+/// or `(object)`.
 fn bpf_frame(text: &str) -> Frame<'_> {
+    if text == "<unwind failure>" {
+        return Frame::named(TRUNCATED);
+    }
+    let text = text.strip_suffix(" (inlined)").unwrap_or(text);
     let mut text = text.strip_prefix("[inlined] ").unwrap_or(text);
     if let Some((address, rest)) = text.split_once(' ')
         && address.len() >= 4
@@ -163,5 +169,32 @@ fn bpf_frame(text: &str) -> Frame<'_> {
     };
     // The map of a JIT is named after the process, so it would differ from run to run.
     let object = object.filter(|path| !path.ends_with(".map"));
-    Frame { object, ..Frame::of_symbol(symbol) }
+    // Code with no symbol is printed as its address, which differs from sample to sample.
+    if symbol.strip_prefix("0x").is_some_and(|address| is_hex(address.as_bytes())) {
+        return Frame { object, ..Frame::named(UNKNOWN) };
+    }
+    match split_source(symbol) {
+        Some((symbol, file, line)) => {
+            let line = Some(line).filter(|&line| line > 0);
+            Frame { object, file: Some(file), line, ..Frame::of_symbol(symbol) }
+        }
+        None => Frame { object, ..Frame::of_symbol(symbol) },
+    }
+}
+
+/// Splits `symbol@file:line`, which bpftrace prints from version 0.24 on.
+fn split_source(text: &str) -> Option<(&str, &str, u32)> {
+    let (rest, line) = text.rsplit_once(':')?;
+    let line = line.parse().ok()?;
+    // Both parts may hold an `@` too, as `memcpy@plt` and Go's `yaml@v3.0.1/scan.go` do. The symbol
+    // ends with its offset, unless it was inlined.
+    let signs = || rest.match_indices('@').map(|(at, _)| at);
+    let follows_offset = |&at: &usize| {
+        let before_digits = rest[..at].trim_end_matches(|c: char| c.is_ascii_digit());
+        before_digits.len() < at && before_digits.ends_with('+')
+    };
+    let at = signs().find(follows_offset).or_else(|| signs().next())?;
+    // In the name that a JIT gives to its code, the place follows a space.
+    let is_from_jit = rest[..at].rsplit(' ').next().is_some_and(|word| word.ends_with('/'));
+    (!is_from_jit).then(|| (&rest[..at], &rest[at + 1..], line))
 }

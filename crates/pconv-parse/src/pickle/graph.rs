@@ -17,6 +17,8 @@ pub(super) struct Object<'a> {
 #[derive(Default)]
 pub(crate) struct Graph<'a> {
     pub(crate) root: Value<'a>,
+    /// The bytes after the pickle's end.
+    pub(crate) rest: &'a [u8],
     pub(super) objects: Vec<Object<'a>>,
     /// Every use of a value after its first: what a reader that builds trees has to copy.
     pub(super) reused: Vec<Value<'a>>,
@@ -29,7 +31,7 @@ impl<'a> Graph<'a> {
             let offset = bytes.len() - ops.rest.len();
             let has_stopped = ops.read().and_then(|op| machine.run(op));
             if has_stopped.map_err(|error| error.at(Place::Byte(offset as u64)))? {
-                return Ok(machine.graph);
+                return Ok(Self { rest: ops.rest, ..machine.graph });
             }
         }
         let millions = MAX_OPERATIONS / 1_000_000;

@@ -22,6 +22,18 @@ struct Node<'a> {
     time: &'a [u8],
 }
 
+impl<'a> Node<'a> {
+    /// The HTML report has the name, the file and the line in one text, with zeros between them.
+    fn read_identifier(&mut self, mut rest: &'a [u8]) {
+        const ZERO: &[u8] = br"\u0000";
+        for part in [&mut self.function, &mut self.file, &mut self.line] {
+            let end = memchr::memmem::find(rest, ZERO).unwrap_or(rest.len());
+            *part = &rest[..end];
+            rest = rest.get(end + ZERO.len()..).unwrap_or_default();
+        }
+    }
+}
+
 pub(super) fn parse(text: &str, context: &mut Context) -> Result<Profile> {
     let mut scanner = Scanner::new(text.as_bytes(), 0);
     let nodes = read_file(&mut scanner).map_err(|stop| {
@@ -75,7 +87,7 @@ fn read_file<'a>(scanner: &mut Scanner<'a>) -> Result<Vec<Node<'a>>, Stop> {
     scanner.open(b'{')?;
     while let Some(key) = scanner.key()? {
         // A run with no samples has `null`.
-        if key == b"root_frame" && scanner.peek()? == b'{' {
+        if matches!(key, b"root_frame" | b"frame_tree") && scanner.peek()? == b'{' {
             read_tree(scanner, &mut nodes)?;
         } else {
             scanner.value()?;
@@ -99,6 +111,7 @@ fn read_tree<'a>(scanner: &mut Scanner<'a>, nodes: &mut Vec<Node<'a>>) -> Result
                     b"function" => nodes[current].function = value,
                     b"file_path" => nodes[current].file = value,
                     b"line_no" => nodes[current].line = value,
+                    b"identifier" => nodes[current].read_identifier(value),
                     b"time" => nodes[current].time = value,
                     _ => {}
                 }

@@ -5,7 +5,7 @@ use pconv_model::{
     Identity, LocationId, Sample, SampleSink, StackId, Thread, ThreadFrame, ThreadId, When,
 };
 use pconv_schemas::frame::{ANONYMOUS, Frame, is_marker};
-use pconv_schemas::speedscope::Notes;
+use pconv_schemas::speedscope::{Notes, split_object};
 
 use super::file::StoredFrame;
 use crate::{Context, Options, columns, frames};
@@ -128,10 +128,14 @@ impl<'a> Tree<'a> {
         let name = self.names[index].as_deref().unwrap_or(name);
         let frame = if file.is_none() && line.is_none() && !self.is_ours {
             Frame::of_text(name)
-        } else if self.has_definitions {
-            Frame { file, defined_on: line, ..Frame::named(name) }
         } else {
-            Frame { file, line: line.filter(|&line| line > 0), ..Frame::named(name) }
+            let (name, object) = if self.is_ours { split_object(name) } else { (name, None) };
+            let frame = Frame { file, object, ..Frame::named(name) };
+            if self.has_definitions {
+                Frame { defined_on: line, ..frame }
+            } else {
+                Frame { line: line.filter(|&line| line > 0), ..frame }
+            }
         };
         let location = frames::intern(frame, &mut self.sink.stacks.symbols, self.options);
         *self.locations[index].insert(location)

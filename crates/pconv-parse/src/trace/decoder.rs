@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::names;
+use super::fields::{Fields, MAX_TIME, nanoseconds};
 use super::spans::UNFINISHED;
-use crate::json_scan::{self, Scanner, Stop};
-
-/// Times lie within this many nanoseconds of zero, 146 years, so that no difference overflows.
-const MAX_TIME: i64 = (1 << 62) - 1;
+use super::unread::Unread;
+use super::{copies, names};
+use crate::json_scan::{Scanner, Stop};
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
@@ -77,66 +76,18 @@ impl Keys {
     }
 }
 
-/// The text of an event's values. Those that it lacks are empty.
-#[derive(Default)]
-pub(super) struct Fields<'a> {
-    pub(super) phase: &'a [u8],
-    pub(super) name: &'a [u8],
-    pub(super) category: &'a [u8],
-    pub(super) process: &'a [u8],
-    pub(super) thread: &'a [u8],
-    pub(super) time: &'a [u8],
-    pub(super) duration: &'a [u8],
-    pub(super) id: &'a [u8],
-    pub(super) args: &'a [u8],
-}
-
-impl<'a> Fields<'a> {
-    #[inline]
-    pub(super) fn read(scanner: &mut Scanner<'a>) -> Result<Self, Stop> {
-        let mut fields = Self::default();
-        scanner.open(b'{')?;
-        while let Some(key) = scanner.key()? {
-            let value = scanner.value()?;
-            match key {
-                b"ph" => fields.phase = value,
-                b"name" => fields.name = value,
-                b"cat" => fields.category = value,
-                b"pid" => fields.process = value,
-                b"tid" => fields.thread = value,
-                b"ts" => fields.time = value,
-                b"dur" => fields.duration = value,
-                b"id" => fields.id = value,
-                b"args" => fields.args = value,
-                _ => {}
-            }
-        }
-        Ok(fields)
-    }
-
-    /// Writes the text that tells this event's thread from others: its ids, with a zero between them.
-    pub(super) fn thread_key(&self, key: &mut Vec<u8>) {
-        key.clear();
-        key.extend_from_slice(self.process);
-        key.push(0);
-        key.extend_from_slice(self.thread);
-    }
-
-    /// clang's sums by name and PyTorch's span for the whole run stand in threads of their own, and
-    /// would count the same time again.
-    fn is_summary(&self) -> bool {
-        (self.name.starts_with(b"Total ") && json_scan::field(self.args, "avg ms").is_some())
-            || (self.category == b"Trace" && self.name.starts_with(b"PyTorch Profiler"))
-    }
-}
-
 /// One worker's state, with the events of the text that it decoded last.
 #[derive(Default)]
 pub(super) struct Decoder {
     pub(super) records: Vec<Record>,
+    /// Whether an output or a selection uses labels. If not, reading `args` would be wasted work.
+    wants_arguments: bool,
+    /// For each record that has `args`, its index and their place in `argument_text`.
+    pub(super) arguments: Vec<(usize, Range<usize>)>,
+    pub(super) argument_text: Vec<u8>,
     /// Where the events with a thread's name or with samples are. They are rare, so merging reads them.
     pub(super) others: Vec<Range<usize>>,
-    pub(super) has_async_spans: bool,
+    pub(super) unread: Unread,
     /// Where decoding stopped.
     pub(super) end: usize,
     pub(super) halt: Halt,
@@ -146,11 +97,17 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
+    pub(super) fn new(wants_arguments: bool) -> Self {
+        Self { wants_arguments, ..Self::default() }
+    }
+
     /// Decodes the events from `start` on, until something else comes.
     pub(super) fn decode(&mut self, text: &[u8], start: usize) {
         self.records.clear();
         self.others.clear();
-        self.has_async_spans = false;
+        self.arguments.clear();
+        self.argument_text.clear();
+        self.unread = Unread::default();
         let mut scanner = Scanner::new(text, start);
         (self.halt, self.end) = loop {
             if scanner.expect(b',').is_ok() {
@@ -174,15 +131,17 @@ impl Decoder {
     #[inline]
     fn add(&mut self, fields: &Fields<'_>, place: Range<usize>) -> Result<(), &'static str> {
         let phase = match fields.phase {
-            b"X" if !fields.is_summary() => Phase::Complete { end: UNFINISHED },
+            b"X" if copies::is_copied_span(fields) => return Ok(()),
+            b"X" => Phase::Complete { end: UNFINISHED },
             b"B" => Phase::Begin,
             b"E" => Phase::End,
             b"b" if fields.category == b"Source" => Phase::IncludeBegin,
             b"e" if fields.category == b"Source" => Phase::IncludeEnd,
             other => {
-                self.has_async_spans |= other == b"b";
                 if matches!(other, b"M" | b"P") || fields.name == b"CpuProfile" {
                     self.others.push(place);
+                } else {
+                    self.unread.add(other);
                 }
                 return Ok(());
             }
@@ -199,62 +158,15 @@ impl Decoder {
         };
         fields.thread_key(&mut self.key);
         let thread = self.threads.number(&self.key);
-        names::write_key(fields.name, fields.category, fields.args, &mut self.key);
+        let key_has_args =
+            names::write_key(fields.name, fields.category, fields.args, &mut self.key);
         let name = self.names.number(&self.key);
+        if self.wants_arguments && !key_has_args && fields.args.len() > b"{}".len() {
+            let start = self.argument_text.len();
+            self.argument_text.extend_from_slice(fields.args);
+            self.arguments.push((self.records.len(), start..self.argument_text.len()));
+        }
         self.records.push(Record { phase, thread, name, time });
         Ok(())
-    }
-}
-
-/// Reads microseconds. A float would lose the fraction of a time that counts from 1970.
-#[inline]
-pub(super) fn nanoseconds(text: &[u8]) -> Option<i64> {
-    let time = plain_decimal(text).or_else(|| {
-        json_scan::number(text).map(|microseconds| (microseconds * 1000.0).round() as i64)
-    })?;
-    (-MAX_TIME..=MAX_TIME).contains(&time).then_some(time)
-}
-
-/// A thousand times a number that has no sign and no exponent, rounded.
-#[inline]
-fn plain_decimal(text: &[u8]) -> Option<i64> {
-    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let fraction = match &text[digits..] {
-        [] => &[],
-        [b'.', fraction @ ..] if fraction.iter().all(u8::is_ascii_digit) => fraction,
-        _ => return None,
-    };
-    if !(1..=16).contains(&digits) {
-        return None;
-    }
-    let mut value = 0_u64;
-    for &digit in &text[..digits] {
-        value = 10 * value + u64::from(digit - b'0');
-    }
-    for place in 0..3 {
-        value = 10 * value + fraction.get(place).map_or(0, |digit| u64::from(digit - b'0'));
-    }
-    let rounds_up = fraction.get(3).is_some_and(|&digit| digit >= b'5');
-    i64::try_from(value + u64::from(rounds_up)).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn times_are_exact_to_the_nanosecond() {
-        for (text, expected) in [
-            ("1798284483982867.125", Some(1_798_284_483_982_867_125)),
-            ("0.1", Some(100)),
-            ("2.9999999", Some(3_000)),
-            ("-1.5", Some(-1_500)),
-            ("1.5e3", Some(1_500_000)),
-            ("1798284483982867125", None),
-            ("NaN", None),
-            ("", None),
-        ] {
-            assert_eq!(nanoseconds(text.as_bytes()), expected, "{text}");
-        }
     }
 }

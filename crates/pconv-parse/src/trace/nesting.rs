@@ -1,9 +1,11 @@
 //! Walks a thread's spans in time order, and gives each moment to the stack of those that are open.
 
+use foldhash::HashMap;
 use pconv_model::{
     LabelsId, LocationId, Sample, SampleSink, StackId, ThreadId, When, with_separators,
 };
 
+use super::arguments::SetId;
 use super::names::Names;
 use super::spans::{Sorted, Span};
 use crate::error::excerpt;
@@ -19,6 +21,8 @@ const MAX_OUTLASTED: usize = 32;
 struct Open {
     end: i64,
     name: u32,
+    /// Its own arguments, and those of the spans around it.
+    arguments: SetId,
     /// Its stack, thread and labels, and its start.
     sample: Sample,
 }
@@ -26,6 +30,8 @@ struct Open {
 /// What spans are counted as.
 pub(super) struct Measure {
     pub(super) event: usize,
+    /// The event of the spans that ran on a GPU. It may be the same.
+    pub(super) gpu_event: usize,
     /// The nanoseconds that a cost of 1 stands for.
     pub(super) nanos: i64,
     pub(super) counts_calls: bool,
@@ -33,11 +39,13 @@ pub(super) struct Measure {
 
 pub(super) struct Nester<'a> {
     sink: &'a mut SampleSink,
-    names: &'a Names,
+    pub(super) names: Names,
     measure: Measure,
     options: Options,
     /// By name. Only those in use are interned.
-    frames: Vec<Option<(LocationId, Option<LabelsId>)>>,
+    frames: Vec<Option<LocationId>>,
+    /// By a span's name and the arguments of the spans around it, its arguments and its labels.
+    labels: HashMap<(u32, SetId), (SetId, Option<LabelsId>)>,
     /// Outermost first. None ends after the one before it.
     open: Vec<Open>,
     /// The time up to which cost has been given.
@@ -49,7 +57,7 @@ pub(super) struct Nester<'a> {
 impl<'a> Nester<'a> {
     pub(super) fn new(
         sink: &'a mut SampleSink,
-        names: &'a Names,
+        names: Names,
         measure: Measure,
         options: Options,
     ) -> Self {
@@ -58,7 +66,8 @@ impl<'a> Nester<'a> {
             names,
             measure,
             options,
-            frames: vec![None; names.count()],
+            frames: Vec::new(),
+            labels: HashMap::default(),
             open: Vec::new(),
             now: 0,
             overlaps: 0,
@@ -67,6 +76,7 @@ impl<'a> Nester<'a> {
     }
 
     pub(super) fn add(&mut self, sorted: Sorted, thread: ThreadId) -> Result<()> {
+        self.frames.resize(self.names.count(), None);
         for mut span in sorted.spans {
             while let Some(innermost) = self.open.last() {
                 let is_over = match sorted.has_depths {
@@ -117,13 +127,31 @@ impl<'a> Nester<'a> {
     }
 
     fn push(&mut self, name: u32, end: i64, thread: ThreadId) -> Sample {
-        let (location, labels) = *self.frames[name as usize]
+        let location = *self.frames[name as usize]
             .get_or_insert_with(|| self.names.intern(name, self.sink, self.options));
         let caller: Option<StackId> = self.open.last().map(|open| open.sample.stack);
         let stack = self.sink.stacks.child(caller, location);
+        let (arguments, labels) = self.labels(name);
         let sample = Sample { stack, when: When::At(self.now), thread: Some(thread), labels };
-        self.open.push(Open { end, name, sample });
+        self.open.push(Open { end, name, arguments, sample });
         sample
+    }
+
+    /// The arguments and the labels of a span that starts now. The time of the spans inside
+    /// `checkSourceFile` is that file's too, so a span inherits the arguments of those around it.
+    #[inline]
+    fn labels(&mut self, name: u32) -> (SetId, Option<LabelsId>) {
+        let outer = self.open.last().map_or(SetId::EMPTY, |open| open.arguments);
+        if outer == SetId::EMPTY && !self.names.has_labels(name) {
+            return (outer, None);
+        }
+        *self.labels.entry((name, outer)).or_insert_with(|| {
+            let own = self.names.arguments_of(name);
+            let arguments = self.names.arguments.joined(outer, own);
+            let mut labels = self.names.arguments.labels(arguments);
+            labels.extend(self.names.detail(name));
+            (arguments, self.sink.labels(labels))
+        })
     }
 
     fn close(&mut self) -> Result<()> {
@@ -138,7 +166,9 @@ impl<'a> Nester<'a> {
         let start = std::mem::replace(&mut self.now, end);
         if let Some(innermost) = self.open.last().filter(|_| start < end) {
             let slice = Sample { when: When::Span { start, end }, ..innermost.sample };
-            self.sink.add(slice, &[(self.measure.event, (end - start) / self.measure.nanos)])?;
+            let Measure { event, gpu_event, nanos, .. } = self.measure;
+            let event = if self.names.is_on_gpu(innermost.name) { gpu_event } else { event };
+            self.sink.add(slice, &[(event, (end - start) / nanos)])?;
         }
         Ok(())
     }

@@ -1,31 +1,35 @@
-//! What is kept of a trace while it streams by: the spans and V8's samples, by thread.
-
-use std::collections::BTreeMap;
+//! What is kept of a trace while it streams by: the spans and the samples, by thread.
 
 use foldhash::HashMap;
 use pconv_model::Thread;
-use serde::Deserialize;
 
-use super::decoder::{Decoder, Fields, Phase, nanoseconds};
+use super::chunked::ChunkedProfiles;
+use super::copies::{TrackName, copied_tracks};
+use super::decoder::{Decoder, Phase};
+use super::fields::Fields;
 use super::names::Names;
+use super::samples::{StackSamples, stack_of};
 use super::spans::{Spans, UNFINISHED};
-use crate::cpuprofile::Recording;
-use crate::json_scan::{Scanner, field, unescaped};
-use crate::{Context, Error, Place, Result, json};
+use super::unread::Unread;
+use crate::json_scan::{Scanner, Stop, field, unescaped};
+use crate::{Context, Error, Place, Result};
 
 #[derive(Default)]
 pub(super) struct Recorded {
-    pub(super) threads: Vec<Track>,
+    pub(super) tracks: Vec<Track>,
     pub(super) names: Names,
+    pub(super) profiles: ChunkedProfiles,
+    pub(super) samples: StackSamples,
     /// The latest time of any span.
     pub(super) end: Option<i64>,
     /// Some time of a span is no whole number of microseconds.
     pub(super) has_fractions: bool,
-    pub(super) has_async_spans: bool,
-    thread_numbers: HashMap<Vec<u8>, u32>,
-    /// By process and id.
-    profiles: BTreeMap<(Vec<u8>, Vec<u8>), Sampled>,
-    whole_profiles: Vec<(usize, Recording)>,
+    pub(super) unread: Unread,
+    track_numbers: HashMap<Vec<u8>, u32>,
+    /// By a thread's id, the first track that has it.
+    tracks_by_id: HashMap<String, usize>,
+    /// By id.
+    processes: HashMap<String, Process>,
 }
 
 /// A thread, or whatever else the writer gave a `tid`, such as a stream of a GPU.
@@ -37,30 +41,11 @@ pub(super) struct Track {
     include: Option<(i64, u32)>,
 }
 
-impl Track {
-    pub(super) fn description(&self) -> Thread {
-        let thread = Thread::new(self.name.as_deref(), Some(&self.id));
-        if self.process.is_empty() { thread } else { thread.in_process(&self.process) }
-    }
-}
-
-/// A `Profile` event and its `ProfileChunk` events.
 #[derive(Default)]
-struct Sampled {
-    /// The chunks come from the sampler's thread, so only `Profile` names the one that was sampled.
-    thread: usize,
-    start_time: Option<f64>,
-    /// Each with its time.
-    chunks: Vec<(Option<i64>, Data)>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Data {
-    start_time: Option<f64>,
-    end_time: f64,
-    cpu_profile: Recording,
-    time_deltas: Vec<f64>,
+struct Process {
+    name: Option<String>,
+    /// PyTorch gives each device the name of the program, and tells them apart by this.
+    labels: Option<String>,
 }
 
 impl Recorded {
@@ -72,11 +57,15 @@ impl Recorded {
         offset: u64,
         context: &mut Context,
     ) -> Result<()> {
-        self.has_async_spans |= decoder.has_async_spans;
-        for record in &decoder.records {
-            let thread = decoder.threads.translate(record.thread, |key| self.thread_number(key));
-            let name = decoder.names.translate(record.name, |key| self.names.number(key));
-            let track = &mut self.threads[thread as usize];
+        self.unread.add_all(decoder.unread);
+        let mut arguments = decoder.arguments.iter().peekable();
+        for (index, record) in decoder.records.iter().enumerate() {
+            let track = decoder.threads.translate(record.thread, |key| self.track_number(key));
+            let mut name = decoder.names.translate(record.name, |key| self.names.number(key));
+            if let Some((_, place)) = arguments.next_if(|(record, _)| *record == index) {
+                name = self.names.with_arguments(name, &decoder.argument_text[place.clone()]);
+            }
+            let track = &mut self.tracks[track as usize];
             let mut latest = record.time;
             match record.phase {
                 Phase::Complete { end } => {
@@ -98,8 +87,7 @@ impl Recorded {
             self.end = self.end.max(Some(latest));
         }
         for place in &decoder.others {
-            let Ok(fields) = Fields::read(&mut Scanner::new(text, place.start)) else { continue };
-            if let Err(error) = self.take_other(&fields) {
+            if let Err(error) = self.take_other(&text[place.clone()]) {
                 let error = Error::new(format!("the samples of an event are damaged ({error})"));
                 context.damaged(error.at(Place::Byte(offset + place.start as u64)))?;
             }
@@ -107,74 +95,104 @@ impl Recorded {
         Ok(())
     }
 
-    fn take_other(&mut self, fields: &Fields<'_>) -> Result<()> {
-        let data = || {
-            let text = field(fields.args, "data").unwrap_or(b"{}");
-            json::decode::<Data>(&String::from_utf8_lossy(text))
+    fn take_other(&mut self, event: &[u8]) -> Result<()> {
+        let Ok(fields) = Fields::read(&mut Scanner::new(event, 0)) else { return Ok(()) };
+        let argument = |key| {
+            let text = field(fields.args, key).filter(|text| !text.is_empty());
+            text.map(|text| unescaped(text).into_owned())
         };
         match fields.name {
             b"thread_name" => {
-                let thread = self.thread_of(fields);
-                let name = field(fields.args, "name").filter(|name| !name.is_empty());
-                self.threads[thread].name = name.map(|name| unescaped(name).into_owned());
+                let track = self.track_of(&fields);
+                self.tracks[track].name = argument("name");
             }
-            b"Profile" | b"ProfileChunk" => {
-                let data = data()?;
-                let thread = self.thread_of(fields);
-                let key = (fields.process.to_vec(), fields.id.to_vec());
-                let profile =
-                    self.profiles.entry(key).or_insert(Sampled { thread, ..Sampled::default() });
-                let time = nanoseconds(fields.time);
-                if fields.name == b"Profile" {
-                    profile.thread = thread;
-                    profile.start_time = data.start_time.or(time.map(|time| time as f64 / 1000.0));
-                }
-                profile.chunks.push((time, data));
+            b"process_name" => self.process_of(&fields).name = argument("name"),
+            b"process_labels" => self.process_of(&fields).labels = argument("labels"),
+            b"Profile" | b"ProfileChunk" | b"CpuProfile" => {
+                let track = self.track_of(&fields);
+                self.profiles.add(&fields, track)?;
             }
-            // The developer tools write a whole profile into one event when they record Node.
-            b"CpuProfile" => {
-                let thread = self.thread_of(fields);
-                self.whole_profiles.push((thread, data()?.cpu_profile));
+            _ if fields.phase != b"P" => {}
+            _ if stack_of(event).is_some() => {
+                let track = self.track_of(&fields);
+                self.samples.add(event, b"", track);
             }
-            _ => {}
+            _ => self.unread.add(fields.phase),
         }
         Ok(())
     }
 
-    fn thread_of(&mut self, fields: &Fields<'_>) -> usize {
-        let mut key = Vec::new();
-        fields.thread_key(&mut key);
-        self.thread_number(&key) as usize
+    /// Takes the text of the list `samples`, which stands beside the events.
+    pub(super) fn take_samples(&mut self, list: &[u8]) -> Result<(), Stop> {
+        let mut scanner = Scanner::new(list, 0);
+        scanner.open(b'[')?;
+        while scanner.has_more(b']')? {
+            let sample = scanner.value()?;
+            let fields = Fields::read(&mut Scanner::new(sample, 0))?;
+            // These samples need not name their process.
+            let by_id = self.tracks_by_id.get(&*unescaped(fields.thread));
+            let track = match by_id.filter(|_| fields.process.is_empty()) {
+                Some(&track) => track,
+                None => self.track_of(&fields),
+            };
+            self.samples.add(sample, fields.name, track);
+        }
+        Ok(())
     }
 
-    fn thread_number(&mut self, key: &[u8]) -> u32 {
-        *self.thread_numbers.entry(key.to_vec()).or_insert_with(|| {
+    fn process_of(&mut self, fields: &Fields<'_>) -> &mut Process {
+        self.processes.entry(unescaped(fields.process).into_owned()).or_default()
+    }
+
+    fn track_of(&mut self, fields: &Fields<'_>) -> usize {
+        let mut key = Vec::new();
+        fields.thread_key(&mut key);
+        self.track_number(&key) as usize
+    }
+
+    fn track_number(&mut self, key: &[u8]) -> u32 {
+        *self.track_numbers.entry(key.to_vec()).or_insert_with(|| {
             let mut ids = key.splitn(2, |&byte| byte == 0).map(|id| unescaped(id).into_owned());
-            self.threads.push(Track {
-                process: ids.next().unwrap_or_default(),
-                id: ids.next().unwrap_or_default(),
+            let process = ids.next().unwrap_or_default();
+            let id = ids.next().unwrap_or_default();
+            self.tracks_by_id.entry(id.clone()).or_insert(self.tracks.len());
+            self.tracks.push(Track {
+                process,
+                id,
                 name: None,
                 spans: Spans::default(),
                 include: None,
             });
-            self.threads.len() as u32 - 1
+            self.tracks.len() as u32 - 1
         })
     }
 
-    /// V8's profiles that have samples, each with the index of its thread.
-    pub(super) fn take_recordings(&mut self) -> Vec<(usize, Recording)> {
-        let mut recordings = std::mem::take(&mut self.whole_profiles);
-        for mut profile in std::mem::take(&mut self.profiles).into_values() {
-            profile.chunks.sort_by_key(|&(time, _)| time);
-            let first_time = profile.chunks.first().and_then(|&(time, _)| time).unwrap_or(0);
-            let start_time = profile.start_time.unwrap_or(first_time as f64 / 1000.0);
-            let mut whole = Recording::starting_at(start_time);
-            for (_, chunk) in profile.chunks {
-                whole.append(chunk.cpu_profile, &chunk.time_deltas, chunk.end_time);
-            }
-            recordings.push((profile.thread, whole));
+    /// Empties the tracks that repeat others. Names may come last, so this waits for the end.
+    pub(super) fn drop_copied_tracks(&mut self) {
+        let mut indexes = Vec::new();
+        let mut names = Vec::new();
+        for (index, track) in self.tracks.iter().enumerate().filter(|it| !it.1.spans.is_empty()) {
+            let process = self.processes.get(&track.process).and_then(|it| it.name.as_deref());
+            let thread = track.name.as_deref().unwrap_or_default();
+            indexes.push(index);
+            names.push(TrackName { process: process.unwrap_or_default(), thread });
         }
-        recordings.retain(|(_, recording)| recording.has_samples());
-        recordings
+        for (index, is_copy) in indexes.into_iter().zip(copied_tracks(&names)) {
+            if is_copy {
+                self.tracks[index].spans = Spans::default();
+            }
+        }
+    }
+
+    /// The thread that a track stands for.
+    pub(super) fn thread(&self, track: &Track) -> Thread {
+        let mut thread = Thread::new(track.name.as_deref(), Some(&track.id));
+        if let Some(Process { name, labels }) = self.processes.get(&track.process) {
+            thread.process_name = match (name, labels) {
+                (Some(name), Some(labels)) => Some(format!("{name} {labels}")),
+                _ => name.clone().or_else(|| labels.clone()),
+            };
+        }
+        if track.process.is_empty() { thread } else { thread.in_process(&track.process) }
     }
 }

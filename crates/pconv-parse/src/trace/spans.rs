@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use rayon::slice::ParallelSliceMut;
+
+use super::names::Names;
 
 /// The end of a span that the trace does not give.
 pub(super) const UNFINISHED: i64 = i64::MAX;
@@ -68,6 +71,11 @@ impl Spans {
         self.complete.is_empty() && self.marks.is_empty()
     }
 
+    /// Whether any span may have a length.
+    pub(super) fn have_length(&self) -> bool {
+        !self.marks.is_empty() || self.complete.iter().any(|span| span.end > span.start)
+    }
+
     /// The start of the first span.
     pub(super) fn earliest(&self) -> Option<i64> {
         let begins = self.marks.iter().filter(|mark| !mark.is_end).map(|mark| mark.time);
@@ -75,7 +83,12 @@ impl Spans {
     }
 
     /// Spans with no end last until `trace_end`.
-    pub(super) fn into_sorted(self, trace_end: Option<i64>, unpaired: &mut Unpaired) -> Sorted {
+    pub(super) fn into_sorted(
+        self,
+        trace_end: Option<i64>,
+        names: &mut Names,
+        unpaired: &mut Unpaired,
+    ) -> Sorted {
         let mut spans = self.complete;
         if has_callees_first(&spans) {
             for span in &mut spans {
@@ -83,7 +96,7 @@ impl Spans {
             }
         }
         let has_only_marks = spans.is_empty();
-        let is_well_nested = pair(self.marks, &mut spans, unpaired);
+        let is_well_nested = pair(self.marks, &mut spans, names, unpaired);
         for span in spans.iter_mut().filter(|span| span.end == UNFINISHED) {
             span.end = trace_end.unwrap_or(span.start).max(span.start);
             unpaired.begins += 1;
@@ -108,27 +121,54 @@ fn has_callees_first(spans: &[Span]) -> bool {
 
 /// Adds the spans that `marks` make, in the order of their begins and with their depths as ranks.
 /// Gives whether each end closed the innermost span.
-fn pair(mut marks: Vec<Mark>, spans: &mut Vec<Span>, unpaired: &mut Unpaired) -> bool {
+fn pair(
+    mut marks: Vec<Mark>,
+    spans: &mut Vec<Span>,
+    names: &mut Names,
+    unpaired: &mut Unpaired,
+) -> bool {
     if !marks.is_sorted_by_key(|mark| mark.time) {
         marks.sort_by_key(|mark| mark.time);
     }
     let mut is_well_nested = true;
+    let mut ignores_names = None;
     let mut open: Vec<usize> = Vec::new();
-    for Mark { time, name, is_end } in marks {
+    for &Mark { time, name, is_end } in &marks {
         if !is_end {
             spans.push(Span { start: time, end: UNFINISHED, name, rank: open.len() as u32 });
             open.push(spans.len() - 1);
             continue;
         }
-        if open.is_empty() {
+        // An end needs no name. If it has one, that settles the order of events with the same time.
+        // As in Perfetto, it closes nothing if no open span has that name, since its begin was lost.
+        let is_named_alike =
+            |&span: &usize| names.spelling(spans[span].name) == names.spelling(name);
+        let mut inside = open.iter().rev().take(MAX_SEARCHED).position(is_named_alike);
+        if inside.is_none()
+            && !open.is_empty()
+            && (names.text(name).is_empty()
+                || *ignores_names.get_or_insert_with(|| ends_have_other_names(&marks, names)))
+        {
+            inside = Some(0);
+        }
+        let Some(inside) = inside else {
             unpaired.ends += 1;
             continue;
-        }
-        // An end needs no name. If it has one, that settles the order of events with the same time.
-        let mut innermost_first = open.iter().rev().take(MAX_SEARCHED);
-        let inside = innermost_first.position(|&span| spans[span].name == name).unwrap_or(0);
-        spans[open.remove(open.len() - 1 - inside)].end = time;
+        };
+        let span = &mut spans[open.remove(open.len() - 1 - inside)];
+        span.end = time;
+        span.name = names.of_pair(span.name, name);
         is_well_nested &= inside == 0;
     }
     is_well_nested
+}
+
+/// Whether the writer never names an end after its begin, and no end is left over.
+fn ends_have_other_names(marks: &[Mark], names: &Names) -> bool {
+    let spellings = |is_end| {
+        marks.iter().filter(move |mark| mark.is_end == is_end).map(|mark| names.spelling(mark.name))
+    };
+    let of_begins: HashSet<u32> = spellings(false).collect();
+    2 * spellings(true).count() <= marks.len()
+        && !spellings(true).any(|spelling| of_begins.contains(&spelling))
 }

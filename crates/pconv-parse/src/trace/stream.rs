@@ -6,13 +6,15 @@
 
 use std::io::{self, Read};
 
+use pconv_model::Keep;
+
 use super::decoder::{Decoder, Halt};
 use super::envelope::Envelope;
 use super::recorded::Recorded;
 use crate::chunks::{self, Chunk, MAX_RECORD_BYTES};
 use crate::{Context, Error, Place, Result, Source, json, json_keys};
 
-pub(super) fn read(source: Source<'_>, context: &mut Context) -> Result<Recorded> {
+pub(super) fn read(source: Source<'_>, context: &mut Context) -> Result<(Recorded, Envelope)> {
     let head = source.text_head();
     let array = json_keys::array_start(head);
     let start = array.or_else(|| json_keys::start(head)).unwrap_or(0);
@@ -20,6 +22,7 @@ pub(super) fn read(source: Source<'_>, context: &mut Context) -> Result<Recorded
     // Some writers put one event on each line, with no array around them.
     let has_no_array = array.is_none() && source.has_json_key(&["ph"]);
 
+    let wants_labels = context.keep > Keep::Sums || !context.selection.labels.is_empty();
     let mut text = source.into_text();
     io::copy(&mut text.by_ref().take(start as u64), &mut io::sink())?;
     let mut stream = Stream {
@@ -35,11 +38,11 @@ pub(super) fn read(source: Source<'_>, context: &mut Context) -> Result<Recorded
     let finished = chunks::process(
         text,
         |bytes| last_event_start(bytes).or(Some(bytes.len())),
-        Decoder::default,
+        || Decoder::new(wants_labels),
         |decoder, chunk| decoder.decode(chunk.bytes, 0),
         |decoder, chunk| stream.merge(decoder, chunk),
     )?;
-    stream.finish(finished.broken_off)
+    stream.finish(&mut Decoder::new(wants_labels), finished.broken_off)
 }
 
 /// The offset of the last `{` that stands as it would between two events.
@@ -125,9 +128,13 @@ impl Stream<'_> {
         self.context.damaged(Error::new(cause).at(Place::Byte(self.offset + offset as u64)))
     }
 
-    fn finish(mut self, broken_off: Option<Error>) -> Result<Recorded> {
+    fn finish(
+        mut self,
+        decoder: &mut Decoder,
+        broken_off: Option<Error>,
+    ) -> Result<(Recorded, Envelope)> {
         let text = std::mem::take(&mut self.pending);
-        self.take(&mut Decoder::default(), &text, false)?;
+        self.take(decoder, &text, false)?;
         let place = Place::Byte(self.offset);
         if let Some(error) = broken_off {
             self.context.damaged(error)?;
@@ -135,12 +142,12 @@ impl Stream<'_> {
             self.context.damaged(Error::truncated("its last event is not whole").at(place))?;
         } else if self.envelope.is_in_member() {
             self.context.damaged(Error::truncated("its JSON is not closed").at(place))?;
-        } else if !self.has_events {
+        } else if !self.has_events && self.envelope.kept("samples").is_none() {
             return Err(Error::new("it has no array of events, so it is no Chrome trace"));
         } else if self.envelope.is_open() {
             // The format lets a bare array stay open, so that gets no warning.
             self.context.warn("its JSON is not closed, so the trace may be truncated");
         }
-        Ok(self.recorded)
+        Ok((self.recorded, self.envelope))
     }
 }

@@ -20,9 +20,12 @@ pub(super) fn intern(text: &str, symbols: &mut SymbolTable, options: Options) ->
     frames::intern(frame, symbols, options)
 }
 
-/// Whether a frame is in the `malloc` or `new` that Valgrind puts in place of the program's.
+/// Whether a frame is in the `malloc` or `new` that Valgrind puts in place of the program's, or in
+/// the allocator of Rust's `dhat` crate and the compiler's way into it.
 pub(super) fn is_replaced_allocator(text: &str) -> bool {
-    text.contains("/vgpreload_") || text.contains("vg_replace_malloc.c:")
+    const OF_VALGRIND: [&str; 2] = ["/vgpreload_", "vg_replace_malloc.c:"];
+    const OF_CRATE: [&str; 4] = ["<dhat::Alloc as ", "__rg_", "__rust_alloc", "__rust_realloc"];
+    OF_VALGRIND.iter().chain(&OF_CRATE).any(|part| text.contains(part))
 }
 
 fn without_address(text: &str) -> &str {

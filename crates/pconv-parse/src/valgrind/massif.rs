@@ -65,6 +65,12 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
             "no snapshot says where memory was allocated; record with --detailed-freq=1",
         ));
     };
+    if !peak.is_peak {
+        context.warn(
+            "no snapshot is marked as the peak, so the largest detailed one is shown; either the \
+             program freed nothing after its peak, or the file is cut off before it",
+        );
+    }
     warn_of_larger(peak, &snapshots, context);
     if detailed.len() >= MAX_EVENTS {
         detailed.drain(..=detailed.len() - MAX_EVENTS);

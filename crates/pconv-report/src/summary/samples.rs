@@ -31,6 +31,13 @@ pub(super) fn facts(graph: &CallGraph<'_>, columns: usize) -> Vec<(&'static str,
     keys.retain(|key| {
         samples.label_costs(key, graph.event_index()).iter().any(|(value, _)| value.is_some())
     });
+    if keys.len() > KEY_LINES {
+        // A trace has a key for each argument, and those that cover most of the run say most.
+        keys.sort_by_cached_key(|key| {
+            let costs = samples.label_costs(key, graph.event_index()).into_iter();
+            costs.filter(|(value, _)| value.is_none()).map(|(_, cost)| cost).sum::<Cost>()
+        });
+    }
     for key in keys.iter().take(KEY_LINES) {
         let values = samples.label_costs(key, graph.event_index()).into_iter();
         let named = values.map(|(value, cost)| (value.unwrap_or_else(|| "(none)".into()), cost));

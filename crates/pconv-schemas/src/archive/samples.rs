@@ -12,8 +12,8 @@ impl<'a> StoredSamples<'a> {
         let rows = samples.rows()?;
         let all = || rows.all().iter();
         let thread = |thread: &Thread| {
-            let Thread { name, id, process, frames } = thread.clone();
-            StoredThread { name, id, process, frames }
+            let Thread { name, id, process, process_name, frames } = thread.clone();
+            StoredThread { name, id, process, process_name, frames }
         };
         let label = |label: &Label| {
             let Label { key, value, unit } = label.clone();
@@ -48,9 +48,14 @@ impl<'a> StoredSamples<'a> {
         sink: &mut SampleSink,
     ) -> Option<()> {
         let mut threads = Vec::new();
-        for StoredThread { name, id, process, frames } in &self.threads {
+        for StoredThread { name, id, process, process_name, frames } in &self.threads {
             let thread = Thread::new(name.as_deref(), id.as_deref());
-            let thread = Thread { process: process.clone(), frames: frames.clone(), ..thread };
+            let thread = Thread {
+                process: process.clone(),
+                process_name: process_name.clone(),
+                frames: frames.clone(),
+                ..thread
+            };
             threads.push(sink.thread(thread));
         }
         let label = |StoredLabel { key, value, unit }: &StoredLabel| Label {

@@ -229,6 +229,8 @@ pub(crate) struct StoredThread {
     pub(crate) id: Option<String>,
     pub(crate) process: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) process_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) frames: Option<Vec<String>>,
 }
 

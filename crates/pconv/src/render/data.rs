@@ -54,7 +54,7 @@ pub(super) fn json(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Resu
 }
 
 /// The stacks to write, unless they are too many and too deep.
-pub(super) fn stacks(unfolded: &Profile) -> Result<&Stacks> {
+fn stacks(unfolded: &Profile) -> Result<&Stacks> {
     let Body::Stacks(stacks) = unfolded.body() else { bail!("the profile has no stacks") };
     let frames = stacks.frames_written_out();
     let is_estimate = unfolded.header().estimated_paths;

@@ -3,11 +3,10 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use pconv_emit_data::{write_firefox, write_trace};
+use pconv_emit_data::{MAX_TRACE_DEPTH, write_firefox, write_trace};
 use pconv_emit_svg::flame::{FlameChart, Look};
 use pconv_model::{Lasting, Profile, Timeline, Unit};
 
-use super::data::stacks;
 use super::target::Target;
 use super::view::View;
 use crate::error::{ErrorKind, failure};
@@ -33,12 +32,19 @@ pub(super) fn flame_chart(view: &View<'_>, target: &Target<'_>, out: &mut dyn Wr
 
 pub(super) fn trace(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
     let (profile, event) = view.unfolded()?;
-    stacks(&profile)?;
-    let timeline = timeline(view, &profile, event, Lasting::AsItsCost)?;
+    let mut timeline = timeline(view, &profile, event, Lasting::AsItsCost)?;
+    if timeline.cut_stacks(MAX_TRACE_DEPTH) {
+        view.session.note(format!(
+            "Perfetto nests spans {MAX_TRACE_DEPTH} deep, so deeper frames count for their caller at \
+             that depth; -t firefox keeps them"
+        ));
+    }
     let event = &profile.events()[event];
     if !matches!(event.unit, Unit::Time { .. }) {
         view.session.note(match timeline.is_recorded {
-            true => format!("a trace has only durations, so it shows time and not {event}"),
+            true => format!(
+                "a trace has only durations, so it shows durations in proportion to {event}"
+            ),
             false => format!("a trace has only durations, so it shows {event} as microseconds"),
         });
     }
