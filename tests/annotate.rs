@@ -122,7 +122,7 @@ fn perfs_lines_are_their_functions_own() {
     let run = pconv().words("annotate fixtures/writers/rust-srcline.perf.txt").succeeds();
     let first = run.text().lines().find(|line| line.contains("Total %")).unwrap();
     assert!(first.ends_with("  /srv/app/m.rs") && !run.text().contains("inlined from"));
-    pconv().words("annotate fixtures/perf/parser.perf.txt").exits(1).says("+srcline");
+    pconv().words("annotate fixtures/perf/parser.perf.txt").exits(1).says("perf.data");
 }
 
 #[test]

@@ -2,10 +2,12 @@
 //!
 //! Any error is a fine answer. A panic, a hang, or figures that break `docs/numbers.md` are not.
 
+mod binaries;
 mod profile;
 mod records;
 mod source_map;
 
+use pconv_parse::resolver::FileBytes;
 use pconv_parse::{Context, Format, Options, Source};
 use pconv_records::Kind;
 
@@ -14,8 +16,8 @@ pub const FILE_SEPARATOR: u8 = 0x0c;
 
 /// Reads `bytes` as the target of this name does, and puts what was read to use.
 ///
-/// Says whether it was read. A target is a name that `-f` takes, a kind of record,
-/// `source-map` or `detect`.
+/// Says whether it was read. A target is a name that `-f` takes, a kind of record, `source-map`,
+/// `elf` for the binary that a recording refers to, or `detect`.
 pub fn run(target: &str, bytes: &[u8]) -> bool {
     // The length picks the options, so that an input stays a plain file that pconv can open.
     let (keep_threads, functions_only) = (bytes.len() & 1 != 0, bytes.len() & 2 != 0);
@@ -28,6 +30,9 @@ pub fn run(target: &str, bytes: &[u8]) -> bool {
 
 /// The target whose reader pconv would choose for `bytes`.
 pub fn target_of(bytes: &[u8]) -> Option<&'static str> {
+    if bytes.starts_with(b"\x7fELF") {
+        return Some("elf");
+    }
     let source = open(bytes).ok()?;
     Some(match Kind::of(&source) {
         Some(Kind::StateLog) => "radical",
@@ -47,12 +52,31 @@ fn read(target: &str, bytes: &[u8], context: &mut Context) -> pconv_parse::Resul
             context.script_files = Some(Box::new(files));
             return read("cpuprofile", profile, context);
         }
+        "elf" => return read_perf_data(binaries::RECORDING, bytes, context),
+        "perf-data" => return read_perf_data(bytes, binaries::PROGRAM, context),
         "detect" => match target_of(bytes) {
             Some(target) => return read(target, bytes, context),
             None => None,
         },
         name => Some(Format::named(name).expect("no target has this name")),
     };
+    read_profile(bytes, format, context)
+}
+
+fn read_perf_data(
+    recording: &[u8],
+    binary: &[u8],
+    context: &mut Context,
+) -> pconv_parse::Result<()> {
+    context.resolver = Some(Box::new(binaries::OneBinary(FileBytes::new(binary.to_vec()))));
+    read_profile(recording, Format::named("perf-data"), context)
+}
+
+fn read_profile(
+    bytes: &[u8],
+    format: Option<&Format>,
+    context: &mut Context,
+) -> pconv_parse::Result<()> {
     match pconv_parse::read(open(bytes)?, format, context)? {
         Some(profile) => profile::exercise(profile),
         None => Ok(()),

@@ -13,6 +13,7 @@ mod names;
 mod peers;
 mod perf;
 mod perf_data;
+mod perf_dwarf;
 mod pprof;
 mod python;
 mod reports;

@@ -41,6 +41,13 @@ fn inlined_frames_are_functions_of_their_holders_object() {
 }
 
 #[test]
+fn a_name_that_is_inlined_into_itself_is_no_recursion() {
+    let text = "a 1 1.5: 3 cycles:\n\t11d8 copy (inlined)\n\t11d8 copy (/a)\n\
+                \t1200 walk (/a)\n\t1200 walk (/a)\n\n";
+    assert_eq!(stacks(pconv().stdin(text)), parse_stacks("a;walk;walk;copy 3"));
+}
+
+#[test]
 fn fields_and_chains_may_be_missing() {
     let flat = stacks(pconv().arg("fixtures/perf/spin-no-chains.perf.txt"));
     assert_eq!(flat, parse_stacks("spin;even 4000000\nspin;leaf 4000000"));

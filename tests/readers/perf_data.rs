@@ -1,13 +1,13 @@
 //! perf.data against what `perf script` prints for it.
 //!
 //! The fixtures are recordings of till.c. Its stripped binary, its debug file and its JIT map lie beside
-//! them, and `till.other` is another build of it.
+//! them, and `till.other` is another build of it. Those of arm64 are of abacus.c.
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use super::costs;
-use crate::support::{Runner, Scratch, fixture, pconv, program, require_perf, require_tool};
+use crate::support::{Graph, Runner, Scratch, fixture, pconv, program, require_perf, require_tool};
 
 const BUILD_ID: &str = "93/51f92d618e2502179462943d87771ba6b1cdca";
 
@@ -118,23 +118,92 @@ fn cut_and_damaged_recordings_are_refused() {
     assert_eq!(pconv().stdin(killed).words("--lenient --event cpu-clock").graph().total, 18e6);
 }
 
+/// The stack in which abacus.c takes its sample, with the line of each call.
+const ABACUS: &str = "_start;checkout (/srv/abacus.c@32);price (/srv/abacus.c@25);\
+                      total (/srv/abacus.c@20);add (/srv/abacus.c@12)";
+
+fn stacks_by_line(command: Runner) -> BTreeMap<String, f64> {
+    let run = command.words("-t collapsed --event samples --group-by line").succeeds();
+    super::parse_stacks(run.text())
+}
+
 #[test]
-fn dwarf_stacks_with_no_perf_are_an_error_that_says_so() {
-    let without_perf = pconv().env("PATH", Scratch::new().root());
-    let run = without_perf.arg("fixtures/perf-data/dwarf.data").exits(1);
+fn arm64_is_unwound_past_signed_return_addresses() {
+    let cut = ABACUS.replace("_start", "(truncated)");
+    assert_eq!(
+        stacks_by_line(pconv().arg("fixtures/perf-data/arm64-dwarf.data")),
+        super::parse_stacks(&format!("abacus;{ABACUS} 1\nabacus;{cut} 1"))
+    );
+}
+
+#[test]
+fn the_caller_of_a_leaf_comes_from_the_link_register() {
+    assert_eq!(
+        stacks_by_line(pconv().arg("fixtures/perf-data/arm64-chain.data")),
+        super::parse_stacks(&format!("abacus;{ABACUS} 1"))
+    );
+}
+
+#[test]
+fn the_addresses_of_samply_get_inlined_functions_and_lines() {
+    // They count from the start of the binary, and a caller's is the last byte of its call.
+    let profile = serde_json::json!({
+        "meta": {"interval": 1, "preprocessedProfileVersion": 49},
+        "libs": [{"path": fixture("perf-data/abacus")}],
+        "threads": [{
+            "samples": {"stack": [3]},
+            "stackTable": {"frame": [0, 1, 2, 3], "prefix": [null, 0, 1, 2]},
+            "frameTable": {"func": [0, 0, 0, 0], "address": [0x1e7, 0x29f, 0x25b, 0x208]},
+            "funcTable": {"name": [0], "resource": [0]},
+            "resourceTable": {"lib": [0]},
+            "stringArray": ["0x0"],
+        }],
+    });
+    let read = pconv().stdin(profile.to_string()).words("-t collapsed --group-by line").succeeds();
+    let object = format!(" (in {})", fixture("perf-data/abacus").display());
+    assert!(read.text().replace(&object, "").contains(&format!("\n{ABACUS} ")), "{}", read.text());
+}
+
+/// `perf inject --jit` of some versions writes such files.
+#[test]
+fn code_may_lie_past_the_end_of_its_segment() {
+    const SIZES_OF_FIRST_SEGMENT: [usize; 2] = [96, 104];
+    let folder = Scratch::new();
+    let mut binary = bytes_of("abacus");
+    for at in SIZES_OF_FIRST_SEGMENT {
+        binary[at..at + 8].copy_from_slice(&64u64.to_le_bytes());
+    }
+    folder.write("abacus", binary);
+    let recording = folder.write("perf.data", bytes_of("arm64-chain.data"));
+    let stacks = stacks_by_line(pconv().arg(recording));
+    assert_eq!(stacks, super::parse_stacks(&format!("abacus;{ABACUS} 1")));
+}
+
+#[test]
+fn what_only_perf_can_unwind_is_an_error_without_it() {
+    let mut recording = bytes_of("arm64-dwarf.data");
+    let processor = recording.len() - 8;
+    recording[processor..].copy_from_slice(b"riscv64\0");
+    let run = pconv().env("PATH", Scratch::new().root()).stdin(recording).exits(1);
     run.says("DWARF").says("perf is not installed");
 }
 
-/// An older perf gives some of the stubs that call into libraries a wrong name or none.
-fn with_stubs_alike(stacks: BTreeMap<String, f64>) -> BTreeMap<String, f64> {
-    let mut merged = BTreeMap::new();
-    for (stack, weight) in stacks {
-        let is_stub = |name: &str| name.contains("@plt") || name.split(' ').next() == Some("_init");
-        let names: Vec<_> =
-            stack.split(';').map(|it| if is_stub(it) { "stub" } else { it }).collect();
-        *merged.entry(names.join(";")).or_default() += weight;
+/// The self and total cost of each function, by its name and object.
+///
+/// glibc is left out, since its debug information may be installed and then adds inlined functions.
+/// So are the stubs that call into libraries, to some of which an older perf gives a wrong name.
+fn comparable_costs(graph: &Graph) -> BTreeMap<(String, String), (f64, f64)> {
+    let mut costs = BTreeMap::new();
+    for function in &graph.functions {
+        let (name, object) = (function.name.clone(), function.object.clone().unwrap_or_default());
+        let is_in_glibc =
+            ["/libc.so", "/libm.so", "/ld-linux"].iter().any(|it| object.contains(it));
+        let is_stub = name.contains("@plt") || name == "_init";
+        if !is_in_glibc && !is_stub && name != "(truncated)" {
+            costs.insert((name, object), (function.own, function.total));
+        }
     }
-    merged
+    costs
 }
 
 #[test]
@@ -149,21 +218,14 @@ fn fresh_recordings_equal_their_scripts() {
     tool("objcopy").words("--only-keep-debug stock symbols").succeeds();
     tool("objcopy").words("--strip-all --add-gnu-debuglink=symbols stock").succeeds();
 
-    for (options, is_piped) in [
-        ("-g", false),
-        ("-N", false),
-        ("-g -N --buildid-mmap", true),
-        ("-N -F 999 --call-graph dwarf,2048", false),
-        ("-g -N -z", true),
-    ] {
+    for (options, is_piped) in
+        [("-g", false), ("-N", false), ("-g -N --buildid-mmap", true), ("-g -N -z", true)]
+    {
         tool("perf")
             .words(&format!("record -q -o perf.data -e cpu-clock {options} ./stock 100"))
             .succeeds();
         let script = tool("perf").words("script -i perf.data").succeeds().stdout;
-        let read = |command: Runner| {
-            let collapsed = command.words("-t collapsed --keep-threads").succeeds();
-            with_stubs_alike(super::parse_stacks(collapsed.text()))
-        };
+        let read = |command: Runner| comparable_costs(&command.arg("--keep-threads").graph());
         let direct = pconv().within(home.root()).env("HOME", home.root());
         let direct = if is_piped {
             direct.stdin(fs::read(home.path("perf.data")).unwrap())
@@ -171,7 +233,7 @@ fn fresh_recordings_equal_their_scripts() {
             direct.arg("perf.data")
         };
         let ours = read(direct);
-        assert!(ours.keys().any(|stack| stack.contains("stock::")), "{options}");
+        assert!(ours.keys().any(|(name, _)| name.contains("stock::")), "{options}");
         assert_eq!(ours, read(pconv().stdin(script)), "{options}");
     }
 }

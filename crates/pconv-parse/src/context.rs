@@ -1,10 +1,10 @@
 //! What a reader is asked to do, and what it has to say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pconv_model::{Evidence, Keep, Profile, SampleOptions, SampleSink, Selection, with_separators};
 
-use crate::resolver::{Binary, Resolver, SymbolMap, Unresolved};
+use crate::resolver::{Resolver, Unresolved};
 use crate::script_files::{self, ScriptFiles, Unusable};
 use crate::{Error, Place, Result};
 
@@ -42,7 +42,7 @@ pub struct Context {
     /// Finds what lies outside the input. Without one, addresses get no names.
     pub resolver: Option<Box<dyn Resolver>>,
     /// The binaries whose symbols were asked for in vain.
-    unresolved: BTreeMap<Unresolved, Vec<String>>,
+    unresolved: BTreeMap<Unresolved, BTreeSet<String>>,
     /// Finds source maps. Without it, V8's functions stay as they were recorded.
     pub script_files: Option<Box<dyn ScriptFiles>>,
     /// By script, why its source map is not used.
@@ -78,15 +78,9 @@ impl Context {
         self.resolver.as_ref()?.file_beside(extension)
     }
 
-    /// The symbols of an executable or library. Where there are none, the user is told why.
-    pub(crate) fn symbols_of(&mut self, binary: Binary<'_>) -> Option<SymbolMap> {
-        match self.resolver.as_ref()?.symbols(binary) {
-            Ok(symbols) => Some(symbols.keeping_mangled(self.options.keep_mangled)),
-            Err(reason) => {
-                self.unresolved.entry(reason).or_default().push(binary.path.to_owned());
-                None
-            }
-        }
+    /// Notes that a binary's code lacks names or lines. Each reason makes one warning.
+    pub(crate) fn note_unresolved(&mut self, reason: Unresolved, path: &str) {
+        self.unresolved.entry(reason).or_default().insert(path.to_owned());
     }
 
     /// Warns if `event` of the profile that was just read has far fewer samples than another.
@@ -149,17 +143,29 @@ impl Context {
     }
 }
 
-fn unresolved_warning(reason: Unresolved, paths: &[String]) -> String {
+fn unresolved_warning(reason: Unresolved, paths: &BTreeSet<String>) -> String {
     const NAMED: usize = 3;
-    let mut list = paths[..paths.len().min(NAMED)].join(", ");
+    let mut list = paths.iter().take(NAMED).cloned().collect::<Vec<_>>().join(", ");
     if paths.len() > NAMED {
         list += &format!(" and {} more", paths.len() - NAMED);
     }
-    let (cause, advice) = match reason {
-        Unresolved::Missing => ("no such binary is here", "read it where it was recorded"),
-        Unresolved::OtherBuild => {
-            ("the build id differs from the recorded one", "record again, or restore that build")
+    let (lost, cause) = match reason {
+        Unresolved::Missing => {
+            ("function names", "no such binary is here; read it where it was recorded")
         }
+        Unresolved::OtherBuild => (
+            "function names",
+            "the build id differs from the recorded one; record again, or restore that build",
+        ),
+        Unresolved::Damaged => ("function names", "the file is damaged; restore that build"),
+        Unresolved::NoDebugFile => (
+            "lines or local functions",
+            "its debug file is missing, damaged or of another build; put it beside the binary",
+        ),
+        Unresolved::DamagedDebugInfo => (
+            "lines or inlined functions",
+            "some of its debug information is damaged; restore that build",
+        ),
     };
-    format!("no function names for {list}: {cause}; {advice}")
+    format!("no {lost} for {list}: {cause}")
 }

@@ -6,6 +6,7 @@ use pconv_model::{
 };
 use pconv_schemas::frame::Frame;
 
+use crate::resolver::source_frame::{SourceFrame, SourceFunction};
 use crate::{Options, Result, columns};
 
 /// Stands between a name and its column until [`finish`] knows whether the column is needed. Unicode
@@ -36,6 +37,23 @@ pub(crate) fn intern(frame: Frame<'_>, symbols: &mut SymbolTable, options: Optio
     } else if frame.mark.ends_with(KERNEL_MARK) {
         // Nothing else says that the function is the kernel's.
         location.context = Some(symbols.string(KERNEL_MARK));
+    }
+    symbols.add_location(location)
+}
+
+/// Interns a frame that the debug information of `object` gave.
+pub(crate) fn intern_source(
+    frame: &SourceFrame,
+    object: &str,
+    symbols: &mut SymbolTable,
+    options: Options,
+) -> LocationId {
+    let SourceFunction { name, file, line } = &frame.function;
+    let identity = Identity { name, file: file.as_deref(), line: *line, object: Some(object) };
+    let mut location = Location::within(symbols.add_identity(identity));
+    if !options.functions_only && frame.line.is_some() {
+        location.file = frame.file.as_deref().map(|file| symbols.string(file));
+        location.line = frame.line;
     }
     symbols.add_location(location)
 }

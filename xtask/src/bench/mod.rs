@@ -51,8 +51,9 @@ const SUITES: &[(&str, Suite)] = &[
     ("traces", traces::run),
 ];
 
-/// The suites that try `diff` and `trend`. Each installs and records only what it needs itself.
+/// The suites that each install and record only what they need themselves.
 const TRIALS: &[(&str, Suite)] = &[
+    ("dwarf", recordings::dwarf),
     ("gate", gate::django::run),
     ("histories", gate::histories::run),
     ("pairs", pairs::run),

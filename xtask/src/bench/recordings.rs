@@ -61,6 +61,69 @@ fn perf_data(bench: &Bench, report: &mut Report) -> Result<()> {
     compare(report, "a perf.data", ["short.data", "stock.data"].map(to_flame_graph), MOST_GROWTH)
 }
 
+/// The manifest of `events.rs`, as the guide advises it.
+const EVENTS_MANIFEST: &str = r#"
+[workspace]
+[package]
+name = "events"
+edition = "2021"
+[features]
+slow = []
+[dependencies]
+regex = "1"
+serde = { version = "1", features = ["derive"] }
+serde_json = "1"
+[profile.release]
+debug = true
+"#;
+
+/// DWARF stacks of programs with debug information, against samply.
+pub(super) fn dwarf(bench: &Bench, report: &mut Report) -> Result<()> {
+    const RECORDED_BYTES: u64 = 60_000_000;
+    const MOST_MEGABYTES: f64 = 200.0;
+
+    bench.install_system_tools(&["perf", "time"])?;
+    let samply = bench.kept("samply");
+    if !samply.exists() {
+        let mut install = bench.tool("micromamba");
+        install.args(["create", "-q", "-y", "-c", "conda-forge", "samply", "-p"]).arg(&samply);
+        project::run(install.stdout(Stdio::null()))?;
+    }
+    fs::create_dir_all(bench.workload("events/src"))?;
+    fs::write(bench.workload("events/Cargo.toml"), EVENTS_MANIFEST)?;
+    let build = "cp \"$PROGRAMS/events.rs\" events/src/main.rs && cd events && \
+                 cargo build -q --release --target-dir target && cp target/release/events ../rust-app";
+    record(bench, "rust-app", build)?;
+    record(bench, "cpp-app", "g++ -O2 -g \"$PROGRAMS/rows.cpp\" -o cpp-app")?;
+
+    for (language, program) in [("Rust", "rust-app"), ("C++", "cpp-app")] {
+        // A trial shows which frequency gives the size that is wanted on this machine.
+        let file = format!("{program}.data");
+        let perf = "perf record -q -e cpu-clock --call-graph dwarf";
+        let script = format!(
+            "{perf} -F 4000 -o trial.data ./{program} && \
+             {perf} -F $((4000 * {RECORDED_BYTES} / $(wc -c <trial.data))) -o {file} ./{program} && \
+             rm trial.data"
+        );
+        record(bench, &file, &script)?;
+        let megabytes = bench.workload(&file).metadata()?.len() / 1_000_000;
+        let job = format!("{megabytes} MB of DWARF stacks of {language} to a flame graph");
+        let mut theirs = bench.tool(samply.join("bin/samply"));
+        theirs.args(["import", "--save-only", "--unstable-presymbolicate", &file, "-o"]);
+        theirs.arg(bench.scratch("samply.json"));
+        let ours = bench.pconv(&format!("{file} -t flamegraph"));
+        let peer = "samply import";
+        let memory = report.race(Race { job: &job, ours, peer, theirs, target: 2.0 })?.megabytes;
+        report.figure(
+            &format!("Memory for {job}"),
+            &format!("{memory:.0} MB"),
+            &format!("under {MOST_MEGABYTES} MB"),
+            memory < MOST_MEGABYTES,
+        );
+    }
+    Ok(())
+}
+
 fn flight_recording(bench: &Bench, report: &mut Report) -> Result<()> {
     let java = "java -XX:FlightRecorderOptions=stackdepth=2048 \
                 -XX:StartFlightRecording=filename=orders.jfr,settings=profile \

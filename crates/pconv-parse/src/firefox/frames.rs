@@ -56,6 +56,16 @@ impl<'a> Frames<'a> {
         Ok(self.processed(frame, function, name))
     }
 
+    /// The addresses of all frames that have no name yet, both as callers and as innermost frames.
+    pub(super) fn addresses(self) -> impl Iterator<Item = (&'a Library, u64)> {
+        let count = self.frames.column("location").len().max(self.frames.column("func").len());
+        let frames = (0..count).flat_map(|frame| [(frame, false), (frame, true)]);
+        frames.filter_map(move |(frame, is_caller)| match self.code(frame, is_caller) {
+            Ok(Code::Address(library, address)) => Some((library, address)),
+            _ => None,
+        })
+    }
+
     fn string(&self, table: &Table, column: &str, row: usize) -> Option<&'a str> {
         self.strings.get(table.column(column).index(row)?).map(String::as_str)
     }

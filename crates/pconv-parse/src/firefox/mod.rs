@@ -127,6 +127,12 @@ struct Measures {
 
 impl Reader<'_> {
     fn add_process(&mut self, process: &File) -> Result<()> {
+        // Threads without a stack table of their own share their frames too.
+        let own = process.threads.iter().filter(|thread| thread.stacks.is_some());
+        let one_that_shares = process.threads.iter().find(|thread| thread.stacks.is_none());
+        let tables = own.chain(one_that_shares).map(|thread| Frames::of(process, thread));
+        self.symbols.look_up(tables.flat_map(Frames::addresses), self.context);
+
         let mut shared = None;
         self.interval = interval::of(process);
         for thread in process.threads.iter().filter(|it| !it.samples.column("stack").is_empty()) {

@@ -1,5 +1,7 @@
 //! Interns the rows of a stack table, as samples come to need them.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 use pconv_model::{LocationId, StackId, StacksBuilder};
 use pconv_schemas::frame::Frame;
@@ -23,8 +25,8 @@ pub(super) struct Stacks<'a> {
     prefix_offset: Column<'a>,
     /// By row, and by whether it is a caller. A stack of no frames is `None`.
     known: Vec<[Option<Option<StackId>>; 2]>,
-    /// The same for the rows of the frame table.
-    locations: HashMap<(usize, bool), Option<LocationId>>,
+    /// The same for the rows of the frame table, outermost first. An address may have inlined frames.
+    locations: HashMap<(usize, bool), Vec<LocationId>>,
 }
 
 impl<'a> Stacks<'a> {
@@ -62,7 +64,7 @@ impl<'a> Stacks<'a> {
             next = self.caller(row)?;
         }
         for (row, frame, is_caller) in unknown.into_iter().rev() {
-            if let Some(location) = self.location(frame, is_caller, builder, symbols, context)? {
+            for &location in self.locations(frame, is_caller, builder, symbols, context)? {
                 stack = Some(builder.child(stack, location));
             }
             self.known[row][usize::from(is_caller)] = Some(stack);
@@ -83,27 +85,24 @@ impl<'a> Stacks<'a> {
         Ok(caller)
     }
 
-    fn location(
+    fn locations(
         &mut self,
         frame: usize,
         is_caller: bool,
         builder: &mut StacksBuilder,
         symbols: &mut Symbols,
         context: &mut Context,
-    ) -> Result<Option<LocationId>> {
-        if let Some(&location) = self.locations.get(&(frame, is_caller)) {
-            return Ok(location);
-        }
-        let table = &mut builder.symbols;
-        let location = match self.frames.code(frame, is_caller)? {
-            Code::Named(frame) if frame.name == ROOT => None,
-            Code::Named(frame) => Some(frames::intern(frame, table, context.options)),
-            Code::Address(library, address) => {
-                Some(symbols.intern(library, address, table, context))
-            }
-            Code::Unknown => Some(frames::intern(Frame::named(UNKNOWN), table, context.options)),
+    ) -> Result<&[LocationId]> {
+        let slot = match self.locations.entry((frame, is_caller)) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(slot) => slot,
         };
-        self.locations.insert((frame, is_caller), location);
-        Ok(location)
+        let table = &mut builder.symbols;
+        Ok(slot.insert(match self.frames.code(frame, is_caller)? {
+            Code::Named(frame) if frame.name == ROOT => Vec::new(),
+            Code::Named(frame) => vec![frames::intern(frame, table, context.options)],
+            Code::Address(library, address) => symbols.intern(library, address, table, context),
+            Code::Unknown => vec![frames::intern(Frame::named(UNKNOWN), table, context.options)],
+        }))
     }
 }

@@ -1,13 +1,17 @@
-//! Names the addresses of native code, from samply's symbol file or else from the libraries.
+//! Names the addresses of native code, from the libraries and from samply's symbol file.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use pconv_model::{LocationId, SymbolTable};
 use pconv_schemas::frame::Frame;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::file::Library;
 use crate::native::unnamed_in;
-use crate::resolver::{Binary, SymbolMap, from_hex};
+use crate::resolver::source_frame::Code;
+use crate::resolver::{Binary, Resolver, Unresolved, from_hex};
 use crate::{Context, frames};
 
 /// What `samply record --unstable-presymbolicate` writes beside the profile.
@@ -70,34 +74,107 @@ fn breakpad_id(debug_id: &str) -> String {
     format!("{:0<33}", debug_id.replace('-', "").to_ascii_uppercase())
 }
 
+/// A library's path and build id.
+type Build = (String, Option<String>);
+
+fn build_of(library: &Library) -> Build {
+    (library.object().to_owned(), library.code_id.clone())
+}
+
+/// What the files of one library say.
+#[derive(Default)]
+struct Found {
+    code: HashMap<u64, Code>,
+    /// Why its code lacks names or lines.
+    shortfall: Option<Unresolved>,
+}
+
 #[derive(Default)]
 pub(super) struct Symbols {
     /// Read when the first address needs it.
     file: Option<SymbolFile>,
-    /// By path and build id.
-    maps: HashMap<(String, Option<String>), Option<SymbolMap>>,
+    libraries: HashMap<Build, Found>,
 }
 
 impl Symbols {
+    /// Looks addresses up in their libraries, which is far quicker for many at once.
+    pub(super) fn look_up<'a>(
+        &mut self,
+        addresses: impl Iterator<Item = (&'a Library, u64)>,
+        context: &Context,
+    ) {
+        let Some(resolver) = context.resolver.as_deref() else { return };
+        let mut wanted: BTreeMap<Build, Vec<u64>> = BTreeMap::new();
+        for (library, address) in addresses {
+            let build = build_of(library);
+            if !self.libraries.get(&build).is_some_and(|it| it.code.contains_key(&address)) {
+                wanted.entry(build).or_default().push(address);
+            }
+        }
+        let keep_mangled = context.options.keep_mangled;
+        let found: Vec<(Build, Found)> = (wanted.into_par_iter())
+            .map(|(build, addresses)| {
+                let found = find(&build, addresses, resolver, keep_mangled);
+                (build, found)
+            })
+            .collect();
+        for (build, found) in found {
+            let known = self.libraries.entry(build).or_default();
+            known.code.extend(found.code);
+            known.shortfall = known.shortfall.or(found.shortfall);
+        }
+    }
+
+    /// The frames at an address that has been looked up, outermost first.
     pub(super) fn intern(
         &mut self,
         library: &Library,
         address: u64,
         table: &mut SymbolTable,
         context: &mut Context,
-    ) -> LocationId {
-        let object = Some(library.object());
+    ) -> Vec<LocationId> {
+        let (path, options) = (library.object(), context.options);
+        let object = Some(path);
+        let found = self.libraries.get(&build_of(library));
+        let code = found.and_then(|found| found.code.get(&address));
         let file = self.file.get_or_insert_with(|| SymbolFile::read(context));
-        if let Some(frame) = file.frame(library, address) {
-            return frames::intern(Frame { object, ..frame }, table, context.options);
+        // The symbol file has no lines or inlined functions, so the library itself goes first, if
+        // a build id shows that it is the one that was recorded.
+        let has_source = matches!(code, Some(Code::Source(_))) && library.code_id.is_some();
+        if !has_source && let Some(frame) = file.frame(library, address) {
+            return vec![frames::intern(Frame { object, ..frame }, table, options)];
         }
-        let map = self.maps.entry((library.path.clone(), library.code_id.clone()));
-        let map = map.or_insert_with(|| {
-            let build_id = library.code_id.as_deref().and_then(from_hex);
-            context.symbols_of(Binary { path: library.object(), build_id: build_id.as_deref() })
-        });
-        let name = map.as_ref().and_then(|map| map.at_relative_address(address));
-        let name = name.unwrap_or_else(|| unnamed_in(object).into());
-        frames::intern(Frame { object, ..Frame::of_symbol(&name) }, table, context.options)
+        if let Some(reason) = found.and_then(|found| found.shortfall) {
+            context.note_unresolved(reason, path);
+        }
+        let name = match code {
+            Some(Code::Source(source)) => {
+                let intern = |frame| frames::intern_source(frame, path, table, options);
+                return source.iter().map(intern).collect();
+            }
+            Some(Code::Symbol(name)) => name.to_string(),
+            Some(Code::Unknown) | None => unnamed_in(object),
+        };
+        vec![frames::intern(Frame { object, ..Frame::of_symbol(&name) }, table, options)]
     }
+}
+
+/// Looks up addresses that count from the start of a library.
+fn find(
+    (path, code_id): &Build,
+    mut addresses: Vec<u64>,
+    resolver: &dyn Resolver,
+    keep_mangled: bool,
+) -> Found {
+    let build_id = code_id.as_deref().and_then(from_hex);
+    let files = match resolver.binary(Binary { path, build_id: build_id.as_deref() }) {
+        Ok(files) => files,
+        Err(reason) => return Found { code: HashMap::default(), shortfall: Some(reason) },
+    };
+    addresses.sort_unstable();
+    addresses.dedup();
+    let base = files.base_address();
+    let in_file: Vec<u64> = addresses.iter().map(|it| it.saturating_add(base)).collect();
+    let lookup = files.look_up(&in_file, keep_mangled);
+    Found { code: addresses.into_iter().zip(lookup.code).collect(), shortfall: lookup.shortfall }
 }

@@ -63,7 +63,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The executable or library. Compiled-on-the-fly code has none, as its file's name holds a pid.
-    fn object(&self) -> Option<&'a str> {
+    pub(super) fn object(&self) -> Option<&'a str> {
         let origin = self.origin.filter(|&origin| !matches!(origin, INLINED | UNKNOWN | "unknown"));
         origin.filter(|_| !self.is_jitted()).map(|path| path.trim_end_matches(" (deleted)"))
     }

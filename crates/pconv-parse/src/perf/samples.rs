@@ -204,13 +204,27 @@ impl Samples {
         let mut holder = None;
         for index in (0..self.calls.len()).rev() {
             let location = self.locate(self.calls[index], &mut holder);
-            self.descend(&mut depth, location);
+            if !self.is_repeated_by_callee(index) {
+                self.descend(&mut depth, location);
+            }
         }
         if let Some(innermost) = self.calls.first().map(|call| &self.frames[call.frame as usize]) {
             let is_held = holder.is_some_and(|(address, _)| address == innermost.address);
             self.homeless += u64::from(innermost.is_inlined && holder.is_some() && !is_held);
         }
         self.path[depth - 1].1
+    }
+
+    /// Whether the next inner frame is inlined into this one and has its name. perf prints that for
+    /// an overload that calls another, and for a function that the compiler split in two. Neither is
+    /// a recursion, so only the inner frame is kept.
+    #[inline]
+    fn is_repeated_by_callee(&self, index: usize) -> bool {
+        let Some(inner) = index.checked_sub(1) else { return false };
+        let [callee, caller] = [inner, index].map(|it| &self.frames[self.calls[it].frame as usize]);
+        callee.is_inlined
+            && callee.address == caller.address
+            && callee.function.name == caller.function.name
     }
 
     /// Makes `location` the frame of `path` at `depth`, and steps past it.

@@ -1,13 +1,13 @@
-//! The symbols of ELF files: executables, libraries and their separate debug files.
+//! The headers and symbols of ELF files: executables, libraries and their separate debug files.
 
-use std::io::{Read, Seek};
-
+use addr2line::gimli::RunTimeEndian;
 use object::read::elf::{
     ElfFile as Parsed, FileHeader, ProgramHeader, Rela, SectionHeader, Sym, SymbolTable,
 };
-use object::{Object, ReadCache, ReadRef, StringTable, SymbolIndex, elf};
+use object::{Object, ReadRef, StringTable, SymbolIndex, elf};
 
-use super::symbol_map::{Binding, Segment, SymbolMap};
+use super::sections::{FileBytes, Section};
+use super::symbol_map::{Binding, SymbolMap};
 
 /// Runs `$body` with `$file` parsed as a 64-bit or a 32-bit file. `None` if it is neither.
 macro_rules! with_parsed {
@@ -20,41 +20,79 @@ macro_rules! with_parsed {
     };
 }
 
-/// An open ELF file. Only its headers and symbols are ever read, since debug files are large.
+/// An open ELF file. Debug files are large, so only what is asked for is ever read.
 #[derive(Debug)]
-pub struct ElfFile<R: Read + Seek> {
-    data: ReadCache<R>,
+pub struct ElfFile {
+    bytes: FileBytes,
     /// The hash that the linker gave it.
     pub build_id: Option<Vec<u8>>,
-    /// The name of its separate debug file.
-    pub debug_link: Option<String>,
+    /// The name of its separate debug file, and that file's checksum.
+    pub debug_link: Option<(String, u32)>,
+    /// The path and build id of the file into which `dwz` moved what several debug files share.
+    pub shared_debug_link: Option<(String, Vec<u8>)>,
     /// Whether it has all its symbols, rather than only those that it exports.
     pub has_all_symbols: bool,
-    /// Whether it has code, which a separate debug file has not.
-    has_code: bool,
+    pub(super) architecture: object::Architecture,
+    pub(super) endian: RunTimeEndian,
+    pub(super) segments: Vec<Segment>,
+    pub(super) sections: Vec<Section>,
 }
 
-impl<R: Read + Seek> ElfFile<R> {
-    /// `None` if this is no ELF file.
-    pub fn open(reader: R) -> Option<Self> {
-        let data = ReadCache::new(reader);
-        let file = object::File::parse(&data).ok()?;
-        let build_id = file.build_id().ok().flatten().map(<[u8]>::to_vec);
-        let link = file.gnu_debuglink().ok().flatten();
-        let debug_link = link.map(|(name, _)| String::from_utf8_lossy(name).into_owned());
-        let has_all_symbols = file.symbols().next().is_some();
-        let has_code = with_parsed!(&data, file => has_code(&file))?;
-        Some(Self { data, build_id, debug_link, has_all_symbols, has_code })
+/// A part of a file that is loaded into memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub(super) offset: u64,
+    pub(super) address: u64,
+    pub(super) size: u64,
+}
+
+impl ElfFile {
+    /// `None` if this is no ELF file, or if its headers are damaged.
+    pub fn open(bytes: FileBytes) -> Option<Self> {
+        let file = object::File::parse(&*bytes).ok()?;
+        let text = |name: &[u8]| String::from_utf8_lossy(name).into_owned();
+        let debug_link = file.gnu_debuglink().ok().flatten();
+        let shared_debug_link = file.gnu_debugaltlink().ok().flatten();
+        Some(Self {
+            build_id: file.build_id().ok().flatten().map(<[u8]>::to_vec),
+            debug_link: debug_link.map(|(name, checksum)| (text(name), checksum)),
+            shared_debug_link: shared_debug_link.map(|(path, id)| (text(path), id.to_vec())),
+            has_all_symbols: file.symbols().next().is_some(),
+            architecture: file.architecture(),
+            endian: if file.is_little_endian() {
+                RunTimeEndian::Little
+            } else {
+                RunTimeEndian::Big
+            },
+            segments: with_parsed!(&*bytes, file => segments(&file))?,
+            sections: Section::all_of(&file, &bytes),
+            bytes: bytes.clone(),
+        })
+    }
+
+    /// Whether it says which source lines its code came from.
+    pub fn has_debug_info(&self) -> bool {
+        self.section(".debug_info").is_some()
+    }
+
+    /// The checksum by which a [`debug_link`](Self::debug_link) knows this file.
+    pub fn checksum(&self) -> u32 {
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&self.bytes);
+        checksum.sum()
+    }
+
+    pub(super) fn section(&self, name: &str) -> Option<&Section> {
+        self.sections.iter().find(|section| section.name == name)
     }
 
     /// Its symbols, together with those of its debug file.
-    pub fn symbols(&self, debug_file: Option<&Self>) -> SymbolMap {
+    pub(super) fn symbols(&self, debug_file: Option<&Self>) -> SymbolMap {
         let mut map = SymbolMap::default();
-        let with_all = debug_file.unwrap_or(self);
-        with_parsed!(&with_all.data, file => add_table(&file, file.elf_symbol_table(), &mut map));
-        with_parsed!(&self.data, file => {
+        let with_all = debug_file.filter(|file| file.has_all_symbols).unwrap_or(self);
+        with_parsed!(&*with_all.bytes, file => add_table(&file, file.elf_symbol_table(), &mut map));
+        with_parsed!(&*self.bytes, file => {
             add_table(&file, file.elf_dynamic_symbol_table(), &mut map);
-            map.segments = segments(&file, self.has_code);
             map.finish();
             add_stubs(&file, &mut map);
         });
@@ -63,24 +101,25 @@ impl<R: Read + Seek> ElfFile<R> {
     }
 }
 
-fn has_code<'a, E: FileHeader, R: ReadRef<'a>>(file: &Parsed<'a, E, R>) -> bool {
+fn segments<'a, E: FileHeader, R: ReadRef<'a>>(file: &Parsed<'a, E, R>) -> Vec<Segment> {
     let endian = file.endian();
-    file.elf_section_table().iter().any(|section| {
-        section.sh_type(endian) == elf::SHT_PROGBITS
+    let mut code = Vec::new();
+    for section in file.elf_section_table().iter() {
+        if section.sh_type(endian) == elf::SHT_PROGBITS
             && section.sh_flags(endian).contains(elf::SHF_EXECINSTR)
-    })
-}
-
-fn segments<'a, E: FileHeader, R: ReadRef<'a>>(
-    file: &Parsed<'a, E, R>,
-    has_code: bool,
-) -> Vec<Segment> {
-    let endian = file.endian();
+        {
+            code.push(Segment {
+                offset: section.sh_offset(endian).into(),
+                address: section.sh_addr(endian).into(),
+                size: section.sh_size(endian).into(),
+            });
+        }
+    }
     let mut segments: Vec<Segment> = Vec::new();
     for header in file.elf_program_headers().iter().filter(|it| it.p_type(endian) == elf::PT_LOAD) {
         let address: u64 = header.p_vaddr(endian).into();
         let (mut offset, mut size) = header.file_range(endian);
-        if !has_code {
+        if code.is_empty() {
             // A debug file has lost the offsets. Linkers put a segment at the first free offset
             // that is aligned as its address is.
             let free = segments.last().map_or(0, |last| last.offset.wrapping_add(last.size));
@@ -90,6 +129,8 @@ fn segments<'a, E: FileHeader, R: ReadRef<'a>>(
         }
         segments.push(Segment { offset, address, size });
     }
+    // In the files that `perf inject --jit` writes, the code may lie outside every segment.
+    segments.extend(code);
     segments
 }
 

@@ -51,10 +51,17 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The hexadecimal number that a text starts with, and what follows its space.
 fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
-    let space = memchr::memchr(b' ', text)?;
-    let digits = str::from_utf8(&text[..space]).ok()?;
-    let digits = digits.strip_prefix("0x").unwrap_or(digits);
-    Some((u64::from_str_radix(digits, 16).ok()?, &text[space + 1..]))
+    const MAX_DIGITS: usize = 16;
+    let text = text.strip_prefix(b"0x").unwrap_or(text);
+    let mut number = 0;
+    // The kernel lists over 100,000 symbols, and `from_str_radix` was most of the time they took.
+    for (digits, &byte) in text.iter().enumerate().take(MAX_DIGITS + 1) {
+        if byte == b' ' && digits > 0 {
+            return Some((number, &text[digits + 1..]));
+        }
+        number = number << 4 | u64::from(char::from(byte).to_digit(16)?);
+    }
+    None
 }
 
 #[cfg(test)]

@@ -1,17 +1,27 @@
 //! What a reader needs from outside its input, such as the names of a recording's addresses.
 //!
-//! Readers open no files. Their caller passes in a [`Resolver`], which finds the files and turns them
-//! into [`SymbolMap`]s with the types of this module.
+//! Readers open no files. Their caller passes in a [`Resolver`], which finds the files and opens them
+//! with the types of this module. [`BinaryFiles`] is an executable or library with its debug files:
+//! it says which functions and lines are at an address, and how to find a frame's caller. A
+//! [`SymbolMap`] has names alone, which is all that the kernel and JIT compilers give.
 
+mod binary_files;
+pub(crate) mod call_frames;
+mod debug_info;
+mod declarations;
 mod elf;
 mod listings;
 pub(crate) mod ranges;
+mod sections;
+pub(crate) mod source_frame;
 mod symbol_map;
 
 use std::fmt::Debug;
 use std::io::{self, Read};
 
+pub use self::binary_files::{BinaryFiles, Unresolved};
 pub use self::elf::ElfFile;
+pub use self::sections::FileBytes;
 pub use self::symbol_map::SymbolMap;
 
 /// An executable or library, as a recording names it.
@@ -23,22 +33,16 @@ pub struct Binary<'a> {
     pub build_id: Option<&'a [u8]>,
 }
 
-/// Why a binary has no symbols.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unresolved {
-    /// No file was found, or none that may be read.
-    Missing,
-    /// The file that is there now has another build id, so its symbols would be wrong.
-    OtherBuild,
-}
-
 /// The machine around an input.
 pub trait Resolver: Debug + Send + Sync {
     /// The content of the file that has the input's name with another extension.
     fn file_beside(&self, extension: &str) -> Option<Vec<u8>>;
 
-    /// The symbols of an executable or library.
-    fn symbols(&self, binary: Binary<'_>) -> Result<SymbolMap, Unresolved>;
+    /// The input itself, if it is a file that can be mapped into memory.
+    fn mapped_input(&self) -> Option<FileBytes>;
+
+    /// The files of an executable or library.
+    fn binary(&self, binary: Binary<'_>) -> Result<BinaryFiles, Unresolved>;
 
     /// The symbols of a Linux kernel. Unless they are `for_modules`, those of any boot will do.
     fn kernel_symbols(

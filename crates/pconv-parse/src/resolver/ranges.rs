@@ -1,6 +1,5 @@
 //! Ranges of addresses, where a later one replaces what it covers.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -8,13 +7,11 @@ use std::ops::Range;
 pub(crate) struct Ranges<T: Copy> {
     /// The end and the value, by start. No two overlap.
     by_start: BTreeMap<u64, (u64, T)>,
-    /// The start, end and value that were last found. Most frames lie in the same as the one before.
-    last_found: Cell<Option<(u64, u64, T)>>,
 }
 
 impl<T: Copy> Default for Ranges<T> {
     fn default() -> Self {
-        Self { by_start: BTreeMap::new(), last_found: Cell::new(None) }
+        Self { by_start: BTreeMap::new() }
     }
 }
 
@@ -23,7 +20,6 @@ impl<T: Copy> Ranges<T> {
         if range.is_empty() {
             return;
         }
-        self.last_found.set(None);
         self.split_at(range.start);
         self.split_at(range.end);
         while let Some((&covered, _)) = self.by_start.range(range.clone()).next() {
@@ -42,19 +38,10 @@ impl<T: Copy> Ranges<T> {
         }
     }
 
-    #[inline]
-    pub(crate) fn get(&self, address: u64) -> Option<T> {
-        if let Some((start, end, value)) = self.last_found.get()
-            && (start..end).contains(&address)
-        {
-            return Some(value);
-        }
+    /// The range that holds an address, and its value.
+    pub(crate) fn get(&self, address: u64) -> Option<(Range<u64>, T)> {
         let (&start, &(end, value)) = self.by_start.range(..=address).next_back()?;
-        if address >= end {
-            return None;
-        }
-        self.last_found.set(Some((start, end, value)));
-        Some(value)
+        (address < end).then_some((start..end, value))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -76,9 +63,9 @@ mod tests {
         for (range, name) in [(0..8, 'a'), (2..4, 'b'), (5..6, 'c'), (3..7, 'd'), (9..10, 'e')] {
             ranges.insert(range, name);
         }
-        let names: String = (0..11).map(|at| ranges.get(at).unwrap_or('.')).collect();
+        let names: String = (0..11).map(|at| ranges.get(at).map_or('.', |it| it.1)).collect();
         assert_eq!(names, "aabdddda.e.");
         ranges.insert(9..10, 'f');
-        assert_eq!(ranges.get(9), Some('f'));
+        assert_eq!(ranges.get(9), Some((9..10, 'f')));
     }
 }

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::Arc;
 
 use pconv_model::demangled_without_parameters;
 
@@ -22,7 +23,7 @@ pub(super) enum Binding {
     Global,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Symbol {
     start: u64,
     end: u64,
@@ -31,21 +32,12 @@ struct Symbol {
     binding: Binding,
 }
 
-/// A part of a file that is loaded into memory.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Segment {
-    pub(super) offset: u64,
-    pub(super) address: u64,
-    pub(super) size: u64,
-}
-
 /// The symbols of one executable, library, kernel or JIT.
 #[derive(Debug, Default)]
 pub struct SymbolMap {
     /// By start, once finished.
     symbols: Vec<Symbol>,
     names: Vec<u8>,
-    pub(super) segments: Vec<Segment>,
     keeps_mangled: bool,
 }
 
@@ -87,33 +79,44 @@ impl SymbolMap {
 
     /// The name at an address as the symbols state it, before the binary was loaded.
     pub fn at_address(&self, address: u64) -> Option<Cow<'_, str>> {
+        self.best_name(&self.aliases_at(address))
+    }
+
+    /// The name at each address. If they are sorted, a function's name is demangled only once.
+    pub(crate) fn at_addresses(&self, addresses: &[u64]) -> Vec<Option<Arc<str>>> {
+        let mut names = Vec::with_capacity(addresses.len());
+        let (mut aliases_before, mut name) = (Vec::new(), None);
+        for &address in addresses {
+            let aliases = self.aliases_at(address);
+            if aliases != aliases_before {
+                name = self.best_name(&aliases).map(Arc::from);
+                aliases_before = aliases;
+            }
+            names.push(name.clone());
+        }
+        names
+    }
+
+    /// The innermost symbols that cover an address.
+    fn aliases_at(&self, address: u64) -> Vec<&Symbol> {
         let below = &self.symbols[..self.symbols.partition_point(|it| it.start <= address)];
         let by_start = below.chunk_by(|a, b| a.start == b.start);
         for aliases in by_start.rev().take(MAX_INNER_SYMBOLS) {
-            let covering = aliases.iter().filter(|symbol| address < symbol.end);
-            let named = covering.map(|symbol| (symbol.binding, self.name(symbol)));
-            let best = named.min_by_key(|(binding, name)| {
-                let underscores = name.bytes().take_while(|&byte| byte == b'_').count();
-                (Reverse(*binding), underscores, Reverse(name.len()))
-            });
-            if let Some((_, name)) = best {
-                return Some(name);
+            let covering: Vec<_> = aliases.iter().filter(|symbol| address < symbol.end).collect();
+            if !covering.is_empty() {
+                return covering;
             }
         }
-        None
+        Vec::new()
     }
 
-    /// The name at an address that counts from the binary's lowest, as samply records it.
-    pub fn at_relative_address(&self, address: u64) -> Option<Cow<'_, str>> {
-        let base = self.segments.first().map_or(0, |segment| segment.address);
-        self.at_address(base.checked_add(address)?)
-    }
-
-    /// The name at an offset in the binary's file, as perf records it.
-    pub fn at_offset(&self, offset: u64) -> Option<Cow<'_, str>> {
-        let holds = |it: &&Segment| offset >= it.offset && offset - it.offset < it.size;
-        let segment = self.segments.iter().find(holds)?;
-        self.at_address(segment.address.checked_add(offset - segment.offset)?)
+    fn best_name(&self, aliases: &[&Symbol]) -> Option<Cow<'_, str>> {
+        let named = aliases.iter().map(|symbol| (symbol.binding, self.name(symbol)));
+        let (_, name) = named.min_by_key(|(binding, name)| {
+            let underscores = name.bytes().take_while(|&byte| byte == b'_').count();
+            (Reverse(*binding), underscores, Reverse(name.len()))
+        })?;
+        Some(name)
     }
 
     /// The address of the symbol with this name.

@@ -1,18 +1,24 @@
 //! Finds the files that a recording refers to: binaries, debug files and lists of symbols.
 //!
-//! The paths come from the input, so only regular files are opened, and only symbols are taken from
-//! them.
+//! The paths come from the input, so only regular files are opened, and only symbols and debug
+//! information are taken from them. Nothing is ever fetched from the network.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use pconv_parse::resolver::{Binary, ElfFile, Resolver, SymbolMap, Unresolved};
+use pconv_parse::resolver::{
+    Binary, BinaryFiles, ElfFile, FileBytes, Resolver, SymbolMap, Unresolved,
+};
 
 use super::perf_script;
+use super::source_paths::local_path;
 use crate::session::Session;
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
+/// Distributions strip all that they put here, and few users install the debug files. So only the
+/// debug file of a binary elsewhere is missed.
+const SYSTEM_FOLDERS: [&str; 5] = ["/usr/", "/lib", "/bin/", "/sbin/", "/nix/store/"];
 
 #[derive(Debug)]
 pub(super) struct FileResolver {
@@ -39,8 +45,28 @@ impl FileResolver {
         File::open(path).ok()
     }
 
-    fn open_elf(&self, path: &Path) -> Option<ElfFile<File>> {
-        ElfFile::open(self.open(path)?)
+    /// Maps a file into memory, so that only the parts that are looked at are ever read.
+    #[allow(unsafe_code)]
+    fn map(&self, path: &Path) -> Option<FileBytes> {
+        let file = self.open(path)?;
+        // SAFETY: The bytes would change, or be gone, if another process wrote into the file while
+        // it is being read. Linkers, package managers and perf put a new file in its place instead,
+        // which leaves the mapping as it is.
+        let mapped = unsafe { memmap2::Mmap::map(&file) };
+        if let Ok(mapped) = mapped {
+            return Some(FileBytes::new(mapped));
+        }
+        // Some shared folders cannot be mapped. Nor can the files in /proc, which may have no end
+        // and give their size as 0.
+        let size = file.metadata().ok()?.len();
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size.try_into().ok()?).ok()?;
+        file.take(size).read_to_end(&mut bytes).ok()?;
+        Some(FileBytes::new(bytes))
+    }
+
+    fn open_elf(&self, path: &Path) -> Option<ElfFile> {
+        ElfFile::open(self.map(path)?)
     }
 
     fn read(&self, path: &Path) -> Option<Vec<u8>> {
@@ -73,6 +99,61 @@ impl FileResolver {
         paths
     }
 
+    /// The binary itself, at the first of its paths that has the recorded build.
+    fn find_binary(&self, binary: Binary<'_>) -> Result<ElfFile, Unresolved> {
+        let mut reason = Unresolved::Missing;
+        for bytes in self.binary_paths(binary).iter().filter_map(|path| self.map(path)) {
+            let is_elf = bytes.starts_with(b"\x7fELF");
+            match ElfFile::open(bytes) {
+                Some(file) if is_build(file.build_id.as_deref(), binary.build_id) => {
+                    return Ok(file);
+                }
+                Some(_) => reason = Unresolved::OtherBuild,
+                None if is_elf => reason = Unresolved::Damaged,
+                None => {}
+            }
+        }
+        Err(reason)
+    }
+
+    /// The separate file that has the most of what `stripped` lacks, and its path.
+    fn find_debug_file(
+        &self,
+        binary: Binary<'_>,
+        stripped: Option<&ElfFile>,
+    ) -> Option<(ElfFile, PathBuf)> {
+        let build_id = binary.build_id.or(stripped.and_then(|file| file.build_id.as_deref()));
+        let link = stripped.and_then(|file| file.debug_link.as_ref());
+        let fits = |file: &ElfFile| match (build_id, link) {
+            (None, Some((_, checksum))) => file.checksum() == *checksum,
+            _ => is_build(file.build_id.as_deref(), build_id),
+        };
+        let needs_symbols = !stripped.is_some_and(|file| file.has_all_symbols);
+        let mut with_symbols = None;
+        for path in self.debug_paths(Binary { build_id, ..binary }, link.map(|it| &*it.0)) {
+            let Some(file) = self.open_elf(&path).filter(fits) else { continue };
+            if file.has_debug_info() {
+                return Some((file, path));
+            }
+            if needs_symbols && file.has_all_symbols {
+                with_symbols.get_or_insert((file, path));
+            }
+        }
+        with_symbols
+    }
+
+    /// The file that `dwz` made of what the debug information at `path` shares with that of others.
+    fn find_shared_debug_file(&self, file: &ElfFile, path: &Path) -> Option<ElfFile> {
+        let (link, build_id) = file.shared_debug_link.as_ref()?;
+        let linked = local_path(link)?;
+        let paths = [
+            path.canonicalize().ok()?.parent()?.join(linked),
+            Path::new(DEBUG_FOLDER).join(by_build_id(build_id)?).with_extension("debug"),
+        ];
+        let mut files = paths.iter().filter_map(|path| self.open_elf(path));
+        files.find(|file| file.build_id.as_ref() == Some(build_id))
+    }
+
     /// Where its debug file may be, by the conventions of GDB and the distributions.
     fn debug_paths(&self, binary: Binary<'_>, link: Option<&str>) -> Vec<PathBuf> {
         let mut paths = Vec::new();
@@ -82,6 +163,9 @@ impl FileResolver {
         if let Some(name) = binary.build_id.and_then(by_build_id) {
             paths.push(Path::new(DEBUG_FOLDER).join(name).with_extension("debug"));
         }
+        // A debug file that came with a recording from another machine.
+        let name = link.and_then(|link| Path::new(link).file_name());
+        paths.extend(self.input.as_ref().zip(name).map(|(input, name)| input.with_file_name(name)));
         let path = Path::new(binary.path);
         if !is_local_and_absolute(binary.path) {
             return paths;
@@ -110,31 +194,30 @@ impl Resolver for FileResolver {
         paths.iter().find_map(|path| self.read(path))
     }
 
-    fn symbols(&self, binary: Binary<'_>) -> Result<SymbolMap, Unresolved> {
-        let mut reason = Unresolved::Missing;
-        let mut found = None;
-        for file in self.binary_paths(binary).iter().filter_map(|path| self.open_elf(path)) {
-            if is_build(file.build_id.as_deref(), binary.build_id) {
-                found = Some(file);
-                break;
-            }
-            reason = Unresolved::OtherBuild;
-        }
-        if let Some(file) = found.as_ref().filter(|file| file.has_all_symbols) {
-            return Ok(file.symbols(None));
-        }
+    fn mapped_input(&self) -> Option<FileBytes> {
+        self.map(self.input.as_ref()?)
+    }
 
-        let build_id = binary.build_id.or(found.as_ref().and_then(|it| it.build_id.as_deref()));
-        let link = found.as_ref().and_then(|file| file.debug_link.as_deref());
-        let paths = self.debug_paths(Binary { build_id, ..binary }, link);
-        let mut debug_files = paths.iter().filter_map(|path| self.open_elf(path));
-        let debug_file =
-            debug_files.find(|it| it.has_all_symbols && is_build(it.build_id.as_deref(), build_id));
-        match (&found, &debug_file) {
-            (Some(file), _) => Ok(file.symbols(debug_file.as_ref())),
-            (None, Some(debug_file)) => Ok(debug_file.symbols(None)),
-            (None, None) => Err(reason),
+    fn binary(&self, binary: Binary<'_>) -> Result<BinaryFiles, Unresolved> {
+        let found = self.find_binary(binary);
+        let is_whole = found.as_ref().is_ok_and(|file| file.has_debug_info());
+        let separate =
+            if is_whole { None } else { self.find_debug_file(binary, found.as_ref().ok()) };
+        let (debug_file, debug_path) = separate.unzip();
+        let mut files = match (found, debug_file) {
+            (Ok(file), debug_file) => BinaryFiles { debug_file, ..BinaryFiles::new(file) },
+            (Err(_), Some(debug_file)) => BinaryFiles::new(debug_file),
+            (Err(reason), None) => return Err(reason),
+        };
+        files.misses_debug_file = debug_path.is_none()
+            && files.binary.debug_link.is_some()
+            && !SYSTEM_FOLDERS.iter().any(|folder| binary.path.starts_with(folder));
+        if let Some(file) = files.with_debug_info()
+            && let Some(path) = debug_path.as_deref().or(local_path(binary.path))
+        {
+            files.shared_debug_file = self.find_shared_debug_file(file, path);
         }
+        Ok(files)
     }
 
     fn kernel_symbols(
@@ -160,7 +243,7 @@ impl Resolver for FileResolver {
             }
         }
         let reason = if is_running { Unresolved::Missing } else { Unresolved::OtherBuild };
-        self.symbols(kernel).map_err(|_| reason)
+        self.binary(kernel).map(|files| files.symbols()).map_err(|_| reason)
     }
 
     fn jit_symbols(&self, pid: i32) -> Option<SymbolMap> {
@@ -176,7 +259,7 @@ impl Resolver for FileResolver {
 }
 
 fn is_local_and_absolute(recorded: &str) -> bool {
-    super::source_paths::local_path(recorded).is_some_and(Path::is_absolute)
+    local_path(recorded).is_some_and(Path::is_absolute)
 }
 
 /// Whether a file may be the recorded build. perf keeps 20 bytes of an id, and pads a shorter one.

@@ -1,8 +1,9 @@
-//! Checks a recording's layout before `linux-perf-data` reads it.
+//! Checks a recording's layout before `linux-perf-data` reads its header.
 //!
 //! That crate allocates whatever a size or a count in the file says, does not notice a stream that is
 //! cut off, and cannot say where damage is. So every size is first held against the file's own.
 
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use linux_perf_data::Feature;
@@ -19,11 +20,11 @@ const ATTRIBUTES: usize = 24;
 const DATA: usize = 40;
 const EVENT_TYPES: usize = 56;
 const FEATURES: Range<usize> = 72..HEADER_BYTES;
-pub(super) const HEADER_BYTES: usize = 104;
+const HEADER_BYTES: usize = 104;
 const SECTION_BYTES: usize = 16;
 /// What `perf record -o -` writes has only the magic and this size before its records.
 const STREAM_HEADER_BYTES: usize = 16;
-const RECORD_HEADER_BYTES: usize = 8;
+pub(super) const RECORD_HEADER_BYTES: usize = 8;
 
 const MMAP2: usize = 10;
 const STREAMED_FEATURE: usize = 80;
@@ -31,11 +32,35 @@ const MMAP2_HAS_BUILD_ID: usize = 1 << 14;
 const HAS_BUILD_ID_SIZE: usize = 1 << 15;
 const MAX_BUILD_ID_BYTES: usize = 20;
 
-pub(super) enum Layout {
-    File,
-    Stream,
+/// Where the whole records of a recording are.
+pub(super) enum Layout<'a> {
+    File(Range<usize>, MendedFile<'a>),
+    Stream(Range<usize>),
     /// Only perf can decode it, for this reason.
     NeedsPerf(&'static str),
+}
+
+/// A file, with its header rewritten so that the crate can read it.
+pub(super) struct MendedFile<'a> {
+    file: Cursor<&'a [u8]>,
+    header: Vec<u8>,
+}
+
+impl Read for MendedFile<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let position = usize::try_from(self.file.position()).unwrap_or(usize::MAX);
+        let count = self.file.read(buffer)?;
+        let rest_of_header = self.header.get(position..).unwrap_or_default();
+        let mended = count.min(rest_of_header.len());
+        buffer[..mended].copy_from_slice(&rest_of_header[..mended]);
+        Ok(count)
+    }
+}
+
+impl Seek for MendedFile<'_> {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
 }
 
 /// Bytes with the byte order of the machine that recorded them.
@@ -61,11 +86,11 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
-    fn size(self, at: usize, width: usize) -> Option<usize> {
+    pub(super) fn size(self, at: usize, width: usize) -> Option<usize> {
         self.number(at, width)?.try_into().ok()
     }
 
-    fn part(self, range: Range<usize>) -> Option<Self> {
+    pub(super) fn part(self, range: Range<usize>) -> Option<Self> {
         Some(Self { all: self.all.get(range)?, ..self })
     }
 
@@ -81,27 +106,23 @@ impl<'a> Bytes<'a> {
     }
 }
 
-/// Makes `recording` safe to read. Lenient reading cuts it down to what is whole.
-pub(super) fn check(recording: &mut Vec<u8>, context: &mut Context) -> Result<Layout> {
+/// Finds what is safe to read of a recording. Only lenient reading settles for a part.
+pub(super) fn check<'a>(recording: &'a [u8], context: &mut Context) -> Result<Layout<'a>> {
     let is_big_endian = recording.starts_with(BIG_ENDIAN_MAGIC);
     if !is_big_endian && !recording.starts_with(MAGIC) {
         return Err(Error::new("a perf.data must start with PERFILE2"));
     }
     let bytes = Bytes { all: recording, is_big_endian };
     if bytes.size(HEADER_SIZE, 8) != Some(STREAM_HEADER_BYTES) {
-        return check_file(recording, is_big_endian, context);
+        return check_file(bytes, context);
     }
     match walk_records(bytes, STREAM_HEADER_BYTES..recording.len(), context)? {
         Walked::NeedsPerf(reason) => Ok(Layout::NeedsPerf(reason)),
-        Walked::WholeUpTo(end) => {
-            recording.truncate(end);
-            Ok(Layout::Stream)
-        }
+        Walked::WholeUpTo(end) => Ok(Layout::Stream(STREAM_HEADER_BYTES..end)),
     }
 }
 
-fn check_file(recording: &mut [u8], is_big_endian: bool, context: &mut Context) -> Result<Layout> {
-    let bytes = Bytes { all: recording, is_big_endian };
+fn check_file<'a>(bytes: Bytes<'a>, context: &mut Context) -> Result<Layout<'a>> {
     if bytes.all.len() < HEADER_BYTES {
         return Err(Error::truncated("it ends inside its header"));
     }
@@ -129,10 +150,11 @@ fn check_file(recording: &mut [u8], is_big_endian: bool, context: &mut Context) 
         has_features = false;
     }
 
+    let mut header = bytes.all[..HEADER_BYTES].to_vec();
     let mut set = |at: usize, number: usize| {
         let number = number as u64;
-        let bytes = if is_big_endian { number.to_be_bytes() } else { number.to_le_bytes() };
-        recording[at..at + 8].copy_from_slice(&bytes);
+        let word = if bytes.is_big_endian { number.to_be_bytes() } else { number.to_le_bytes() };
+        header[at..at + 8].copy_from_slice(&word);
     };
     // Without the events' descriptions, the crate finds the ids that tell one event's samples from
     // another's only in this old section, which is laid out as the attributes are.
@@ -143,9 +165,9 @@ fn check_file(recording: &mut [u8], is_big_endian: bool, context: &mut Context) 
     if end < data.end || !has_features {
         set(DATA + 8, end - data.start);
         // The crate looks for the table of features right after the data.
-        recording[FEATURES].fill(0);
+        header[FEATURES].fill(0);
     }
-    Ok(Layout::File)
+    Ok(Layout::File(data.start..end, MendedFile { file: Cursor::new(bytes.all), header }))
 }
 
 /// Gives the size of an attribute, together with the section of its ids.
@@ -201,17 +223,16 @@ fn walk_records(bytes: Bytes<'_>, data: Range<usize>, context: &mut Context) -> 
     Ok(Walked::WholeUpTo(at))
 }
 
-fn why_only_perf_reads(record_type: usize) -> Option<&'static str> {
+pub(super) fn why_only_perf_reads(record_type: usize) -> Option<&'static str> {
     match record_type {
         22 => Some("its call chains were recorded in two parts"),
         66 => Some("it is a stream of tracepoints"),
         71 => Some("it holds a hardware trace"),
-        81 | 83 => Some("its records are compressed"),
         _ => None,
     }
 }
 
-fn check_record(record: Bytes<'_>) -> Option<()> {
+pub(super) fn check_record(record: Bytes<'_>) -> Option<()> {
     /// The kernel's types count from 1 and perf's own from 64, and neither is near this.
     const MAX_TYPE: usize = 255;
     let body = record.part(RECORD_HEADER_BYTES..record.all.len())?;

@@ -1,6 +1,7 @@
 //! Follows the threads of the recorded machine, and what each process has mapped.
 
-use std::rc::Rc;
+use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use linux_perf_data::linux_perf_event_reader::{CpuMode, ForkOrExitRecord};
@@ -33,13 +34,20 @@ struct Mapping {
     object: ObjectId,
     /// What to add to an address to get its position in the object.
     shift: u64,
+    is_executable: bool,
+}
+
+impl Mapping {
+    fn in_kernel(object: ObjectId) -> Self {
+        Self { object, shift: 0, is_executable: true }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Machine {
     /// By thread.
-    commands: HashMap<i32, Rc<str>>,
-    processes: HashMap<i32, Rc<Ranges<Mapping>>>,
+    commands: HashMap<i32, Arc<str>>,
+    processes: HashMap<i32, Arc<Ranges<Mapping>>>,
     kernel: Ranges<Mapping>,
     copied_mappings: usize,
 }
@@ -48,29 +56,50 @@ pub(super) struct Machine {
 pub(super) struct Memory<'a> {
     user: Option<&'a Ranges<Mapping>>,
     kernel: &'a Ranges<Mapping>,
+    /// Most frames lie in the same mapping as the one before.
+    last_found: Option<(CpuMode, Range<u64>, Mapping)>,
 }
 
 impl Memory<'_> {
     #[inline]
-    pub(super) fn find(&self, mode: CpuMode, address: u64) -> Option<Position> {
-        let mapping = match mode {
+    pub(super) fn find(&mut self, mode: CpuMode, address: u64) -> Option<Position> {
+        let mapping = self.mapping(mode, address)?;
+        Some((mapping.object, address.wrapping_add(mapping.shift)))
+    }
+
+    /// Whether the process could run code at an address.
+    pub(super) fn is_code(&mut self, address: u64) -> bool {
+        self.mapping(CpuMode::User, address).is_some_and(|mapping| mapping.is_executable)
+    }
+
+    #[inline]
+    fn mapping(&mut self, mode: CpuMode, address: u64) -> Option<Mapping> {
+        if let Some((its_mode, range, mapping)) = &self.last_found
+            && *its_mode == mode
+            && range.contains(&address)
+        {
+            return Some(*mapping);
+        }
+        let (range, mapping) = match mode {
             CpuMode::User => self.user?.get(address)?,
             CpuMode::Kernel => self.kernel.get(address)?,
             _ => return None,
         };
-        Some((mapping.object, address.wrapping_add(mapping.shift)))
+        self.last_found = Some((mode, range, mapping));
+        Some(mapping)
     }
 }
 
 impl Machine {
     pub(super) fn memory(&self, pid: i32) -> Memory<'_> {
-        Memory { user: self.processes.get(&pid).map(|it| &**it), kernel: &self.kernel }
+        let user = self.processes.get(&pid).map(|it| &**it);
+        Memory { user, kernel: &self.kernel, last_found: None }
     }
 
     /// A thread's name, as perf gives it.
-    pub(super) fn command(&self, tid: i32) -> Rc<str> {
+    pub(super) fn command(&self, tid: i32) -> Arc<str> {
         match self.commands.get(&tid) {
-            Some(command) => Rc::clone(command),
+            Some(command) => Arc::clone(command),
             None if tid == 0 => "swapper".into(),
             None => format!(":{tid}").into(),
         }
@@ -103,16 +132,16 @@ impl Machine {
     }
 
     fn map_user(&mut self, mmap: Mmap, objects: &mut Objects) -> Result<()> {
-        let Mmap { pid, start, path, .. } = mmap;
+        let Mmap { pid, start, path, is_executable, .. } = mmap;
         let is_anonymous = ANONYMOUS.iter().any(|name| path.starts_with(name));
-        let (object, shift) = if is_anonymous && mmap.is_executable {
+        let (object, shift) = if is_anonymous && is_executable {
             (Object { path: format!("/tmp/perf-{pid}.map"), kind: Kind::Jit(pid) }, 0)
         } else {
             let offset = if path.starts_with("[vdso") { 0 } else { mmap.offset };
             (Object { path, kind: Kind::File(mmap.build_id) }, offset.wrapping_sub(start))
         };
         let mappings = self.processes.entry(pid).or_default();
-        if Rc::strong_count(mappings) > 1 {
+        if Arc::strong_count(mappings) > 1 {
             self.copied_mappings += mappings.len();
         }
         if self.copied_mappings > MAX_COPIED_MAPPINGS {
@@ -121,8 +150,8 @@ impl Machine {
                  `perf script | pconv`"
             )));
         }
-        let mapping = Mapping { object: objects.intern(object), shift };
-        Rc::make_mut(mappings).insert(start..start.saturating_add(mmap.length), mapping);
+        let mapping = Mapping { object: objects.intern(object), shift, is_executable };
+        Arc::make_mut(mappings).insert(start..start.saturating_add(mmap.length), mapping);
         Ok(())
     }
 
@@ -142,7 +171,7 @@ impl Machine {
         } else {
             return;
         };
-        self.kernel.insert(range, Mapping { object: objects.intern(object), shift: 0 });
+        self.kernel.insert(range, Mapping::in_kernel(objects.intern(object)));
     }
 
     /// Adds code that the kernel made as it ran, such as a BPF program.
@@ -153,6 +182,6 @@ impl Machine {
         objects: &mut Objects,
     ) {
         let object = objects.intern(Object { path: name, kind: Kind::Function });
-        self.kernel.insert(start..start.saturating_add(length), Mapping { object, shift: 0 });
+        self.kernel.insert(start..start.saturating_add(length), Mapping::in_kernel(object));
     }
 }

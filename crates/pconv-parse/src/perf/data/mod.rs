@@ -1,25 +1,40 @@
 //! The `perf.data` that `perf record` writes.
 //!
 //! It has addresses, not names. Beside the samples it records what each process mapped, so an address
-//! becomes an offset in a file, and the resolver has that file's symbols. Functions and events are
-//! named as in the text of `perf script`, which is run instead where only perf can decode the samples.
+//! becomes an offset in a file. Reading has two stages:
+//!
+//! 1. [`records`] gives the records in the order of their times, and [`samples`] applies them. Each
+//!    sample's [`chains`] of addresses, for which DWARF stacks need an [`unwinder`], go into a [`tree`].
+//! 2. [`names`] looks up each distinct address of the tree once, in the files of its object.
+//!
+//! Events are named as in the text of `perf script`, which is run instead where only perf can decode
+//! the samples.
 
 mod attributes;
+mod chains;
+mod compressed;
 mod layout;
 mod machine;
+mod names;
 mod objects;
+mod records;
 mod samples;
+mod tree;
+mod unwinder;
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 
-use linux_perf_data::{Endianness, Feature, PerfFile, PerfFileReader, PerfFileRecord};
+use linux_perf_data::{Endianness, Feature, PerfFile, PerfFileReader};
 use pconv_model::Profile;
 
 use self::attributes::{Attribute, why_only_perf_reads};
 use self::layout::{BIG_ENDIAN_MAGIC, Bytes, Layout, MAGIC};
 use self::objects::{KERNEL, Objects};
+use self::records::{Outcome, Records};
 use self::samples::Samples;
+use self::unwinder::Processor;
 use crate::error::{MAX_EVENTS, too_many_events};
+use crate::resolver::FileBytes;
 use crate::{Context, Error, MAX_WHOLE_BYTES, Result, Source};
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
@@ -27,23 +42,34 @@ pub(crate) fn sniff(source: &Source<'_>) -> bool {
 }
 
 pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile> {
-    if source.size_hint() > MAX_WHOLE_BYTES {
-        let reason = format!("it is over {} GiB", MAX_WHOLE_BYTES >> 30);
-        return through_perf(source.into_bytes(), &reason, context);
-    }
-    let mut recording = source.read_bytes(context)?;
-    let header = recording[..recording.len().min(layout::HEADER_BYTES)].to_vec();
-    let reader = match layout::check(&mut recording, context)? {
-        Layout::File => PerfFileReader::parse_file(Cursor::new(&recording)),
-        Layout::Stream => PerfFileReader::parse_pipe(Cursor::new(&recording)),
-        Layout::NeedsPerf(reason) => return through_perf(Cursor::new(recording), reason, context),
+    // Most of a DWARF recording is copies of the stack, of which little is looked at. So the file is
+    // mapped rather than read, unless it is compressed or comes through a pipe.
+    let mapped = context.resolver.as_ref().and_then(|resolver| resolver.mapped_input());
+    let recording = match mapped.filter(|file| file.starts_with(source.head())) {
+        Some(file) => file,
+        None if source.size_hint() > MAX_WHOLE_BYTES => {
+            let reason = format!("it is over {} GiB", MAX_WHOLE_BYTES >> 30);
+            return through_perf(source.into_bytes(), &reason, context);
+        }
+        None => FileBytes::new(source.read_bytes(context)?),
     };
-    let PerfFileReader { perf_file: mut file, mut record_iter } = reader.map_err(unreadable)?;
+    let (data, file) = match layout::check(&recording, context)? {
+        Layout::File(data, file) => (data, PerfFileReader::parse_file(file).map(|it| it.perf_file)),
+        Layout::Stream(data) => {
+            let file = PerfFileReader::parse_pipe(&recording[..data.end]).map(|it| it.perf_file);
+            (data, file)
+        }
+        Layout::NeedsPerf(reason) => return through_perf(&*recording, reason, context),
+    };
+    let file = file.map_err(unreadable)?;
+    // The file of a perf that was killed does not say, and was most likely recorded here.
+    let processor = Processor::named(file.arch().ok().flatten().unwrap_or(std::env::consts::ARCH));
     let descriptions = file.event_attributes();
-    if let Some(reason) = descriptions.iter().find_map(|it| why_only_perf_reads(&it.attr)) {
-        // The check has rewritten the header for the crate.
-        recording[..header.len()].copy_from_slice(&header);
-        return through_perf(Cursor::new(recording), reason, context);
+    let can_unwind = processor.is_some();
+    if let Some(reason) =
+        descriptions.iter().find_map(|it| why_only_perf_reads(&it.attr, can_unwind))
+    {
+        return through_perf(&*recording, reason, context);
     }
     if descriptions.len() > MAX_EVENTS {
         return Err(too_many_events());
@@ -54,15 +80,20 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         ));
     }
 
-    let attributes = descriptions.iter().zip(0..).map(|(it, number)| Attribute::new(it, number));
-    let mut samples = Samples::new(attributes.collect(), objects(&file), context);
-    while let Some(record) = record_iter.next_record(&mut file).map_err(unreadable)? {
-        if let PerfFileRecord::EventRecord { attr_index, record } = record {
-            samples.add_record(attr_index, record, context)?;
+    let numbered = descriptions.iter().enumerate();
+    let attributes: Vec<_> =
+        numbered.map(|(number, it)| Attribute::new(it, number, file.endian())).collect();
+    let mut samples = Samples::new(&attributes, processor, objects(&file), context);
+    let is_big_endian = file.endian() == Endianness::BigEndian;
+    let data = Bytes { all: &recording[data], is_big_endian };
+    let apply = |records: &[_], context: &mut Context| samples.add_records(records, context);
+    match Records::new(descriptions, &attributes).read(data, context, apply)? {
+        Outcome::Read => {
+            let command = file.cmdline().ok().flatten().map(|words| words.join(" "));
+            samples.finish(command, context)
         }
+        Outcome::NeedsPerf(reason) => through_perf(&*recording, reason, context),
     }
-    let command = file.cmdline().ok().flatten().map(|words| words.join(" "));
-    samples.finish(command, context)
 }
 
 fn unreadable(error: linux_perf_data::Error) -> Error {

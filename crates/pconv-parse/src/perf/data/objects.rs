@@ -1,14 +1,11 @@
-//! The binaries of a recording, and the functions at their addresses.
+//! The binaries of a recording, and whatever else its processes had mapped.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use pconv_model::{Location, LocationId, SymbolTable};
 
-use crate::Context;
-use crate::perf::frame::Frame;
-use crate::resolver::{Binary, SymbolMap, Unresolved};
+use crate::resolver::call_frames::CallFrames;
+use crate::resolver::{Binary, BinaryFiles, Resolver, Unresolved};
 
 pub(super) const KERNEL: &str = "[kernel.kallsyms]";
 
@@ -32,7 +29,7 @@ pub(super) enum Kind {
     Function,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ObjectId(u32);
 
 /// An offset in a file, or an address in an object of another kind.
@@ -44,144 +41,54 @@ pub(super) struct Objects {
     pub(super) build_ids: HashMap<String, Vec<u8>>,
     /// A symbol of the kernel and where it was, since the kernel moves at each boot.
     pub(super) kernel_anchor: Option<(String, u64)>,
-    all: Vec<Object>,
+    all: Vec<Entry>,
     ids: HashMap<Object, ObjectId>,
-    /// Symbols are read when a sample first needs them. Most objects have no sample.
-    symbols: HashMap<ObjectId, Option<SymbolMap>>,
-    kernel: Option<Kernel>,
-    kernel_with_modules: Option<Kernel>,
-    /// The range is in `locations`.
-    known: HashMap<Option<Position>, Range<u32>>,
-    /// The same by object and symbol, since a function has many positions.
-    named: HashMap<(Option<ObjectId>, Option<String>), Range<u32>>,
-    locations: Vec<LocationId>,
-    has_unnamed_jit: bool,
 }
 
-#[derive(Default)]
-struct Kernel {
-    symbols: SymbolMap,
-    /// What to add to a recorded address to get that of `symbols`.
-    shift: u64,
+/// An object with what is read of it when a sample first needs that. Most objects have no sample.
+struct Entry {
+    object: Object,
+    files: OnceLock<Result<Box<BinaryFiles>, Unresolved>>,
+    call_frames: OnceLock<CallFrames>,
+}
+
+impl Object {
+    /// The path of its file, without what the kernel adds to that of a file which is gone.
+    pub(super) fn file_path(&self) -> &str {
+        self.path.trim_end_matches(" (deleted)")
+    }
 }
 
 impl Objects {
     pub(super) fn intern(&mut self, object: Object) -> ObjectId {
         *self.ids.entry(object).or_insert_with_key(|object| {
-            self.all.push(object.clone());
+            let (files, call_frames) = Default::default();
+            self.all.push(Entry { object: object.clone(), files, call_frames });
             ObjectId(self.all.len() as u32 - 1)
         })
     }
 
-    /// The frames at a position, innermost first. `None` is an address that is in no object.
-    #[inline]
-    pub(super) fn frames(
-        &mut self,
-        position: Option<Position>,
-        table: &mut SymbolTable,
-        context: &mut Context,
-    ) -> &[LocationId] {
-        let known = self.known.get(&position).cloned();
-        let range = known.unwrap_or_else(|| self.learn(position, table, context));
-        &self.locations[range.start as usize..range.end as usize]
+    pub(super) fn get(&self, id: ObjectId) -> &Object {
+        &self.all[id.0 as usize].object
     }
 
-    #[cold]
-    fn learn(
-        &mut self,
-        position: Option<Position>,
-        table: &mut SymbolTable,
-        context: &mut Context,
-    ) -> Range<u32> {
-        let symbol = position.and_then(|it| self.symbol_at(it, context)).map(Cow::into_owned);
-        let object = position.map(|(object, _)| object);
-        let range = self.named.entry((object, symbol)).or_insert_with_key(|(_, symbol)| {
-            let path = object.map(|object| &*self.all[object.0 as usize].path);
-            let start = self.locations.len() as u32;
-            for function in Frame::resolved(symbol.as_deref(), path).functions(table) {
-                let function = table.add_function(function);
-                self.locations.push(table.add_location(Location::within(function)));
-            }
-            start..self.locations.len() as u32
+    /// The files of an object. Only one of the kind [`File`](Kind::File) can have any.
+    pub(super) fn files(
+        &self,
+        id: ObjectId,
+        resolver: &dyn Resolver,
+    ) -> Result<&BinaryFiles, Unresolved> {
+        let Entry { object, files, .. } = &self.all[id.0 as usize];
+        let Kind::File(stated) = &object.kind else { return Err(Unresolved::Missing) };
+        let files = files.get_or_init(|| {
+            let build_id = stated.as_ref().or(self.build_ids.get(&object.path)).map(Vec::as_slice);
+            resolver.binary(Binary { path: object.file_path(), build_id }).map(Box::new)
         });
-        self.known.insert(position, range.clone());
-        range.clone()
+        files.as_deref().map_err(|reason| *reason)
     }
 
-    fn symbol_at(&mut self, (id, at): Position, context: &mut Context) -> Option<Cow<'_, str>> {
-        let Object { path, kind } = &self.all[id.0 as usize];
-        match kind {
-            Kind::Function => Some(path.into()),
-            Kind::File(stated) => {
-                let load = || {
-                    let build_id = stated.as_ref().or(self.build_ids.get(path)).map(Vec::as_slice);
-                    file_symbols(
-                        Binary { path: path.trim_end_matches(" (deleted)"), build_id },
-                        context,
-                    )
-                };
-                self.symbols.entry(id).or_insert_with(load).as_ref()?.at_offset(at)
-            }
-            &Kind::Jit(pid) => {
-                let load = || {
-                    let symbols = context.resolver.as_ref()?.jit_symbols(pid);
-                    if symbols.is_none() && !std::mem::replace(&mut self.has_unnamed_jit, true) {
-                        context.warn(format!(
-                            "no function names for code that was compiled as it ran: there is no \
-                             {path}; have the runtime write it, as `node --perf-basic-prof` does"
-                        ));
-                    }
-                    symbols
-                };
-                self.symbols.entry(id).or_insert_with(load).as_ref()?.at_address(at)
-            }
-            Kind::Kernel | Kind::KernelModule => {
-                let is_module = *kind == Kind::KernelModule;
-                let load = || {
-                    let build_id = self.build_ids.get(KERNEL).map(Vec::as_slice);
-                    load_kernel(build_id, self.kernel_anchor.as_ref(), is_module, context)
-                        .unwrap_or_default()
-                };
-                let slot = if is_module { &mut self.kernel_with_modules } else { &mut self.kernel };
-                let kernel = slot.get_or_insert_with(load);
-                // After another boot the kernel has moved as a whole, but each module on its own.
-                if is_module && kernel.shift != 0 {
-                    return None;
-                }
-                kernel.symbols.at_address(at.wrapping_add(kernel.shift))
-            }
-        }
+    /// The index of the call frame information in an object's `files`.
+    pub(super) fn call_frames(&self, id: ObjectId, files: &BinaryFiles) -> &CallFrames {
+        self.all[id.0 as usize].call_frames.get_or_init(|| CallFrames::of(files))
     }
-}
-
-fn file_symbols(binary: Binary<'_>, context: &mut Context) -> Option<SymbolMap> {
-    if binary.path.starts_with('/') && !binary.path.starts_with("//") {
-        context.symbols_of(binary)
-    } else {
-        // The likes of `[vdso]` are no files, and only the build-id cache may have them.
-        context.resolver.as_ref()?.symbols(binary).ok()
-    }
-}
-
-fn load_kernel(
-    build_id: Option<&[u8]>,
-    anchor: Option<&(String, u64)>,
-    for_modules: bool,
-    context: &mut Context,
-) -> Option<Kernel> {
-    let kernel = Binary { path: KERNEL, build_id };
-    let cause = match context.resolver.as_ref()?.kernel_symbols(kernel, for_modules) {
-        Ok(symbols) => {
-            let shift =
-                anchor.and_then(|(name, at)| Some(symbols.address_of(name)?.wrapping_sub(*at)));
-            return Some(Kernel { symbols, shift: shift.unwrap_or(0) });
-        }
-        Err(Unresolved::Missing) => "/proc/kallsyms shows this user no addresses; read it as root",
-        Err(Unresolved::OtherBuild) => {
-            "it is not the one that runs here; read it where it was recorded, or unpack what \
-             `perf archive` makes there"
-        }
-    };
-    context.warn(format!("no function names for the kernel: {cause}"));
-    None
 }

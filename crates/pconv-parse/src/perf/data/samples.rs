@@ -1,24 +1,23 @@
 //! Applies a recording's records, in the order of their times.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use linux_perf_data::linux_perf_event_reader::constants::{
-    PERF_CONTEXT_HV, PERF_CONTEXT_KERNEL, PERF_CONTEXT_MAX, PERF_CONTEXT_USER,
-};
-use linux_perf_data::linux_perf_event_reader::{
-    CpuMode, Endianness, EventRecord, Mmap2FileId, RawData, RawEventRecord, RecordType,
-    SampleFormat, SampleRecord,
-};
+use linux_perf_data::linux_perf_event_reader::{EventRecord, Mmap2FileId, RawData, RecordType};
 use pconv_model::{
-    Cost, Header, Identity, LocationId, NO_STACK, Profile, Sample, SampleSink, StackId, Thread,
-    ThreadId, When, with_separators,
+    Cost, Header, Identity, LocationId, Profile, Sample, SampleSink, Thread, ThreadId, Unwinding,
+    When,
 };
+use rayon::prelude::*;
 
 use super::attributes::Attribute;
-use super::layout::Bytes;
+use super::chains::{Chain, Chains, Surroundings};
 use super::machine::{Machine, Mmap};
+use super::names;
 use super::objects::Objects;
+use super::records::Record;
+use super::tree::{NodeId, Tree};
+use super::unwinder::Processor;
 use crate::perf::events;
 use crate::perf::samples::{Recorded, SAMPLES};
 use crate::{Context, Error, Result, frames};
@@ -27,27 +26,30 @@ use crate::{Context, Error, Result, frames};
 const WAS_RUNNING: u16 = 1 << 13;
 const PROT_EXEC: u32 = 4;
 
-/// The fields of a sample before its call chain. Each takes eight bytes.
-const BEFORE_CHAIN: SampleFormat = SampleFormat::IDENTIFIER
-    .union(SampleFormat::IP)
-    .union(SampleFormat::TID)
-    .union(SampleFormat::TIME)
-    .union(SampleFormat::ADDR)
-    .union(SampleFormat::ID)
-    .union(SampleFormat::STREAM_ID)
-    .union(SampleFormat::CPU)
-    .union(SampleFormat::PERIOD);
+/// How many samples a thread is given at a time. Fewer are not worth waking it for, and the chains
+/// of more would no longer fit the processor's cache.
+const SAMPLES_OF_A_THREAD: std::ops::RangeInclusive<usize> = 128..=2048;
 
 /// A thread under one of its names.
 #[derive(PartialEq, Eq, Hash)]
 struct Task {
     pid: i32,
     tid: i32,
-    command: Rc<str>,
+    command: Arc<str>,
 }
 
-pub(super) struct Samples {
-    attributes: Vec<Attribute>,
+/// A sample whose addresses have no names yet.
+struct Unnamed {
+    node: NodeId,
+    thread: ThreadId,
+    time: Option<i64>,
+    event: usize,
+    weight: Cost,
+}
+
+pub(super) struct Samples<'a> {
+    attributes: &'a [Attribute],
+    processor: Option<&'static Processor>,
     machine: Machine,
     objects: Objects,
     sink: SampleSink,
@@ -55,50 +57,66 @@ pub(super) struct Samples {
     events: Vec<Recorded>,
     /// By attribute, its place in `events`.
     event_of: Vec<Option<usize>>,
-    /// Each with the root of its stacks.
-    threads: HashMap<Task, (ThreadId, Option<StackId>)>,
-    /// The sample's call chain, as recorded.
-    addresses: Vec<u64>,
-    /// The sample's frames, innermost first.
-    chain: Vec<LocationId>,
+    /// Each with the frame that its stacks start with.
+    threads: HashMap<Task, (ThreadId, Option<LocationId>)>,
+    /// One for each core.
+    workers: Vec<Chains>,
+    tree: Tree,
+    samples: Vec<Unnamed>,
     lost: u64,
 }
 
-impl Samples {
-    pub(super) fn new(attributes: Vec<Attribute>, objects: Objects, context: &Context) -> Self {
+impl<'a> Samples<'a> {
+    pub(super) fn new(
+        attributes: &'a [Attribute],
+        processor: Option<&'static Processor>,
+        objects: Objects,
+        context: &Context,
+    ) -> Self {
         Self {
-            event_of: vec![None; attributes.len()],
             attributes,
+            processor,
             machine: Machine::default(),
             objects,
             sink: context.sample_sink(),
             events: Vec::new(),
+            event_of: vec![None; attributes.len()],
             threads: HashMap::default(),
-            addresses: Vec::new(),
-            chain: Vec::new(),
+            workers: (0..rayon::current_num_threads()).map(|_| Chains::default()).collect(),
+            tree: Tree::default(),
+            samples: Vec::new(),
             lost: 0,
         }
     }
 
-    pub(super) fn add_record(
+    pub(super) fn add_records(
         &mut self,
-        attribute: usize,
-        mut record: RawEventRecord<'_>,
+        records: &[Record<'_>],
         context: &mut Context,
     ) -> Result<()> {
-        // What follows the call chain, such as registers, is not used.
-        record.parse_info.sample_format &= BEFORE_CHAIN | SampleFormat::CALLCHAIN;
-        let data = record.data.as_slice();
-        let is_big_endian = record.parse_info.endian == Endianness::BigEndian;
-        let bytes = Bytes { all: &data, is_big_endian };
-        let parsed = if has_overlong_chain(&record, bytes) { None } else { record.parse().ok() };
-        let Some(parsed) = parsed else {
-            let kind = record.record_type;
-            return context.damaged(Error::new(format!("a record of type {kind:?} is damaged")));
+        let is_sample = |record: &Record<'_>| record.kind == RecordType::SAMPLE;
+        // Nothing is mapped between the samples of a run, so they can be unwound side by side.
+        for run in records.chunk_by(|a, b| is_sample(a) && is_sample(b)) {
+            if !is_sample(&run[0]) {
+                self.apply(&run[0], context)?;
+                continue;
+            }
+            for samples in run.chunks(self.workers.len() * SAMPLES_OF_A_THREAD.end()) {
+                self.add_samples(samples, context)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies a record that is no sample.
+    fn apply(&mut self, record: &Record<'_>, context: &mut Context) -> Result<()> {
+        let layout = self.attributes[record.attribute].layout;
+        let (bytes, record) = (record.body(layout), record.raw(layout));
+        let Ok(parsed) = record.parse() else {
+            return context.damaged(damaged_record(record.record_type));
         };
         let text = |data: RawData<'_>| String::from_utf8_lossy(&data.as_slice()).into_owned();
         match parsed {
-            EventRecord::Sample(sample) => self.add_sample(attribute, &sample, context)?,
             EventRecord::Comm(comm) => self.machine.name(comm.tid, &text(comm.name)),
             EventRecord::Fork(fork) => self.machine.fork(&fork, record.misc & WAS_RUNNING != 0),
             EventRecord::Lost(lost) => self.lost = self.lost.saturating_add(lost.count),
@@ -144,86 +162,53 @@ impl Samples {
         Ok(())
     }
 
-    fn add_sample(
-        &mut self,
-        attribute: usize,
-        record: &SampleRecord<'_>,
-        context: &mut Context,
-    ) -> Result<()> {
-        let pid = record.pid.unwrap_or(-1);
-        let (thread, root) = self.thread(pid, record.tid.unwrap_or(-1), context);
-        self.resolve_chain(pid, record, self.attributes[attribute].is_tracepoint, context);
-        let stacks = &mut self.sink.stacks;
-        let mut stack = root;
-        for &frame in self.chain.iter().rev() {
-            stack = Some(stacks.child(stack, frame));
-        }
-        let stack = stack.filter(|_| !self.chain.is_empty()).unwrap_or_else(|| {
-            let frame = stacks.symbols.add_frame(Identity::named(NO_STACK), None);
-            stacks.child(root, frame)
-        });
-
-        let event = self.event(attribute);
-        self.events[event].samples += 1;
-        let Attribute { is_tracepoint, period, .. } = self.attributes[attribute];
-        let weight = if is_tracepoint { 1 } else { record.period.unwrap_or(period) };
-        let weight = Cost::try_from(weight).map_err(|_| pconv_model::Error::Overflow)?;
-        let time = record.timestamp.and_then(|time| i64::try_from(time).ok());
-        let when = time.map_or(When::Unknown, When::At);
-        let sample = Sample { stack, when, thread: Some(thread), labels: None };
-        Ok(self.sink.add(sample, &[(SAMPLES, 1), (1 + event, weight)])?)
-    }
-
-    fn resolve_chain(
-        &mut self,
-        pid: i32,
-        record: &SampleRecord<'_>,
-        is_tracepoint: bool,
-        context: &mut Context,
-    ) {
-        self.chain.clear();
-        let memory = self.machine.memory(pid);
-        let mut push = |mode: CpuMode, address: u64| {
-            let symbols = &mut self.sink.stacks.symbols;
-            // There is nearly always one frame, which `extend` would call `memcpy` for.
-            for &frame in self.objects.frames(memory.find(mode, address), symbols, context) {
-                self.chain.push(frame);
-            }
+    fn add_samples(&mut self, records: &[Record<'_>], context: &mut Context) -> Result<()> {
+        let surroundings = Surroundings {
+            attributes: self.attributes,
+            processor: self.processor,
+            machine: &self.machine,
+            objects: &self.objects,
+            resolver: context.resolver.as_deref(),
         };
-        match (record.callchain, record.ip) {
-            (Some(addresses), _) => {
-                self.addresses.clear();
-                self.addresses
-                    .extend((0..addresses.len()).filter_map(|index| addresses.get(index)));
-                let addresses = self.addresses.iter().copied();
-                // perf takes a chain with an unknown mark for corrupt, and shows none of it.
-                if addresses.clone().any(|it| it >= PERF_CONTEXT_MAX && mode_after(it).is_none()) {
-                    return;
-                }
-                let mut mode = CpuMode::User;
-                for address in addresses {
-                    match mode_after(address) {
-                        Some(marked) => mode = marked,
-                        None => push(mode, address),
-                    }
+        let share = records.len().div_ceil(self.workers.len()).max(*SAMPLES_OF_A_THREAD.start());
+        let mut workers = std::mem::take(&mut self.workers);
+        let busy = &mut workers[..records.len().div_ceil(share)];
+        let parts = busy.par_iter_mut().zip(records.par_chunks(share));
+        parts.for_each(|(worker, records)| worker.find(records, &surroundings));
+
+        for worker in &*busy {
+            for chain in worker.found() {
+                match chain {
+                    Some(chain) => self.add_sample(&chain, context)?,
+                    None => context.damaged(damaged_record(RecordType::SAMPLE))?,
                 }
             }
-            // The address of a tracepoint is the same in all its samples, and perf shows none.
-            (None, Some(address)) if !is_tracepoint => push(record.cpu_mode, address),
-            _ => {}
         }
+        self.workers = workers;
+        Ok(())
     }
 
-    fn thread(&mut self, pid: i32, tid: i32, context: &Context) -> (ThreadId, Option<StackId>) {
+    fn add_sample(&mut self, chain: &Chain<'_>, context: &Context) -> Result<()> {
+        let sample = chain.sample;
+        let (thread, root) = self.thread(sample.pid, sample.tid, context);
+        let node = self.tree.add(root, sample.is_cut, chain.positions);
+        let event = self.event(sample.attribute);
+        self.events[event].samples += 1;
+        let Attribute { is_tracepoint, period, .. } = self.attributes[sample.attribute];
+        let weight = if is_tracepoint { 1 } else { sample.period.unwrap_or(period) };
+        let weight = Cost::try_from(weight).map_err(|_| pconv_model::Error::Overflow)?;
+        let time = sample.time.and_then(|time| i64::try_from(time).ok());
+        self.samples.push(Unnamed { node, thread, time, event, weight });
+        Ok(())
+    }
+
+    fn thread(&mut self, pid: i32, tid: i32, context: &Context) -> (ThreadId, Option<LocationId>) {
         let task = Task { pid, tid, command: self.machine.command(tid) };
         *self.threads.entry(task).or_insert_with_key(|Task { command, .. }| {
             let thread = Thread::new(Some(command), Some(&tid.to_string())).in_process(pid);
             let thread = self.sink.thread(thread.with_frames(vec![format!("{command}-{tid}")]));
-            let stacks = &mut self.sink.stacks;
-            let root = (!context.options.keep_threads && !command.is_empty()).then(|| {
-                let frame = stacks.symbols.add_frame(Identity::named(command), None);
-                stacks.child(None, frame)
-            });
+            let root = (!context.options.keep_threads && !command.is_empty())
+                .then(|| self.sink.stacks.symbols.add_frame(Identity::named(command), None));
             (thread, root)
         })
     }
@@ -246,13 +231,23 @@ impl Samples {
         command: Option<String>,
         context: &mut Context,
     ) -> Result<Profile> {
-        let kept: u64 = self.events.iter().map(|event| event.samples).sum();
-        if self.lost > kept / 100 {
-            context.warn(format!(
-                "perf lost {} records and kept {} samples; record with a lower -F or a larger -m",
-                with_separators(self.lost),
-                with_separators(kept)
-            ));
+        let symbols = &mut self.sink.stacks.symbols;
+        let frames = names::look_up(self.tree.positions(), &self.objects, symbols, context);
+        let stacks = self.tree.stacks(&frames, &mut self.sink.stacks);
+        for &Unnamed { node, thread, time, event, weight } in &self.samples {
+            let when = time.map_or(When::Unknown, When::At);
+            let sample =
+                Sample { stack: stacks.of(node), when, thread: Some(thread), labels: None };
+            self.sink.add(sample, &[(SAMPLES, 1), (1 + event, weight)])?;
+        }
+
+        let evidence = &mut context.evidence;
+        evidence.kept_records = self.samples.len() as u64;
+        evidence.lost_records = self.lost;
+        if let Some(first) = self.event_of.iter().position(|&event| event == Some(0)) {
+            let Attribute { unwinding, frame_limit, .. } = self.attributes[first];
+            evidence.unwinding = Some(unwinding);
+            evidence.frame_limit = (unwinding == Unwinding::FramePointers).then_some(frame_limit);
         }
         let events::Events { header, samples } = events::settle(&mut self.sink, &self.events)?;
         context.samples_by_event = samples;
@@ -260,21 +255,6 @@ impl Samples {
     }
 }
 
-/// Whose the next addresses of a call chain are, if this is no address but a mark that says so.
-fn mode_after(mark: u64) -> Option<CpuMode> {
-    match mark {
-        PERF_CONTEXT_KERNEL => Some(CpuMode::Kernel),
-        PERF_CONTEXT_USER => Some(CpuMode::User),
-        PERF_CONTEXT_HV => Some(CpuMode::Hypervisor),
-        _ => None,
-    }
-}
-
-/// Whether a sample claims more frames than it has bytes. The crate would multiply them unchecked.
-fn has_overlong_chain(record: &RawEventRecord<'_>, bytes: Bytes<'_>) -> bool {
-    let format = record.parse_info.sample_format;
-    let at = 8 * (format & BEFORE_CHAIN).bits().count_ones() as usize;
-    record.record_type == RecordType::SAMPLE
-        && format.contains(SampleFormat::CALLCHAIN)
-        && bytes.number(at, 8).is_none_or(|frames| frames > bytes.all.len() as u64)
+fn damaged_record(kind: RecordType) -> Error {
+    Error::new(format!("a record of type {kind:?} is damaged"))
 }

@@ -20,7 +20,7 @@ use crate::output::plan::Outputs;
 use crate::session::Session;
 
 const WHERE_LINES_ARE: &str = "record Python with `py-spy record -f raw --full-filenames`, and \
-     native code with callgrind or `perf script -F +srcline --full-source-path`; Node, Go and \
+     pass the perf.data of native code that was built with -g or `debug = true`; Node, Go and \
      Xdebug record lines anyway";
 const HOW_TO_GET_LINES: &str = "build native code with debug information (-g), and minify \
      JavaScript with short lines (esbuild --line-limit=1)";
