@@ -127,6 +127,10 @@ impl Case<'_> {
             self.same("annotate's total", number(&annotated.json()["total"]), self.total, 0.0);
         }
 
+        // A file with calls and no samples has nothing to group.
+        if self.total == 0.0 {
+            return top;
+        }
         let grouped = self.run("top", "--group-by package -r -1 -t json").json();
         let by_package = sums(&grouped["functions"], name, "self");
         self.same_by_name("top by package", &by_package, &self.packages("self"), 0.0);

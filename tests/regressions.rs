@@ -138,6 +138,7 @@ fn a_trend_names_the_run_and_the_cause_of_a_step() {
         history["runs"][step["run"].as_u64().unwrap() as usize]["name"],
         "106-1a7a935.json.gz"
     );
+    assert_eq!(source(step)["name"], "resolve");
 
     let runs = sides("orders-n-plus-1").join(" ");
     let orders = trend(&format!("{runs} -t json")).json();

@@ -13,7 +13,7 @@ use crate::runs::{Runs, Side, packages};
 use crate::side_stacks::SideStacks;
 use crate::sides::Direction;
 use crate::stats::middle;
-use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status};
+use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status, Suite};
 
 /// The default tolerance for events that vary from run to run, in percent of the base total.
 const NOISY_TOLERANCE: f64 = 0.1;
@@ -36,6 +36,7 @@ pub struct Comparison<'p> {
     pub(crate) noise: Option<Noise>,
     event: &'p Event,
     warnings: &'p [String],
+    suite: Option<&'p Suite>,
     total: Sides<Figure>,
     /// What 100% stands for.
     pub(crate) whole: f64,
@@ -86,6 +87,7 @@ impl<'p> Comparison<'p> {
             noise: None,
             event: &runs.event,
             warnings: &runs.warnings,
+            suite: runs.suite.as_ref(),
             total,
             whole,
             tolerance: options.tolerance.unwrap_or(default_tolerance) / 100.0 * whole,
@@ -161,6 +163,16 @@ impl<'p> Comparison<'p> {
     /// What the user should know about the events that are compared.
     pub fn warnings(&self) -> &'p [String] {
         self.warnings
+    }
+
+    /// The tests of the two sides, if their samples are labelled with some of the same.
+    pub fn suite(&self) -> Option<&'p Suite> {
+        self.suite
+    }
+
+    /// By number on a side, the function.
+    pub(crate) fn function_of(&self) -> Sides<&[usize]> {
+        self.function_of.as_ref().map(Vec::as_slice)
     }
 
     /// Whether the event is a count that the same work always gives again, as a sampled one is not.

@@ -8,6 +8,8 @@
 //! 3. A [`Gate`] holds what is left against its limits, and gives a [`Verdict`].
 //! 4. `causes` names each [`Cause`]: the function that changed, and the own function that pays.
 //!
+//! Runs of a test [`Suite`] are first cut down to the tests that both sides ran.
+//!
 //! A [`Trend`] follows functions through a history and finds its [`Step`]s. A [`Budget`] holds one
 //! profile against fixed ceilings.
 
@@ -30,6 +32,7 @@ mod sides;
 mod snapshot;
 mod stats;
 mod steps;
+mod suite;
 #[cfg(test)]
 mod testing;
 mod tree;
@@ -37,15 +40,16 @@ mod trend;
 mod union;
 
 pub use crate::budget::{Budget, Check, Measure};
-pub use crate::causes::{Behaviour, Cause, Jump};
+pub use crate::causes::{Behaviour, Cause, Jump, Line};
 pub use crate::change::{CallChange, CallFigures, Change, Figures, Status};
 pub use crate::change_stacks::Counting;
 pub use crate::comparison::{Comparison, Options};
 pub use crate::error::Error;
 pub use crate::gate::{Basis, Doubt, Excuse, Excused, Finding, Gate, Outcome, Verdict, Watched};
-pub use crate::runs::{Runs, Version};
-pub use crate::sides::Sides;
+pub use crate::runs::Runs;
+pub use crate::sides::{Sides, Version};
 pub use crate::steps::Step;
+pub use crate::suite::{SlowerTest, Suite};
 pub use crate::tree::{ChangeTree, FrameChange};
 pub use crate::trend::{Track, Trend};
 pub use crate::union::UnionEvent;

@@ -11,7 +11,23 @@ pub struct Sides<T> {
     pub new: T,
 }
 
+/// Which side a run belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// Before the change.
+    Base,
+    /// After it.
+    New,
+}
+
 impl<T> Sides<T> {
+    pub(crate) fn of_mut(&mut self, version: Version) -> &mut T {
+        match version {
+            Version::Base => &mut self.base,
+            Version::New => &mut self.new,
+        }
+    }
+
     /// The result of `f` on each side.
     pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Sides<U> {
         Sides { base: f(self.base), new: f(self.new) }

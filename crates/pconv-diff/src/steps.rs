@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use crate::stats::median;
-use crate::{Comparison, Gate, Options, Outcome, Runs, Sides};
+use crate::{Cause, Comparison, Gate, Options, Outcome, Runs, Sides};
 
 /// The most runs on each side of a place.
 const WINDOW: usize = 8;
@@ -23,6 +23,9 @@ const MOST_TRIES: usize = 16;
 const LEAST_STEP: f64 = 5.0;
 /// The best of many places is tried, so a step needs more confidence than a gate's verdict.
 const CONFIDENCE: f64 = 99.5;
+/// Unchanged programs drifted by up to a third on a shared machine. Growth by more than this share
+/// is a step even if it has many causes.
+const MOST_DRIFT: f64 = 0.5;
 /// The noise is taken to be at least this share of the total, since exact counts may have none.
 const LEAST_NOISE: f64 = 0.001;
 /// The median absolute difference of two normal values, in standard deviations of one.
@@ -43,13 +46,25 @@ impl Runs {
         let gate = Gate { confidence: CONFIDENCE, ..Gate::over(LEAST_STEP) };
         let mut is_step = false;
         for _ in ["as given", "the other way round"] {
-            is_step = is_step
-                || gate.apply(&Comparison::new(self, &Options::default())).outcome()
-                    == Outcome::Failed;
+            is_step = is_step || has_stepped_up(&Comparison::new(self, &Options::default()), gate);
             std::mem::swap(&mut self.sides.base, &mut self.sides.new);
         }
         is_step
     }
+}
+
+/// The runs of a history are not taken in turns, so the machine drifts between them. That slows many
+/// functions a little each, whereas an edit has one cause that explains most of the growth.
+fn has_stepped_up(comparison: &Comparison<'_>, gate: Gate) -> bool {
+    let verdict = gate.apply(comparison);
+    if verdict.outcome() != Outcome::Failed {
+        return false;
+    }
+    let growth = comparison.total().map(|total| total.cost).delta();
+    let explains_most = |cause: &Cause| cause.change.cost > growth / 2;
+    comparison.is_exact()
+        || comparison.share(growth) > MOST_DRIFT
+        || comparison.causes(Some(&verdict)).iter().any(explains_most)
 }
 
 /// One cost through the runs.

@@ -37,17 +37,18 @@ pub(crate) fn run(entries: &[Entry<'_>]) -> Profile {
 }
 
 /// A sampled run from collapsed stacks that are separated by commas, as in `main;a 5, main;b 7`.
-/// Names that start with `lib_` are a library's, and the others the program's own.
+/// A frame may have its executing line, as in `main:12`. Names that start with `lib_` are a library's, and the others the program's own.
 pub(crate) fn sampled(stacks: &str) -> Profile {
     let mut builder = StacksBuilder::default();
     for stack in stacks.split(',') {
         let (frames, cost) = stack.trim().split_once(' ').unwrap();
         let mut top = None;
-        for name in frames.split(';') {
+        for frame in frames.split(';') {
+            let (name, line) = frame.split_once(':').unwrap_or((frame, ""));
             let is_library = name.starts_with("lib_");
             let file = if is_library { "/venv/site-packages/lib/core.py" } else { "/app/main.py" };
             let identity = Identity { file: Some(file), ..Identity::named(name) };
-            let frame = builder.symbols.add_frame(identity, None);
+            let frame = builder.symbols.add_frame(identity, line.parse().ok());
             top = Some(builder.child(top, frame));
         }
         builder.add(top.unwrap(), 0, cost.parse().unwrap()).unwrap();

@@ -62,7 +62,11 @@ impl Versions {
     ) -> Result<Self> {
         let whole = Arc::new(apply(whole)?);
         if whole.is_empty() {
-            let advice = "no samples are left after --focus and --ignore; loosen them";
+            let advice = if transforms.iter().any(|it| matches!(it, Transform::Filter(..))) {
+                "no samples are left after --focus and --ignore; loosen them"
+            } else {
+                "there is no cost to group or charge; profile a longer run"
+            };
             return Err(failure(ErrorKind::NoSamples, advice));
         }
         // Filters that find or leave nothing but idle time have asked for it, so then it stays.

@@ -5,11 +5,13 @@
 //! function that pays, which is found along the [`path`] of the growth.
 
 mod blame;
+mod line;
 mod path;
 
 use pconv_model::{Cost, Figure, Origin};
 
 use self::blame::{Blame, is_built_in};
+pub use self::line::Line;
 pub use self::path::{Behaviour, Jump};
 use crate::edits::{Edit, edits};
 use crate::growth::Growth;
@@ -49,6 +51,10 @@ pub struct Cause {
     pub behaviour: Behaviour,
     /// The calls from the source down to where the change is spent, without itself.
     pub below_source: Vec<usize>,
+    /// The line of the source that grew, or for a saving that shrank, if the profiles tell.
+    pub source_line: Option<Line>,
+    /// The same for the function that pays.
+    pub line: Option<Line>,
 }
 
 impl Comparison<'_> {
@@ -69,10 +75,14 @@ impl Comparison<'_> {
         for direction in directions {
             let growth = Growth { comparison: self, direction, edits: &edits };
             let is_whole_sure = self.has_total_changed() && growth.profile().growth() > 0.0;
-            for (rank, cause) in find(growth, &real_growth(growth)).into_iter().enumerate() {
+            for (rank, mut cause) in find(growth, &real_growth(growth)).into_iter().enumerate() {
                 // Once the change itself is sure, its likeliest cause is named.
                 let is_owed = rank == 0 && (outcome == Outcome::Failed || is_whole_sure);
                 if is_owed || is_beyond_noise(growth, &cause) {
+                    if cause.behaviour != Behaviour::Spread {
+                        cause.source_line = line::grown(growth, cause.source, &cause.below_source);
+                        cause.line = line::grown(growth, cause.function, &cause.path);
+                    }
                     causes.push((rank, cause));
                 }
             }
@@ -272,6 +282,8 @@ impl<'c> Search<'c, '_> {
             source,
             behaviour: path::behaviour(growth, &down),
             below_source: down.iter().map(|call| call.callee).collect(),
+            source_line: None,
+            line: None,
         }
     }
 }

@@ -67,3 +67,35 @@ fn a_path_never_leads_through_a_shared_function_to_anothers_callee() {
         &[("a;lib_load;lib_x", 500), ("b;lib_load;lib_y", 100)],
     );
 }
+
+/// The line of the function that pays, which is the same whichever side is the base.
+#[track_caller]
+fn assert_line(base: &str, new: &str, expected: Option<u32>) {
+    for (base, new) in [(base, new), (new, base)] {
+        let runs = both(&[sampled(base)], &[sampled(new)]);
+        let cause = Comparison::new(&runs, &Options::default()).causes(None).remove(0);
+        assert_eq!(cause.line.map(|line| line.number), expected);
+    }
+}
+
+#[test]
+fn the_line_is_the_one_that_grew_and_not_the_hottest() {
+    assert_line("m;f:3 500, m;f:4 10", "m;f:3 500, m;f:4 210", Some(4));
+    assert_line(
+        "m;f:3;lib_get 500, m;f:5;lib_get 10",
+        "m;f:3;lib_get 500, m;f:5;lib_get 310",
+        Some(5),
+    );
+}
+
+#[test]
+fn a_line_that_only_moved_is_not_named() {
+    // A new line 3 pushes the old one down.
+    assert_line("m;f:3 500, m;f:4 10", "m;f:3 150, m;f:4 500, m;f:5 10", None);
+    assert_line("m;f:3 50, m;f:4 10", "m;f:13 50, m;f:14 400, m;f:15 10", Some(14));
+}
+
+#[test]
+fn a_call_without_a_line_names_none() {
+    assert_line("m;f:3 100, m;f;lib_get 10", "m;f:3 100, m;f;lib_get 310", None);
+}

@@ -40,7 +40,7 @@ impl Gate {
 
         // Where a file cannot say who waits, slower I/O shows only as a longer run.
         let mut of_whole = trial.judge(Watched::Profile, 0.0);
-        if !of_whole.is_some_and(|it| it.doubt.is_none()) && comparison.has_idle() {
+        if of_whole.is_none_or(|it| it.doubt.is_some()) && comparison.has_idle() {
             let of_run = trial.judge(Watched::Run, 0.0);
             if of_whole.is_none() || of_run.is_some_and(|it| it.doubt.is_none()) {
                 of_whole = of_run;

@@ -14,6 +14,8 @@ use crate::{Figures, Sides};
 const SOME_FUNCTIONS: usize = 3;
 /// One change to the code can easily slow fewer functions than this.
 const MANY_FUNCTIONS: usize = 10;
+/// A smaller shift than this excuses next to nothing, and is lost in each function's own noise.
+const SLIGHT_SHIFT: f64 = 0.05;
 /// A larger slowdown is not put down to the machine, so that twice the work always fails.
 const MOST_SLOWDOWN: f64 = 1.75;
 /// If functions with this share of the cost kept their speed, it was the code that changed.
@@ -90,7 +92,7 @@ impl Machine {
         let mut large_rests = rests.iter().filter(|it| it.cost >= LEAST_REST * whole.cost);
         // Where the speed swings within each side, it may swing as far between them.
         let by_chance = 2.0 * standard_error(speeds.clone());
-        let is_proven = functions.len() >= MANY_FUNCTIONS
+        let is_proven = is_shown_by_many(functions, typical.growth())
             && typical.growth().abs() <= MOST_SLOWDOWN.ln().max(by_chance)
             && unchanged.map(|it| it.cost).sum::<f64>() < MOST_UNCHANGED * cost_of_all
             && !large_rests.any(|it| it.kept_its_speed(&speeds));
@@ -107,6 +109,17 @@ impl Machine {
             });
         Some(Self { slowness, is_proven })
     }
+}
+
+/// Whether many functions, and surely most, changed by over half of `shift`: a sign test. Without it,
+/// one slower function and the noise of a dozen with few samples can pass for a slower machine.
+fn is_shown_by_many(functions: &[Timing], shift: f64) -> bool {
+    if shift.abs() < SLIGHT_SHIFT {
+        return functions.len() >= MANY_FUNCTIONS;
+    }
+    let shows_it = |it: &&Timing| it.logarithms.medians().growth() / shift > 0.5;
+    let (showing, all) = (functions.iter().filter(shows_it).count(), functions.len() as f64);
+    showing >= MANY_FUNCTIONS && showing as f64 >= all / 2.0 + all.sqrt()
 }
 
 /// By run, how much longer the typical function took than it does midway between the two sides.

@@ -8,28 +8,21 @@ mod roster;
 mod series;
 mod side;
 
-use pconv_model::{Event, Profile};
+use pconv_model::{Event, Label, Profile};
 
 pub(crate) use self::packages::packages;
 pub(crate) use self::series::{Series, joined};
 pub(crate) use self::side::Side;
 use crate::matching::Kinship;
-use crate::{Error, Sides};
+use crate::suite::values_of;
+use crate::{Error, Sides, Suite, Version};
 
 /// The runs of a base and a new version, ready to be compared.
 pub struct Runs {
     pub(crate) sides: Sides<Side>,
     pub(crate) event: Event,
     pub(crate) warnings: Vec<String>,
-}
-
-/// Which side a run belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
-    /// Before the change.
-    Base,
-    /// After it.
-    New,
+    pub(crate) suite: Option<Suite>,
 }
 
 impl Runs {
@@ -66,15 +59,33 @@ impl Runs {
         event: Option<&str>,
         kinship: Kinship,
     ) -> Result<Self, Error> {
+        // Which tests both sides ran is only known after the last run, so a suite's runs are all held.
+        let mut runs = runs.peekable();
+        let mut held = Vec::new();
+        if runs.peek().is_some_and(|(_, run)| values_of(run, Label::TEST).next().is_some()) {
+            held.extend(&mut runs);
+        }
+        let mut suite = Suite::of(&held);
+        if let Some(suite) = &suite {
+            let shared = |(version, run)| Ok((version, suite.shared_part(run)?));
+            held = held.into_iter().map(shared).collect::<Result<_, Error>>()?;
+        }
+
         let mut sides = Sides::<Side>::default();
-        let warnings = intake::take(runs, event, |version, run| match version {
-            Version::Base => sides.base.add(run, kinship),
-            Version::New => sides.new.add(run, kinship),
+        let warnings = intake::take(held.into_iter().chain(runs), event, |version, mut run| {
+            if let Some(suite) = &mut suite {
+                suite.add_run(version, &run.profile, run.column);
+            }
+            run.profile.forget_rows();
+            sides.of_mut(version).add(run, kinship)
         })?;
         let event = joined(sides.base.series.events().chain(sides.new.series.events()))?;
         sides.base.finish(&event)?;
         sides.new.finish(&event)?;
-        Ok(Self { sides, event, warnings })
+        if let Some(suite) = &mut suite {
+            suite.convert(sides.as_ref().map(|side| side.series.events().collect()), &event);
+        }
+        Ok(Self { sides, event, warnings, suite })
     }
 }
 

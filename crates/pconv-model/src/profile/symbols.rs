@@ -140,7 +140,7 @@ impl Symbols {
     }
 
     /// Every location's id, in order.
-    pub(crate) fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {
+    pub fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {
         (0..self.locations.len()).map(LocationId::from_index)
     }
 

@@ -101,6 +101,13 @@ impl Profile {
         }
     }
 
+    /// Lets go of the single samples, and keeps their sums by stack.
+    pub fn forget_rows(&mut self) {
+        if let Body::Stacks(Stacks { samples: Some(samples), .. }) = &mut self.body {
+            samples.rows = None;
+        }
+    }
+
     /// The profile without what differs from run to run of its samples: their times and threads,
     /// and labels that are the arguments of calls.
     pub fn with_labels_only(mut self) -> Result<Self, Error> {

@@ -1,7 +1,7 @@
 //! Selects samples from a profile that has been read already.
 
-use super::{Keep, Row, SampleOptions, SampleSink, Samples, Selection};
-use crate::{Body, Error, Profile};
+use super::{Keep, Label, Moved, Row, SampleOptions, SampleSink, Samples, Selection};
+use crate::{Body, Error, Profile, StacksBuilder};
 
 impl Profile {
     /// Only the samples that are selected. Times still count from the input's first sample.
@@ -32,5 +32,31 @@ impl Profile {
         let selected = sink.finish(self.header.clone())?;
         selection.check_matches(&[&selected])?;
         Ok(selected)
+    }
+
+    /// Only the samples whose labels pass a test. How much of the idle time was theirs is not known,
+    /// so it has none.
+    pub fn with_labels_that(&self, keep: impl Fn(&[Label]) -> bool) -> Result<Self, Error> {
+        let Body::Stacks(stacks) = &self.body else { return Ok(self.clone()) };
+        let Some(samples @ Samples { rows: Some(_), .. }) = self.samples() else {
+            return Ok(self.clone());
+        };
+        let mut builder = StacksBuilder::default();
+        let locations = builder.symbols.import(&self.symbols).locations;
+        let new_stacks = builder.graft(stacks, |location| Some(locations[location.index()]));
+        let kept = samples.changed(|row| {
+            let stack = new_stacks[row.stack.index()];
+            let stack = stack.filter(|_| keep(samples.tags.labels(row.labels)));
+            Moved::whole(stack.map(|stack| Row { stack, ..row }))
+        })?;
+        if let Some(rows) = &kept.rows {
+            rows.add_to(&mut builder)?;
+        }
+        builder.stacks.samples = Some(Box::new(kept));
+        let mut header = self.header.clone();
+        for event in &mut header.events {
+            event.idle = 0;
+        }
+        builder.finish(header)?.without_unused_stacks()
     }
 }

@@ -88,6 +88,13 @@ pub struct Label {
     pub unit: Option<String>,
 }
 
+impl Label {
+    /// The key under which a test runner names the running test.
+    pub const TEST: &str = "test";
+    /// The key under which it names the fixture that is being set up or torn down.
+    pub const FIXTURE: &str = "fixture";
+}
+
 impl From<(&str, &str)> for Label {
     fn from((key, value): (&str, &str)) -> Self {
         Self { key: key.to_owned(), value: value.to_owned(), unit: None }

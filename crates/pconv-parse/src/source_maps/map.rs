@@ -73,7 +73,8 @@ impl<'a> Map<'a> {
         let has_source = |token: &Token| token.get_source_id().is_some();
         let before = self.tokens_through(start.line, start.column);
         let after = &self.parts.tokens[before.len()..];
-        !start.is_top_level() && !(before.iter().any(has_source) && after.iter().any(has_source))
+        let is_between = before.iter().any(has_source) && after.iter().any(has_source);
+        !start.is_top_level() && !is_between
     }
 
     /// Whether the map has little more than one token a line, as bundlers' fast modes write it.

@@ -1,7 +1,7 @@
 //! The causes of a change, in words.
 
 use pconv_diff::{Behaviour, Cause, Comparison, Jump, Sides};
-use pconv_model::{CALLS, Cost, FunctionId, Names, Package, with_separators};
+use pconv_model::{CALLS, Cost, FunctionId, Names, Package, base_name, with_separators};
 use pconv_style::shorten;
 
 use super::words::{self, NAME_LENGTH};
@@ -53,9 +53,12 @@ impl Wording<'_> {
             self.part(cause)
         );
 
-        let mut details = Vec::new();
+        let mut details = Vec::from_iter(self.line(cause));
         if cause.path.contains(&cause.source) {
-            details.push(format!("Reached from: {}", self.name_and_place(cause.function)));
+            let own_file = self.comparison.changes()[cause.function].identity.file;
+            let line = cause.line.as_ref().filter(|line| line.file.as_deref() == own_file);
+            let on_line = line.map(|it| format!(", on line {}", it.number)).unwrap_or_default();
+            details.push(format!("Reached from: {}{on_line}", self.name_and_place(cause.function)));
         }
         let source = &self.comparison.changes()[cause.source];
         let mark = if source.is_exact() { "" } else { "~" };
@@ -105,6 +108,20 @@ impl Wording<'_> {
                 }
             }
         }
+    }
+
+    /// The line on which the change arises. For a saving that is a line of the base.
+    fn line(&self, cause: &Cause) -> Option<String> {
+        let line = cause.source_line.as_ref()?;
+        let file = line.file.as_deref();
+        let is_own_file = file == self.comparison.changes()[cause.source].identity.file;
+        let in_project = self.comparison.path_in_project(cause.source).filter(|_| is_own_file);
+        let place = match in_project.as_deref().or(file.map(base_name)) {
+            Some(file) => format!("{}:{}", shorten(file, NAME_LENGTH), line.number),
+            None => line.number.to_string(),
+        };
+        let heading = if cause.change.cost > 0 { "The line that grew" } else { "The base's line" };
+        Some(format!("{heading}: {place}"))
     }
 
     /// How much of the change a cause explains. Where others offset it, its size is given instead.

@@ -23,7 +23,23 @@ pub(super) struct Document<'a> {
     gate: Option<GateResult<'a>>,
     causes: Vec<Explanation<'a>>,
     packages: Vec<Package<'a>>,
+    tests: Option<Tests<'a>>,
     functions: Vec<Function<'a>>,
+}
+
+#[derive(Serialize)]
+struct Tests<'a> {
+    shared: usize,
+    added: &'a [String],
+    removed: &'a [String],
+    slower: Vec<Test<'a>>,
+}
+
+#[derive(Serialize)]
+struct Test<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    costs: Pair<Number>,
 }
 
 #[derive(Serialize)]
@@ -90,6 +106,7 @@ struct Growth<'a> {
 pub(crate) struct Explanation<'a> {
     #[serde(flatten)]
     name: Name<'a>,
+    changed_line: Option<Line>,
     change: Number,
     exact: bool,
     #[serde(flatten)]
@@ -107,6 +124,13 @@ struct Source<'a> {
     /// The function in which it spends the difference, if one stands out.
     callee: Option<Name<'a>>,
     calls: Option<Pair<u64>>,
+    changed_line: Option<Line>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    file: Option<String>,
+    line: u32,
 }
 
 #[derive(Serialize)]
@@ -151,8 +175,19 @@ pub(super) fn document<'a>(
         gate: verdict.map(|verdict| gate_result(comparison, verdict)),
         causes: causes(comparison, found),
         packages: packages.collect(),
+        tests: tests(comparison),
         functions: functions.collect(),
     })
+}
+
+fn tests<'a>(comparison: &Comparison<'a>) -> Option<Tests<'a>> {
+    let suite = comparison.suite()?;
+    let slower = comparison.slower_tests().into_iter().map(|test| Test {
+        name: test.name,
+        costs: test.costs.map(|cost| number(comparison.event(), cost)).into(),
+    });
+    let (added, removed) = (&suite.added, &suite.removed);
+    Some(Tests { shared: suite.shared(), added, removed, slower: slower.collect() })
 }
 
 pub(crate) fn causes<'a>(comparison: &'a Comparison<'a>, causes: &[Cause]) -> Vec<Explanation<'a>> {
@@ -168,9 +203,12 @@ fn explanation<'a>(comparison: &'a Comparison<'a>, cause: &Cause) -> Explanation
         Behaviour::SpendsIn(callee) => (Some(name(callee)), None),
     };
     let package = &comparison.packages()[cause.source].name;
+    let line = |it: &pconv_diff::Line| Line { file: it.file.clone(), line: it.number };
+    let changed_line = cause.source_line.as_ref().map(line);
     Explanation {
-        source: Source { name: name(cause.source), package, callee, calls },
+        source: Source { name: name(cause.source), package, callee, calls, changed_line },
         name: name(cause.function),
+        changed_line: cause.line.as_ref().map(line),
         change: number(event, cause.change.cost),
         exact: cause.change.exact,
         costs: cause.costs.map(|cost| number(event, cost)).into(),

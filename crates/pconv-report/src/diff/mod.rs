@@ -8,6 +8,7 @@ mod outcome;
 mod overview;
 mod paint;
 mod report;
+mod suite;
 mod tables;
 mod verdict;
 pub(crate) mod words;

@@ -7,7 +7,7 @@ use pconv_model::with_separators;
 
 use super::outcome::Outcome;
 use super::tables::{Tables, every_function};
-use super::{json, verdict, words};
+use super::{json, suite, verdict, words};
 use crate::document::{Block, Report, Table};
 use crate::json::write_json;
 use crate::{Reportable, Request};
@@ -24,6 +24,10 @@ impl Reportable for Outcome<'_> {
         }
         if !self.packages.is_empty() {
             report.facts(self.packages.clone());
+        }
+        let tests = suite::facts(&self.comparison);
+        if !tests.is_empty() {
+            report.facts(tests);
         }
         report.facts(self.facts());
         // Someone who reads only the comment must learn of these too.

@@ -13,6 +13,7 @@ pub struct Cause {
     change: f64,
     path: Vec<Change>,
     jump: Option<(Change, u64, u64)>,
+    line: Option<pconv_diff::Line>,
 }
 
 impl Cause {
@@ -24,12 +25,19 @@ impl Cause {
             change: comparison.event().value(cause.change.cost),
             path: cause.path.iter().copied().map(function).collect(),
             jump: cause.jump.map(|jump| (function(jump.function), jump.calls.base, jump.calls.new)),
+            line: cause.source_line.clone(),
         }
     }
 
     /// The function whose behaviour changed, in any package.
     pub fn source(&self) -> &Change {
         &self.source
+    }
+
+    /// The file and number of the source's line that grew, if the profiles tell. For a saving, it
+    /// is the line of the base that shrank.
+    pub fn changed_line(&self) -> Option<(Option<&str>, u32)> {
+        self.line.as_ref().map(|line| (line.file.as_deref(), line.number))
     }
 
     /// The function that pays: one of the program's own, wherever the change runs under one.

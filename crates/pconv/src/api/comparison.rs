@@ -206,6 +206,18 @@ impl Comparison {
         causes.iter().map(|cause| Cause::of(comparison, cause)).collect()
     }
 
+    /// The tests that got slower, each with its cost before and after, largest growth first. There
+    /// are only such if the samples have the label `test`.
+    pub fn slower_tests(&self) -> Vec<(&str, f64, f64)> {
+        let comparison = &self.outcome().comparison;
+        let mut tests = Vec::new();
+        for test in comparison.slower_tests() {
+            let Sides { base, new } = test.costs.map(|cost| comparison.event().value(cost));
+            tests.push((test.name, base, new));
+        }
+        tests
+    }
+
     /// What fails the gate: the functions, largest growth first, and then the total.
     pub fn regressions(&self) -> Vec<Regression> {
         let comparison = &self.outcome().comparison;

@@ -276,9 +276,9 @@ impl ReadOptions {
         Comparison::new(runs.map_err(Error::new)?, names, options)
     }
 
-    /// A comparison has no use for executing lines or single samples.
+    /// A comparison has no use for the times of samples.
     fn loader_of_runs(&self) -> Loader<'_> {
-        let needs = Needs { lines: false, samples: Keep::Sums, ..self.needs };
+        let needs = Needs { samples: self.needs.samples.min(Keep::Tags), ..self.needs };
         Loader::new(self, Purpose::Report.needing(needs))
     }
 

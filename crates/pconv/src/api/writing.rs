@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::io::Write;
 use std::path::Path;
 
+use pconv_model::Keep;
+
 use super::comparison::Comparison;
 use super::profile::Profile;
 use super::report::Report;
@@ -68,7 +70,7 @@ impl Comparison {
     /// What writing a comparison in `format` needs of each run.
     pub fn needs(format: Format) -> Needs {
         let order = matches!(format, Format::Flamegraph | Format::Html);
-        Purpose::Report.needing(Needs { order, ..Needs::STACKS })
+        Purpose::Report.needing(Needs { order, samples: Keep::Tags, ..Needs::STACKS_AND_LINES })
     }
 
     /// Writes what `pconv diff` does: a table, JSON, a call graph, a flame graph or a page.
