@@ -134,8 +134,10 @@ fn threads_of_two_processes_are_two_rows() {
     let rows = [("GPU 0 (7)", 5.0), ("GPU 1 (7)", 7.0)];
     assert_rows(on(&json!(events), "--group-by thread"), &rows);
     assert_rows(on(&json!(events), "--thread").arg("GPU 1"), &[("gemm", 7.0)]);
-    let archive = on(&json!(events), "-t json").succeeds().stdout;
-    assert_rows(pconv().stdin(archive).words("--group-by thread"), &rows);
+    for flags in ["-t json", "-t pprof", "-t speedscope"] {
+        let converted = on(&json!(events), flags).succeeds().stdout;
+        assert_rows(pconv().stdin(converted).words("--group-by thread"), &rows);
+    }
 
     events.extend([named("thread_name", [1, 7], "copy"), named("thread_name", [2, 7], "copy")]);
     let rows = [("GPU 0: copy (7)", 5.0), ("GPU 1: copy (7)", 7.0)];

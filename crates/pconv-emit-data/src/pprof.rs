@@ -6,7 +6,8 @@ use std::io::{self, BufWriter, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use pconv_model::{
-    Event, FunctionId, Label, Profile, Row, Stacks, SymbolTable, Tags, Unit, When, base_name,
+    Event, FunctionId, Label, Profile, Row, Stacks, SymbolTable, Tags, Thread, Unit, When,
+    base_name,
 };
 use pconv_schemas::{namesakes, pprof as wire};
 use prost::Message;
@@ -90,8 +91,12 @@ impl Labels {
         let has_labels = keys.iter().any(names_thread);
         let mut of_threads = Vec::new();
         for thread in tags.threads() {
-            let parts =
-                [(wire::THREAD_NAME_KEYS[0], &thread.name), (wire::THREAD_ID_KEYS[0], &thread.id)];
+            // pprof has no processes, so where they tell threads apart they become part of the name.
+            let name = match thread.process_name {
+                Some(_) => Some(Thread { id: None, ..thread.clone() }.to_string()),
+                None => thread.name.clone(),
+            };
+            let parts = [(wire::THREAD_NAME_KEYS[0], &name), (wire::THREAD_ID_KEYS[0], &thread.id)];
             let known = parts.iter().filter_map(|&(key, value)| Some((key, value.as_deref()?)));
             of_threads.push(known.filter(|_| !has_labels).map(|it| stored(&it.into())).collect());
         }
