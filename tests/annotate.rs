@@ -165,3 +165,15 @@ fn a_file_that_has_the_function_elsewhere_is_not_shown() {
     assert!(is_shown("\nfunction work() {\n  step();\n}\n"));
     assert!(!is_shown("\nfunction rest() {\n  step();\n}\nfunction work() {}\n"));
 }
+
+#[test]
+fn a_line_that_only_calls_inlined_code_is_not_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("app.c", (1..=20).map(|line| format!("step({line});\n")).collect::<String>());
+    let shows_line_10 = |profile: &str| {
+        let annotate = pconv().words("annotate -").within(scratch.root());
+        annotate.stdin(profile).succeeds().text().contains("step(10)")
+    };
+    let plain = "events: Ir\nfl=app.c\nfn=main\n1 1\n20 1\n";
+    assert!(!shows_line_10(plain) && shows_line_10(&format!("{plain}fi=sort.h\n5 98\n")));
+}

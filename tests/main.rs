@@ -36,6 +36,7 @@ mod outputs;
 mod overview;
 mod packages;
 mod pipeline;
+mod printed_names;
 mod promises;
 mod readers;
 mod real_readers;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use roxmltree::{Document, Node};
 
 use crate::drawing::assert_text_has_room;
-use crate::support::{pconv, program, require_tool};
+use crate::support::{fixture, pconv, program, require_tool, unpacked};
 
 const ORDERS: &str = "fixtures/truth/orders.pstats.gz";
 
@@ -101,7 +101,7 @@ fn pictures_with_no_flags_are_overviews_at_every_size() {
     let functions = |count| (1..count).map(|n| format!("main;f{n} 1\n")).collect::<String>();
     let is_overview = |count, flags: &str| {
         let run = pconv().words(flags).stdin(functions(count)).succeeds();
-        run.text().contains("Dashed")
+        run.text().contains("own code")
     };
     assert!(is_overview(61, "-t svg") && is_overview(5, "--overview"));
     assert!(is_overview(3, "-t svg") && !is_overview(61, "-t dot"));
@@ -118,9 +118,10 @@ fn figures_from_stacks_are_exact() {
          main (shop.py:1);label (shop.py:5);get (django/db.py:1) 60\n\
          main (shop.py:1);get (django/db.py:1) 25\n",
     );
-    assert_eq!(picture.lines_of("main")[2], "100% · 10% here · 35% charged");
-    assert_eq!(picture.lines_of("label")[2], "65% · 5% here · 65% charged");
-    assert_eq!(picture.lines_of("get")[2], "85% · 85% here");
+    assert_eq!(picture.lines_of("main")[2], "100% total · 10% self");
+    assert_eq!(picture.lines_of("label")[2], "65% total · 5% self");
+    assert_eq!(picture.lines_of("get")[2], "85% total · 85% self");
+    assert!(picture.caption.ends_with("label (shop.py), 65% with the library code that it calls"));
 }
 
 #[test]
@@ -140,7 +141,8 @@ fn deep_and_wide_own_code_still_fits() {
 fn without_own_code_it_says_so() {
     let picture = Picture::of_stacks("main;parse 3\nmain;print 1\n");
     assert!(picture.caption.contains("little or no own code"));
-    assert_eq!(picture.lines_of("parse")[1], "75% · 75% here");
+    assert_eq!(picture.lines_of("parse")[1], "75% total · 75% self");
+    assert!(picture.caption.contains("Most self cost: parse, 75%"), "{}", picture.caption);
 }
 
 #[test]
@@ -153,4 +155,33 @@ fn graphviz_draws_the_dot_with_its_names_as_text() {
     assert!(dot.text().contains("style=dashed"));
     let svg = program("dot").arg("-Tsvg").stdin(dot.stdout).succeeds();
     assert!(svg.text().contains("&lt;b&gt;&amp;\\N&quot;") && svg.text().contains("own code"));
+}
+
+#[test]
+fn red_marks_the_culprit_of_a_small_profile_and_never_the_loader() {
+    let red_boxes = |input: Vec<u8>| -> Vec<String> {
+        let run = pconv().words("-t svg").stdin(input).succeeds();
+        let document = Document::parse(run.text()).unwrap();
+        let boxes = document.descendants().filter(|it| it.attribute("class") == Some("node"));
+        let is_red = |it: &Node| it.descendants().any(|it| it.attribute("fill") == Some("#c83c08"));
+        let name = |it: Node| {
+            Some(it.descendants().find(|it| it.has_tag_name("text"))?.text()?.to_owned())
+        };
+        boxes.filter(is_red).filter_map(name).collect()
+    };
+    assert_eq!(red_boxes(unpacked(&fixture("looks/cpp.callgrind.gz"))), ["shop::rank"]);
+    assert_eq!(red_boxes("start;main;parse 3\nstart;main;print 1\n".into()), ["parse"]);
+    let start_up = "events: Ir\nob=/lib64/ld-linux-x86-64.so.2\nfn=do_lookup_x\n0 99\n";
+    assert_eq!(red_boxes(start_up.into()), [""; 0]);
+}
+
+#[test]
+fn a_decorator_that_many_functions_share_gets_no_box() {
+    let step =
+        |name| format!("wrap_{name} (<generated>:1);dispatch (shop.py:1);{name} (shop.py:2)");
+    let stack = ["load", "parse", "check", "price"].map(step).join(";");
+    let picture = Picture::of_stacks(&format!("main (shop.py:9);{stack} 10\n"));
+    let mut names: Vec<&str> = picture.boxes.iter().map(|lines| lines[0].as_str()).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["check", "load", "main", "parse", "price"]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_close, column, fixture, fixtures_in, pconv};
+use crate::support::{Scratch, assert_close, column, fixture, fixtures_in, named, pconv};
 
 const ORDERS: &str = "truth/orders.pstats.gz";
 
@@ -53,20 +53,45 @@ fn a_query_in_a_loop_is_first_among_own_code() {
 
 #[test]
 fn every_summary_fits_one_screen() {
-    let scratch = Scratch::new();
-    let long =
-        |number: usize| format!("{}{number} (/srv/{}.py:1)", "関数".repeat(90), "a/".repeat(90));
-    let deep: Vec<String> = (0..200).map(long).collect();
-    let stacks: String =
-        (1..=200).map(|depth| format!("{} 1\n", deep[..depth].join(";"))).collect();
     let mut files = fixtures_in("slow-spots");
-    files.extend([fixture(ORDERS), scratch.write(&"long name".repeat(20), stacks)]);
+    files.extend([ORDERS, "looks/cpp.callgrind.gz", "looks/go-mutex.pb.gz"].map(fixture));
     for file in files {
         let run = pconv().arg("summary").arg(&file).succeeds();
-        let width = |line: &str| line.chars().count() + line.matches(['関', '数']).count();
         assert!(run.text().lines().count() <= 50, "{}", run.text());
-        assert!(run.text().lines().all(|line| width(line) <= 120), "{}", run.text());
+        assert!(run.text().lines().all(|line| line.chars().count() <= 120), "{}", run.text());
     }
+}
+
+#[test]
+fn names_are_whole_in_a_pipe_and_in_markdown() {
+    let name = |number: usize| format!("{}{number}", "long".repeat(40));
+    let deep: Vec<String> = (0..200).map(|it| format!("{} (/srv/a.py:1)", name(it))).collect();
+    let stacks: String = (1..=200).map(|it| format!("{} {it}\n", deep[..it].join(";"))).collect();
+    let summary = |words| pconv().words(words).stdin(&*stacks).succeeds().text().to_owned();
+    let text = summary("summary");
+    assert!(text.lines().count() <= 50, "{text}");
+    for text in [text, summary("summary -t markdown")] {
+        assert!(
+            text.contains(&name(199)) && !text.contains("g…") && !text.contains("…l"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_call_graphs_hot_path_has_the_totals_that_are_stated() {
+    let report = |words| pconv().words(words).arg(fixture(ORDERS)).succeeds().json();
+    let (summary, top) = (report("summary -t json"), report("top -t json --filter order_list"));
+    let step = named(&summary["hot_path"], "order_list");
+    assert_eq!((&step["total"], &step["exact"]), (&top["functions"][0]["total"], &json!(true)));
+    let totals = column(&summary["hot_path"], "total");
+    assert!(totals.iter().rev().map(|total| total.as_f64()).is_sorted(), "{totals:?}");
+}
+
+#[test]
+fn no_command_looks_for_the_callers_of_a_root() {
+    let run = pconv().arg("summary").stdin("(garbage collector) 9\nmain;work 1\n").succeeds();
+    assert!(run.text().contains("--callers work"), "{}", run.text());
 }
 
 #[cfg(unix)]
@@ -229,4 +254,18 @@ fn the_hottest_line_is_quoted_only_from_a_file_that_fits() {
     assert!(
         !is_quoted(&source, "-t markdown") && is_quoted(&source, "-t markdown --source-root .")
     );
+}
+
+#[test]
+fn the_hot_path_gives_the_line_of_each_call() {
+    let stacks = "main (app.py:2);work (app.py:7) 1\nmain (app.py:3);work (app.py:7) 9\n";
+    let summary = pconv().words("summary -t json").stdin(stacks).succeeds().json();
+    let sites = json!(column(&summary["hot_path"], "call_site"));
+    assert_eq!(sites, json!([{"file": "app.py", "line": 3}, null]));
+}
+
+#[test]
+fn xdebugs_self_costs_make_no_line_the_hottest() {
+    let summary = pconv().words("summary fixtures/callgrind/xdebug.cachegrind -t json");
+    assert_eq!(named(&summary.succeeds().json()["own"], "{main}")["hot_line"], Value::Null);
 }

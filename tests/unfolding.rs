@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::iter::successors;
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{
     Function, Graph, Scratch, assert_close, fixture, fixtures_in, pconv, public_files, read_fixture,
@@ -262,4 +263,56 @@ fn awkward_names_add_no_frame_and_are_read_back() {
     let (before, after) = (by_key(&before), by_key(&after));
     assert!(before.len() > 2000);
     assert_eq!(before.iter().find(|&(key, own)| after.get(key) != Some(own)), None);
+}
+
+/// One file lost its root, and loaded modules twice. The other has a large cycle.
+#[test]
+fn no_estimate_contradicts_an_exact_total() {
+    for name in ["looks/fastapi-3.11.pstats.gz", "looks/pandas.pstats.gz"] {
+        let (recorded, unfolded) = there_and_back(&fixture(name));
+        let exact = recorded.functions.iter().filter(|function| function.exact);
+        let totals: BTreeMap<Key, f64> = exact.map(|it| (key(it), it.total)).collect();
+        let mut compared = 0;
+        for function in &unfolded.functions {
+            let Some(total) = totals.get(&key(function)) else { continue };
+            let excess = 100.0 * (function.total / unfolded.total - total / recorded.total);
+            assert!(excess <= 2.0, "{name}: {} is {excess} points too wide", function.name);
+            compared += 1;
+        }
+        assert!(compared > 1000, "{name}: {compared}");
+
+        for (command, rows) in [("summary", "hot_path"), ("tree -n 0.1", "nodes")] {
+            let report = pconv().words(command).arg(fixture(name)).words("-t json --keep-idle");
+            for row in report.succeeds().json()[rows].as_array().unwrap() {
+                let identity = json!([row["name"], row["file"], row["line"], row["object"]]);
+                let total = totals.get(&serde_json::from_value::<Key>(identity).unwrap());
+                assert!(total.is_none_or(|&it| row["total"].as_f64().unwrap() <= it), "{row}");
+            }
+        }
+    }
+}
+
+/// One dispatcher runs all of these functions, and each one calls the next.
+#[test]
+fn a_few_long_calls_stand_above_many_short_ones() {
+    let order = [
+        "test_omega",
+        "omega",
+        "random_reference",
+        "local_edge_connectivity",
+        "maximum_flow_value",
+        "edmonds_karp",
+        "build_residual_network",
+    ];
+    let tree = pconv().arg("tree").arg(fixture("looks/networkx-tests.pstats.gz"));
+    let tree = tree.words("-n 2 -t json").succeeds().json();
+    let nodes = tree["nodes"].as_array().unwrap();
+    let rank = |node: &Value| order.iter().position(|name| node["name"] == *name);
+    let parent = |node: &&Value| node["parent"].as_u64().map(|it| &nodes[it as usize]);
+    for node in nodes {
+        let ranks: Vec<usize> = successors(Some(node), parent).filter_map(rank).collect();
+        assert!(ranks.iter().rev().is_sorted(), "{ranks:?} above {node}");
+    }
+    assert_eq!(nodes.iter().filter(|node| rank(node) == Some(0)).count(), 1);
+    assert!(nodes.iter().any(|node| rank(node) == Some(order.len() - 1)));
 }

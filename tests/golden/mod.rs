@@ -5,7 +5,7 @@
 use crate::support::pconv;
 
 /// A name for each profile, and its file in `fixtures/`.
-const PROFILES: [(&str, &str); 12] = [
+const PROFILES: [(&str, &str); 17] = [
     ("python-cprofile", "pstats/shop-py3.11.pstats"),
     ("python-django", "truth/orders.pstats.gz"),
     ("python-sampled", "slow-spots/python.folded.gz"),
@@ -18,6 +18,11 @@ const PROFILES: [(&str, &str); 12] = [
     ("c", "slow-spots/c.perf.txt.gz"),
     ("cpp-heap", "massif/stock.massif"),
     ("php", "callgrind/xdebug.cachegrind"),
+    ("python-pandas", "looks/pandas.pstats.gz"),
+    ("python-tests", "looks/networkx-tests.pstats.gz"),
+    ("go-generics", "looks/go-mutex.pb.gz"),
+    ("java-service", "looks/java-locks.jfr.gz"),
+    ("rust-inlined", "looks/rust.callgrind.gz"),
 ];
 
 /// A name for each comparison, and its two sides in `fixtures/`.
@@ -55,6 +60,23 @@ fn summaries_read_as_before() {
 fn trees_read_as_before() {
     for (name, file) in PROFILES {
         assert_golden(&format!("tree-{name}"), &format!("tree fixtures/{file} -n 5"));
+    }
+}
+
+/// Markdown quotes no source, so this does not depend on the C++ headers that a machine has.
+#[test]
+fn templates_are_named_as_before() {
+    assert_golden("summary-cpp", "summary fixtures/looks/cpp.callgrind.gz -t markdown");
+}
+
+#[test]
+fn overviews_read_as_before() {
+    for (name, file) in [
+        ("python-pandas", "pandas.pstats.gz"),
+        ("cpp", "cpp.callgrind.gz"),
+        ("go-generics", "go-mutex.pb.gz"),
+    ] {
+        assert_golden(&format!("overview-{name}"), &format!("fixtures/looks/{file} --overview"));
     }
 }
 

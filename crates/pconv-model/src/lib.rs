@@ -37,7 +37,7 @@ pub use crate::lists::Lists;
 pub use crate::names::demangle::demangled_without_parameters;
 pub use crate::names::pattern::Pattern;
 pub use crate::names::stable::{is_anonymous, stable_builtin, stable_name};
-pub use crate::names::{Names, distinct_endings, plain_name, strip_signature};
+pub use crate::names::{Names, distinct_endings, plain_name, short_name, strip_signature};
 pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part, loads_modules};
 pub use crate::places::paths::{
     base_name, folded_path, has_drive, is_absolute, is_index_file, is_windows_path, path_of_url,

@@ -77,5 +77,5 @@ pub(crate) fn identity_cells(function: Identity<'_>) -> [Cell; 4] {
 }
 
 pub(crate) fn name_and_place() -> [Column; 2] {
-    [Column::text("Function"), Column::text("Place").shortened(Shorten::Start)]
+    [Column::function("Function"), Column::text("Place").shortened(Shorten::Start)]
 }

@@ -16,7 +16,8 @@ impl<'a> FunctionList<'a> {
     pub fn new(graph: &'a CallGraph<'a>, pattern: &Pattern) -> Self {
         let profile = graph.profile();
         let mut nodes: Vec<usize> = (0..graph.nodes().len()).collect();
-        nodes.retain(|&node| pattern.matches(profile, graph.node(node).function));
+        let selected = Pattern::select_any(std::slice::from_ref(pattern), profile);
+        nodes.retain(|&node| selected[graph.node(node).function.index()]);
         nodes.sort_by_cached_key(|&node| {
             (profile.label(graph.node(node).function), graph.identity(node))
         });

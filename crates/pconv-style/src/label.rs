@@ -1,6 +1,6 @@
 //! A function's name, in forms for frames of every width.
 
-use pconv_model::{Identity, base_name, is_index_file, plain_name, strip_signature};
+use pconv_model::{Identity, base_name, is_index_file, plain_name, short_name};
 
 use crate::{describe, shorten};
 
@@ -34,7 +34,7 @@ impl Label {
             // The file is all that tells one module's body from another's.
             forms.push(shorten(file, LONGEST_FORM).into_owned());
         } else {
-            let stripped = without_trait(strip_signature(&name));
+            let stripped = shorten(&short_name(identity.name), LONGEST_FORM).into_owned();
             let tails = [2, 1].map(|parts| last_parts(&stripped, parts).to_owned());
             let shorter = [stripped].into_iter().chain(tails).filter(|form| !form.is_empty());
             forms.extend([name.into_owned()].into_iter().chain(shorter));
@@ -52,21 +52,6 @@ fn short_path(path: &str) -> &str {
     }
     let second_last = path.rmatch_indices(['/', '\\']).nth(1);
     second_last.map_or(path, |(slash, _)| &path[slash + 1..])
-}
-
-/// `a::Type::f` of Rust's `<a::Type>::f` and `<a::Type as b::Trait>::f`.
-fn without_trait(name: String) -> String {
-    let Some((inner, rest)) = name.strip_prefix('<').and_then(|it| it.split_once(">::")) else {
-        return name;
-    };
-    let of_type = inner
-        .split(" as ")
-        .next()
-        .unwrap_or(inner)
-        .trim_start_matches("&mut ")
-        .trim_start_matches('&');
-    let is_path = of_type.chars().all(|it| it.is_alphanumeric() || "_:".contains(it));
-    if is_path { format!("{of_type}::{rest}") } else { name }
 }
 
 /// Where each part of a name starts that follows a separator, from the last. A separator in
@@ -89,14 +74,14 @@ fn part_starts(name: &str, separator: &str) -> Vec<usize> {
     starts
 }
 
-/// The last `count` parts of a name like `a::b::c` or `a.b.c`. A compiler's suffix, as in
+/// The last `count` parts of a name like `a::b::c`, `A->b` or `a.b.c`. A compiler's suffix, as in
 /// `f.isra.0`, is no part.
-fn last_parts(name: &str, count: usize) -> &str {
+pub(crate) fn last_parts(name: &str, count: usize) -> &str {
     const SUFFIXES: [&str; 7] = ["cold", "constprop", "isra", "llvm", "localalias", "lto_", "part"];
-    let separator = if name.contains("::") { "::" } else { "." };
+    let separator = ["::", "->"].into_iter().find(|it| name.contains(it)).unwrap_or(".");
     // Namesakes in one file carry their line, as in `base.get:12`.
     let without_line = name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches(':');
-    let is_path = separator == "::"
+    let is_path = separator != "."
         || !(without_line.contains([' ', '@', '[', ':'])
             || name.split('.').skip(1).any(|part| {
                 !part.starts_with(|c: char| c.is_alphabetic() || "_<(".contains(c))
@@ -132,7 +117,10 @@ mod tests {
             ["Vec::with_capacity", "with_capacity"]
         );
         assert_eq!(forms("<&a::B as c::D>::fmt", None)[1..], ["a::B::fmt", "B::fmt", "fmt"]);
-        assert_eq!(forms("<[a::B] as c::D>::fmt", None), ["<[a::B] as c::D>::fmt", "fmt"]);
+        assert_eq!(
+            forms("<[a::B] as c::D>::fmt", None),
+            ["<[a::B] as c::D>::fmt", "[a::B]::fmt", "fmt"]
+        );
         for whole in ["gc_collect.constprop.0", "f.cold", "start@@GLIBC_2.34", "[libc.so.6]"] {
             assert_eq!(forms(whole, None), [whole]);
         }

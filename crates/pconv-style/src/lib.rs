@@ -25,7 +25,7 @@ pub use crate::color::Color;
 pub use crate::figures::{BadTimeFormat, Measure, TimeFormat, percent};
 pub use crate::graph::{LegendEntry, StyledEdge, StyledGraph, StyledNode};
 pub use crate::label::Label;
-pub use crate::names::{describe, shorten};
+pub use crate::names::{describe, shorten, without_namespaces};
 pub use crate::overview::OverviewStyle;
 pub use crate::printable::{is_unprintable, printable};
 pub use crate::style::Style;

@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use pconv_model::Identity;
 
+use crate::label::last_parts;
+
 /// The width that `--wrap` aims for, in characters.
 const WRAP_WIDTH: usize = 32;
 
@@ -33,6 +35,12 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let tail = limit / 3;
     let head = text.chars().take(limit.saturating_sub(tail + 1));
     head.chain(['…']).chain(text.chars().skip(length - tail)).collect::<String>().into()
+}
+
+/// A short name without its outer namespaces, if it is long: `Deserializer::parse_str`.
+pub fn without_namespaces(name: &str) -> &str {
+    const LONG_NAME: usize = 30;
+    if name.len() > LONG_NAME && name.contains("::") { last_parts(name, 2) } else { name }
 }
 
 /// A name in lines of about [`WRAP_WIDTH`], broken after spaces, commas, slashes and `::`.

@@ -7,21 +7,28 @@ use pconv_model::{
     Part, with_separators,
 };
 
+use crate::label::last_parts;
 use crate::palette::PackageColors;
 use crate::{
     Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, shorten,
+    without_namespaces,
 };
 
 const FONT_SIZE: f64 = 12.0;
 /// The most characters in a line of a box.
 const LINE_LENGTH: usize = 40;
-/// Longer names lose their outer namespaces.
-const LONG_NAME: usize = 30;
+/// A box gives its self cost from this share on. A smaller one does not bear on where to look.
+const LEAST_SELF_SHARE: f64 = 0.03;
+/// Where the stacks do not show own code, a library's function with this share as its self cost is
+/// marked as the costliest. The runtime's never is, since in a short run that would be the loader.
+const LEAST_COSTLIEST_SHARE: f64 = 0.1;
+/// An arrow that brings its box's total, to within this share, needs no figure of its own.
+const SAME_SHARE: f64 = 0.01;
 
 /// Own code goes from pale to deep with its charged cost.
 const OWN_PALE: Color = Color(0xff, 0xdf, 0xb5);
 const OWN_DEEP: Color = Color(0xff, 0x9f, 0x38);
-/// The own function that is charged most.
+/// The function to look at first.
 const COSTLIEST: Color = Color(0xc8, 0x3c, 0x08);
 /// Imports, the whole profile, and packages with no colour of their own.
 const PLAIN: Color = Color(0xc4, 0xc9, 0xcf);
@@ -68,7 +75,7 @@ impl<'a> OverviewStyle<'a> {
         }
         StyledGraph {
             nodes,
-            edges: overview.joins.iter().map(|join| self.edge(join)).collect(),
+            edges: overview.joins.iter().map(|join| self.edge(join, overview)).collect(),
             caption: self.caption(overview).iter().map(|it| printable(it).into_owned()).collect(),
             legend: self.legend(overview),
             ..StyledGraph::default()
@@ -100,9 +107,8 @@ impl<'a> OverviewStyle<'a> {
     /// namespaces where it is long.
     fn name(&self, function: FunctionId) -> String {
         let short = self.names.short(function);
-        if short.len() > LONG_NAME {
-            let start = short.rmatch_indices("::").nth(1).map_or(0, |(at, _)| at + 2);
-            return short[start..].to_owned();
+        if without_namespaces(short).len() > LINE_LENGTH {
+            return last_parts(short, 1).to_owned();
         }
         let is_telling = short.contains(['.', ':'])
             || (self.attribution.packages().is_own(function)
@@ -111,7 +117,7 @@ impl<'a> OverviewStyle<'a> {
             Some(module) if !is_telling && self.names.needs_module(function) => {
                 format!("{module}.{short}")
             }
-            _ => short.to_owned(),
+            _ => without_namespaces(short).to_owned(),
         }
     }
 
@@ -144,17 +150,14 @@ impl<'a> OverviewStyle<'a> {
             let calls = format!("{divider}{} {noun}", with_separators(calls));
             lines[1].push_str(&calls);
         }
-        let mut figures = format!("{} · {} here", self.percent(it.total), self.percent(it.here));
-        if let Some(charged) = it.charged
-            && self.share(charged.cost).abs() >= 0.01
-            && self.share((charged.cost - it.here.cost).abs()) >= 0.01
-        {
-            figures += &format!(" · {} charged", self.percent(charged));
+        let mut figures = format!("{} total", self.percent(it.total));
+        if self.share(it.self_cost.cost).abs() >= LEAST_SELF_SHARE {
+            figures += &format!(" · {} self", self.percent(it.self_cost));
         }
         lines.push(figures);
         lines.retain(|line| !line.is_empty());
 
-        let color = self.fill(it);
+        let color = self.fill(it, overview);
         let profile = self.attribution.unfolded().0;
         let name = function.map_or_else(|| format!("({})", lines[0]), |it| self.names.distinct(it));
         StyledNode {
@@ -173,13 +176,30 @@ impl<'a> OverviewStyle<'a> {
         }
     }
 
+    /// Where the stacks do not show own code, the box that stands out by its self cost.
+    fn hottest_box<'o>(&self, overview: &'o Overview) -> Option<&'o OverviewBox> {
+        let hottest = overview.boxes.iter().max_by_key(|it| it.self_cost.cost.abs())?;
+        let Part::Function(function) = hottest.part else { return None };
+        let is_runtime = self.attribution.packages().package(function).origin == Origin::Runtime;
+        let is_large = self.share(hottest.self_cost.cost).abs() >= LEAST_COSTLIEST_SHARE;
+        (is_large && !is_runtime).then_some(hottest)
+    }
+
+    /// The box to look at first, if one stands out.
+    fn costliest_part(&self, overview: &Overview) -> Option<Part> {
+        match self.costliest {
+            Some((function, _)) => Some(Part::Function(function)),
+            None => self.hottest_box(overview).map(|it| it.part),
+        }
+    }
+
     /// Other people's code is pale, and gets its full colour only where much of the cost stays.
-    fn fill(&self, it: &OverviewBox) -> Color {
+    fn fill(&self, it: &OverviewBox, overview: &Overview) -> Color {
+        if self.costliest_part(overview) == Some(it.part) {
+            return COSTLIEST;
+        }
         let heat = |cost: Figure| (self.share(cost.cost).abs() * 4.0).min(1.0);
         let color = match (it.part, it.charged) {
-            (Part::Function(function), _) if self.costliest.is_some_and(|it| it.0 == function) => {
-                return COSTLIEST;
-            }
             (_, Some(charged)) => return OWN_PALE.mixed(OWN_DEEP, heat(charged)),
             (Part::Function(function), None) => self.package_color(function).unwrap_or(PLAIN),
             (Part::All | Part::Imports, None) => PLAIN,
@@ -191,12 +211,19 @@ impl<'a> OverviewStyle<'a> {
         self.colors.of_package(self.attribution.packages().index(function))
     }
 
-    fn edge(&self, join: &Join) -> StyledEdge {
+    /// The figure on an arrow, unless the box that it leads to says the same.
+    fn edge_label(&self, join: &Join, overview: &Overview) -> Option<Figure> {
+        let others = overview.boxes[join.to].total.cost.saturating_sub(join.total.cost);
+        let is_only_way = overview.joins.iter().filter(|it| it.to == join.to).count() == 1;
+        (!is_only_way || self.share(others).abs() > SAME_SHARE).then_some(join.total)
+    }
+
+    fn edge(&self, join: &Join, overview: &Overview) -> StyledEdge {
         let weight = self.share(join.total.cost).abs().min(1.0);
         StyledEdge {
             from: join.from,
             to: join.to,
-            lines: vec![self.percent(join.total)],
+            lines: self.edge_label(join, overview).map(|it| self.percent(it)).into_iter().collect(),
             color: EDGE,
             text_color: EDGE.readable_on_white(),
             font_size: FONT_SIZE,
@@ -207,16 +234,17 @@ impl<'a> OverviewStyle<'a> {
         }
     }
 
-    /// Own code, and then the packages that have a box, in the order of their boxes.
+    /// The costliest box, own code, and then the packages that have a box, in the order of their boxes.
     fn legend(&self, overview: &Overview) -> Vec<LegendEntry> {
         let entry = |color, text: &str| LegendEntry {
             color,
             text: printable(&shorten(text, LINE_LENGTH)).into_owned(),
         };
+        let costliest = self.costliest_part(overview);
         let mut own = Vec::new();
         let mut others = Vec::new();
         let mut has_plain = false;
-        for it in &overview.boxes {
+        for it in overview.boxes.iter().filter(|it| Some(it.part) != costliest) {
             match it.part {
                 Part::Function(_) if it.charged.is_some() => {
                     own = vec![entry(OWN_PALE.mixed(OWN_DEEP, 0.5), "own code")];
@@ -235,9 +263,13 @@ impl<'a> OverviewStyle<'a> {
                 Part::All | Part::Imports => has_plain = true,
             }
         }
-        own.extend(others);
-        own.extend(has_plain.then(|| entry(PLAIN.mixed(Color::WHITE, 0.45), "other")));
-        own
+        let costliest_text =
+            if self.costliest.is_some() { "costliest own code" } else { "costliest" };
+        let mut entries = Vec::from_iter(costliest.map(|_| entry(COSTLIEST, costliest_text)));
+        entries.extend(own);
+        entries.extend(others);
+        entries.extend(has_plain.then(|| entry(PLAIN.mixed(Color::WHITE, 0.45), "other")));
+        entries
     }
 
     fn caption(&self, overview: &Overview) -> Vec<String> {
@@ -249,31 +281,44 @@ impl<'a> OverviewStyle<'a> {
         if event.idle != 0 {
             total += &format!(", with {} idle set aside", event.show_short(event.idle));
         }
-        let finding = match self.costliest {
-            Some((function, charged)) => {
-                let place = self.names.place(function).map(|it| format!(" ({it})"));
+        let mut caption = vec![total, self.finding(overview)];
+        let mut key = Vec::new();
+        if overview.joins.iter().any(|join| join.skips_frames) {
+            key.push("Dashed arrows skip functions.");
+        }
+        if !self.attribution.figure(0).exact {
+            key.push("~ marks an estimate.");
+        }
+        if !key.is_empty() {
+            caption.push(key.join(" "));
+        }
+        caption
+    }
+
+    /// The sentence that says where to look first.
+    fn finding(&self, overview: &Overview) -> String {
+        const NO_OWN_CODE: &str = "The stacks show little or no own code; --own GLOB names yours";
+        let named = |function| {
+            let place = self.names.place(function).map(|it| format!(" ({it})")).unwrap_or_default();
+            let name = self.name(function);
+            format!("{}{}", shorten(&name, 2 * LINE_LENGTH), shorten(&place, 2 * LINE_LENGTH))
+        };
+        if let Some((function, charged)) = self.costliest {
+            let (name, share) = (named(function), self.percent(charged));
+            return format!(
+                "Costliest own function: {name}, {share} with the library code that it calls"
+            );
+        }
+        match self.hottest_box(overview) {
+            Some(&OverviewBox { part: Part::Function(function), self_cost, .. }) => {
                 format!(
-                    "Costliest own function: {}{}, charged with {}",
-                    self.name(function),
-                    shorten(&place.unwrap_or_default(), 2 * LINE_LENGTH),
-                    self.percent(charged)
+                    "Most self cost: {}, {}. {NO_OWN_CODE}",
+                    named(function),
+                    self.percent(self_cost)
                 )
             }
-            None => {
-                "The stacks show little or no own code, so boxes are chosen from all functions; \
-                     --own GLOB names yours"
-                    .to_owned()
-            }
-        };
-        let mut key = "Boxes: total · cost that stays here".to_owned();
-        if overview.boxes.iter().any(|it| it.charged.is_some()) {
-            key += " · charged, which is self plus the library code that it calls";
+            _ => NO_OWN_CODE.to_owned(),
         }
-        key += ". Dashed: frames skipped.";
-        if !self.attribution.figure(0).exact {
-            key += " ~: an estimate.";
-        }
-        vec![total, finding, key]
     }
 
     fn share(&self, cost: Cost) -> f64 {

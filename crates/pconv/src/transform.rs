@@ -115,7 +115,7 @@ impl Transform {
 }
 
 fn matches(pattern: &Pattern, profile: &Profile) -> bool {
-    profile.symbols().function_ids().any(|function| pattern.matches(profile, function))
+    !pattern.functions(profile).is_empty()
 }
 
 /// Refuses a pattern that matches in none of the runs. One is enough, since what a filter names may
@@ -141,7 +141,7 @@ impl<'a> PatternCheck<'a> {
 
     pub(crate) fn look_in(&mut self, run: &Profile) {
         self.unmatched.retain(|&(pattern, may_name_package)| {
-            !(matches(pattern, run) || (may_name_package && names_package(pattern, run)))
+            !((may_name_package && names_package(pattern, run)) || matches(pattern, run))
         });
         self.latest = (!self.unmatched.is_empty()).then(|| run.clone());
     }

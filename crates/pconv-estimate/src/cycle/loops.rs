@@ -4,6 +4,8 @@
 //! web framework's view would be scattered over every order and number of its middleware's layers.
 //! A tidied path has the same calls as before, so the totals stay as they were fitted.
 
+use std::cmp::Reverse;
+
 use super::edges::Cycle;
 use super::sample::Sample;
 
@@ -55,19 +57,32 @@ impl Tidier<'_> {
         self.cycle.edges[edge].callee.unwrap_or_default()
     }
 
-    /// Where the stretch leaves a member several times, it takes the more costly calls first, since
-    /// a call costs more than those inside it. While each member's last exit stays the last, any
+    /// Whether the usual call of one edge is shorter than that of another. Without counts, the
+    /// edges' whole costs are compared.
+    fn is_shorter(&self, edge: usize, other: usize) -> bool {
+        let length = |edge: usize| {
+            let calls = self.cycle.call(edge).and_then(|call| call.outermost).unwrap_or(1).max(1);
+            // Edges are numbered from the most costly.
+            (self.cycle.edges[edge].cost.unsigned_abs() / calls, Reverse(edge))
+        };
+        length(edge) < length(other)
+    }
+
+    /// Where the stretch leaves a member several times, it takes the longer calls first, since a
+    /// call lasts longer than those inside it. Five calls of 9 s each so stand above 6,000 calls
+    /// of 9 ms, although those cost more in all.
+    ///
+    /// While each member's last exit stays the last, any
     /// order of the others leads through all edges to the same end. The member at the end is
     /// free to take its exits in any order.
     fn order(&mut self, stretch: &mut [usize]) {
         let end = self.callee(stretch[stretch.len() - 1]);
         for &edge in stretch.iter().rev() {
             let caller = self.caller(edge);
-            let exits = &mut self.exits[caller];
-            // Edges are numbered from the most costly.
+            let exits = &self.exits[caller];
             let last = usize::from(caller != end && !exits.is_empty());
-            let place = last + exits[last..].partition_point(|&it| it > edge);
-            exits.insert(place, edge);
+            let place = last + exits[last..].partition_point(|&it| self.is_shorter(it, edge));
+            self.exits[caller].insert(place, edge);
         }
         let mut member = self.caller(stretch[0]);
         for place in stretch {

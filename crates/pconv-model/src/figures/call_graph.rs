@@ -157,6 +157,13 @@ impl<'p> CallGraph<'p> {
         if self.whole == 0 { 0.0 } else { cost as f64 / self.whole as f64 }
     }
 
+    /// Whether a stated figure can stand for an estimate of a part of it. That is so if they differ
+    /// by no more than the estimate may be off: two points of the total, and a tenth of the figure.
+    pub(crate) fn bears_out(&self, stated: Figure, estimate: Figure) -> bool {
+        let error = (self.whole / 50).min(stated.cost / 10);
+        stated.exact && !self.is_signed && stated.cost.saturating_sub(estimate.cost) <= error
+    }
+
     /// Every node, in the order of its number.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = &Node> {
         self.graph.raw_nodes().iter().map(|node| &node.weight)

@@ -67,6 +67,7 @@ impl CallTree {
         } else {
             tree.add_stated_figures(graph, &calls);
         }
+        tree.cap_estimates(graph);
         tree.largest_first()
     }
 
@@ -114,7 +115,29 @@ impl CallTree {
                 node.total.cost = above.total.cost;
             }
         }
+        tree.cap_estimates(graph);
         tree.largest_first()
+    }
+
+    /// Estimated stacks may be a little wider than a function's exact total, but no row says more
+    /// than that total, or than the row above it. A total that is itself an estimate is no limit:
+    /// where cProfile missed a function's return, it is far too small.
+    fn cap_estimates(&mut self, graph: &CallGraph<'_>) {
+        if graph.is_signed {
+            return;
+        }
+        for index in 0..self.nodes.len() {
+            let TreeNode { parent, function, total, .. } = self.nodes[index];
+            if total.exact {
+                continue;
+            }
+            let stated = graph.stated(function).map(|node| node.total).filter(|it| it.exact);
+            let above = parent.map(|parent| self.nodes[parent].total);
+            let node = &mut self.nodes[index];
+            for limit in stated.into_iter().chain(above) {
+                node.total.cost = node.total.cost.min(limit.cost).max(node.self_cost.cost);
+            }
+        }
     }
 
     fn of_costs(
@@ -170,13 +193,6 @@ impl CallTree {
         for index in 0..self.nodes.len() {
             let TreeNode { parent, function, total, .. } = self.nodes[index];
             let Some(stated) = graph.stated(function) else { continue };
-            if !total.exact && !graph.is_signed {
-                // An estimate gives way to the function's stated total, and to the path above it.
-                let above = parent.map_or(total.cost, |it| self.nodes[it].total.cost);
-                let node = &mut self.nodes[index];
-                node.total.cost =
-                    total.cost.min(stated.total.cost).min(above).max(node.self_cost.cost);
-            }
             let callers = graph.callers(function.index());
             let callers = callers.filter(|&(caller, _)| caller != function.index()).take(2).count();
             is_only_path[index] = match parent {

@@ -48,8 +48,14 @@ impl<'p> HotLines<'p> {
         let symbols = profile.symbols();
         let mut by_line: HashMap<(FunctionId, Option<&str>, u32), Figure> = HashMap::default();
         let mut on_no_line: Vec<Cost> = vec![0; symbols.function_count()];
-        for (id, charged) in symbols.location_ids().zip(by_location) {
+        let unplaced_self_costs = self_costs_on_first_lines(figures);
+        for (id, mut charged) in symbols.location_ids().zip(by_location) {
             let location = symbols.location(id);
+            if let Some(self_costs) = unplaced_self_costs {
+                charged.cost = charged.cost.saturating_sub(self_costs[id.index()]);
+                let sum = &mut on_no_line[location.function.index()];
+                *sum = sum.saturating_add(self_costs[id.index()]);
+            }
             match location.line.filter(|&line| line > 0) {
                 Some(line) => {
                     let key = (location.function, symbols.file_at(id), line);
@@ -84,6 +90,22 @@ impl<'p> HotLines<'p> {
     pub fn of(&self, function: FunctionId) -> Option<HotLine<'p>> {
         self.by_function.get(&function).copied()
     }
+}
+
+/// By location, the self costs, if their lines say nothing. Xdebug, whose files have a block for
+/// each call and so true stacks, puts all of a function's self cost on the line where it starts.
+fn self_costs_on_first_lines<'p>(figures: &Figures<'p>) -> Option<&'p [Cost]> {
+    let profile = figures.profile();
+    let Body::Edges(edges) = profile.body() else { return None };
+    profile.true_stacks()?;
+    let self_costs = edges.self_costs(figures.event_index());
+    let mut has_line = vec![false; profile.symbols().function_count()];
+    for (location, &cost) in profile.symbols().locations().iter().zip(self_costs) {
+        if cost != 0 && std::mem::replace(&mut has_line[location.function.index()], true) {
+            return None;
+        }
+    }
+    Some(self_costs)
 }
 
 fn add(sum: &mut Figure, part: Figure) {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::{Attribution, Cost, Figure, FunctionId};
+use crate::{Attribution, Body, Cost, Figure, FunctionId};
 
 /// A function with much self cost.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub struct Hot {
     pub self_cost: Figure,
     /// The caller under which most of that is spent, with its share of it.
     pub caller: Option<(FunctionId, f64)>,
+    /// False if the caller's share is an estimate.
+    pub is_caller_exact: bool,
     /// The own function that is charged with most of it.
     pub owner: Option<(FunctionId, f64)>,
 }
@@ -55,13 +57,38 @@ impl Attribution<'_> {
             let stated = self.stated().and_then(|graph| graph.stated(function));
             stated.map_or(self.figure(self_costs[function.index()]), |node| node.self_figure())
         };
-        let hot = |(rank, &function): (usize, &FunctionId)| Hot {
-            function,
-            self_cost: self_cost(function),
-            caller: by_caller[rank].largest(),
-            owner: by_owner[rank].largest(),
+        let hot = |(rank, &function): (usize, &FunctionId)| {
+            let stated = self.stated_callers(function);
+            Hot {
+                function,
+                self_cost: self_cost(function),
+                caller: stated.as_ref().unwrap_or(&by_caller[rank]).largest(),
+                is_caller_exact: stated.is_some() || self.figure(0).exact,
+                owner: by_owner[rank].largest(),
+            }
         };
         functions.iter().enumerate().map(hot).collect()
+    }
+
+    /// A function's self cost by caller, if the call graph states that, as Python's profilers do.
+    /// Under direct recursion it does not say who the first caller was.
+    fn stated_callers(&self, function: FunctionId) -> Option<Shares> {
+        let graph = self.stated()?;
+        let node = graph.stated(function).filter(|node| node.is_self_exact)?;
+        let Body::Edges(edges) = graph.profile().body() else { return None };
+        let self_costs = edges.site_self_costs(graph.event_index())?;
+        let mut shares = Shares::default();
+        for ((caller, callee), &cost) in edges.ends(graph.profile().symbols()).zip(self_costs) {
+            if callee == function.index() {
+                if caller == callee {
+                    return None;
+                }
+                shares.add(Some(FunctionId::from_index(caller)), cost);
+            }
+        }
+        // The rest was spent in calls from outside the profile.
+        shares.whole = shares.whole.max(node.self_cost.abs() as f64);
+        Some(shares).filter(|shares| !shares.by_function.is_empty())
     }
 }
 

@@ -3,28 +3,38 @@
 use crate::{Error, FunctionId, Pattern, Profile};
 
 impl Pattern {
-    /// Whether the pattern matches a function.
-    pub fn matches(&self, profile: &Profile, function: FunctionId) -> bool {
+    /// Whether the pattern matches a function. Whether the names that reports print count depends
+    /// on the profile's other functions, so callers outside the model [select](Self::select).
+    pub(crate) fn matches(&self, profile: &Profile, function: FunctionId) -> bool {
         let identity = profile.symbols.identity(function);
         let mut paths = identity.file.into_iter().chain(identity.object);
         self.matches_text(identity.name)
             || self.matches_text(&profile.label(function))
             || paths.any(|path| self.matches_place(path, identity.name))
+            || self.matches_printed(identity)
+    }
+
+    /// The functions that the pattern matches by their recorded names and places. If there are none,
+    /// those that it matches as reports print them. So `parse` never means `json::parse` in a profile
+    /// that has a plain `parse`.
+    pub fn functions(&self, profile: &Profile) -> Vec<FunctionId> {
+        let matching = |pattern: &Self| -> Vec<FunctionId> {
+            profile.symbols.function_ids().filter(|&it| pattern.matches(profile, it)).collect()
+        };
+        let as_recorded = matching(self);
+        if as_recorded.is_empty() { matching(&self.widened()) } else { as_recorded }
     }
 
     /// By function, whether any of the patterns matches it. Each pattern must match something.
     pub fn select(patterns: &[Self], profile: &Profile) -> Result<Vec<bool>, Error> {
         let mut selected = vec![false; profile.symbols.function_count()];
         for pattern in patterns {
-            let mut has_match = false;
-            for function in profile.symbols.function_ids() {
-                if pattern.matches(profile, function) {
-                    selected[function.index()] = true;
-                    has_match = true;
-                }
-            }
-            if !has_match {
+            let functions = pattern.functions(profile);
+            if functions.is_empty() {
                 return Err(pattern.no_match(profile));
+            }
+            for function in functions {
+                selected[function.index()] = true;
             }
         }
         Ok(selected)
@@ -32,8 +42,11 @@ impl Pattern {
 
     /// Like [`select`](Self::select), where a pattern may match nothing.
     pub fn select_any(patterns: &[Self], profile: &Profile) -> Vec<bool> {
-        let is_selected = |function| patterns.iter().any(|p| p.matches(profile, function));
-        profile.symbols.function_ids().map(is_selected).collect()
+        let mut selected = vec![false; profile.symbols.function_count()];
+        for function in patterns.iter().flat_map(|pattern| pattern.functions(profile)) {
+            selected[function.index()] = true;
+        }
+        selected
     }
 
     /// The error for a pattern that matches nothing, with the names nearest to it.

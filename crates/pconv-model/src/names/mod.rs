@@ -4,6 +4,8 @@ pub(crate) mod demangle;
 pub(crate) mod matching;
 mod paths;
 pub(crate) mod pattern;
+mod printed;
+mod short;
 mod signature;
 pub(crate) mod stable;
 
@@ -13,6 +15,7 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 pub use self::paths::distinct_endings;
+pub use self::short::{plain_name, short_name};
 pub use self::signature::strip_signature;
 use crate::places::python::frozen_module;
 use crate::{FunctionId, Identity, Profile, Symbols, base_name};
@@ -70,7 +73,8 @@ impl<'p> Names<'p> {
     /// Whether the short name has namesakes or, like `<lambda>` and `__init__`, says little.
     pub fn needs_module(&self, function: FunctionId) -> bool {
         let short = self.short(function);
-        self.namesakes[short].len() > 1 || short.starts_with(['<', '(']) || short.starts_with("__")
+        let is_special_method = short.starts_with("__") && short.ends_with("__");
+        self.namesakes[short].len() > 1 || short.starts_with(['<', '(']) || is_special_method
     }
 
     /// The last part of the name of a function's module: `query` for `db/models/query.py`.
@@ -79,31 +83,43 @@ impl<'p> Names<'p> {
         Some(module.rsplit('.').next().unwrap_or(&module).to_owned())
     }
 
-    /// A name that identifies the function by itself. It is the short one, unless that says little
-    /// or has namesakes. Then the module goes in front, as in `template.base.render`, and
-    /// namesakes within a module get their line.
+    /// The short name, unless that says little or has namesakes. Then the module goes in front, as
+    /// in `template.base.render`, and namesakes within a module get their line or object.
+    /// Overloads may still look alike.
+    pub fn qualified(&self, function: FunctionId) -> String {
+        let short = self.short(function);
+        // A name such as `std::sort` has its module in it.
+        if short.contains("::") { short.to_owned() } else { self.with_place(function, short) }
+    }
+
+    /// A name that identifies the function by itself. It is the [qualified](Self::qualified) one,
+    /// except that overloads and instances of a template keep their signatures.
     pub fn distinct(&self, function: FunctionId) -> String {
+        self.with_place(function, self.symbols.identity(function).name)
+    }
+
+    /// `of_overload` is the name to use where no place tells the function from a namesake.
+    fn with_place(&self, function: FunctionId, of_overload: &str) -> String {
         let short = self.short(function);
         let identity = self.symbols.identity(function);
         let others = self.namesakes[short].iter().filter(|&&other| other != function);
         if !self.needs_module(function) {
             return short.to_owned();
         }
-        let module = self.file(function).map(module_name);
-        let in_module = |name: &str| match &module {
-            Some(module) => format!("{module}.{name}"),
+        let file = self.file(function);
+        let in_module = |name: &str| match file {
+            Some(file) => format!("{}.{name}", module_name(file)),
             None => name.to_owned(),
         };
-        let mut in_same_file = (others.map(|&other| self.symbols.identity(other)))
+        let mut alike = (others.map(|&other| self.symbols.identity(other)))
             .filter(|&other| other.real_file() == identity.real_file());
-        let Some(twin) = in_same_file.next() else { return in_module(short) };
+        let Some(twin) = alike.next() else { return in_module(short) };
         match (identity.line.filter(|&line| line > 0), identity.object) {
             (Some(line), _) => format!("{}:{line}", in_module(short)),
             (None, Some(object)) if twin.name == identity.name => {
                 format!("{} ({})", in_module(short), base_name(object))
             }
-            // Overloads and instances of a template differ only in what the short name leaves out.
-            _ => in_module(identity.name),
+            _ => in_module(of_overload),
         }
     }
 }
@@ -118,83 +134,6 @@ fn module_name(file: &str) -> String {
     let stem = file.strip_suffix(extension).unwrap_or(file);
     let dotted = stem.trim_start_matches(['/', '\\']).replace(['/', '\\'], ".");
     dotted.strip_suffix(".__init__").unwrap_or(&dotted).to_owned()
-}
-
-/// A name as its language writes it: `builtins.sum` for `<built-in method builtins.sum>`, and
-/// `list.sort` for `<method 'sort' of 'list' objects>`. Other names stay as they are.
-pub fn plain_name(name: &str) -> Cow<'_, str> {
-    let Some(inner) = name.strip_prefix('<').and_then(|name| name.strip_suffix('>')) else {
-        return name.into();
-    };
-    let of_class = inner.strip_prefix("method '").and_then(|it| it.strip_suffix("' objects"));
-    if let Some((method, class)) = of_class.and_then(|it| it.split_once("' of '")) {
-        return format!("{class}.{method}").into();
-    }
-    let prefixes = ["built-in method ", "built-in function ", "function "];
-    match prefixes.iter().find_map(|prefix| inner.strip_prefix(prefix)) {
-        // An address may follow, as in `<built-in method __new__ of type object at 0x7f…>`.
-        Some(rest) => rest.split(' ').next().unwrap_or(rest).into(),
-        None => name.into(),
-    }
-}
-
-fn short_name(name: &str) -> Cow<'_, str> {
-    /// Stripping takes quadratic time, and no compiler writes a name this long.
-    const LONGEST_STRIPPED: usize = 4096;
-    let plain = plain_name(name);
-    if plain != name {
-        return plain;
-    }
-    let name = without_import_path(name);
-    if name.contains("%2e") {
-        // Go's linker escapes the dot in the last part of `gopkg.in/yaml.v3`.
-        return name.replace("%2e", ".").into();
-    }
-    if name.len() > LONGEST_STRIPPED || !name.contains(['<', '(']) {
-        return name.into();
-    }
-    let stripped = strip_signature(name);
-    // The name of a C++ template function starts with its return type.
-    let has_return_type =
-        name.contains(">(") && !stripped.contains(['(', '<']) && !stripped.contains("operator");
-    match stripped.rsplit_once(' ') {
-        Some((_, function)) if has_return_type => function.to_owned().into(),
-        _ => without_trait(&stripped).unwrap_or(stripped).into(),
-    }
-}
-
-/// `a::Cart::drop` of Rust's `<&a::Cart as b::Drop>::drop`. Where the type is a parameter, as in
-/// `<T as b::Drop>::drop`, the trait says more.
-fn without_trait(name: &str) -> Option<String> {
-    let (inner, method) = name.strip_prefix('<')?.rsplit_once(">::")?;
-    let (of_type, of_trait) = inner.rsplit_once(" as ").unwrap_or((inner, inner));
-    let of_type = of_type.trim_start_matches('&').trim_start_matches("mut ");
-    let owner = if of_type.len() == 1 { of_trait } else { of_type };
-    Some(format!("{owner}::{method}"))
-}
-
-/// `http.Get` of Go's `net/http.Get`, and `Map.get` of Java's `java/util/Map.get` or
-/// `java.util.Map.get`.
-fn without_import_path(name: &str) -> &str {
-    let end = name.find(|c: char| !(c.is_alphanumeric() || "_-.%/".contains(c)));
-    match name[..end.unwrap_or(name.len())].rsplit_once('/') {
-        Some((path, rest)) if !path.is_empty() && rest.contains('.') => &name[path.len() + 1..],
-        Some(_) => name,
-        None => without_java_package(name),
-    }
-}
-
-/// A package has two or more parts in lower case, and a class and a method follow it. With one part
-/// it could be Go's `bytes.Buffer.Len`.
-fn without_java_package(name: &str) -> &str {
-    let is_package = |part: &&str| {
-        part.starts_with(|c: char| c.is_ascii_lowercase())
-            && part.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
-    };
-    let parts = name.split('.').take_while(is_package).count();
-    let rest = name.splitn(parts + 1, '.').nth(parts).unwrap_or_default();
-    let is_method = rest.starts_with(|c: char| c.is_uppercase() || c == '$') && rest.contains('.');
-    if parts >= 2 && is_method { rest } else { name }
 }
 
 #[cfg(test)]

@@ -2,19 +2,26 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::{Error, base_name, folded_path, is_windows_path, without_long_path_prefix};
+use super::printed;
+use crate::{Error, Identity, base_name, folded_path, is_windows_path, without_long_path_prefix};
+
+/// What reports put where they cut a name.
+const ELLIPSIS: char = '…';
 
 /// A glob with `*`, `?` and `[…]`, as in Python's `fnmatch`.
 ///
 /// It is tried on a function's bare name and on its [label](crate::Profile::label). A pattern with a
 /// lone `:` is also tried on `file:name` and `object:name`, with the whole path and with its last
 /// part, and a pattern with a separator on those and on the paths alone. Against a path from
-/// Windows, either separator and either letter case match.
+/// Windows, either separator and either letter case match. A pattern that selects no function in
+/// these ways is tried on the names that reports print.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     glob: Glob,
     /// For a pattern that names a place, its form for [folded](folded_path) Windows paths.
     folded: Option<Glob>,
+    /// What is tried on the names that reports print, once the pattern is [widened](Self::widened).
+    printed: Option<Glob>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +70,30 @@ impl Pattern {
         };
         let names_a_place = text.contains(['/', '\\']) || text.replace("::", "").contains(':');
         let folded = if names_a_place { Some(compile(&with_place_folded(text))?) } else { None };
-        Ok(Self { glob: compile(text)?, folded })
+        Ok(Self { glob: compile(text)?, folded, printed: None })
+    }
+
+    /// The same pattern, which also matches the names that reports and pictures print. Where those
+    /// were cut, `…` stands for any text.
+    pub(crate) fn widened(&self) -> Self {
+        let mut printed = Some(self.glob.clone());
+        if self.text().contains(ELLIPSIS) {
+            let pieces: Vec<String> = self.text().split(ELLIPSIS).map(globset::escape).collect();
+            printed = Glob::new(&pieces.join("*")).ok();
+        }
+        Self { printed, ..self.clone() }
+    }
+
+    /// Whether the pattern is widened, and matches a function as some report prints it.
+    pub(crate) fn matches_printed(&self, function: Identity<'_>) -> bool {
+        let Some(glob) = &self.printed else { return false };
+        printed::names(function).iter().any(|name| {
+            // The forms with places are many, so they are tried only for a name that was pasted.
+            let may_have_place = self.text().contains(name) || self.text().contains(ELLIPSIS);
+            glob.matches(name)
+                || (may_have_place
+                    && printed::with_places(name, function).iter().any(|it| glob.matches(it)))
+        })
     }
 
     /// The pattern as it was given.

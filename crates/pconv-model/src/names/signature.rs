@@ -9,11 +9,8 @@ pub fn strip_signature(name: &str) -> String {
     while let Some(c) = rest.chars().next() {
         let operator = if kept.ends_with("operator") { operator_length(rest) } else { 0 };
         let before = kept.strip_suffix("::").filter(|_| c == '<').unwrap_or(&kept);
-        let follows_name = before.ends_with(|c: char| c.is_alphanumeric() || "_]>".contains(c))
-            || before
-                .rsplit_once("operator")
-                .is_some_and(|(_, op)| op.len() == operator_length(op));
-        match group_length(rest).filter(|_| follows_name && operator == 0) {
+        let opens_group = operator == 0 && matches!(c, '(' | '<') && ends_in_name(before);
+        match opens_group.then(|| group_length(rest)).flatten() {
             Some(length) => {
                 kept.truncate(before.len());
                 rest = &rest[length..];
@@ -27,6 +24,11 @@ pub fn strip_signature(name: &str) -> String {
         }
     }
     kept
+}
+
+fn ends_in_name(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_alphanumeric() || "_]>".contains(c))
+        || text.rsplit_once("operator").is_some_and(|(_, op)| op.len() == operator_length(op))
 }
 
 /// The length of the C++ operator that `text` starts with.

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use super::imports::{IMPORTS, function_of};
+use super::joins::flows;
 use super::paths::{ALL, PathTree};
-use crate::{Attribution, Cost, Origin};
+use crate::{Attribution, Cost, Identity, Origin, Unit};
 
 /// Functions below this share are never candidates.
 const LEAST_TOTAL: f64 = 0.005;
@@ -15,6 +16,11 @@ const MAX_CANDIDATES: usize = 2000;
 const LEADING_CHARGE: f64 = 0.04;
 /// Own callers that lead to those with this share show how they are reached.
 const LEAST_LEAD: f64 = 0.01;
+/// A caller that each stack leaves by more than this many different calls is a dispatcher, such as a
+/// decorator that many functions share. Its box would tie their chain into a star.
+const MOST_EXITS: f64 = 2.5;
+/// From this many samples on, other people's code gets no box for a single one.
+const SEVERAL_SAMPLES: Cost = 10;
 /// Lesser own functions, imports, ways into libraries and hot functions come next.
 const NOTABLE_CHARGE: f64 = 0.025;
 const NOTABLE_IMPORTS: f64 = 0.02;
@@ -60,9 +66,11 @@ impl Candidates {
         let at_least = |share: f64| ((whole as f64 * share) as Cost).max(1);
 
         let mut items: Vec<usize> = (IMPORTS..totals.len()).collect();
+        let is_sampled = attribution.event().unit == Unit::Samples && whole >= SEVERAL_SAMPLES;
         items.retain(|&item| {
+            let is_chance = is_sampled && totals[item] == 1 && origins[item] != Origin::Own;
             let is_placeholder = identity(item).is_some_and(|it| is_placeholder(it.name));
-            totals[item] >= at_least(LEAST_TOTAL) && !is_placeholder
+            totals[item] >= at_least(LEAST_TOTAL) && !is_placeholder && !is_chance
         });
         let sums = Sums::new(paths, &origins);
         items.sort_by_key(|&item| {
@@ -97,12 +105,16 @@ impl Candidates {
             origin: origins[item],
             is_nameless: identity(item).is_some_and(|it| is_nameless(it.name)),
         };
+        let tree = paths.keeping(|item| number_of[item]);
+        let mut callers = ranked(&|item| above(leads[item], LEAST_LEAD));
+        callers.retain(|&number| !identity(items[number]).is_some_and(Identity::has_no_source));
+        drop_dispatchers(&tree, items.len(), &mut callers);
         Self {
             list: items.iter().map(candidate).collect(),
-            tree: paths.keeping(|item| number_of[item]),
+            tree,
             whole,
             leading: ranked(&|item| above(sums.charged[item], LEADING_CHARGE)),
-            callers: ranked(&|item| above(leads[item], LEAST_LEAD)),
+            callers,
             notable: ranked(&notable_cost),
         }
     }
@@ -154,6 +166,21 @@ fn leads(paths: &PathTree, origins: &[Origin], is_leading: &dyn Fn(usize) -> boo
         }
     }
     own.totals(origins.len())
+}
+
+/// Takes the dispatchers out of `callers`, which are some of the tree's `items`.
+fn drop_dispatchers(tree: &PathTree, items: usize, callers: &mut Vec<usize>) {
+    let mut is_caller = vec![false; items];
+    for &caller in callers.iter() {
+        is_caller[caller] = true;
+    }
+    let tree = tree.keeping(|item| is_caller[item].then_some(item));
+    let mut leaving = vec![0.0; items];
+    for ((from, _), flow) in flows(&tree) {
+        leaving[from] += flow.cost as f64;
+    }
+    let totals = tree.totals(items);
+    callers.retain(|&caller| leaving[caller] <= MOST_EXITS * totals[caller] as f64);
 }
 
 /// Whether a frame stands for no function in particular.

@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 
 use self::candidates::Candidates;
 pub use self::imports::loads_modules;
-use self::imports::{IMPORTS, function_of};
+use self::imports::{IMPORTS, function_of, item_of};
 use self::joins::{Joins, flows};
 use self::paths::ALL;
 use crate::{Attribution, CallGraph, Cost, Figure, FunctionId};
@@ -40,6 +40,8 @@ pub struct OverviewBox {
     pub part: Part,
     /// Cost while it is on the stack.
     pub total: Figure,
+    /// The self cost of its function.
+    pub self_cost: Figure,
     /// The cost that stays in it: that of the stacks on which no other box follows it.
     pub here: Figure,
     /// The charged cost of an own function.
@@ -149,6 +151,13 @@ impl<'a> Outline<'a> {
         // A function's total includes its part in imports, as it does in every other view.
         let totals = tree_with(&vec![false; costs.len()]).totals(items.len());
 
+        let mut self_costs = vec![0; items.len()];
+        for (node, cost) in costs.iter().enumerate() {
+            if let Some(number) = number_of[item_of(attribution.function(node))] {
+                self_costs[number] += cost;
+            }
+        }
+
         let mut overview = Overview::default();
         for (number, &item) in items.iter().enumerate().skip(first) {
             let (part, total) = match function_of(item) {
@@ -159,6 +168,7 @@ impl<'a> Outline<'a> {
             overview.boxes.push(OverviewBox {
                 part,
                 total,
+                self_cost: figure(self_costs[number]),
                 here: figure(here[number]),
                 charged: function_of(item).and_then(|function| attribution.charged(function)),
                 calls: None,
@@ -199,6 +209,7 @@ impl Overview {
                 && let Some(node) = graph.stated(function)
             {
                 it.total = node.total;
+                it.self_cost = node.self_figure();
                 it.calls = node.calls;
                 within(&mut it.here, it.total);
             }
@@ -207,12 +218,14 @@ impl Overview {
             let [from, to] = [self.boxes[join.from], self.boxes[join.to]];
             within(&mut join.total, from.total);
             within(&mut join.total, to.total);
-            // Where one call brings all of a function's cost, the join is that call.
+            // Where one call brings all of a function's cost, or about what the join was estimated
+            // at, the join is that call.
             if let (Part::Function(caller), Part::Function(callee)) = (from.part, to.part)
                 && graph.stated(caller).is_some()
                 && let Some((_, call)) =
                     graph.callees(caller.index()).find(|it| it.0 == callee.index())
-                && call.total == to.total
+                && (call.total == to.total
+                    || (!join.skips_frames && graph.bears_out(call.total, join.total)))
             {
                 join.total = call.total;
             }

@@ -156,11 +156,20 @@ impl Profile {
     /// name a package. Where several match, the longest decides.
     pub fn set_origins(&mut self, own: &[Pattern], library: &[Pattern]) {
         self.header.ownership = self.header.ownership.settled(self);
-        let ownership = &mut self.header.ownership;
         for (patterns, origin) in [(own, Origin::Own), (library, Origin::Library)] {
-            ownership.overrules.extend(patterns.iter().map(|pattern| (pattern.clone(), origin)));
+            for pattern in patterns {
+                let is_printed = self.knows_only_as_printed(pattern);
+                let pattern = if is_printed { pattern.widened() } else { pattern.clone() };
+                self.header.ownership.overrules.push((pattern, origin));
+            }
         }
-        ownership.overrules.sort_by_key(|(pattern, _)| pattern.text().len());
+        self.header.ownership.overrules.sort_by_key(|(pattern, _)| pattern.text().len());
+    }
+
+    /// Whether a pattern names neither a function as it was recorded nor a package.
+    fn knows_only_as_printed(&self, pattern: &Pattern) -> bool {
+        !self.symbols.function_ids().any(|function| pattern.matches(self, function))
+            && !Packages::of(self).all().iter().any(|package| pattern.matches_text(&package.name))
     }
 }
 

@@ -46,6 +46,12 @@ impl<'a> Identity<'a> {
         self.object.filter(|object| is_real_path(object))
     }
 
+    /// Whether Python compiled the function from a string, as decorators do with their wrappers. Its
+    /// file is then a label in angle brackets.
+    pub(crate) fn has_no_source(self) -> bool {
+        self.file.is_some_and(|file| file.starts_with('<'))
+    }
+
     /// Whether cProfile recorded the function as one that is written in C.
     pub fn is_python_builtin(self) -> bool {
         self.file == Some(PYTHON_BUILT_INS)

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use pconv_model::{Cost, Figure, LineCost, base_name};
+use pconv_model::{Cost, Figure, LineCost, base_name, short_name};
 use unicode_width::UnicodeWidthStr;
 
 use super::annotation::Annotation;
@@ -18,13 +18,16 @@ const TAB_STOP: usize = 4;
 /// Code inlined from another file gets a table if it has one part in this many of its function's
 /// total. An optimised Rust function has lines in dozens of files.
 const LEAST_INLINED_PART: Cost = 100;
+/// A line that only calls inlined code has no cost of its own, and may still be the culprit. So in
+/// the own file of a function with such code, gaps of up to this many lines are shown.
+const GAP_AMONG_INLINED: u32 = 30;
 
 impl Reportable for Annotation<'_> {
     fn report(&self, _: Request) -> Report {
         let mut report = Report::new(self.title);
         report.facts(headline(self.graph, self.nodes.len(), self.candidates, Some(self.order)));
         for &node in &self.nodes {
-            let name = self.graph.identity(node).name;
+            let name = short_name(self.graph.identity(node).name);
             report.heading(format!("{name}: {}", self.figures(node)));
             if let Some(hottest) = self.hottest_line(node) {
                 report.facts([("Hottest line", hottest)]);
@@ -81,6 +84,7 @@ impl Annotation<'_> {
         files.sort_by_key(|lines| Reverse((is_own(lines[0].file), size(lines))));
 
         let least = self.graph.node(node).total.cost.saturating_abs() / LEAST_INLINED_PART;
+        let has_inlined = files.iter().any(|it| !is_own(it[0].file) && size(it) >= least);
         let mut left_out = 0;
         for lines in files {
             let file = lines[0].file;
@@ -93,7 +97,9 @@ impl Annotation<'_> {
             let heading =
                 if is_own(file) { path.to_owned() } else { format!("inlined from {path}") };
             let definition = function.line.filter(|&line| is_own(file) && line > 0);
-            let numbers = self.shown_lines(lines, definition, self.context);
+            // A gap of one line would take as much room as the line.
+            let gap = if is_own(file) && has_inlined { GAP_AMONG_INLINED } else { 1 };
+            let numbers = self.shown_lines(lines, definition, gap);
             report.table(self.source_table(lines, &numbers, heading, self.has_totals(node)));
         }
         if left_out > 0 {
@@ -104,22 +110,23 @@ impl Annotation<'_> {
         }
     }
 
-    /// The lines that have costs and, where there is a source, those around them.
+    /// The lines that have costs and, where there is a source, those around them and in gaps of up
+    /// to `gap` lines.
     fn shown_lines(
         &self,
         lines: &[LineCost<'_>],
         definition: Option<u32>,
-        context: u32,
+        gap: u32,
     ) -> BTreeSet<u32> {
+        let context = self.context;
         let mut shown: BTreeSet<u32> = lines.iter().filter_map(|cost| cost.line).collect();
         let Some(source) = self.source(lines[0].file) else { return shown };
         let last = u32::try_from(source.lines.len()).unwrap_or(u32::MAX);
         let mut done = 0;
         for line in shown.clone() {
             let end = line.saturating_add(context).min(last);
-            // A gap of one line would take as much room as the line.
             let start = line.saturating_sub(context).max(1);
-            let start = if done > 0 && start <= done + 2 { done + 1 } else { start };
+            let start = if done > 0 && start <= done + 1 + gap { done + 1 } else { start };
             shown.extend(start..=end);
             done = end;
         }

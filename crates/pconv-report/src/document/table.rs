@@ -63,8 +63,10 @@ pub enum Shorten {
     Never,
     /// At its start, which suits paths.
     Start,
-    /// At its end, which suits names.
+    /// At its end.
     End,
+    /// Around the part that names a function: first its signature goes, then its outer namespaces.
+    Name,
 }
 
 /// A column's heading and layout.
@@ -79,6 +81,11 @@ impl Column {
     /// A column aligned to the left, shortened at its end if need be.
     pub fn text(heading: impl Into<String>) -> Self {
         Self { heading: heading.into(), align: Align::Left, shorten: Shorten::End }
+    }
+
+    /// A column of functions' names.
+    pub(crate) fn function(heading: impl Into<String>) -> Self {
+        Self::text(heading).shortened(Shorten::Name)
     }
 
     /// A column aligned to the right and never shortened.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::iter;
 
+use pconv_model::short_name;
 use pconv_style::printable;
 use unicode_width::UnicodeWidthStr;
 
@@ -131,6 +132,9 @@ pub fn shorten(text: Cow<'_, str>, room: usize, side: Shorten) -> Cow<'_, str> {
     if side == Shorten::Never || text.width() <= room {
         return text;
     }
+    if side == Shorten::Name {
+        return Cow::Owned(shorten_name(&text, room));
+    }
     // Whole pieces are measured, since a character's width can depend on its neighbours.
     let fits = |piece: &str| piece.width() + ELLIPSIS.width() <= room;
     let cuts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
@@ -141,6 +145,21 @@ pub fn shorten(text: Cow<'_, str>, room: usize, side: Shorten) -> Cow<'_, str> {
         let last_fit = cuts.partition_point(|&at| fits(&text[..at])).saturating_sub(1);
         format!("{}{ELLIPSIS}", &text[..cuts[last_fit]])
     })
+}
+
+/// Cuts a function's name, and keeps the lines of a tree that lead up to it.
+fn shorten_name(text: &str, room: usize) -> String {
+    let name = text.trim_start_matches([' ', '│', '├', '└', '…']);
+    let indent = &text[..text.len() - name.len()];
+    let Some(left) = room.checked_sub(indent.width()).filter(|&left| left > 1) else {
+        return shorten(text.into(), room, Shorten::End).into_owned();
+    };
+    let short = short_name(name);
+    // A place in brackets is not worth more than the name before it.
+    let before_place = short.split(" (").next().unwrap_or_default();
+    let is_qualified = before_place.contains(['.', ':', '\\']);
+    let side = if is_qualified { Shorten::Start } else { Shorten::End };
+    format!("{indent}{}", shorten(short, left, side))
 }
 
 #[cfg(test)]
@@ -174,6 +193,14 @@ mod tests {
         ];
         let text = text_of(&functions("a_rather_long_function_name"), Some(37));
         assert_eq!(text.lines().collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_name_is_cut_around_its_function() {
+        let cut = |name: &'static str| shorten(name.into(), 20, Shorten::Name);
+        assert_eq!(cut("void a::Map<int, long>::at<int>(int) const"), "a::Map::at");
+        assert_eq!(cut("│ └ serde_json::de::Deserializer::parse"), "│ └ …rializer::parse");
+        assert_eq!(cut("a_rather_long_function_name"), "a_rather_long_funct…");
     }
 
     #[test]

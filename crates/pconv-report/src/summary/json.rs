@@ -47,6 +47,13 @@ struct Step<'a> {
     total: Number,
     exact: bool,
     skips_frames: bool,
+    call_site: Option<CallSite<'a>>,
+}
+
+#[derive(Serialize)]
+struct CallSite<'a> {
+    file: Option<&'a str>,
+    line: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -85,11 +92,16 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
             hot_line: summary.hot_lines.of(function).map(|line| HottestLine::new(event, line)),
         }
     });
+    let symbols = summary.graph.profile().symbols();
     let hot_path = summary.hot_path.steps(usize::MAX).into_iter().map(|step| Step {
         name: name(step.node.function),
         total: amount(step.node.total.cost),
         exact: step.node.total.exact,
         skips_frames: step.skips,
+        call_site: step.call_site.map(|site| CallSite {
+            file: symbols.file_at(site),
+            line: symbols.location(site).line,
+        }),
     });
     let hottest = summary.hottest.iter().map(|hot| Hot {
         name: name(hot.function),

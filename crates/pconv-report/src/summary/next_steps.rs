@@ -1,7 +1,7 @@
 //! The commands that look closer at what a summary found.
 
-use pconv_model::{FunctionId, Profile, base_name};
-use pconv_style::is_unprintable;
+use pconv_model::{FunctionId, Names, Pattern, Profile, base_name};
+use pconv_style::{is_unprintable, without_namespaces};
 use unicode_width::UnicodeWidthStr;
 
 use crate::shell::quoted;
@@ -15,10 +15,11 @@ const LONGEST_PATTERN: usize = 44;
 pub(super) fn commands(
     arguments: &[String],
     profile: &Profile,
+    names: &Names<'_>,
     function: FunctionId,
     width: usize,
 ) -> Vec<String> {
-    let pattern = pattern(profile, function);
+    let pattern = pattern(profile, names, function);
     // clap takes a value that starts with a dash for a flag.
     let with = |flag: &str| {
         format!("{flag}{}{}", if pattern.starts_with('-') { "=" } else { " " }, quoted(&pattern))
@@ -52,23 +53,25 @@ pub(super) fn commands(
 }
 
 /// A pattern that matches the function and, where that can be said briefly, none of its namesakes.
-fn pattern(profile: &Profile, function: FunctionId) -> String {
-    let symbols = profile.symbols();
-    let identity = symbols.identity(function);
-    let namesakes =
-        || symbols.function_ids().filter(|&it| symbols.identity(it).name == identity.name);
-    let mut choices = Vec::new();
-    if namesakes().count() > 1 {
-        let label = profile.label(function);
-        if label != identity.name {
-            choices.push(label.into_owned());
+fn pattern(profile: &Profile, names: &Names<'_>, function: FunctionId) -> String {
+    let identity = profile.symbols().identity(function);
+    let mut choices = vec![names.qualified(function), profile.label(function).into_owned()];
+    choices.extend(identity.file.map(|file| format!("{}:{}", base_name(file), identity.name)));
+    choices.push(without_namespaces(names.short(function)).to_owned());
+    let mut with_namesakes = None;
+    for choice in choices {
+        if quoted(&choice).width() > LONGEST_PATTERN || choice.contains(is_unprintable) {
+            continue;
         }
-        choices.extend(identity.file.map(|file| format!("{}:{}", base_name(file), identity.name)));
+        let matched = Pattern::new(&choice).map(|it| it.functions(profile)).unwrap_or_default();
+        if matched == [function] {
+            return choice;
+        }
+        if matched.contains(&function) {
+            with_namesakes.get_or_insert(choice);
+        }
     }
-    choices.push(identity.name.to_owned());
-    let fits =
-        |text: &String| quoted(text).width() <= LONGEST_PATTERN && !text.contains(is_unprintable);
-    choices.into_iter().find(fits).unwrap_or_else(|| {
+    with_namesakes.unwrap_or_else(|| {
         let is_plain = |it: char| it.is_ascii_graphic() && !r"*?[]{}\'".contains(it) || it == ' ';
         let start = identity.name.chars().take(LONGEST_PATTERN - 3);
         start.map(|it| if is_plain(it) { it } else { '*' }).chain(['*']).collect::<String>()

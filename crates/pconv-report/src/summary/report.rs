@@ -1,19 +1,20 @@
-//! A summary for people: at most 50 lines of 120 columns.
+//! A summary for people: at most 50 lines.
 
 use std::io::{self, Write};
 
-use pconv_model::{Figure, FunctionId, HotLine, base_name, with_separators};
-use pconv_style::printable;
+use pconv_model::{Figure, FunctionId, Hot, PathStep, base_name, with_separators};
+use pconv_style::{printable, without_namespaces};
 
 use super::figures::Summary;
 use super::{json, next_steps, samples};
 use crate::cells::{cost_cell, count_cell, idle_fact, name_and_place, optional_cell};
-use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten, write_text};
+use crate::document::{Block, Cell, Column, Report, Shorten, Table, shorten};
 use crate::json::write_json;
 use crate::words::count;
 use crate::{Reportable, Request};
 
 const LINES: usize = 50;
+/// The width that lists of threads, quoted source and commands keep to.
 const COLUMNS: usize = 120;
 /// The columns that the value of a fact may take, beside the longest name of one.
 const FACT_COLUMNS: usize = COLUMNS - 12;
@@ -23,10 +24,12 @@ const OWN_ROWS: usize = 6;
 const PACKAGE_ROWS: usize = 6;
 /// After the first few, rows under this share of the total are not worth a line.
 const LEAST_SHARE: f64 = 0.005;
-/// The columns that a name may take in a row that has three.
-const NAME_COLUMNS: usize = 30;
+/// A caller with this share of a function's self cost is named without a figure.
+const NEARLY_ALL: f64 = 0.9;
+/// The own function behind a hot one is named if it is charged with this share of it.
+const MOST: f64 = 0.5;
 const ALWAYS_LISTED: usize = 3;
-const OWN_HEADING: &str = "Own code, charged with the library code that it calls";
+const OWN_HEADING: &str = "Own code, with the library code that it calls";
 
 impl Reportable for Summary<'_> {
     fn report(&self, _: Request) -> Report {
@@ -46,9 +49,9 @@ impl Reportable for Summary<'_> {
         let tail = if commands.is_empty() { 0 } else { 2 + commands.len() };
         let used: usize = tables.iter().map(|(_, it)| LINES_ABOVE_TABLE + it.rows().len()).sum();
         let room = LINES.saturating_sub(head + used + tail + LINES_ABOVE_TABLE);
-        tables.insert(tables.len() - 1, ("Hot path, without wrappers", self.path_table(room)));
+        tables.insert(tables.len() - 1, ("Hot path", self.path_table(room)));
 
-        let mut report = Report::new(fitted(self.title, COLUMNS));
+        let mut report = Report::new(self.title);
         report.push(Block::Facts(facts));
         for (heading, table) in tables {
             if !table.rows().is_empty() {
@@ -70,11 +73,6 @@ impl Reportable for Summary<'_> {
 
     fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {
         write_json(&json::document(self), out)
-    }
-
-    fn write_text(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
-        let width = request.width.map_or(COLUMNS, |width| width.min(COLUMNS));
-        write_text(&self.report(request), Some(width), out)
     }
 }
 
@@ -98,8 +96,8 @@ impl Summary<'_> {
         }
         if !self.attribution.figure(0).exact {
             facts.push((
-                "Paths",
-                "estimated (~), since the input has calls but no stacks".to_owned(),
+                "Note",
+                "~ marks an estimate, since the input has calls but no stacks".to_owned(),
             ));
         }
         facts
@@ -135,13 +133,23 @@ impl Summary<'_> {
         let mut candidates = most_charged
             .map(|it| it.0)
             .into_iter()
-            .chain(self.hottest.iter().map(|it| it.function));
+            // V8's `(garbage collector)` and the like have no callers to look for.
+            .chain(self.hottest.iter().filter(|it| it.caller.is_some()).map(|it| it.function));
         match candidates.find(|&function| self.graph.stated(function).is_some()) {
-            Some(function) => {
-                next_steps::commands(arguments, self.graph.profile(), function, COLUMNS)
-            }
+            Some(function) => next_steps::commands(
+                arguments,
+                self.graph.profile(),
+                &self.names,
+                function,
+                COLUMNS,
+            ),
             None => Vec::new(),
         }
+    }
+
+    /// An estimate is given only once, as a share.
+    fn amount_cell(&self, figure: Figure) -> Cell {
+        if figure.exact { cost_cell(self.graph.event(), figure) } else { Cell::Empty }
     }
 
     fn percent_cell(&self, figure: Figure) -> Cell {
@@ -160,29 +168,31 @@ impl Summary<'_> {
         count_cell(self.graph.stated(function).and_then(|node| node.calls))
     }
 
-    /// Where a function's hottest line is: `models.py:12`.
-    fn line_place(&self, function: FunctionId, hot_line: HotLine<'_>) -> String {
-        let is_own_file = hot_line.file == self.attribution.symbols().identity(function).file;
+    /// Where a line of a function is: `models.py:12`.
+    fn line_place(&self, function: FunctionId, file: Option<&str>, line: u32) -> String {
+        let is_own_file = file == self.attribution.symbols().identity(function).file;
         let own_file = self.names.file(function).filter(|_| is_own_file);
-        match own_file.or(hot_line.file.map(base_name)) {
-            Some(file) => format!("{file}:{}", hot_line.line),
-            None => format!("line {}", hot_line.line),
+        match own_file.or(file.map(base_name)) {
+            Some(file) => format!("{file}:{line}"),
+            None => format!("line {line}"),
         }
     }
 
     /// The first own function's hottest line with its text.
     fn quote(&self) -> Option<String> {
         let (function, hot_line) = self.first_hot_line()?;
-        let place = self.line_place(function, hot_line);
+        let place = self.line_place(function, hot_line.file, hot_line.line);
         Some(fitted(&format!("{place}:  {}", self.hot_text.as_ref()?), COLUMNS))
     }
 
     fn own_table(&self) -> Table {
-        let figures = ["Charged", "%", "Total", "Calls"].map(Column::number);
-        let hottest = Column::text("Hottest line").shortened(Shorten::Start);
-        let mut table = Table::new(figures.into_iter().chain(name_and_place()).chain([hottest]));
         let rows = self.worth_listing(self.own.iter().map(|it| it.1), OWN_ROWS);
         let listed = &self.own[..rows.min(self.own.len())];
+        let has_amounts = listed.iter().all(|(_, charged)| charged.exact);
+        let figures = ["Cost", if has_amounts { "%" } else { "Cost" }, "Total", "Calls"];
+        let hottest = Column::text("Hottest line").shortened(Shorten::Start);
+        let columns = figures.map(Column::number).into_iter().chain(name_and_place());
+        let mut table = Table::new(columns.chain([hottest]));
         // Where every hottest line is in its function's own file, the places would say nothing new.
         let needs_places = listed.iter().any(|&(function, _)| {
             let file = self.attribution.symbols().identity(function).file;
@@ -191,11 +201,11 @@ impl Summary<'_> {
         for &(function, charged) in listed {
             let hottest = self.hot_lines.of(function).map(|line| {
                 let share = self.percent_cell(line.charged);
-                format!("{} ({})", self.line_place(function, line), share.shown())
+                format!("{} ({})", self.line_place(function, line.file, line.line), share.shown())
             });
             let total = self.graph.stated(function).map_or(charged, |node| node.total);
             table.push([
-                cost_cell(self.graph.event(), charged),
+                if has_amounts { self.amount_cell(charged) } else { Cell::Empty },
                 self.percent_cell(charged),
                 self.percent_cell(total),
                 self.calls_cell(function),
@@ -208,7 +218,8 @@ impl Summary<'_> {
     }
 
     fn package_table(&self, most: usize) -> Table {
-        let figures = ["Self", "%", "Total"].map(Column::number);
+        let share = if self.attribution.figure(0).exact { "%" } else { "Self" };
+        let figures = ["Self", share, "Total"].map(Column::number);
         let mut table =
             Table::new(figures.into_iter().chain(["Package", "Origin"].map(Column::text)));
         let mut rows = self.worth_listing(self.packages.iter().map(|it| it.self_cost), most);
@@ -221,9 +232,9 @@ impl Summary<'_> {
         for cost in listed {
             let package = &self.attribution.packages().all()[cost.package];
             table.push([
-                cost_cell(self.graph.event(), cost.self_cost),
+                self.amount_cell(cost.self_cost),
                 self.percent_cell(cost.self_cost),
-                self.percent_cell(cost.total),
+                if cost.total.exact { self.percent_cell(cost.total) } else { Cell::Empty },
                 Cell::text(&*package.name),
                 Cell::text(package.origin.name()),
             ]);
@@ -232,13 +243,23 @@ impl Summary<'_> {
             let sum = self.attribution.figure(others.iter().map(|it| it.self_cost.cost).sum());
             let name = format!("({} more)", with_separators(others.len() as u64));
             table.push([
-                cost_cell(self.graph.event(), sum),
+                self.amount_cell(sum),
                 self.percent_cell(sum),
                 Cell::Empty,
                 Cell::text(name),
             ]);
         }
         table
+    }
+
+    /// The line on which a step calls the next, unless that was inlined from another file.
+    fn call_place(&self, step: &PathStep) -> Option<String> {
+        let (function, site) = (step.node.function, step.call_site?);
+        let symbols = self.graph.profile().symbols();
+        let file = symbols.file_at(site)?;
+        let is_inlined = symbols.identity(function).file.is_some_and(|own| own != file);
+        let line = symbols.location(site).line.filter(|_| !is_inlined)?;
+        Some(self.line_place(function, Some(file), line))
     }
 
     fn path_table(&self, most: usize) -> Table {
@@ -250,42 +271,53 @@ impl Summary<'_> {
             let function = step.node.function;
             let gap = if step.skips { "… " } else { "" };
             table.push([
-                cost_cell(self.graph.event(), step.node.total),
+                self.amount_cell(step.node.total),
                 self.percent_cell(step.node.total),
                 Cell::text(format!("{gap}{}", self.names.short(function))),
-                optional_cell(self.names.place(function)),
+                optional_cell(self.call_place(&step).or_else(|| self.names.place(function))),
                 Cell::text(&*self.attribution.packages().package(function).name),
             ]);
         }
         table
     }
 
+    /// A name for a row that has three, and no place.
+    fn brief_name(&self, function: FunctionId) -> String {
+        without_namespaces(&self.names.qualified(function)).to_owned()
+    }
+
+    /// The main caller of a hot function, and the own function that it works for.
+    fn callers_of(&self, hot: &Hot) -> Option<String> {
+        let name = |function| self.brief_name(function);
+        let (caller, share) = hot.caller?;
+        let mut text = name(caller);
+        if share < NEARLY_ALL {
+            let mark = if hot.is_caller_exact { "" } else { "~" };
+            text += &format!(" ({mark}{:.0}%)", 100.0 * share);
+        }
+        if let Some((owner, share)) = hot.owner
+            && share >= MOST
+            && ![hot.function, caller].contains(&owner)
+        {
+            text += &format!(", for {}", name(owner));
+        }
+        Some(text)
+    }
+
     fn hottest_table(&self) -> Table {
         let figures = ["Self", "%", "Calls"].map(Column::number);
         let mut table = Table::new(
-            figures.into_iter().chain(["Function", "Mostly called by"].map(Column::text)),
+            figures
+                .into_iter()
+                .chain([Column::function("Function"), Column::text("Mostly called by")]),
         );
-        let mark = self.attribution.figure(0).mark();
-        // The end of a long name says the most: `…::Deserializer::parse_str`.
-        let name =
-            |function| shorten(self.names.distinct(function).into(), NAME_COLUMNS, Shorten::Start);
-        let with_share = |(function, share): (FunctionId, f64)| {
-            format!("{} ({mark}{:.0}%)", name(function), 100.0 * share)
-        };
         for hot in &self.hottest {
-            let mut callers = hot.caller.map(with_share).unwrap_or_default();
-            let is_new = |&(owner, _): &(FunctionId, f64)| {
-                owner != hot.function && hot.caller.is_some_and(|(caller, _)| caller != owner)
-            };
-            if let Some(owner) = hot.owner.filter(is_new) {
-                callers += &format!(", for {}", with_share(owner));
-            }
             table.push([
                 cost_cell(self.graph.event(), hot.self_cost),
                 self.percent_cell(hot.self_cost),
                 self.calls_cell(hot.function),
-                Cell::text(name(hot.function)),
-                Cell::text(callers),
+                Cell::text(self.brief_name(hot.function)),
+                optional_cell(self.callers_of(hot)),
             ]);
         }
         table

@@ -41,7 +41,7 @@ impl Listing<'_> {
         let calls = self.has_calls.then_some("Calls");
         let place = self.has_places.then(|| Column::text("Where").shortened(Shorten::Start));
         let figures = figures.into_iter().chain(calls).map(Column::number);
-        Table::new(figures.chain([Column::text("Function")]).chain(place))
+        Table::new(figures.chain([Column::function("Function")]).chain(place))
     }
 
     /// From the total on.

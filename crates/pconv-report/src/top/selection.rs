@@ -177,7 +177,7 @@ fn filter(
 ) -> Result<(), Error> {
     let mut kept = vec![false; listing.rows().len()];
     for pattern in patterns {
-        let functions = whole.symbols().function_ids().filter(|&id| pattern.matches(whole, id));
+        let functions = pattern.functions(whole).into_iter();
         let rows = listing.rows().iter().filter(|row| pattern.matches_text(&row.standard_name()));
         let mut nodes: Vec<usize> = functions.map(&node_of).collect();
         if nodes.is_empty() {

@@ -105,12 +105,24 @@ pub struct Step {
     /// The function.
     #[serde(flatten)]
     pub function: Name,
-    /// Its total on this path.
+    /// Its total on this path, or its stated total if about all of that is on the path.
     pub total: f64,
     /// Whether the input determines these costs. If not, they are estimates.
     pub exact: bool,
     /// Whether frames are left out before it.
     pub skips_frames: bool,
+    /// Where it calls the next frame, if the profile has that line.
+    pub call_site: Option<CallSite>,
+}
+
+/// The line of a call.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// Its file, which differs from the function's where code was inlined.
+    pub file: Option<String>,
+    /// Its number.
+    pub line: u32,
 }
 
 /// One of the hottest functions in a summary.
