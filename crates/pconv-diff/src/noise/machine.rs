@@ -6,7 +6,7 @@
 //!
 //! Speeds are logarithms here, so that a shift of 0.1 is a slowdown of about 10%.
 
-use super::ByRun;
+use super::by_run::ByRun;
 use crate::stats::{median, standard_error, weighted_median};
 use crate::{Figures, Sides};
 

@@ -3,10 +3,12 @@
 //! Interruptions and samples fall on a function in proportion to its cost, so its variance grows
 //! with its cost too. Costs are compared as square roots, in which all functions scatter alike.
 
+mod by_run;
 mod machine;
 
 use pconv_model::{Cost, Event, Unit};
 
+pub(crate) use self::by_run::ByRun;
 use self::machine::{Machine, Timing};
 use crate::sides::Direction;
 use crate::stats::{Trimmed, chance_of_being_apart, median, pooled_variance, student_tail};
@@ -25,33 +27,6 @@ const LEAST_TIMED_SHARE: f64 = 0.001;
 const BORROWED_FREEDOM: usize = 12;
 /// The least standard error, for runs that are copies of each other.
 const LEAST_ERROR: f64 = 0.001;
-
-/// A value for each run of each side.
-pub(crate) type ByRun<T> = Sides<Vec<T>>;
-
-impl ByRun<Option<Figures>> {
-    /// One of a function's costs, which is zero where it did not run.
-    pub(crate) fn costs(self, cost: fn(Figures) -> Cost) -> ByRun<f64> {
-        self.map(|runs| runs.iter().map(|figures| figures.map_or(0, cost) as f64).collect())
-    }
-}
-
-impl ByRun<f64> {
-    /// Combines these values with others, run by run.
-    pub(crate) fn with(&self, other: &Self, combine: fn(f64, f64) -> f64) -> Self {
-        self.as_ref().zip(other.as_ref()).map(|(ours, theirs)| {
-            ours.iter().zip(theirs).map(|(&ours, &theirs)| combine(ours, theirs)).collect()
-        })
-    }
-
-    fn minus(&self, other: &Self) -> Self {
-        self.with(other, |ours, theirs| ours - theirs)
-    }
-
-    pub(crate) fn medians(&self) -> Sides<f64> {
-        self.as_ref().map(|side| median(side.iter().copied()))
-    }
-}
 
 /// A cost in each run.
 pub(crate) struct Measured {
