@@ -3,7 +3,7 @@ description: Profiles a pull request and its base in turns, compares them, and f
 
 inputs:
   command:
-    description: Shell command that profiles one run, and writes the profile to the file $PROFILE.
+    description: Shell command that does one run. pconv profiles it, unless it writes its own profile to the file $PROFILE.
     required: true
   setup:
     description: Shell command that runs once in each checkout first, such as a build.
@@ -11,6 +11,9 @@ inputs:
   runs:
     description: How many runs to profile on each side.
     default: "5"
+  max-runs:
+    description: While the verdict is inconclusive, go on up to this many. Left empty, it is 20, or `runs` if that is more.
+    default: ""
   fail-over:
     description: The growth, in percent, over which the step fails.
     default: "10"
@@ -18,7 +21,7 @@ inputs:
     description: Whether an inconclusive verdict fails the step too.
     default: "false"
   flags:
-    description: More flags for `pconv diff`, separated by spaces.
+    description: More flags for `pconv run`, which takes those of `pconv diff`, separated by spaces.
     default: ""
   base:
     description: The commit to compare with. A pull request's merge commit has its base as first parent.
@@ -30,71 +33,81 @@ outputs:
     value: ${{ steps.compare.outputs.verdict }}
   folder:
     description: The folder with the runs, and with diff.md, diff.json, diff.svg and diff.html.
-    value: ${{ steps.profile.outputs.folder }}
+    value: ${{ steps.compare.outputs.folder }}
 
 runs:
   using: composite
   steps:
-    - name: Install pconv
+    - name: Look for pconv
+      id: look
       shell: bash
       run: |
-        command -v pconv || cargo install --locked --path "$GITHUB_ACTION_PATH/crates/pconv"
+        command -v pconv && exit
+        cd "$GITHUB_ACTION_PATH"
+        sources=$(find Cargo.toml Cargo.lock crates -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "key=pconv-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$sources" >> "$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/pconv/bin" >> "$GITHUB_PATH"
 
-    - name: Profile both sides in turns
-      id: profile
+    - name: Restore pconv
+      id: cache
+      if: steps.look.outputs.key
+      uses: actions/cache/restore@v5
+      with:
+        key: ${{ steps.look.outputs.key }}
+        path: ${{ runner.temp }}/pconv/bin
+
+    - name: Build pconv
+      if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      env:
-        PCONV_BASE: ${{ inputs.base }}
-        PCONV_COMMAND: ${{ inputs.command }}
-        PCONV_RUNS: ${{ inputs.runs }}
-        PCONV_SETUP: ${{ inputs.setup }}
       run: |
-        if ! commit=$(git rev-parse --quiet --verify "$PCONV_BASE^{commit}"); then
-          echo "::error::The checkout lacks the base commit. Give actions/checkout fetch-depth: 2."
-          exit 1
-        fi
-        folder=$(mktemp -d "$RUNNER_TEMP/profiles.XXXXXX")
-        checkout=$(mktemp -d "$RUNNER_TEMP/base.XXXXXX")
-        echo "folder=$folder" >> "$GITHUB_OUTPUT"
-        mkdir "$folder/base" "$folder/new"
-        git worktree add --quiet --detach "$checkout" "$commit"
-        trap 'git worktree remove --force "$checkout"' EXIT
+        # The project's toolchain, Cargo settings and flags are not meant for pconv.
+        cd "$RUNNER_TEMP"
+        unset RUSTFLAGS CARGO_BUILD_TARGET CARGO_TARGET_DIR
+        rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+        rustup toolchain install "$rust" --profile minimal --no-self-update
+        rustup run "$rust" cargo install --locked --root pconv --target-dir pconv/target \
+          --path "$GITHUB_ACTION_PATH/crates/pconv"
 
-        # Runs a command in a checkout, with $PROFILE set.
-        within() {
-          (cd "$1" && PROFILE=$2 bash -eo pipefail -c "$3")
-        }
-        for side in "$checkout" "$PWD"; do
-          within "$side" /dev/null "$PCONV_SETUP"
-          # The first run fills caches, so it is not compared.
-          within "$side" "$folder/warm-up" "$PCONV_COMMAND"
-          rm -f "$folder/warm-up"
-        done
-        for run in $(seq "$PCONV_RUNS"); do
-          within "$checkout" "$folder/base/$run" "$PCONV_COMMAND"
-          within "$PWD" "$folder/new/$run" "$PCONV_COMMAND"
-        done
+    # It is saved before the comparison, since a job that fails saves no cache at its end.
+    - name: Save pconv
+      if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        key: ${{ steps.look.outputs.key }}
+        path: ${{ runner.temp }}/pconv/bin
 
     - name: Compare
       id: compare
       shell: bash
       env:
+        PCONV_BASE: ${{ inputs.base }}
+        PCONV_COMMAND: ${{ inputs.command }}
         PCONV_FAIL_INCONCLUSIVE: ${{ inputs.fail-inconclusive }}
         PCONV_FAIL_OVER: ${{ inputs.fail-over }}
         PCONV_FLAGS: ${{ inputs.flags }}
-        PCONV_FOLDER: ${{ steps.profile.outputs.folder }}
+        PCONV_MAX_RUNS: ${{ inputs.max-runs }}
+        PCONV_RUNS: ${{ inputs.runs }}
+        PCONV_SETUP: ${{ inputs.setup }}
       run: |
-        read -ra flags <<< "${PCONV_FLAGS//$'\n'/ }"
-        if [ "$PCONV_FAIL_INCONCLUSIVE" = true ]; then
-          flags+=(--fail-inconclusive)
+        folder=$(mktemp -d "$RUNNER_TEMP/profiles.XXXXXX")
+        echo "folder=$folder" >> "$GITHUB_OUTPUT"
+        flags=(--base "$PCONV_BASE" --runs "$PCONV_RUNS" --fail-over "$PCONV_FAIL_OVER" --save "$folder")
+        # A script may write to $PROFILE without the command's saying so.
+        if [[ $PCONV_COMMAND =~ \$\{?PROFILE ]]; then flags+=(--with self); else flags+=(--with any); fi
+        [ -z "$PCONV_MAX_RUNS" ] || flags+=(--max-runs "$PCONV_MAX_RUNS")
+        [ "$PCONV_FAIL_INCONCLUSIVE" != true ] || flags+=(--fail-inconclusive)
+        if [ -n "$PCONV_SETUP" ]; then
+          printf '%s\n' "PROFILE=/dev/null; export PROFILE" "$PCONV_SETUP" > "$folder.setup"
+          flags+=(--setup "bash -eo pipefail \"$folder.setup\"")
         fi
-        cd "$PCONV_FOLDER"
+        read -ra more <<< "${PCONV_FLAGS//$'\n'/ }"
+
         status=0
-        pconv diff base new --fail-over "$PCONV_FAIL_OVER" "${flags[@]}" \
-          -o - -o diff.md -o diff.json -o diff.svg -o diff.html || status=$?
-        if [ -f diff.md ]; then
-          cat diff.md >> "$GITHUB_STEP_SUMMARY"
-          verdict=$(sed -n '1s/^## Gate \([a-z]*\).*/\1/p' diff.md)
+        pconv run "${flags[@]}" "${more[@]}" -o - -o "$folder/diff.md" -o "$folder/diff.json" \
+          -o "$folder/diff.svg" -o "$folder/diff.html" -- bash -eo pipefail -c "$PCONV_COMMAND" || status=$?
+        if [ -f "$folder/diff.md" ]; then
+          cat "$folder/diff.md" >> "$GITHUB_STEP_SUMMARY"
+          verdict=$(sed -n '1s/^## Gate \([a-z]*\).*/\1/p' "$folder/diff.md")
           echo "verdict=$verdict" >> "$GITHUB_OUTPUT"
         fi
         exit "$status"

@@ -32,6 +32,7 @@ export default [
       ],
     },
   },
+  { files: ["crates/**/*.cjs"], languageOptions: { globals: globals.node } },
   {
     // Tests run in Node and hand functions to the page.
     files: ["tests/**/*.js"],

@@ -6,10 +6,11 @@ use std::path::Path;
 
 use crate::support::{Run, Runner, Scratch, program, require_python, require_tool, root};
 
-const QUICK: &str = "def work():\n    return sum(range(1000))\nwork()\n";
-const SLOW: &str = "def work():\n    return sum(range(1000))\nwork()\n\
-                    def audit():\n    return -1 in iter(range(2_000_000))\naudit()\n";
-const NOTHING: &str = "pass\n";
+const QUICK: &str = "import time\ndef work():\n    time.sleep(0.05)\nwork()\n";
+const SLOW: &str = "import time\ndef work():\n    time.sleep(0.05)\nwork()\n\
+                    def audit():\n    time.sleep(0.5)\naudit()\n";
+/// A command as the action has always taken it.
+const WRITES_PROFILE: &str = "python3 -m cProfile -o \"$PROFILE\" bench.py";
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
@@ -101,11 +102,8 @@ impl Project {
 
         self.scratch.write("outputs", "");
         let mut last = None;
-        for step in action.split("    - name: ").skip(1) {
-            let outputs = self.scratch.read("outputs");
-            for (name, value) in outputs.lines().filter_map(|line| line.split_once('=')) {
-                values.insert(format!("steps.profile.outputs.{name}"), value.to_owned());
-            }
+        // The steps with a condition install pconv, which is on the `PATH` already.
+        for step in action.split("    - name: ").skip(1).filter(|step| !step.contains("  if: ")) {
             let mut shell = (self.shell(&blocks(step, "run: |")[0]))
                 .env("RUNNER_TEMP", self.scratch.root())
                 .env("GITHUB_OUTPUT", self.scratch.path("outputs"))
@@ -122,10 +120,11 @@ impl Project {
 
     fn run_gitlab(&self, event_type: &str) -> Run {
         let steps = blocks(&recipe("GitLab CI"), "- |");
-        assert_eq!(steps.len(), 3, "install, profile and compare");
+        assert_eq!(steps.len(), 2, "install and compare");
         (self.shell(&steps.join("\n")))
             .env("CI_MERGE_REQUEST_EVENT_TYPE", event_type)
             .env("CI_MERGE_REQUEST_DIFF_BASE_SHA", &self.fork)
+            .env("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &self.fork)
             .run()
     }
 }
@@ -147,12 +146,13 @@ fn the_action_fails_a_slower_change_and_writes_the_summary() {
     let project = Project::new(QUICK, None, Some(SLOW));
     assert_exit(&project.run_action(&[]), 3);
     let summary = project.scratch.read("summary.md");
-    assert!(summary.starts_with("## Gate failed") && summary.contains("bench.py:4"), "{summary}");
+    assert!(summary.starts_with("## Gate failed") && summary.contains("audit"), "{summary}");
     assert!(project.scratch.read("outputs").ends_with("verdict=failed\n"));
     assert_eq!(project.git("worktree list").text().lines().count(), 1);
 
-    let project = Project::new(SLOW, None, Some(NOTHING));
-    assert_exit(&project.run_action(&[("runs", "2"), ("fail-inconclusive", "true")]), 0);
+    let project = Project::new(SLOW, None, Some(QUICK));
+    let inputs = [("runs", "2"), ("fail-inconclusive", "true"), ("command", WRITES_PROFILE)];
+    assert_exit(&project.run_action(&inputs), 0);
     assert!(project.scratch.read("outputs").ends_with("verdict=passed\n"));
 }
 
@@ -162,10 +162,22 @@ fn the_author_is_not_blamed_for_what_the_target_gained_meanwhile() {
         return;
     }
     // Counts of calls leave noise no say in this.
-    let calls = [("runs", "1"), ("flags", "--event calls")];
+    let calls = [("runs", "1"), ("flags", "--event calls"), ("command", WRITES_PROFILE)];
     let project = Project::new(QUICK, Some(SLOW), None);
     assert_exit(&project.run_action(&calls), 0);
-    assert_exit(&project.run_action(&[calls[0], calls[1], ("base", &project.fork)]), 3);
+    assert_exit(&project.run_action(&[calls[0], calls[1], calls[2], ("base", &project.fork)]), 3);
+}
+
+#[test]
+fn the_action_takes_the_profile_that_a_script_writes_after_the_setup() {
+    if !has_tools() {
+        return;
+    }
+    let script = |cost| format!("echo \"main;$(cat name) {cost}\" > \"$PROFILE\"\n");
+    let project = Project::new(&script(100), None, Some(&script(200)));
+    let inputs = [("runs", "2"), ("command", "sh bench.py"), ("setup", "echo 'parse' > name")];
+    assert_exit(&project.run_action(&inputs), 3);
+    assert!(project.scratch.read("summary.md").contains("parse"));
 }
 
 #[test]
@@ -174,10 +186,10 @@ fn the_action_stops_on_a_failing_script_or_a_missing_base() {
         return;
     }
     let project = Project::new(QUICK, None, Some("raise SystemExit(7)\n"));
-    assert_exit(&project.run_action(&[]), 7);
+    assert_exit(&project.run_action(&[]).says("status 7"), 1);
     let run = project.run_action(&[("base", "HEAD~9")]);
     assert_exit(&run, 1);
-    assert!(run.text().contains("fetch-depth"));
+    run.says("fetch-depth");
 }
 
 #[test]
@@ -193,12 +205,12 @@ fn gitlab_ci() {
     assert!(project.scratch.path("project/profiles/diff.html").is_file());
 
     // Against the commit where the branch began, this would fail.
-    let project = Project::new(NOTHING, Some(SLOW), None);
-    project.scratch.write("project/bench.py", SLOW.replace("2_000_000", "200_000"));
+    let project = Project::new(QUICK, Some(SLOW), None);
+    project.scratch.write("project/bench.py", SLOW.replace("0.5", "0.2"));
     assert_exit(&project.run_gitlab("merged_result"), 0);
 
     let project = Project::new(QUICK, None, Some("raise SystemExit(7)\n"));
-    assert_exit(&project.run_gitlab("merged_result"), 7);
+    assert_exit(&project.run_gitlab("merge_train").says("status 7"), 1);
 }
 
 #[test]

@@ -11,6 +11,7 @@ fn short_help_has_the_common_flags_and_long_help_has_them_first() {
         ("summary", "--own <", "--scale"),
         ("top", "--group-by <", "--compact"),
         ("diff", "--fail-over <", "--confidence"),
+        ("run", "--base <", "--max-runs"),
     ] {
         let short = pconv().words(command).arg("-h").succeeds();
         assert!(short.text().contains(common) && !short.text().contains(rare), "{command}");
@@ -25,7 +26,7 @@ fn a_word_that_is_no_file_is_explained() {
     for (words, advice) in [
         (format!("flamegraph {INPUT}"), "`pconv FILE -o NAME.flame.svg`"),
         (format!("compare {INPUT} {INPUT}"), "`pconv diff`"),
-        ("record app".to_owned(), "does not run programs"),
+        ("record app".to_owned(), "`pconv run -- COMMAND`"),
         (format!("{INPUT} out.svg"), "`-o out.svg`"),
         (format!("top {INPUT} fib"), "`--filter 'fib'`"),
         (format!("tree {INPUT} fib"), "`--focus 'fib'`"),
@@ -53,8 +54,8 @@ fn a_wrong_flag_is_explained() {
 #[test]
 fn source_code_gets_the_command_that_profiles_it() {
     let run = pconv().arg("fixtures/programs/shop.py").exits(1);
-    run.says("python3 -m cProfile -o app.pstats fixtures/programs/shop.py");
-    pconv().words("summary fixtures/programs/app.js").exits(1).says("node --cpu-prof");
+    run.says("pconv run -- python3 fixtures/programs/shop.py");
+    pconv().words("summary fixtures/programs/app.js").exits(1).says("pconv run -- node");
 
     // The name decides nothing where the content is a profile.
     let scratch = Scratch::new();

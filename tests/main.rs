@@ -42,6 +42,7 @@ mod readers;
 mod real_readers;
 mod records;
 mod regressions;
+mod run;
 mod serve;
 mod summary;
 mod timeline;

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::graph::{Function, Graph, column, dot_labels, named};
 pub(crate) use self::page::{Listed, Page};
 pub(crate) use self::run::{Run, Runner, pconv, program};
+#[cfg(unix)]
+pub(crate) use self::tools::installed_python;
 pub(crate) use self::tools::{
     public_files, require_browser, require_node_package, require_perf, require_python, require_tool,
 };

@@ -34,6 +34,13 @@ pub(crate) fn require_python(module: &str) -> bool {
     is_there(import.status().is_ok_and(|status| status.success()), &format!("Python's {module}"))
 }
 
+/// The Python of a version, such as `3.9`, that `.ci/run` installs.
+#[cfg(unix)]
+pub(crate) fn installed_python(version: &str) -> Option<PathBuf> {
+    let python = super::root().join(format!("target/ci/python-{version}/bin/python3"));
+    is_there(python.is_file(), &format!("Python {version}")).then_some(python)
+}
+
 /// Whether perf is there and may record.
 pub(crate) fn require_perf() -> bool {
     let mut record = Command::new("perf");

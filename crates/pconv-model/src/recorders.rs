@@ -36,6 +36,18 @@ impl Runtime {
         })
     }
 
+    /// The runtime that a program of this name is or starts, such as `python3.12` or `mvn`.
+    pub fn of_program(name: &str) -> Option<Self> {
+        Some(match name {
+            "python" | "pythonw" | "py" | "pytest" => Self::Python,
+            _ if name.starts_with("python3") => Self::Python,
+            "node" | "nodejs" | "tsx" | "ts-node" => Self::Node,
+            "go" => Self::Go,
+            "java" | "mvn" | "mvnw" | "gradle" | "gradlew" => Self::Java,
+            _ => return None,
+        })
+    }
+
     /// A command that runs a program, to show after `pconv run --`.
     pub fn example(self) -> &'static str {
         match self {

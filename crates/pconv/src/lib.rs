@@ -20,7 +20,8 @@
 //! use. A [`Session`] collects messages and keeps outputs from replacing inputs, and its
 //! [`Observer`] hears of progress. A [`LivePage`] is the page of a server.
 //!
-//! Run records, which are not call graphs, have their own module, [`records`].
+//! Run records, which are not call graphs, have their own module, [`records`]. [`recorders`] has the
+//! commands that record a profile.
 //!
 //! # Example
 //!
@@ -59,6 +60,7 @@ mod render;
 mod session;
 mod transform;
 
+pub use pconv_model::recorders;
 pub use pconv_report::Level;
 pub use pconv_style::{Colormap, Measure, printable, shorten};
 

@@ -15,4 +15,7 @@ pub(crate) struct Args {
     /// Neither record nor score the release pairs that are kept aside
     #[arg(long)]
     pub(super) without_held_out: bool,
+    /// Score only this release pair in `run-pairs`. It may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(super) pair: Vec<String>,
 }

@@ -57,6 +57,8 @@ const TRIALS: &[(&str, Suite)] = &[
     ("gate", gate::django::run),
     ("histories", gate::histories::run),
     ("pairs", pairs::run),
+    ("run-gate", gate::turns::run),
+    ("run-pairs", pairs::run_in_turns),
     ("sampled", gate::sampled::run),
 ];
 

@@ -31,6 +31,7 @@ pub(crate) struct Bench {
     /// The `PATH` with pconv and the peers in front.
     search_path: OsString,
     pub(super) without_held_out: bool,
+    pub(super) only_pairs: Vec<String>,
 }
 
 impl Bench {
@@ -42,7 +43,13 @@ impl Bench {
         let ours = pconv.parent().map(Path::to_owned).into_iter().chain([dir.join("peers/bin")]);
         let system = std::env::var_os("PATH").unwrap_or_default();
         let search_path = std::env::join_paths(ours.chain(std::env::split_paths(&system)))?;
-        let bench = Self { pconv, dir, search_path, without_held_out: args.without_held_out };
+        let bench = Self {
+            pconv,
+            dir,
+            search_path,
+            without_held_out: args.without_held_out,
+            only_pairs: args.pair.clone(),
+        };
         fs::create_dir_all(bench.scratch(""))?;
         if !bench.dir.join("peers/bin/pip").exists() {
             run(Command::new("python3").args(["-m", "venv"]).arg(bench.dir.join("peers")))?;

@@ -115,7 +115,7 @@ fn of_marked_frame(identity: Identity<'_>) -> Option<PackageRef<'static>> {
     }
 }
 
-const COMPILED: [&str; 24] = [
+pub(super) const COMPILED: [&str; 24] = [
     "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "tcc", "ipp", "inl", "inc", "s", "S", "m",
     "mm", "cu", "rs", "go", "java", "kt", "scala", "cs", "f90",
 ];

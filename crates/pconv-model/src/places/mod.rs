@@ -19,6 +19,7 @@ mod package;
 pub(crate) mod paths;
 pub(crate) mod portable;
 mod program;
+mod project;
 pub(crate) mod python;
 mod rust;
 mod scan;

@@ -15,6 +15,7 @@ mod lineage;
 pub(crate) mod live;
 pub(crate) mod profile;
 mod reading;
+mod recording;
 pub(crate) mod report;
 pub(crate) mod reports;
 pub(crate) mod runs;

@@ -68,7 +68,7 @@ impl Profile {
     }
 
     /// The same settings with other costs or another event.
-    fn with(
+    pub(super) fn with(
         &self,
         recorded: Versions,
         event: Option<&str>,
@@ -83,7 +83,7 @@ impl Profile {
     }
 
     /// A session that starts with this profile's messages.
-    fn session(&self) -> Session {
+    pub(super) fn session(&self) -> Session {
         let session = Session::new();
         self.messages.repeat_in(&session);
         session

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use self::corpus::Pair;
-use super::gate::{diff, failed, growth};
+use super::gate::{self, diff, failed, growth, verdict_of};
 use super::report::Report;
 use super::setup::Bench;
 
@@ -39,17 +39,49 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
 
     let mut outcomes = Vec::new();
     for (pair, folder) in recordings {
-        outcomes.push(compare(bench, pair, &folder)?);
+        let (base, new) = (folder.join("base"), folder.join("new"));
+        outcomes.push(score(
+            pair,
+            &folder,
+            &diff(bench, &base, &new)?,
+            &diff(bench, &new, &base)?,
+        )?);
     }
-    let (slow, equal): (Vec<_>, Vec<_>) = outcomes.iter().partition(|it| it.pair.is_slower());
-    report_verdicts(report, &slow, &equal);
-    let (held_out, tuning): (Vec<_>, Vec<_>) = slow.iter().partition(|it| it.pair.held_out);
-    report_sources(report, "tuning part", &tuning, 80);
-    if !bench.without_held_out {
-        report_sources(report, "part kept aside", &held_out, 75);
-        report_sources(report, "whole corpus", &slow, 80);
-    }
+    report_all(bench, report, "Pairs", &outcomes);
     Ok(())
+}
+
+/// The same corpus through `pconv run --base-command`, which chooses its own recorders.
+pub(super) fn run_in_turns(bench: &Bench, report: &mut Report) -> Result<()> {
+    let mut pairs = corpus::read()?;
+    pairs.retain(|pair| !(pair.held_out && bench.without_held_out));
+    pairs.retain(|pair| bench.only_pairs.is_empty() || bench.only_pairs.contains(&pair.name));
+    bench.install_system_tools(&["perf"])?;
+
+    let mut outcomes = Vec::new();
+    for pair in &pairs {
+        let programs = record::install(bench, pair)?;
+        let [base, new] = [0, 1].map(|side| record::shell_line(pair, &programs[side]));
+        let folder = part(bench, pair.held_out).join(&pair.name).join("run");
+        let forward = gate::run_in_turns(bench, &base, &new, &folder)?;
+        // The same runs serve for the other way round.
+        let mut reversed = bench.pconv("diff --fail-over 10 --same-machine -t json");
+        let reversed = verdict_of(reversed.args([folder.join("new"), folder.join("base")]))?;
+        outcomes.push(score(pair, &folder, &forward, &reversed)?);
+    }
+    report_all(bench, report, "Pairs through `run`", &outcomes);
+    Ok(())
+}
+
+fn report_all(bench: &Bench, report: &mut Report, suite: &str, outcomes: &[Outcome<'_>]) {
+    let (slow, equal): (Vec<_>, Vec<_>) = outcomes.iter().partition(|it| it.pair.is_slower());
+    report_verdicts(report, suite, &slow, &equal);
+    let (held_out, tuning): (Vec<_>, Vec<_>) = slow.iter().partition(|it| it.pair.held_out);
+    report_sources(report, suite, "tuning part", &tuning, 80);
+    if !bench.without_held_out {
+        report_sources(report, suite, "part kept aside", &held_out, 75);
+        report_sources(report, suite, "whole corpus", &slow, 80);
+    }
 }
 
 fn part(bench: &Bench, held_out: bool) -> PathBuf {
@@ -74,10 +106,12 @@ fn list_tuning_cases(bench: &Bench, pairs: &[Pair]) -> Result<()> {
     Ok(fs::write(part(bench, false).join("cases.json"), serde_json::to_string_pretty(&cases)?)?)
 }
 
-fn compare<'a>(bench: &Bench, pair: &'a Pair, folder: &Path) -> Result<Outcome<'a>> {
-    let (base, new) = (folder.join("base"), folder.join("new"));
-    let forward = diff(bench, &base, &new)?;
-    let reversed = diff(bench, &new, &base)?;
+fn score<'a>(
+    pair: &'a Pair,
+    folder: &Path,
+    forward: &Value,
+    reversed: &Value,
+) -> Result<Outcome<'a>> {
     let causes = forward["causes"].as_array().into_iter().flatten();
     let sources: Vec<&str> = causes.map(source_name).collect();
     if !pair.held_out {
@@ -85,14 +119,14 @@ fn compare<'a>(bench: &Bench, pair: &'a Pair, folder: &Path) -> Result<Outcome<'
             "{}/{}: {:+.0}%, {}, reversed {}, sources {sources:?}, labels {:?}",
             pair.name,
             folder.file_name().unwrap_or_default().display(),
-            100.0 * growth(&forward)?,
+            100.0 * growth(forward)?,
             forward["gate"]["verdict"],
             reversed["gate"]["verdict"],
             pair.source,
         );
     }
     let rank = sources.iter().position(|source| pair.source.contains(&bare_name(source)));
-    Ok(Outcome { pair, fails: failed(&forward), fails_reversed: failed(&reversed), rank })
+    Ok(Outcome { pair, fails: failed(forward), fails_reversed: failed(reversed), rank })
 }
 
 fn source_name(cause: &Value) -> &str {
@@ -117,27 +151,43 @@ fn bare_name(name: &str) -> String {
     path.rsplit([':', '.']).next().unwrap_or_default().to_owned()
 }
 
-fn report_verdicts(report: &mut Report, slow: &[&Outcome<'_>], equal: &[&Outcome<'_>]) {
+fn report_verdicts(
+    report: &mut Report,
+    suite: &str,
+    slow: &[&Outcome<'_>],
+    equal: &[&Outcome<'_>],
+) {
     let caught = slow.iter().filter(|it| it.fails).count();
     let measured = format!("{caught} of {}", slow.len());
-    report.figure("Pairs: slowdowns that fail", &measured, "all", caught == slow.len());
+    report.figure(&format!("{suite}: slowdowns that fail"), &measured, "all", caught == slow.len());
 
     let wrong = slow.iter().filter(|it| it.fails_reversed).count();
     let measured = format!("{wrong} of {}", slow.len());
-    report.figure("Pairs: speed-ups that fail", &measured, "0", wrong == 0);
+    report.figure(&format!("{suite}: speed-ups that fail"), &measured, "0", wrong == 0);
 
     let wrong = equal.iter().filter(|it| it.fails || it.fails_reversed).count();
     let measured = format!("{wrong} of {}", equal.len());
-    report.figure("Pairs: equal releases that fail either way round", &measured, "0", wrong == 0);
+    report.figure(
+        &format!("{suite}: equal releases that fail either way round"),
+        &measured,
+        "0",
+        wrong == 0,
+    );
 }
 
-fn report_sources(report: &mut Report, part: &str, outcomes: &[&Outcome<'_>], percent: usize) {
+fn report_sources(
+    report: &mut Report,
+    suite: &str,
+    part: &str,
+    outcomes: &[&Outcome<'_>],
+    percent: usize,
+) {
     let within = |causes: usize| {
         outcomes.iter().filter(|it| it.rank.is_some_and(|rank| rank < causes)).count()
     };
     let (first, all) = (within(1), outcomes.len());
     report.figure(
-        &format!("Pairs: the first source is upstream's function, {part}"),
+        &format!("{suite}: the first source is upstream's function, {part}"),
         &format!("{first} of {all}; {} within the first three", within(3)),
         &format!("{percent}%"),
         100 * first >= percent * all,

@@ -38,7 +38,7 @@ pub(super) fn folder(pair: &Pair, recorder: Recorder) -> PathBuf {
 }
 
 /// Makes a checkout for each side, and gives the script or executable in each.
-fn install(bench: &Bench, pair: &Pair) -> Result<Vec<PathBuf>> {
+pub(super) fn install(bench: &Bench, pair: &Pair) -> Result<Vec<PathBuf>> {
     let mut programs = Vec::new();
     for (side, packages) in pair.sides() {
         let checkout = bench.kept("pairs/checkouts").join(&pair.name).join(side);
@@ -57,6 +57,18 @@ fn install(bench: &Bench, pair: &Pair) -> Result<Vec<PathBuf>> {
         });
     }
     Ok(programs)
+}
+
+/// The shell line that runs an installed program.
+pub(super) fn shell_line(pair: &Pair, program: &Path) -> String {
+    let (packages, program) = (program.with_file_name("site-packages"), program.display());
+    match pair.registry {
+        Registry::Pypi => {
+            format!("PYTHONPATH=$PYTHONPATH:'{}' python '{program}'", packages.display())
+        }
+        Registry::Npm => format!("node '{program}'"),
+        Registry::Crates => format!("'{program}' {RUST_ROUNDS}"),
+    }
 }
 
 /// Records the sides in turns, into `base` and `new` under `folder`.

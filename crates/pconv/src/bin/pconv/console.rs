@@ -35,7 +35,6 @@ impl Console {
         Self { session: self.session.fork(), ..self.clone() }
     }
 
-    #[cfg(target_os = "linux")]
     pub(crate) fn is_quiet(&self) -> bool {
         self.printer.is_quiet
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use pconv::recorders::{RUN, Runtime};
 use pconv::{Comparison, Format, Summary, Top, Trend};
 
 use crate::commands::*;
@@ -15,14 +16,7 @@ const ABOUT: &str =
     "Shows where a program's time or memory goes, and converts and compares profiles";
 
 const EXAMPLES: &str = "\
-Record a profile with your language's own profiler:
-  python3 -m cProfile -o app.pstats app.py
-  node --cpu-prof app.js
-  go test -bench . -cpuprofile cpu.pb.gz
-  java -XX:StartFlightRecording=filename=app.jfr,settings=profile App
-  perf record --call-graph dwarf ./app
-
-Then:
+Or read what your own profiler wrote:
   pconv summary app.pstats
   pconv app.pstats -o graph.png -o cpu.flame.svg -o report.html
   pconv app.pstats -o app.speedscope.json
@@ -33,7 +27,7 @@ const EXIT_STATUS: &str =
 
 #[derive(Parser)]
 #[command(name = "pconv", version, about = ABOUT, max_term_width = 100)]
-#[command(before_help = EXAMPLES, after_long_help = EXIT_STATUS)]
+#[command(before_help = examples(), after_long_help = EXIT_STATUS)]
 #[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -47,6 +41,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::Args>),
     Summary(Box<summary::Args>),
     Tree(Box<tree::Args>),
     Top(Box<top::Args>),
@@ -64,6 +59,11 @@ enum Command {
     /// Write a man page for pconv and for each subcommand into the current folder
     #[command(hide = true)]
     ManPages,
+}
+
+fn examples() -> String {
+    let runs = Runtime::ALL.map(|runtime| format!("  {}\n", RUN.recording(runtime.example())));
+    format!("Profile a command:\n{}\n{EXAMPLES}", runs.concat())
 }
 
 /// The definition of every flag and subcommand, as help and completions show it.
@@ -96,6 +96,7 @@ fn formats_of(subcommand: &str) -> &'static [Format] {
 pub(crate) fn run(cli: Cli, console: &Console) -> Result<Status> {
     match cli.command {
         None => convert::run(&cli.convert, console),
+        Some(Command::Run(args)) => run::run(&args, console),
         Some(Command::Summary(args)) => summary::run(&args, console),
         Some(Command::Tree(args)) => tree::run(&args, console),
         Some(Command::Top(args)) => top::run(&args, console),
@@ -146,7 +147,7 @@ mod tests {
             "convert" => ("", "input"),
             "diff" => (command, "base new"),
             "check" => (command, "input --budget budget.toml"),
-            "monitor" => (command, "-- program --its-flag"),
+            "monitor" | "run" => (command, "-- program --its-flag"),
             "formats" => (command, ""),
             "completions" => (command, "bash"),
             _ => (command, "input"),

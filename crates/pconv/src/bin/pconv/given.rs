@@ -53,6 +53,10 @@ impl GivenFlags {
         self.0.iter()
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.iter().any(|flag| flag.name == name)
+    }
+
     /// Those of the group `G`.
     pub(crate) fn within<G: Args>(&self) -> Self {
         let group = group::<G>();

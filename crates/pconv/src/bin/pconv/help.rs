@@ -10,6 +10,9 @@ const TEMPLATE: &str =
 pub(crate) fn common_flags(command: &str) -> &'static [&'static str] {
     match command {
         "pconv" => &["output", "to", "open", "focus", "mine", "event", "node-thres"],
+        "run" => {
+            &["memory", "with", "save", "output", "base", "base-command", "setup", "fail-over"]
+        }
         "summary" => &["focus", "own", "library", "event", "output", "to"],
         "tree" => &["callers", "focus", "node-thres", "unfold", "event", "output", "to"],
         "top" => {

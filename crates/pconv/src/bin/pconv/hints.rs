@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::anyhow;
 use clap::Command;
 use clap::error::{ContextKind, ContextValue};
+use pconv::recorders::{RUN, Runtime};
 use pconv::{ErrorKind, Format};
 
 use crate::errors::{kind_of, wrong_usage};
@@ -69,8 +70,7 @@ pub(super) fn for_input(
     if path.exists() {
         return match recording_command(path) {
             Some(command) if kind_of(&error) == Some(ErrorKind::InvalidInput) => anyhow!(
-                "{word}: this is source code, and pconv does not run programs; record a profile \
-                 with `{command}`, and pass that"
+                "{word}: this is source code, not a profile; to profile it, run `{command}`"
             ),
             _ => error,
         };
@@ -108,12 +108,8 @@ pub(super) fn for_input(
 
 fn for_unknown_subcommand(word: &str, cli: &Command) -> Option<String> {
     let meant = match word {
-        "record" | "run" | "profile" | "python" | "python3" | "node" | "java" | "go" => {
-            return Some(
-                "pconv does not run programs, and `pconv --help` shows how to record a profile"
-                    .to_owned(),
-            );
-        }
+        "record" | "profile" => "run -- COMMAND".to_owned(),
+        _ if Runtime::of_program(word).is_some() => format!("run -- {word} …"),
         "convert" | "draw" | "graph" => "FILE -o graph.svg".to_owned(),
         "view" | "open" | "report" => "FILE -o report.html --open".to_owned(),
         "compare" => "diff".to_owned(),
@@ -138,15 +134,12 @@ fn subcommand<'c>(cli: &'c Command, arguments: &[OsString]) -> Option<&'c Comman
 
 /// How to profile the program, if this is the name of a source file.
 fn recording_command(path: &Path) -> Option<String> {
-    let file = path.display();
-    Some(match path.extension()?.to_str()? {
-        "py" => format!("python3 -m cProfile -o app.pstats {file}"),
-        "js" | "mjs" | "cjs" | "ts" => format!("node --cpu-prof {file}"),
-        "go" => "go test -bench . -cpuprofile cpu.pb.gz".to_owned(),
-        "java" => {
-            format!("java -XX:StartFlightRecording=filename=app.jfr,settings=profile {file}")
+    let runtime = Runtime::of_extension(path.extension()?.to_str()?)?;
+    let program = match runtime {
+        Runtime::Python | Runtime::Node | Runtime::Java => {
+            format!("{} {}", runtime.example().split(' ').next()?, path.display())
         }
-        "c" | "cc" | "cpp" | "rs" => "perf record --call-graph dwarf PROGRAM".to_owned(),
-        _ => return None,
-    })
+        Runtime::Go | Runtime::Native => runtime.example().to_owned(),
+    };
+    Some(RUN.recording(&program))
 }

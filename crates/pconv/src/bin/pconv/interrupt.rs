@@ -27,7 +27,7 @@ pub(crate) fn not_ignored(signals: impl IntoIterator<Item = i32>) -> impl Iterat
 
 /// Only Linux tells safe code what is ignored, so elsewhere the signal of `nohup` is left alone.
 #[cfg(all(unix, not(target_os = "linux")))]
-fn not_ignored(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
+pub(crate) fn not_ignored(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
     signals.into_iter().filter(|&signal| signal != signal_hook::consts::SIGHUP)
 }
 

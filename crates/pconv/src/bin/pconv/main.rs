@@ -4,6 +4,7 @@
 //! which has a module in [`commands`]. The groups of [`flags`] that they share resolve into the
 //! library's options, and the [`console`] prints what the library has to say.
 
+mod child;
 mod commands;
 mod console;
 mod definition;

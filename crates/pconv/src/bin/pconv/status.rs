@@ -1,6 +1,6 @@
 //! How a command ends.
 
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use super::console::Console;
 
@@ -13,8 +13,7 @@ pub(crate) enum Status {
     WrongUsage,
     GateFailed,
     /// The status of a command that pconv ran.
-    #[cfg(target_os = "linux")]
-    Passed(u8),
+    OfChild(i32),
 }
 
 impl Status {
@@ -34,8 +33,8 @@ impl From<Status> for ExitCode {
             Status::Failed => 1,
             Status::WrongUsage => 2,
             Status::GateFailed => 3,
-            #[cfg(target_os = "linux")]
-            Status::Passed(code) => code,
+            // On Windows a status has 32 bits, which an `ExitCode` cannot hold.
+            Status::OfChild(code) => u8::try_from(code).unwrap_or_else(|_| process::exit(code)),
         })
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod diff;
 pub(crate) mod durations;
 pub(crate) mod formats;
 pub(crate) mod monitor;
+pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod summary;
 pub(crate) mod timings;

@@ -16,9 +16,8 @@ use crate::errors::wrong_usage;
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
-    /// The input format [default: found from the content]
-    #[arg(short, long, value_parser = format_parser())]
-    format: Option<String>,
+    #[command(flatten)]
+    named: FormatArgs,
     /// What to measure, if the profile has a choice, such as calls, cycles or alloc_space
     #[arg(long, value_name = "NAME")]
     pub(crate) event: Option<String>,
@@ -77,6 +76,13 @@ pub(crate) struct InputArgs {
 const FILTERS: &str = "Filters";
 
 #[derive(Clone, Debug, clap::Args)]
+pub(crate) struct FormatArgs {
+    /// The input format [default: found from the content]
+    #[arg(short, long, value_parser = format_parser(), help_heading = "Input")]
+    format: Option<String>,
+}
+
+#[derive(Clone, Debug, clap::Args)]
 pub(crate) struct LenientArgs {
     /// Read what is whole of a damaged or cut-off input
     #[arg(long, help_heading = "Input")]
@@ -130,28 +136,40 @@ fn format_parser() -> PossibleValuesParser {
 }
 
 impl InputArgs {
-    pub(crate) fn options(&self, session: &Session) -> pconv::Result<ReadOptions> {
+    /// Only the options that say how to take a profiler's file, and none that changes the profile.
+    pub(crate) fn of_recorder(&self) -> pconv::Result<ReadOptions> {
         let mut read = ReadOptions::new()
-            .session(session)
             .lenient(self.damage.lenient)
-            .keep_threads(self.keep_threads)
             .separate_recursion(self.separate_recursion)
             .separate_callers(self.separate_callers)
             .demangle(!self.no_demangle)
-            .use_source_maps(!self.no_source_maps)
+            .use_source_maps(!self.no_source_maps);
+        for folder in &self.source_maps {
+            read = read.source_maps(folder);
+        }
+        match &self.named.format {
+            Some(name) => read.format(name),
+            None => Ok(read),
+        }
+    }
+
+    /// The same flags for the archives that `run` made of a profiler's files.
+    pub(crate) fn of_archives(&self) -> Self {
+        Self { named: FormatArgs { format: None }, ..self.clone() }
+    }
+
+    pub(crate) fn options(&self, session: &Session) -> pconv::Result<ReadOptions> {
+        let mut read = self
+            .of_recorder()?
+            .session(session)
+            .keep_threads(self.keep_threads)
             .mine(self.mine)
             .keep_idle(self.idle.keep_idle)
             .part(self.samples.part()?)
             .normalize(self.archive.normalize)
             .mean(self.archive.averaging.mean);
-        if let Some(name) = &self.format {
-            read = read.format(name)?;
-        }
         if let Some(name) = &self.event {
             read = read.event(name);
-        }
-        for folder in &self.source_maps {
-            read = read.source_maps(folder);
         }
         for folder in &self.archive.strip_prefix {
             read = read.map_path(folder, "");
@@ -183,7 +201,7 @@ impl InputArgs {
 
     /// The run record that `inputs` are, unless `-f` says that they are profiles.
     pub(crate) fn record(&self, inputs: &[PathBuf], session: &Session) -> Option<Record> {
-        if self.format.is_some() { None } else { Records::new(session).find(inputs) }
+        if self.named.format.is_some() { None } else { Records::new(session).find(inputs) }
     }
 }
 

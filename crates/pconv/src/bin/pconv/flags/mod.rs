@@ -1,6 +1,7 @@
 //! The groups of flags that several commands share. Each resolves into the library's options.
 
 pub(crate) mod compare;
+pub(crate) mod gate;
 pub(crate) mod graph;
 mod grouping;
 pub(crate) mod input;

@@ -110,6 +110,23 @@ impl OutputArgs {
         self.plan(formats, inputs, console)
     }
 
+    /// The same beside a command that keeps standard output. `None` if no output is asked for.
+    pub(crate) fn plan_beside_command<'a>(
+        &self,
+        formats: &[Format],
+        console: &'a Console,
+    ) -> Result<Option<Destination<'a>>> {
+        if self.output.is_empty() && self.to.is_some() {
+            return Err(wrong_usage("standard output is the command's, so -t needs -o FILE"));
+        }
+        if self.output.is_empty() && !self.open {
+            return Ok(None);
+        }
+        let outputs = self.plan(formats, &[], console)?;
+        outputs.check_writable()?;
+        Ok(Some(outputs))
+    }
+
     /// The same for a report whose tables have at most `rows` rows.
     pub(crate) fn plan_with_rows<'a>(
         &self,
@@ -141,18 +158,8 @@ impl Destination<'_> {
         self.outputs.formats()
     }
 
-    /// Fails as writing would if a file cannot be made, for a command that must not run in vain.
-    #[cfg(target_os = "linux")]
     pub(crate) fn check_writable(&self) -> Result<()> {
-        // Opening a pipe could wait for ever.
-        for path in self.outputs.paths().filter(|path| path.is_file() || !path.exists()) {
-            let folder =
-                path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
-            if let Err(error) = tempfile::tempfile_in(folder) {
-                anyhow::bail!("cannot write {}: {}; give another -o", path.display(), error.kind());
-            }
-        }
-        Ok(())
+        self.outputs.paths().try_for_each(|path| check_writable(path, "-o"))
     }
 
     /// Writes a report to each output.
@@ -165,4 +172,17 @@ impl Destination<'_> {
         }
         Ok(())
     }
+}
+
+/// Fails as writing would if the file of `flag` cannot be made, for a command that must not run in
+/// vain.
+pub(crate) fn check_writable(path: &Path, flag: &str) -> Result<()> {
+    // Opening a pipe could wait for ever.
+    if path.is_file() || !path.exists() {
+        let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        if let Err(error) = tempfile::tempfile_in(folder) {
+            anyhow::bail!("cannot write {}: {}; give another {flag}", path.display(), error.kind());
+        }
+    }
+    Ok(())
 }

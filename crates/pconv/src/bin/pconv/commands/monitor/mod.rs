@@ -2,8 +2,6 @@
 
 mod args;
 #[cfg(target_os = "linux")]
-mod child;
-#[cfg(target_os = "linux")]
 mod memory;
 #[cfg(target_os = "linux")]
 mod names;

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::child::Child;
 use super::memory::Change;
 use super::tree::Tree;
+use crate::child::Child;
 
 const SHORTEST: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(5);
@@ -51,7 +51,12 @@ impl Pace {
 
     /// Waits for the row after the one that began at `last_row`, or gives the command's exit status
     /// if it ends before.
-    pub(super) fn wait(&mut self, last_row: Instant, child: &Child, tree: &mut Tree) -> Option<u8> {
+    pub(super) fn wait(
+        &mut self,
+        last_row: Instant,
+        child: &mut Child<'_>,
+        tree: &mut Tree,
+    ) -> Option<i32> {
         let mut due = if std::mem::take(&mut self.has_glanced) {
             self.pay_for_glance(last_row);
             // While glances tell the sizes, a reading is only a check on them.
@@ -68,7 +73,7 @@ impl Pace {
                 return Some(status);
             }
             let now = Instant::now();
-            let change = tree.glance(child.pid);
+            let change = tree.glance(child.pid());
             if change == Change::Known {
                 self.has_glanced = true;
                 return None;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use pconv::records::Reading;
 use procfs::ProcResult;
 use procfs::process::{Process, Stat, StatFlags, Task};
+use rustix::process::{Pid, WaitOptions, getpid, set_child_subreaper, waitpid};
 
 use super::memory::{Change, Memory};
 use super::names::{Name, Names};
@@ -20,7 +21,7 @@ pub(super) struct Tree {
     myself: Process,
     /// Some kernels are built without `/proc/PID/task/TID/children`.
     kernel_lists_children: bool,
-    /// Children that the shell had before it became pconv.
+    /// The supervisor's own child, and those that the shell had before it became pconv.
     strangers: Vec<i32>,
     reaped_before: u64,
     /// The ticks that each process of the last sample had used itself.
@@ -73,12 +74,22 @@ impl Tree {
             confirmed: None,
         };
         tree.strangers = tree.own_children();
+        // Orphans then stay in the tree. Where this is refused, they leave it.
+        let _ = set_child_subreaper(Some(getpid()));
         Ok(tree)
     }
 
     /// The command, if it has not been waited for, and the adopted orphans.
-    pub(super) fn own_children(&self) -> Vec<i32> {
+    fn own_children(&self) -> Vec<i32> {
         self.own_children_in(&self.children_by_parent())
+    }
+
+    /// Waits for the adopted orphans that have ended, so that their time is counted.
+    pub(super) fn reap_orphans(&self, root: i32) {
+        let orphans = self.own_children().into_iter().filter(|&pid| pid != root);
+        for orphan in orphans.filter_map(Pid::from_raw) {
+            let _ = waitpid(Some(orphan), WaitOptions::NOHANG);
+        }
     }
 
     /// One row, with the process `root` first, even when it has ended.

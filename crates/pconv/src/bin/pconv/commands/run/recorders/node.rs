@@ -1,0 +1,40 @@
+//! Node: a script in `NODE_OPTIONS`, which every process and worker loads as it starts.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use pconv::{ErrorKind, Profile, ReadOptions};
+
+use super::{Measure, Prepared, Setting, read_all};
+use crate::commands::run::launch::Launch;
+use crate::console::Console;
+
+const PRELOAD: &str = include_str!("preload.cjs");
+/// The function of that script under which all its work is done.
+const SAVING: &str = "pconvSave";
+
+pub(super) fn prepare(launch: &mut Launch, setting: &Setting) -> Prepared {
+    let script = setting.folder.join("preload.cjs");
+    fs::write(&script, PRELOAD)?;
+    fs::create_dir(setting.folder.join("maps"))?;
+    let quoted = script.to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
+    launch.prepend("NODE_OPTIONS", format!("--require \"{quoted}\""), " ");
+    if setting.measure == Measure::Memory {
+        launch.set("PCONV_NODE_MEMORY", "1");
+    }
+    Ok(None)
+}
+
+pub(super) fn read(folder: &Path, options: ReadOptions, _: &Console) -> Result<Option<Profile>> {
+    let options = options.source_maps(folder.join("maps"));
+    let Some(profile) = read_all(folder, &["cpuprofile", "heapprofile"], options)? else {
+        return Ok(None);
+    };
+    match profile.ignore(SAVING) {
+        Ok(program) => Ok(Some(program)),
+        Err(error) if error.kind() == ErrorKind::NoSamples => Ok(None),
+        // No sample fell in it.
+        Err(_) => Ok(Some(profile)),
+    }
+}
