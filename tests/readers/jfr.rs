@@ -117,7 +117,8 @@ fn async_profilers_live_objects_are_read() {
 /// One thread is sampled every 10 ms, and a single event stands for its 90 samples from 100 ms on.
 #[test]
 fn a_batch_of_wall_samples_is_spread_over_its_time() {
-    let part = pconv().arg("fixtures/jfr/batch.jfr.gz").words("--time 495ms..695ms").graph();
+    let part =
+        pconv().arg("fixtures/writers/wall-batches.jfr").words("--time 495ms..695ms").graph();
     assert_eq!(part.function("demo.shop.Cart.price").total, 20.0);
 }
 

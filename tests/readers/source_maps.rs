@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::support::{Graph, Runner, Scratch, column, fixture, pconv, read_fixture};
+use crate::support::{Graph, Runner, Scratch, column, fixture, named, pconv, read_fixture};
 
 const PROFILE: &str = "source-maps/first/kinds.cpuprofile";
 const SCRIPT: &str = "source-maps/first/kinds.js";
@@ -155,7 +155,31 @@ fn two_builds_have_the_same_functions() {
 #[test]
 fn a_minified_line_gives_no_original_line() {
     let annotate = pconv().arg("annotate").arg(fixture(PROFILE)).arg("spin");
-    annotate.exits(1).says("--line-limit=1");
+    let run = annotate.arg("--source-root").arg(fixture("programs")).succeeds();
+    assert!(run.text().contains("export function spin(") && run.text().contains("(on no line)"));
+    run.says("--line-limit=1");
+}
+
+#[test]
+fn a_minified_line_is_not_printed_whole() {
+    let scratch = Scratch::new();
+    scratch.write("kinds.js", read_fixture(SCRIPT).replacen('\n', &"f();".repeat(50_000), 1));
+    let annotate = pconv().arg("annotate").arg(fixture(PROFILE)).arg("--no-source-maps");
+    let run = annotate.arg("--source-root").arg(scratch.root()).succeeds();
+    assert!(run.text().contains("var u=Object.defineProperty;"), "{}", run.stderr);
+    assert!(run.text().len() < 20_000, "{} bytes", run.text().len());
+}
+
+/// Chromium ran orders.ts as one minified line. Of the trace's samples in `uniqueCustomers`, 186 have
+/// the column of `includes(` and 17 that of `customer)`, which are both on line 19.
+#[test]
+fn the_columns_of_a_trace_give_lines_in_minified_code() {
+    let summary = pconv().words("summary fixtures/source-maps/web/web.trace.json.gz -t json");
+    let figures = summary.words("--event samples").succeeds().json();
+    let hot_line = &named(&figures["own"], "uniqueCustomers")["hot_line"];
+    assert_eq!(hot_line["file"], "/srv/shop/src/orders.ts");
+    assert_eq!(hot_line["line"], 19);
+    assert_eq!(hot_line["charged"], 186 + 17);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 //! It holds a call tree, and the node and time of each sample. The tree is a list of `nodes` with
 //! child ids or, in files from before 2016, a nested `head`.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use pconv_model::{
     Cost, Event, Header, Profile, Sample, SampleSink, StackId, ThreadId, Unit, When, apportion,
@@ -10,7 +12,7 @@ use pconv_model::{
 use pconv_schemas::frame::{ANONYMOUS, Frame};
 use serde::Deserialize;
 
-use crate::source_maps::Originals;
+use crate::source_maps::{Originals, Running};
 use crate::{Context, Error, Options, Result, Source, frames, json};
 
 const TIME: usize = 0;
@@ -30,6 +32,9 @@ pub(crate) struct Recording {
     /// By sample, the time since the one before.
     time_deltas: Vec<f64>,
     timestamps: Vec<f64>,
+    /// By node, line and column, the number of samples. A trace has them in place of `positionTicks`.
+    #[serde(skip)]
+    ticks: BTreeMap<(i64, i64, i64), u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,7 +65,16 @@ pub(crate) struct CallFrame {
 struct LineTicks {
     /// From 1.
     line: i64,
+    /// From 1, or 0 if it is not known.
+    #[serde(skip)]
+    column: i64,
     ticks: u32,
+}
+
+impl LineTicks {
+    fn running(&self) -> Option<Running> {
+        Some(Running { line: line(self.line)?, column: line(self.column) })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -103,6 +117,15 @@ impl Recording {
         Self { start_time, ..Self::default() }
     }
 
+    /// Notes where each sample of a trace's next chunk was taken. Only a recent V8 gives columns.
+    pub(crate) fn note_positions(&mut self, chunk: &Self, lines: &[i64], columns: &[i64]) {
+        for (index, (&node, &line)) in chunk.samples.iter().zip(lines).enumerate() {
+            let column = columns.get(index).copied().unwrap_or(0);
+            let ticks = self.ticks.entry((node, line, column)).or_default();
+            *ticks = ticks.saturating_add(1);
+        }
+    }
+
     /// Adds the next chunk of a trace, which has its times beside it.
     pub(crate) fn append(&mut self, chunk: Self, time_deltas: &[f64], end_time: f64) {
         self.nodes.extend(chunk.nodes);
@@ -129,6 +152,13 @@ impl Recording {
         }
         if self.nodes.is_empty() {
             return Err(Error::new("this JSON has no `nodes`, so it is no V8 profile"));
+        }
+        // A sample in a function without a script has the position of some caller.
+        for node in self.nodes.iter_mut().filter(|node| !node.call_frame.url.is_empty()) {
+            let of_node = (node.id, i64::MIN, i64::MIN)..=(node.id, i64::MAX, i64::MAX);
+            for (&(_, line, column), &ticks) in self.ticks.range(of_node) {
+                node.position_ticks.push(LineTicks { line, column, ticks });
+            }
         }
         let mut tree = Tree::new(&self.nodes, context)?;
         let hits = match self.has_samples() {
@@ -279,7 +309,7 @@ impl<'a> Tree<'a> {
         let frames = nodes.iter().flat_map(|node| {
             let frame = node.call_frame.frame();
             let ticks = node.position_ticks.iter().filter(move |_| wants_lines);
-            ticks.map(move |at| Frame { line: line(at.line), ..frame }).chain([frame])
+            ticks.map(move |at| (frame, at.running())).chain([(frame, None)])
         });
         let originals = Originals::of(frames, context);
         Ok(Self { nodes, indexes, parents, stacks, originals, options: context.options })
@@ -300,12 +330,13 @@ impl<'a> Tree<'a> {
         let (mut lines, mut ticks) = (vec![None], vec![1]);
         if !self.options.functions_only && !node.position_ticks.is_empty() {
             let of_lines = node.position_ticks.iter();
-            (lines, ticks) = of_lines.map(|at| (line(at.line), Cost::from(at.ticks))).unzip();
+            (lines, ticks) = of_lines.map(|at| (at.running(), Cost::from(at.ticks))).unzip();
         }
         let mut stacks = Vec::with_capacity(lines.len());
-        for line in lines {
-            let frame = Frame { line, ..node.call_frame.frame() };
-            let location = self.originals.intern(frame, &mut sink.stacks.symbols, self.options);
+        for running in lines {
+            let frame = node.call_frame.frame();
+            let location =
+                self.originals.intern(frame, running, &mut sink.stacks.symbols, self.options);
             stacks.push(sink.stacks.child(caller, location));
         }
         Ok(costs.map(|cost| stacks.iter().copied().zip(apportion(cost, &ticks)).collect()))
@@ -330,7 +361,8 @@ impl<'a> Tree<'a> {
         }
         for node in unknown.into_iter().rev() {
             let frame = self.nodes[node].call_frame.frame();
-            let location = self.originals.intern(frame, &mut sink.stacks.symbols, self.options);
+            let location =
+                self.originals.intern(frame, None, &mut sink.stacks.symbols, self.options);
             stack = Some(sink.stacks.child(stack, location));
             self.stacks[node] = stack;
         }

@@ -55,14 +55,15 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let Some(head) = file.profile.map_or(file.head, |inner| inner.head) else {
         return Err(Error::new("this JSON has no `head`, so it is no V8 heap profile"));
     };
-    let originals = Originals::of(head.all().map(|node| node.call_frame.frame()), context);
+    let all_frames = head.all().map(|node| (node.call_frame.frame(), None));
+    let originals = Originals::of(all_frames, context);
     let bytes = Event::new("bytes", Unit::Bytes);
     let mut sink = context.sample_sink();
     let mut waiting = vec![(&head, None)];
     while let Some((node, mut stack)) = waiting.pop() {
         let frame = node.call_frame.frame();
         if stack.is_some() || frame.name != "(root)" {
-            let location = originals.intern(frame, &mut sink.stacks.symbols, context.options);
+            let location = originals.intern(frame, None, &mut sink.stacks.symbols, context.options);
             stack = Some(sink.stacks.child(stack, location));
         }
         if node.self_size != 0.0 {

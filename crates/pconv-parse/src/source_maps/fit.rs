@@ -41,6 +41,10 @@ pub(super) fn fits(
             return false;
         }
     }
+    let is_unmapped = |start| has_plain_name(start) && map.token_at(start).is_none();
+    if text.is_none() && agreeing == 0 && script.starts().any(is_unmapped) {
+        return false;
+    }
     // In a minified script, up to half of the functions agree with a wrong map by chance.
     2 * disagreeing <= agreeing
 }

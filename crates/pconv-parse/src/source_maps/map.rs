@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use oxc_sourcemap::{SourceMap, SourceMapParts, Token};
 
 use super::paths;
-use super::script::Start;
+use super::script::{Running, Start};
 use super::text::Text;
 
 /// A position in a source file, with its line and column from 1.
@@ -73,8 +73,8 @@ impl<'a> Map<'a> {
         let has_source = |token: &Token| token.get_source_id().is_some();
         let before = self.tokens_through(start.line, start.column);
         let after = &self.parts.tokens[before.len()..];
-        let is_between = before.iter().any(has_source) && after.iter().any(has_source);
-        !start.is_top_level() && !is_between
+        let is_inside = before.iter().any(has_source) && after.iter().any(has_source);
+        !is_inside && !start.is_top_level()
     }
 
     /// Whether the map has little more than one token a line, as bundlers' fast modes write it.
@@ -128,16 +128,24 @@ impl<'a> Map<'a> {
         Some(Position { file, line: 1, column: 1 })
     }
 
-    /// The original line of a function's samples on a line of the script, which counts from 0.
+    /// The original line of the place at which a function was running.
     ///
-    /// V8 gives no column, so there is an answer only if all the code that the function can have on
+    /// Only traces have its column. Without that, there is an answer only if all the code that the function can have on
     /// that line comes from one original line, or from one statement.
     pub(super) fn executing_line(
         &self,
         start: Start<'_>,
-        line: u32,
+        running: Running,
         script: Option<&Text<'_>>,
     ) -> Option<Position> {
+        let line = running.line.checked_sub(1)?;
+        if let Some(column) = running.column {
+            return self.position(self.token_at(Start {
+                line,
+                column: column.checked_sub(1)?,
+                ..start
+            })?);
+        }
         let tokens = self.tokens_on(line);
         let mut first = 0;
         if line == start.line && !start.is_top_level() {

@@ -19,6 +19,7 @@ use pconv_model::{Location, LocationId, SymbolTable, installed_path, path_of_url
 use pconv_schemas::frame::Frame;
 
 use self::map::{Decoded, Map, Position};
+pub(crate) use self::script::Running;
 use self::script::{Script, Start};
 use self::search::Found;
 use self::text::Text;
@@ -35,8 +36,8 @@ pub(crate) struct Originals<'a> {
 struct Original {
     name: String,
     definition: Definition,
-    /// By executing line of the script, the original file and line, where that is certain.
-    lines: HashMap<u32, Position>,
+    /// By place in the script, the original file and line, where that is certain.
+    lines: HashMap<Running, Position>,
 }
 
 enum Definition {
@@ -51,16 +52,19 @@ enum Definition {
 }
 
 impl<'a> Originals<'a> {
-    /// Looks up V8's frames. A frame's `line` is one on which its function was seen running.
-    pub(crate) fn of(frames: impl Iterator<Item = Frame<'a>>, context: &mut Context) -> Self {
+    /// Looks up V8's frames. Each may come with a place at which its function was seen running.
+    pub(crate) fn of(
+        frames: impl Iterator<Item = (Frame<'a>, Option<Running>)>,
+        context: &mut Context,
+    ) -> Self {
         let mut originals = Self::default();
         let Some(files) = context.script_files.as_deref() else { return originals };
         let mut scripts: BTreeMap<&str, Script<'_>> = BTreeMap::new();
-        for frame in frames {
+        for (frame, running) in frames {
             let Some((url, start)) = frame.file.zip(Start::of(frame)) else { continue };
             if !url.starts_with("node:") {
                 let script = scripts.entry(url).or_insert_with(|| Script::new(url));
-                script.functions.entry(start).or_default().extend(frame.line);
+                script.functions.entry(start).or_default().extend(running);
             }
         }
 
@@ -95,7 +99,7 @@ impl<'a> Originals<'a> {
         if !fit::fits(script, text.as_ref(), &map, found.is_guess) {
             return Err(Unusable::OtherBuild);
         }
-        for (&start, ticked) in &script.functions {
+        for (&start, places) in &script.functions {
             let definition = match map.definition(start) {
                 Some(position) => Definition::Mapped(position),
                 None if map.is_outside(start) => Definition::Helper,
@@ -103,9 +107,9 @@ impl<'a> Originals<'a> {
                 None => Definition::AsRecorded,
             };
             let mut lines = HashMap::default();
-            for &line in ticked {
-                if let Some(position) = map.executing_line(start, line - 1, text.as_ref()) {
-                    lines.insert(line, position);
+            for &running in places {
+                if let Some(position) = map.executing_line(start, running, text.as_ref()) {
+                    lines.insert(running, position);
                 }
             }
             let name = names::original(start, &map).unwrap_or_else(|| start.name.to_owned());
@@ -129,14 +133,16 @@ impl<'a> Originals<'a> {
     pub(crate) fn intern(
         &self,
         recorded: Frame<'a>,
+        running: Option<Running>,
         symbols: &mut SymbolTable,
         options: Options,
     ) -> LocationId {
         let key = recorded.file.zip(Start::of(recorded));
         let Some(original) = key.and_then(|key| self.functions.get(&key)) else {
-            return frames::intern(recorded, symbols, options);
+            let line = running.map(|running| running.line);
+            return frames::intern(Frame { line, ..recorded }, symbols, options);
         };
-        let mut frame = Frame { name: &original.name, line: None, ..recorded };
+        let mut frame = Frame { name: &original.name, ..recorded };
         match &original.definition {
             Definition::Mapped(position) => {
                 frame.file = Some(&position.file);
@@ -149,7 +155,7 @@ impl<'a> Originals<'a> {
         }
         let function = frames::function(frame, symbols);
         let mut location = Location::within(symbols.add_function(function));
-        if let Some(position) = recorded.line.and_then(|line| original.lines.get(&line)) {
+        if let Some(position) = running.and_then(|running| original.lines.get(&running)) {
             location.line = Some(position.line);
             // The top level of a bundle runs lines of many files.
             location.file =

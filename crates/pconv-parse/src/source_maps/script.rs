@@ -46,12 +46,19 @@ impl<'a> Start<'a> {
     }
 }
 
+/// Where in its script a function was seen running. Both numbers count from 1.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Running {
+    pub(crate) line: u32,
+    pub(crate) column: Option<u32>,
+}
+
 pub(super) struct Script<'a> {
     pub(super) url: &'a str,
     /// The path of a file, or else the URL without its query.
     pub(super) path: String,
-    /// In the order of the script, each with the lines on which it was seen running, from 1.
-    pub(super) functions: BTreeMap<Start<'a>, BTreeSet<u32>>,
+    /// In the order of the script, each with the places at which it was seen running.
+    pub(super) functions: BTreeMap<Start<'a>, BTreeSet<Running>>,
 }
 
 impl<'a> Script<'a> {

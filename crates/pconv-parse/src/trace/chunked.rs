@@ -35,6 +35,8 @@ struct Data {
     end_time: f64,
     cpu_profile: Recording,
     time_deltas: Vec<f64>,
+    lines: Vec<i64>,
+    columns: Vec<i64>,
 }
 
 impl ChunkedProfiles {
@@ -102,6 +104,7 @@ fn join(chunks: Vec<Chunk>) -> (usize, Recording) {
     let start_time = first.data.start_time.unwrap_or(first.time.unwrap_or(0) as f64 / 1000.0);
     let mut whole = Recording::starting_at(start_time);
     for Chunk { data, .. } in chunks {
+        whole.note_positions(&data.cpu_profile, &data.lines, &data.columns);
         whole.append(data.cpu_profile, &data.time_deltas, data.end_time);
     }
     (track, whole)

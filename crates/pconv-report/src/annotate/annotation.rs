@@ -33,7 +33,13 @@ impl<'p> Annotation<'p> {
         let graph = figures.graph();
         let costs = LineCosts::new(figures.profile(), figures.event_index());
         let mut nodes: Vec<usize> = (0..graph.nodes().len()).collect();
-        nodes.retain(|&node| costs.of(graph.node(node).function).iter().any(|c| c.line.is_some()));
+        let has_lines = figures.profile().has_lines();
+        nodes.retain(|&node| {
+            let is_on_a_line = costs.of(graph.node(node).function).iter().any(|c| c.line.is_some());
+            // Minified code has only lines of definition, and must not be missing from the ranking.
+            let is_defined = has_lines && graph.identity(node).line.is_some_and(|line| line > 0);
+            is_on_a_line || (is_defined && graph.node(node).self_cost != 0)
+        });
         let mut charged = vec![None; graph.nodes().len()];
         if !nodes.is_empty() {
             let attribution = figures.attribution()?;
@@ -82,13 +88,22 @@ impl<'p> Annotation<'p> {
     /// The recorded paths of the files to show, each with its last line that has a cost.
     pub fn files(&self) -> BTreeMap<&'p str, u32> {
         let mut last_lines: BTreeMap<&'p str, u32> = BTreeMap::new();
-        for cost in self.nodes.iter().flat_map(|&node| self.lines(node)) {
-            if let (Some(file), Some(line)) = (cost.file, cost.line) {
-                let last = last_lines.entry(file).or_default();
-                *last = line.max(*last);
+        for &node in &self.nodes {
+            for cost in self.lines(node) {
+                let line = cost.line.or(self.graph.identity(node).line);
+                if let (Some(file), Some(line)) = (cost.file, line) {
+                    let last = last_lines.entry(file).or_default();
+                    *last = line.max(*last);
+                }
             }
         }
         last_lines
+    }
+
+    /// The name of the first function to show that has no cost on any line.
+    pub fn first_without_lines(&self) -> Option<&'p str> {
+        let has_none = |&&node: &&usize| self.lines(node).iter().all(|cost| cost.line.is_none());
+        self.nodes.iter().find(has_none).map(|&node| self.graph.identity(node).name)
     }
 
     /// Whether a text plainly is not that of the file `recorded`, by the first function whose

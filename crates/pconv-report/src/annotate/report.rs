@@ -15,6 +15,8 @@ use crate::words::count;
 use crate::{Reportable, Request};
 
 const TAB_STOP: usize = 4;
+/// How many characters of a line are shown. A line of a minified script has hundreds of thousands.
+const LONGEST_LINE: usize = 300;
 /// Code inlined from another file gets a table if it has one part in this many of its function's
 /// total. An optimised Rust function has lines in dozens of files.
 const LEAST_INLINED_PART: Cost = 100;
@@ -187,6 +189,9 @@ impl Annotation<'_> {
 }
 
 fn expand_tabs(line: &str) -> String {
+    if let Some((end, _)) = line.char_indices().nth(LONGEST_LINE) {
+        return expand_tabs(&line[..end]) + "…";
+    }
     let to_next_stop =
         |piece: &str| piece.to_owned() + &" ".repeat(TAB_STOP - piece.width() % TAB_STOP);
     line.split('\t').map(to_next_stop).collect::<String>().trim_end().to_owned()

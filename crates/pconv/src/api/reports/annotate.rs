@@ -131,6 +131,9 @@ impl Report for Annotation<'_> {
                 }
             }
             annotation.truncate(*limit);
+            if let Some(name) = annotation.first_without_lines() {
+                outputs.session.note(format!("{name} has no costs by line; {HOW_TO_GET_LINES}"));
+            }
             read_sources(&mut annotation, &files, outputs.session);
             target.write_report(&annotation, out)
         })
