@@ -36,6 +36,14 @@ function fragment(chosen) {
   return `#${new URLSearchParams(given)}`.replaceAll("%3A", ":");
 }
 
+/**
+ * In a notebook's frame, a bare fragment would be taken as part of the notebook's address, and refused.
+ * @param {State} chosen
+ */
+function addressOf(chosen) {
+  return new URL(fragment(chosen), location.href);
+}
+
 let state = readAddress();
 let pending = 0;
 /** The kind of steps that made the current entry of the history, if any did. */
@@ -45,7 +53,7 @@ let listener = () => {};
 
 function flush() {
   clearTimeout(pending);
-  if (pending) history.replaceState(null, "", fragment(state));
+  if (pending) history.replaceState(null, "", addressOf(state));
   pending = 0;
 }
 
@@ -61,7 +69,7 @@ export function go(changes, steps = "") {
   flush();
   stepping = steps;
   state = next;
-  history.pushState(null, "", fragment(state));
+  history.pushState(null, "", addressOf(state));
   listener("choice");
 }
 

@@ -19,6 +19,8 @@ export class Viewport {
   #camera = { x: 0, y: 0, scale: 1 };
   /** Until the user moves it, the drawing follows the window's size. */
   #isFitted = true;
+  /** A frame in another page, such as a notebook's, gets its size only after its script has run. */
+  #awaitsSize = false;
 
   /** @type {Map<number, {x: number, y: number}>} Where each pressed pointer last was. */
   #pointers = new Map();
@@ -42,7 +44,11 @@ export class Viewport {
    */
   constructor(element, click) {
     this.element = element;
-    new ResizeObserver(() => (this.#isFitted ? this.fit() : this.#apply())).observe(element);
+    new ResizeObserver(() => {
+      if (this.#awaitsSize) this.#start();
+      else if (this.#isFitted) this.fit();
+      else this.#apply();
+    }).observe(element);
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     element.addEventListener("pointerdown", ({ button, pointerId, clientX, clientY }) => {
       if (button !== 0) return;
@@ -72,6 +78,8 @@ export class Viewport {
 
   /** Shows the whole drawing if it can then be read, and else its top. */
   #start() {
+    this.#awaitsSize = this.element.clientWidth === 0;
+    if (this.#awaitsSize) return;
     const top = [...(this.#svg?.querySelectorAll(".node rect") ?? [])].map((box) => /** @type {SVGRectElement} */ (box).getBBox());
     if (this.#fittingScale() >= LEAST_FIT || !top.length) return this.fit();
     const { clientWidth, clientHeight } = this.element;
