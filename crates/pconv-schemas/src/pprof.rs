@@ -21,6 +21,9 @@ pub const THREAD_ID_KEYS: [&str; 4] = ["thread_id", "thread id", "thread.id", "t
 /// The comment by which pconv knows that it made those labels from threads.
 pub const THREADS_AS_LABELS: &str = "pconv: threads are written as labels";
 
+/// The comment by which pconv knows the files of its own sampler for Python.
+pub const PYTHON_SAMPLER: &str = "pconv: recorded by its Python sampler";
+
 /// The label that `pprof -diff_base` puts on the samples that it subtracts.
 pub const BASE_LABEL: &str = "pprof::base";
 

@@ -103,6 +103,8 @@ fn of_installed_object(object: &str) -> Option<PackageRef<'_>> {
 fn of_marked_frame(identity: Identity<'_>) -> Option<PackageRef<'static>> {
     let Identity { name, file, .. } = identity;
     match name {
+        // The Python sampler gives its idle frame the file of built-ins.
+        IDLE if identity.is_python_builtin() => Some(PackageRef::BUILT_IN),
         "(garbage collector)" | "(program)" | IDLE | "(root)" => Some(PackageRef::runtime("v8")),
         UNTRACED => Some(PackageRef::BUILT_IN),
         _ if file.is_some_and(|it| it == PHP_BUILT_INS || scripts::is_of_engine(it)) => {

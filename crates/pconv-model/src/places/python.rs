@@ -86,7 +86,9 @@ pub(super) fn of_short_path(file: &str, style: PathStyle) -> Option<PackageRef<'
 
 /// The package of code whose file is a description in angle brackets.
 pub(super) fn of_pseudo_file(file: &str) -> Option<PackageRef<'_>> {
-    let inner = file.strip_prefix('<')?.strip_suffix('>')?;
+    // Some add words after the brackets, as networkx does: `<class 'argmap'> compilation 4`.
+    let rest = file.strip_prefix('<')?;
+    let inner = rest.strip_suffix('>').or_else(|| Some(rest.split_once("> ")?.0))?;
     if let Some(module) = frozen_module(file) {
         return Some(standard(stem(module)));
     }

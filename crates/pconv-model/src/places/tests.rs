@@ -27,6 +27,8 @@ fn python_with_whole_paths() {
         "f|pandas/_libs/lib.pyx => pandas library",
         "f|/srv/app/.venv/bin/django => django library",
         "__init__|<string> => builtins runtime",
+        "wrapper|<class 'argmap'> compilation 4 => builtins runtime",
+        "(idle)|~ => builtins runtime",
         "<built-in method builtins.sum>|~ => builtins runtime",
         "<method 'append' of 'list' objects>|~ => builtins runtime",
         "<built-in method posix.stat>|~ => os runtime",

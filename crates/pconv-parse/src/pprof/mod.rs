@@ -6,7 +6,7 @@ mod wire;
 
 use foldhash::HashSet;
 use pconv_model::{Event, Header, Profile, Row, Unit, When};
-use pconv_schemas::pprof::{BASE_LABEL, ESTIMATED_PATHS, Sample};
+use pconv_schemas::pprof::{BASE_LABEL, ESTIMATED_PATHS, PYTHON_SAMPLER, Sample};
 use prost::Message;
 
 use self::labels::Labels;
@@ -38,6 +38,11 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let profile = all_but_samples(&bytes, context)?;
     let mut header = header(&profile).map_err(|error| error.at(end))?;
     let mut tables = Tables::new(&profile, context.options).map_err(|error| error.at(end))?;
+
+    if has_comment(&profile, PYTHON_SAMPLER) {
+        context.evidence.is_from_run = true;
+        context.evidence.follows_tasks = true;
+    }
 
     let mut sink = context.sample_sink();
     let mut labels = Labels::new(&profile);

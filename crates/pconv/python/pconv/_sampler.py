@@ -2,7 +2,7 @@
 
 This one file serves `pconv.record`, the notebook magics, the pytest plugin and `pconv run`, which
 copies it to `sitecustomize.py` in a folder on PYTHONPATH. So it imports nothing of the package, and
-of the standard library only what is built in or loaded already.
+little of the standard library.
 
 A thread wakes every few milliseconds and reads the stacks of the others. For that it needs the GIL,
 which Python hands over after the switch interval, 5 ms, or at the next system call. So that samples
@@ -22,12 +22,13 @@ main thread's timer, the two samplers (time and memory), the `Recorder` that run
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
+import _signal
 import _thread
 import atexit
 import errno
 import gc
 import io
+import opcode
 import os
 import sys
 import time
@@ -59,7 +60,7 @@ _TICK = 2 * _MILLISECOND
 # of threads or deep stacks is slowed no more than a small one.
 _GAP_PER_COST = 40
 # Caches are emptied at this size, so that a program that keeps making code or threads cannot fill the memory.
-_MOST_CACHED = 50_000
+_MOST_CACHED = 10_000
 
 
 class _Real:
@@ -80,7 +81,6 @@ class _Real:
     access = staticmethod(os.access)
     list_folder = staticmethod(os.listdir)
     replace = staticmethod(os.replace)
-    environment = os.environ
 
 
 # Functions and places
@@ -274,7 +274,8 @@ class _Pprof:
         for event in events:
             self._add(self._SAMPLE_TYPE, self._pair(event, unit))
         self._add_number(self._DEFAULT_SAMPLE_TYPE, self._string(events[0]))
-        self._add_number(self._COMMENT, self._string("pconv: threads are written as labels"))
+        for comment in ("pconv: threads are written as labels", "pconv: recorded by its Python sampler"):
+            self._add_number(self._COMMENT, self._string(comment))
         if period:
             self._add(self._PERIOD_TYPE, self._pair(events[0], unit))
             self._add_number(self._PERIOD, period)
@@ -396,11 +397,73 @@ else:
         return lambda native_id: None
 
 
+def _native_id_of(ident: int) -> int | None:
+    """For a thread that `threading` did not start. It must be alive, as it is while it waits for the GIL."""
+    if sys.platform == "linux":
+        try:
+            return ~(time.pthread_getcpuclockid(ident) >> 3)
+        except OSError:
+            pass
+    return None
+
+
 # Windows advances a thread's clock only every 16 ms, if the thread is running at that moment.
 _HAS_FINE_CLOCKS = sys.platform != "win32"
 
 
 # Stacks
+
+
+if sys.version_info >= (3, 10):
+
+    def _line_starts(code: CodeType) -> Iterable[tuple[int, int | None]]:
+        return ((start, line) for start, _, line in code.co_lines())
+
+else:
+    from dis import findlinestarts as _line_starts
+
+
+def _line_of(frame: FrameType) -> int:
+    """The line that a frame most likely spent its time on."""
+    code = frame.f_code
+    membership_test = _membership_test_before(code, frame.f_lasti)
+    if membership_test is None and frame.f_lineno:
+        return max(frame.f_lineno, 0)
+    # An instruction that the compiler added has no line, and counts for the one before it.
+    offset = frame.f_lasti if membership_test is None else membership_test
+    lines = [line for start, line in _line_starts(code) if start <= offset and line]
+    return lines[-1] if lines else code.co_firstlineno
+
+
+def _membership_test_before(code: CodeType, offset: int) -> int | None:
+    """The offset of an `in` that a sample at this offset probably waited for.
+
+    Python stops for a sample at calls and at the end of a loop's body, but not after an operator.
+    Of those, `in` is the one that is often slow, as in `if item not in seen: seen.append(item)`.
+    """
+    instructions = code.co_code
+    if offset < 0:
+        return None
+    if "JUMP_BACKWARD" in opcode.opname[instructions[offset]]:
+        reach = instructions[offset + 1]
+    elif sys.version_info < (3, 11) and "append" in _methods_loaded(code, max(offset - 4, 0), offset):
+        # Later versions do not stop at `append`.
+        reach = 6
+    else:
+        return None
+    calls = 0
+    for earlier in range(offset, max(offset - 2 * reach, 0), -2):
+        name = opcode.opname[instructions[earlier]]
+        # One call may be `append`. Any other would have taken the sample.
+        calls += name in ("CALL", "CALL_FUNCTION", "CALL_METHOD")
+        if name == "CONTAINS_OP" and calls <= 1:
+            return earlier
+    return None
+
+
+def _methods_loaded(code: CodeType, first: int, last: int) -> list[str]:
+    instructions = [code.co_code[offset : offset + 2] for offset in range(first, last + 1, 2)]
+    return [code.co_names[index] for operation, index in instructions if opcode.opname[operation] == "LOAD_METHOD"]
 
 
 class _StackReader:
@@ -443,8 +506,7 @@ class _StackReader:
         if key not in self._places:
             # Only the instructions that set up cells come before a function's first check for other threads.
             is_entry = frame.f_lasti <= 2 * (len(code.co_cellvars) + bool(code.co_freevars))
-            line = max(frame.f_lineno or 0, 0)
-            self._places[key] = _Place(self._function(code, frame.f_globals), line, is_entry)
+            self._places[key] = _Place(self._function(code, frame.f_globals), _line_of(frame), is_entry)
         return self._places[key]
 
     def place_without_line(self, function: Any) -> _Place:
@@ -635,6 +697,14 @@ class _Linux:
                 pass
         return None
 
+    def kernel_tick(self) -> int:
+        """CPU timers go off only at the kernel's ticks, which also advance its coarse clock."""
+        coarse_clock = 6
+        seconds = 0.0
+        if sys.platform == "linux":
+            seconds = time.clock_getres(coarse_clock)
+        return round(seconds * _SECOND)
+
     def new_cpu_timer(self, signal: int) -> int | None:
         """A timer that signals the calling thread, by that thread's CPU time. No child or `exec` inherits it."""
         thread_cpu_clock, signal_one_thread = 3, 4
@@ -665,8 +735,7 @@ class _MainThreadTimer:
         # Stacks, each with its test and the CPU time that it stands for.
         self.samples: list[tuple[Stack, Labels, int]] = []
         self.is_armed = False
-        coarse_clock = 6
-        self.period = max(round(time.clock_getres(coarse_clock) * _SECOND), _TICK)
+        self.period = max(linux.kernel_tick(), _TICK)
         self._linux = linux
         self._current_test = current_test
         self._reader = _StackReader(root)
@@ -748,6 +817,7 @@ class _Thread:
         self.tasks: list[Stack] | None = None
         # The process that it waits for, if it is in `subprocess`.
         self.awaited_pid: int | None = None
+        self.has_moved = False
         self.is_running = False
         self.cpu_clock = 0
         # Time that is yet to be put on a stack, and the last stack that it was found running in.
@@ -766,7 +836,7 @@ class _TimeSampler:
     _SHORTEST_INTERVAL = 20e-6
     _LONGEST_INTERVAL = 400e-6
     _MOST_COST_OF_WAITING = 150_000
-    # With this much CPU time and no sample from its timer, the main thread is charged as any other.
+    # With this much running time and no sample from its timer, the main thread is charged as any other.
     _TIMER_SILENCE = 50 * _MILLISECOND
 
     def __init__(self, recorder: Recorder, root: FrameType | None, timer: _MainThreadTimer | None) -> None:
@@ -778,6 +848,7 @@ class _TimeSampler:
         self._costs: Costs = {}
         self._has_wall_time = False
         self._idle = _Place(_Function("(idle)", "~", 0), 0)
+        self._too_short = _Place(_Function("(too short to sample)", "~", 0), 0)
         self._cpu_time = _new_cpu_clock()
         self._starter = (_Real.thread_ident(), _Real.native_thread_id())
         self._threads: dict[tuple[int, int | None], _Thread] = {}
@@ -827,7 +898,7 @@ class _TimeSampler:
 
         cpu_time_before = _Real.own_cpu_time()
         self._adapt_interval(cpu_time_before - self._own_cpu_time)
-        test = self._recorder.current_test()
+        test = self._recorder.test
         threads = self._read_stacks(test, lateness)
         self._find_running(threads, now - self._last_sample)
         self._share_wall(threads, wall, test)
@@ -852,8 +923,7 @@ class _TimeSampler:
                 self._charge_timer_samples(thread)
             self._charge_rest(thread)
         if self._recorder.is_block and not self._has_wall_time:
-            stand_in = _Place(_Function("(too short to sample)", "~", 0), 0)
-            self._charge((stand_in,), (), _Real.now() - self._started)
+            self._charge((self._too_short,), (), _Real.now() - self._started)
         self._write()
 
     def _next_slot(self) -> None:
@@ -866,7 +936,7 @@ class _TimeSampler:
     def _thread(self, ident: int, test: Labels) -> _Thread:
         known = getattr(sys.modules.get("threading"), "_active", {}).get(ident)
         is_starter = ident == self._starter[0]
-        native_id = self._starter[1] if is_starter else getattr(known, "native_id", None)
+        native_id = self._starter[1] if is_starter else getattr(known, "native_id", None) or _native_id_of(ident)
         if (ident, native_id) not in self._threads:
             self._threads[ident, native_id] = _Thread(native_id, test)
         thread = self._threads[ident, native_id]
@@ -903,6 +973,7 @@ class _TimeSampler:
         thread = self._thread(ident, test)
         stack = self._reader.stack(frame)
         # While threads compete for the GIL, every sample is late.
+        thread.has_moved = stack != thread.stack
         thread.stack = stack = stack if self._is_contended() else _without_entry(stack, lateness)
         thread.tasks = thread.awaited_pid = None
         if not stack or stack[0].function.is_own:
@@ -929,7 +1000,8 @@ class _TimeSampler:
             may_block = thread.stack[0].function.may_block
             clock = self._read_clock(thread)
             if clock is None:
-                thread.is_running = not may_block
+                # A loop may be found at the same place each time. In a library, that is more likely a wait.
+                thread.is_running = not may_block and (thread.has_moved or thread.stack[0].function.is_own)
                 used = int(thread.is_running)
             else:
                 used = max(clock - thread.cpu_clock, 0)
@@ -945,9 +1017,12 @@ class _TimeSampler:
 
         # A thread that ran for only part of the time may be asleep now. Its CPU time is not the sleep's.
         if doubtful:
+            start = _Real.now()
             self._recorder.without_gil(_Real.sleep, self._PROBE_SECONDS)
+            # Where threads compete for the GIL, this takes long enough for a sleeper to wake for a moment.
+            least = max(self._PROBE_CPU_TIME, (_Real.now() - start) // 10)
             for thread in doubtful:
-                thread.is_running = (self._read_clock(thread) or 0) - thread.cpu_clock >= self._PROBE_CPU_TIME
+                thread.is_running = (self._read_clock(thread) or 0) - thread.cpu_clock >= least
 
     def _charge(self, stack: Stack, labels: Labels, wall: int, cpu: int = 0) -> None:
         if stack and (wall or cpu):
@@ -963,7 +1038,8 @@ class _TimeSampler:
         thread.uncharged_cpu -= cpu
 
     def _charge_rest(self, thread: _Thread) -> None:
-        stack = thread.last_running or thread.stack
+        # A thread that was there before, and was never found running, stays out of the recording.
+        stack = thread.last_running or (() if thread.is_older_than_recording else thread.stack)
         self._charge_running(thread, stack, thread.labels, thread.uncharged_wall, thread.uncharged_cpu)
 
     def _charge_timer_samples(self, thread: _Thread) -> bool:
@@ -985,7 +1061,7 @@ class _TimeSampler:
             self._charge_running(thread, stack, labels, wall, cpu + (thread.uncharged_cpu - cpu) // 4)
         if timer.is_armed and not timer.has_signal():
             timer.stop()
-        return timer.is_armed and thread.uncharged_cpu < self._TIMER_SILENCE
+        return timer.is_armed and max(thread.uncharged_wall, thread.uncharged_cpu) < self._TIMER_SILENCE
 
     def _share_wall(self, threads: list[_Thread], wall: int, test: Labels) -> None:
         """Charges the threads that wait. A running thread's time is charged along with its CPU time."""
@@ -1049,6 +1125,9 @@ class _TimeSampler:
         return name, self._recorder.file_names.get(function.file, function.file)
 
     def _write(self) -> None:
+        # Each test gets a nanosecond, since a comparison must know of one that ran between two samples.
+        while self._recorder.new_tests:
+            self._charge((self._too_short,), self._recorder.new_tests.pop(), 1)
         if self._costs:
             self._recorder.without_gil(self._append)
 
@@ -1185,15 +1264,16 @@ class Recorder:
         self.is_block = is_block
         self.follows_forks = follows_forks
         self.memory = memory
-        # The labels of the running test. With None, they come from what pytest puts in the environment.
-        self.test: Labels | None = ()
+        # The labels of the running test, and of those that began since the last sample.
+        self.test: Labels = ()
+        self.new_tests: list[Labels] = []
         # Names to write in place of those of files, such as a notebook's cells.
         self.file_names: dict[str, str] = {}
         self._pid = os.getpid()
         # While this file exists, the parent process knows that its wait for this one is idle.
         self._marker = f"{folder}/running/{self._pid}-{os.getppid()}"
         self._linux = None if memory else _Linux.find()
-        self.timer = None if self._linux is None else _MainThreadTimer(self._linux, root, self.current_test)
+        self.timer = None if self._linux is None else _MainThreadTimer(self._linux, root, lambda: self.test)
         self._sampler = _MemorySampler(self) if memory else _TimeSampler(self, root, self.timer)
         self._has_failed = False
         self._thread_id: int | None = None
@@ -1255,14 +1335,11 @@ class Recorder:
                 break
             _Real.sleep(0.0001)
 
-    def current_test(self) -> Labels:
-        if self.test is not None:
-            return self.test
-        # A process that a test started inherits the variable, but does not see it change.
-        if "_pytest" not in sys.modules:
-            return ()
-        node_id, _, _phase = _Real.environment.get("PYTEST_CURRENT_TEST", "").rpartition(" ")
-        return (("test", node_id),) if node_id else ()
+    def set_test(self, labels: Labels) -> None:
+        """Gives these labels to the samples from now on."""
+        if labels != self.test and labels and not self._has_failed and not self.memory:
+            self.new_tests.append(labels)
+        self.test = labels
 
     def has_recorded_child(self, pid: int | None = None) -> bool:
         """Whether a child, or the one with this id, is being recorded, or is a wrapper around one that is."""
@@ -1346,6 +1423,9 @@ class _Hooks:
             cls._replace(sys, "setswitchinterval", cls._set_switch_interval)
             for module in ("signal", "_signal"):
                 cls._replace(sys.modules.get(module), "set_wakeup_fd", cls._set_wakeup_fd)
+            if not recorder.is_block:
+                cls._replace(os, "putenv", cls._change_variable)
+                cls._replace(os, "unsetenv", cls._change_variable)
             cls._replace(os, "_exit", cls._exit)
             cls._replace(os, "fork", cls._fork)
             cls._replace(os, "forkpty", cls._fork)
@@ -1399,6 +1479,16 @@ class _Hooks:
         return previous
 
     @classmethod
+    def _change_variable(cls, original: Callable[..., None], name: str | bytes, *value: str | bytes) -> None:
+        """pytest announces each test in a variable, as `NODE_ID (call)`, so labels need no plugin."""
+        original(name, *value)
+        if os.fsdecode(name) == "PYTEST_CURRENT_TEST":
+            node_id = os.fsdecode(value[0]).rpartition(" ")[0] if value else ""
+            for recorder in cls.recorders:
+                if not recorder.is_block:
+                    recorder.set_test((("test", node_id),) if node_id else ())
+
+    @classmethod
     def _stop_all(cls) -> None:
         for recorder in cls.recorders[:]:
             recorder.stop()
@@ -1449,9 +1539,7 @@ def _record_process(folder: str, memory: bool, parent: Recorder | None = None) -
         return
     try:
         recorder = Recorder(folder, memory=memory)
-        if parent is None:
-            recorder.test = None
-        else:
+        if parent is not None:
             recorder.file_names = parent.file_names
         recorder.start()
     except OSError:
