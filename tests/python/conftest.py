@@ -43,3 +43,10 @@ def python(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def examples(repository):
+    """The blocks of the guide that are in a language."""
+    guide = (repository / "docs/python.md").read_text(encoding="utf-8")
+    return lambda language: [rest.partition("```")[0] for rest in guide.split(f"```{language}\n")[1:]]

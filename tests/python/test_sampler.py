@@ -27,8 +27,8 @@ class Recording:
         return sum(function["total"] for function in functions if function["name"] == name) / 1e9
 
     def first_own(self):
-        # On a busy machine, imports can take longer than the work.
-        return self.report("summary", "--ignore=_find_and_load")["own"][0]
+        # On a busy machine, the imports of a script can take longer than its work.
+        return next(own for own in self.report("summary")["own"] if own["name"] != "<module>")
 
 
 @pytest.fixture
@@ -59,6 +59,18 @@ def test_names_are_qualified_and_lines_are_kept(record):
     first = recording.first_own()
     assert (first["name"], first["line"], first["hot_line"]["line"]) == ("Shop.order.<locals>.wait", 6, 7)
     assert {f["name"]: f["line"] for f in recording.report()["functions"]}["Shop.order"] == 4
+
+
+def test_a_slow_membership_test_has_its_own_line(record):
+    recording = record("""\
+        def unique(names):
+            seen = []
+            for name in names:
+                if name not in seen:
+                    seen.append(name)
+        unique([str(number) for number in range(7000)])
+    """)
+    assert recording.first_own()["hot_line"]["line"] == 4
 
 
 def test_a_sleep_has_wall_time_and_no_cpu_time(record):

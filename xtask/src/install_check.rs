@@ -1,7 +1,7 @@
 //! `cargo xtask install-check`: installs pconv in each way that users do, and runs the main job.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +17,10 @@ pub(crate) struct Args {
     /// Build with the release profile, as users do, rather than share the debug build
     #[arg(long)]
     release: bool,
+    /// Run the Python package's tests on the wheel with this Python; repeat it for several. The
+    /// last one also runs a notebook
+    #[arg(long, value_name = "PROGRAM")]
+    python: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -37,7 +41,7 @@ pub(crate) fn run_all(args: &Args) -> Result<()> {
         let site = Site { folder: outside.path(), release: args.release };
         match way {
             Way::Path => run(site.cargo_install().arg("--path").arg(root().join("crates/pconv"))),
-            Way::Wheel => site.install_wheel(),
+            Way::Wheel => site.install_wheel().and_then(|()| site.test_package(&args.python)),
             Way::Git => {
                 let url = format!("file://{}", root().display());
                 run(site.cargo_install().args(["--git", &url, "pconv"]))
@@ -93,6 +97,34 @@ impl Site<'_> {
             ensure!(!name.contains("-linux_"), "{name} is not a manylinux wheel");
         }
         run(pip_install().args(["--no-index", "pconv", "--find-links"]).arg(wheels))
+    }
+
+    /// Runs `tests/python` on the wheel, in a new environment of each Python.
+    fn test_package(&self, pythons: &[PathBuf]) -> Result<()> {
+        let tests = root().join("tests/python");
+        for (index, python) in pythons.iter().enumerate() {
+            let environment = self.folder.join(format!("python-{index}"));
+            run(Command::new(python).args(["-m", "venv", "--without-pip"]).arg(&environment))?;
+            let python = environment.join("bin/python");
+            let pip_install = || {
+                let mut pip = self.program("pip");
+                pip.arg("--python").arg(&python);
+                pip.args(["install", "--quiet", "--disable-pip-version-check", "--no-compile"]);
+                pip
+            };
+            run(pip_install().args(["--no-index", "pconv", "--find-links", "wheels"]))?;
+            run(pip_install().args(["pytest", "pytest-xdist"]))?;
+
+            let mut pytest = Command::new(&python);
+            pytest.args(["-m", "pytest", "--quiet"]).arg(&tests).current_dir(self.folder);
+            if index + 1 == pythons.len() {
+                run(pip_install().args(["nbclient", "ipykernel"]))?;
+            } else {
+                pytest.arg("--ignore").arg(tests.join("test_notebook.py"));
+            }
+            run(&mut pytest)?;
+        }
+        Ok(())
     }
 
     fn install_packages(&self) -> Result<()> {

@@ -11,6 +11,7 @@ mod measure;
 mod overview;
 mod pairs;
 mod perf;
+mod python;
 mod recorders;
 mod recordings;
 mod records;
@@ -57,6 +58,7 @@ const TRIALS: &[(&str, Suite)] = &[
     ("gate", gate::django::run),
     ("histories", gate::histories::run),
     ("pairs", pairs::run),
+    ("python", python::run),
     ("run-gate", gate::turns::run),
     ("run-pairs", pairs::run_in_turns),
     ("sampled", gate::sampled::run),
