@@ -21,6 +21,7 @@ mod filters;
 mod flame;
 mod gate;
 mod golden;
+mod health;
 mod help;
 mod html;
 mod idle;

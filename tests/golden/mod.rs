@@ -57,6 +57,25 @@ fn summaries_read_as_before() {
 }
 
 #[test]
+fn first_screens_of_awkward_recordings_read_as_before() {
+    for file in [
+        "asyncio.pstats",
+        "black.importtime.txt",
+        "black.pstats",
+        "go-block.pb",
+        "rust-no-frame-pointers.perf",
+        "sqlite.perf",
+        "threads-3.11.pstats",
+        "threads-3.13.pstats",
+        "threads.pyspy.txt",
+        "tracemalloc.folded",
+        "tsc.cpuprofile",
+    ] {
+        assert_golden(&format!("screen-{file}"), &format!("summary fixtures/looks/{file}.gz"));
+    }
+}
+
+#[test]
 fn trees_read_as_before() {
     for (name, file) in PROFILES {
         assert_golden(&format!("tree-{name}"), &format!("tree fixtures/{file} -n 5"));

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use pconv_model::{Cost, Event, Figure, Identity, Lists, Package, base_name, version_in_path};
+use pconv_model::{
+    Cost, Event, Figure, Identity, Lists, Package, Remark, base_name, version_in_path,
+};
 
 use crate::matching::{Candidate, Kinship, pair};
 use crate::noise::{ByRun, DRIFT, Measured, Noise, UNLIKELY};
@@ -37,6 +39,7 @@ pub struct Comparison<'p> {
     event: &'p Event,
     warnings: &'p [String],
     suite: Option<&'p Suite>,
+    health: &'p [Remark],
     total: Sides<Figure>,
     /// What 100% stands for.
     pub(crate) whole: f64,
@@ -88,6 +91,7 @@ impl<'p> Comparison<'p> {
             event: &runs.event,
             warnings: &runs.warnings,
             suite: runs.suite.as_ref(),
+            health: &runs.health,
             total,
             whole,
             tolerance: options.tolerance.unwrap_or(default_tolerance) / 100.0 * whole,
@@ -158,6 +162,11 @@ impl<'p> Comparison<'p> {
     /// What was compared, in a unit that holds the costs of every run.
     pub fn event(&self) -> &'p Event {
         self.event
+    }
+
+    /// What the recordings cannot show.
+    pub fn health(&self) -> &'p [Remark] {
+        self.health
     }
 
     /// What the user should know about the events that are compared.

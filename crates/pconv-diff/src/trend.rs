@@ -43,13 +43,13 @@ impl Trend {
         event: Option<&str>,
     ) -> Result<Self, Error> {
         let mut series = Series::default();
-        let warnings = intake::take(runs.into_iter().map(|run| ((), run)), event, |(), run| {
+        let notes = intake::take(runs.into_iter().map(|run| ((), run)), event, |(), run| {
             series.add(run, Kinship::Revision);
             Ok(())
         })?;
         let event = joined(series.events())?;
         series.convert_to(&event)?;
-        Ok(Self { series, event, warnings })
+        Ok(Self { series, event, warnings: notes.warnings })
     }
 
     /// What is followed, in a unit that holds the costs of every run.

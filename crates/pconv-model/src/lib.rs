@@ -6,6 +6,7 @@
 
 mod error;
 mod figures;
+mod health;
 mod lists;
 mod names;
 mod overview;
@@ -29,29 +30,34 @@ pub use crate::figures::frame_tree::{Frame, FrameTree, TreeShape, Weight};
 pub use crate::figures::hot_lines::{HotLine, HotLines};
 pub use crate::figures::hot_path::{HotPath, PathStep};
 pub use crate::figures::hottest::Hot;
+pub use crate::figures::imports::{Import, Imports, loads_modules};
 pub use crate::figures::line_costs::{LineCost, LineCosts};
 pub use crate::figures::prune::{Pruned, Pruning};
 pub use crate::figures::recursive_calls::RecursiveCalls;
+pub use crate::figures::test_runs::{TestCost, TestKind};
 pub use crate::figures::timeline::{Lane, Lasting, Move, Slice, Stay, Timeline};
+pub use crate::health::{Remark, RemarkKind};
 pub use crate::lists::Lists;
 pub use crate::names::demangle::demangled_without_parameters;
 pub use crate::names::pattern::Pattern;
 pub use crate::names::stable::{is_anonymous, stable_builtin, stable_name};
 pub use crate::names::{Names, distinct_endings, plain_name, short_name, strip_signature};
-pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part, loads_modules};
+pub use crate::overview::{Join, Outline, Overview, OverviewBox, Part};
 pub use crate::places::paths::{
     base_name, folded_path, has_drive, is_absolute, is_index_file, is_windows_path, path_of_url,
     path_parts, version_in_path, without_long_path_prefix,
 };
 pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
-pub use crate::places::stand_ins::{NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path};
+pub use crate::places::stand_ins::{
+    NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path, is_unnamed, starts_stacks,
+};
 pub use crate::places::threads::ThreadFrame;
 pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages};
 pub use crate::profile::cost::{Cost, Figure, apportion};
 pub use crate::profile::edges::{CallSite, Edges, Summary};
 pub use crate::profile::edges_builder::{EdgesBuilder, Totals};
 pub use crate::profile::event::{Event, Unit, duration};
-pub use crate::profile::evidence::{Evidence, Unwinding};
+pub use crate::profile::evidence::{Evidence, Symptom, Unwinding};
 pub use crate::profile::ids::{FunctionId, LocationId, StackId, StringId};
 pub use crate::profile::limits::MAX_STACK_DEPTH;
 pub use crate::profile::stacks::{StackNode, Stacks, Step};

@@ -178,3 +178,41 @@ pub const MASSIF: Recorder =
 /// Valgrind's profile of allocations, which keeps 12 frames unless told.
 pub const DHAT: Recorder =
     Recorder { name: "DHAT", command: "valgrind --tool=dhat --num-callers=500", program: "./app" };
+
+/// The most frames that JFR can keep.
+pub const MOST_JFR_FRAMES: u32 = 2048;
+
+/// perf for a short run.
+pub const PERF_OFTEN: Recorder =
+    Recorder { command: "perf record -F 20000 --call-graph dwarf", ..PERF };
+
+/// perf for a machine that cannot write its samples in time.
+pub const PERF_SELDOM: Recorder =
+    Recorder { command: "perf record -F 99 -m 16M --call-graph dwarf", ..PERF };
+
+/// V8's sampler for a short run.
+pub const NODE_OFTEN: Recorder =
+    Recorder { command: "node --cpu-prof --cpu-prof-interval 100", ..NODE };
+
+/// Node's trace of its asynchronous operations.
+pub const NODE_WAITS: Recorder = Recorder {
+    command: "node --trace-event-categories node.async_hooks,node.fs.async,node.http",
+    ..NODE
+};
+
+/// Node under perf, whose limit on frames can be raised, unlike V8's.
+pub const NODE_UNDER_PERF: Recorder = Recorder {
+    name: "perf",
+    command: "perf record -g node --perf-basic-prof --interpreted-frames-native-stack",
+    ..NODE
+};
+
+/// Go's sampler on benchmarks that run for longer.
+pub const GO_TEST_LONGER: Recorder =
+    Recorder { command: "go test -bench . -benchtime 10s -cpuprofile cpu.pb.gz", ..GO_TEST };
+
+/// JFR for a short run.
+pub const JFR_OFTEN: Recorder = Recorder {
+    command: "java -XX:StartFlightRecording=filename=app.jfr,jdk.ExecutionSample#period=1ms",
+    ..JFR
+};

@@ -15,6 +15,9 @@ use serde::Deserialize;
 use crate::source_maps::{Originals, Running};
 use crate::{Context, Error, Options, Result, Source, frames, json};
 
+/// V8 keeps this many frames of a stack, and no flag raises that.
+const MOST_FRAMES: u32 = 255;
+
 const TIME: usize = 0;
 const SAMPLES: usize = 1;
 
@@ -103,7 +106,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let has_time = recording.add_to(&mut sink, None, context)?;
     let mut header = Header::new("cpuprofile", events());
     header.default_event = if has_time { TIME } else { SAMPLES };
-    frames::finish(sink, header)
+    Ok(frames::finish(sink, header)?.with_cut_stacks_marked(MOST_FRAMES)?)
 }
 
 /// The events that a [`Recording`] has costs in, as the first of its sink.

@@ -10,6 +10,9 @@ use crate::cpuprofile::CallFrame;
 use crate::source_maps::Originals;
 use crate::{Context, Error, Result, Source, frames, json, json_keys};
 
+/// The frames that V8 keeps of an allocation's stack.
+const MOST_FRAMES: u32 = 128;
+
 #[derive(Deserialize)]
 struct File {
     /// The inspector's reply wraps the profile.
@@ -72,5 +75,6 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         }
         waiting.extend(node.children.iter().map(|child| (child, stack)));
     }
-    frames::finish(sink, Header::new("heapprofile", vec![bytes]))
+    let profile = frames::finish(sink, Header::new("heapprofile", vec![bytes]))?;
+    Ok(profile.with_cut_stacks_marked(MOST_FRAMES)?)
 }

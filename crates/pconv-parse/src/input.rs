@@ -3,7 +3,7 @@
 use pconv_model::Profile;
 
 use crate::registry::Claim;
-use crate::{Context, Error, Format, Result, Source, mistakes};
+use crate::{Context, Format, Result, Source, mistakes};
 
 /// Reads an input in the given format, or else in the one that its content has.
 ///
@@ -22,7 +22,7 @@ pub fn read(
     let is_empty =
         |profile: &Profile| profile.is_empty() && !(selects && profile.samples().is_some());
     if let Some(mistake) = mistakes::recognise(&source) {
-        return Err(Error::new(mistake));
+        return Err(mistakes::error(mistake));
     }
     let named = named.filter(|format| !(format.means_any_json && source.has_json()));
     if named.is_none() && source.has_json() {
@@ -32,7 +32,7 @@ pub fn read(
             detected = Format::detect(&source);
         }
         if let Some(mistake) = mistakes::foreign_json(&source) {
-            return Err(Error::new(mistake));
+            return Err(mistakes::error(mistake));
         }
     }
     let Some(format) = named.or(detected) else {

@@ -1,6 +1,7 @@
 //! Files that people pass by mistake, and what to do about each.
 
 use memchr::memmem;
+use pconv_model::recorders;
 use prost::Message;
 
 use crate::error::excerpt;
@@ -11,7 +12,8 @@ const LEGACY_PPROF: &str =
     "this is one of pprof's old formats; run `pprof -proto PROGRAM FILE | pconv`";
 
 const MEMRAY: &str = "this is a memray capture; run \
-    `memray transform gprof2dot -o memory.json FILE && pconv memory.json`";
+    `memray transform gprof2dot --leaks -o memory.json FILE && pconv memory.json` for what was never \
+    freed, or without --leaks for the peak. To find a leak, record with `{MEMRAY}`";
 
 const TRACEMALLOC: &str = "this is a tracemalloc snapshot; run `python -c \"import sys, tracemalloc; \
     print('# pconv event=bytes unit=bytes'); [print(';'.join(map(str, s.traceback)), s.size) for s in \
@@ -19,7 +21,7 @@ const TRACEMALLOC: &str = "this is a tracemalloc snapshot; run `python -c \"impo
 
 const FLAME_GRAPH: &str = "this is a flame graph SVG, a picture that leaves out the small frames; pass \
     the profile that it was drawn from, or record one, as with \
-    `py-spy record -f raw --full-filenames -o app.folded -- python app.py` or `perf record -g ./app`";
+    `{PY_SPY}` or `{PERF}`";
 
 const PERFETTO: &str = "this is a trace in Perfetto's protobuf format; run \
     `traceconv json FILE trace.json && pconv trace.json`";
@@ -46,32 +48,47 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- heapz ", LEGACY_PPROF),
     (b"--- Thread ", LEGACY_PPROF),
     (b"--- contention", LEGACY_PPROF),
-    (b"v8-version,", "this is the log of `node --prof`; record with `node --cpu-prof` instead"),
+    (b"v8-version,", "this is the log of `node --prof`; record with `{NODE}` instead"),
     (
         b"JAVA PROFILE 1.",
         "this is a Java heap dump, which has no calls; record with \
-         `java -XX:StartFlightRecording=filename=app.jfr,settings=profile`",
+         `{JFR}`",
     ),
     (b"memray\0", MEMRAY),
     (b"\x04\x08{", STACKPROF),
     (
         b"\xdc\xdfJSLB",
         "this is the Firefox Profiler's binary format; have samply write JSON, with \
-         `samply record -o profile.json.gz PROGRAM`",
+         `{SAMPLY}`",
     ),
     (
         b"Weight\tSelf Weight\t",
         "this is a call tree copied from Instruments; run `stackcollapse-instruments.pl FILE | pconv`",
     ),
-    (
-        b"\x7fELF",
-        "this is a program, not a profile; run `perf record --call-graph dwarf PROGRAM`, and pass perf.data",
-    ),
+    (b"\x7fELF", "this is a program, not a profile; run `{PERF}`, and pass perf.data"),
     (b"\xfd7zXZ\0", "this is xz data; run `xz -dc FILE | pconv`"),
     (b"BZh91AY&SY", "this is bzip2 data; run `bzip2 -dc FILE | pconv`"),
     (b"\x89PNG", "this is a picture, not a profile; pass the file that the profiler wrote"),
     (b"digraph {", "this is a DOT graph, not a profile; pass the file that the profiler wrote"),
 ];
+
+/// The error for one of these texts, with the command of each recorder that it names in braces.
+pub(crate) fn error(advice: &str) -> Error {
+    let mut text = advice.to_owned();
+    for (name, recorder) in [
+        ("{CPROFILE}", recorders::CPROFILE),
+        ("{PY_SPY}", recorders::PY_SPY),
+        ("{MEMRAY}", recorders::MEMRAY),
+        ("{NODE}", recorders::NODE),
+        ("{NODE_HEAP}", recorders::NODE_HEAP),
+        ("{JFR}", recorders::JFR),
+        ("{PERF}", recorders::PERF),
+        ("{SAMPLY}", recorders::SAMPLY),
+    ] {
+        text = text.replace(name, &recorder.to_string());
+    }
+    Error::new(text)
+}
 
 /// Says what the input is, if it is certainly not a profile that pconv reads.
 pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
@@ -101,7 +118,7 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
     if source.head_lines().take(100).any(|line| line.starts_with(b"Timer unit: ")) {
         return Some(
             "this is the report of line_profiler, which has no call graph; record with \
-             `python -m cProfile -o out.pstats app.py`",
+             `{CPROFILE}`",
         );
     }
     if source.head_lines().take(100).any(|line| line.ends_with(b" allocations from stack")) {
@@ -118,7 +135,7 @@ pub(crate) fn recognise(source: &Source<'_>) -> Option<&'static str> {
         .is_some_and(is_report_heading)
         .then_some(
             "this is the text report of pstats, which has no call graph; save a dump with \
-         `python -m cProfile -o out.pstats …` or `Stats.dump_stats`",
+         `{CPROFILE}` or `Stats.dump_stats`",
         )
 }
 
@@ -196,13 +213,13 @@ pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
     if source.has_json_key(&["schema"]) {
         None
     } else if source.has_json_key(&["snapshot"]) {
-        Some("this is a V8 heap snapshot, which has no calls; record with `node --heap-prof`")
+        Some("this is a V8 heap snapshot, which has no calls; record with `{NODE_HEAP}`")
     } else if source.has_json_key(&["gc_samples", "missed_samples"]) {
         Some(STACKPROF)
     } else if source.has_json_key(&["elapsed_time_sec", "alloc_samples"]) {
         Some(
             "this is a Scalene profile, whose figures are by line; view it with \
-             `scalene view --cli FILE`, or record with `py-spy record -f raw --full-filenames -o app.folded -- python app.py`",
+             `scalene view --cli FILE`, or record with `{PY_SPY}`",
         )
     } else {
         None

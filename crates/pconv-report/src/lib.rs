@@ -11,6 +11,7 @@ pub mod diff;
 pub mod document;
 pub mod formats;
 pub mod function_list;
+mod health;
 pub mod json;
 mod level;
 mod reportable;

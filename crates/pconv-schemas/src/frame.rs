@@ -73,6 +73,7 @@ impl<'a> Frame<'a> {
             .or_else(|| of_v8(text))
             .or_else(|| with_dash(text))
             .or_else(|| in_colons(text))
+            .or_else(|| of_tracemalloc(text))
             .or_else(|| of_java(text))
             .unwrap_or(Self::named(text));
         Self { object, mark, ..frame }
@@ -225,6 +226,12 @@ fn in_colons(text: &str) -> Option<Frame<'_>> {
     let (file, name) = rest.rsplit_once(':')?;
     let is_file = !file.ends_with(':') && (is_python_file(file) || file.contains(['/', '\\', '.']));
     (is_file && !name.is_empty()).then(|| Frame::executing(name, file, line))
+}
+
+/// tracemalloc's `file:line`. It knows no functions, so each line stands for one.
+fn of_tracemalloc(text: &str) -> Option<Frame<'_>> {
+    let (file, line) = numbered(text, ":").filter(|(file, _)| is_python_file(file))?;
+    Some(Frame::executing(text.rsplit(['/', '\\']).next()?, file, line))
 }
 
 /// async-profiler's `package/Class.method:line`.

@@ -18,6 +18,7 @@ mod overview;
 mod package_colors;
 pub mod palette;
 mod printable;
+mod remarks;
 mod style;
 mod theme;
 
@@ -28,5 +29,6 @@ pub use crate::label::Label;
 pub use crate::names::{describe, shorten, without_namespaces};
 pub use crate::overview::OverviewStyle;
 pub use crate::printable::{is_unprintable, printable};
+pub use crate::remarks::remark_lines;
 pub use crate::style::Style;
 pub use crate::theme::{Colormap, Theme};

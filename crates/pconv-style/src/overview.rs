@@ -10,8 +10,8 @@ use pconv_model::{
 use crate::label::last_parts;
 use crate::palette::PackageColors;
 use crate::{
-    Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, shorten,
-    without_namespaces,
+    Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, remark_lines,
+    shorten, without_namespaces,
 };
 
 const FONT_SIZE: f64 = 12.0;
@@ -281,7 +281,9 @@ impl<'a> OverviewStyle<'a> {
         if event.idle != 0 {
             total += &format!(", with {} idle set aside", event.show_short(event.idle));
         }
-        let mut caption = vec![total, self.finding(overview)];
+        let mut caption = vec![total];
+        caption.extend(self.attribution.health().iter().flat_map(remark_lines));
+        caption.push(self.finding(overview));
         let mut key = Vec::new();
         if overview.joins.iter().any(|join| join.skips_frames) {
             key.push("Dashed arrows skip functions.");

@@ -189,6 +189,7 @@ pub(crate) fn apply(
     let mut profile = profile.sorted();
     // A filter may remove the entry point, by which own code is known.
     profile.set_origins(&[], &[]);
+    profile.note_symptoms();
     for step in steps {
         if profile.is_empty() {
             break;

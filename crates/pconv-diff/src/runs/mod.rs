@@ -8,7 +8,7 @@ mod roster;
 mod series;
 mod side;
 
-use pconv_model::{Event, Label, Profile};
+use pconv_model::{Event, Label, Profile, Remark};
 
 pub(crate) use self::packages::packages;
 pub(crate) use self::series::{Series, joined};
@@ -23,6 +23,7 @@ pub struct Runs {
     pub(crate) event: Event,
     pub(crate) warnings: Vec<String>,
     pub(crate) suite: Option<Suite>,
+    pub(crate) health: Vec<Remark>,
 }
 
 impl Runs {
@@ -72,7 +73,7 @@ impl Runs {
         }
 
         let mut sides = Sides::<Side>::default();
-        let warnings = intake::take(held.into_iter().chain(runs), event, |version, mut run| {
+        let notes = intake::take(held.into_iter().chain(runs), event, |version, mut run| {
             if let Some(suite) = &mut suite {
                 suite.add_run(version, &run.profile, run.column);
             }
@@ -85,7 +86,7 @@ impl Runs {
         if let Some(suite) = &mut suite {
             suite.convert(sides.as_ref().map(|side| side.series.events().collect()), &event);
         }
-        Ok(Self { sides, event, warnings, suite })
+        Ok(Self { sides, event, warnings: notes.warnings, health: notes.health, suite })
     }
 }
 

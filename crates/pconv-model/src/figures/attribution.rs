@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::charged::{self, Charges};
 use crate::transform::by_package::packages_by_node;
 use crate::{
-    CallGraph, Cost, Error, Event, Figure, FunctionId, Packages, Profile, Stacks, Symbols,
+    CallGraph, Cost, Error, Event, Figure, FunctionId, Origin, Package, Packages, Profile, Remark,
+    Stacks, Symbols,
 };
 
 /// Own code that is charged with less than one part in this many of the cost says too little to
@@ -68,6 +69,14 @@ impl<'p> Attribution<'p> {
     /// The call graph that the input states, unless the input has stacks.
     pub(crate) fn stated(&self) -> Option<&'p CallGraph<'p>> {
         self.stated
+    }
+
+    /// What the recording cannot show.
+    pub fn health(&self) -> Vec<Remark> {
+        match self.stated {
+            Some(graph) => graph.profile().health(graph.event_index()),
+            None => self.unfolded.health(self.event),
+        }
     }
 
     /// The event.
@@ -156,6 +165,19 @@ impl<'p> Attribution<'p> {
             }
         }
         of_own_code > 0 && of_own_code >= all / LEAST_OWN_PART
+    }
+
+    /// The library that most of the cost is under. Where no own code shows, it is the installed tool
+    /// that was run.
+    pub fn main_library(&self) -> Option<&'p Package> {
+        let all = self.packages.all();
+        let is_library = |cost: &PackageCost| {
+            all[cost.package].origin == Origin::Library
+                && all[cost.package].name != Package::UNKNOWN
+        };
+        let libraries = self.package_costs().into_iter().filter(is_library);
+        let largest = libraries.max_by_key(|cost| cost.total.cost)?;
+        (largest.total.cost > self.whole() / 2).then(|| &all[largest.package])
     }
 
     /// Each function's self cost in each package that it counts for, in the order of packages and

@@ -14,9 +14,11 @@ pub(crate) mod frame_tree;
 pub(crate) mod hot_lines;
 pub(crate) mod hot_path;
 pub(crate) mod hottest;
+pub(crate) mod imports;
 pub(crate) mod line_costs;
 pub(crate) mod prune;
 pub(crate) mod recursive_calls;
+pub(crate) mod test_runs;
 pub(crate) mod timeline;
 
 use std::sync::OnceLock;

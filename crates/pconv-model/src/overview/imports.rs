@@ -1,7 +1,8 @@
 //! Loading modules, which the overview shows as one box.
 
 use super::paths::{PathNode, PathTree};
-use crate::{Attribution, Cost, FunctionId, Identity, Origin};
+use crate::figures::imports::Role;
+use crate::{Attribution, Cost, FunctionId, Origin};
 
 /// The item of the box for imports, in the tree that [`visible_paths`] makes.
 pub(super) const IMPORTS: usize = 1;
@@ -16,39 +17,39 @@ pub(super) fn function_of(item: usize) -> Option<FunctionId> {
     item.checked_sub(2).map(FunctionId::from_index)
 }
 
-/// Whether all that runs under a function is the loading of a module or class.
-pub fn loads_modules(identity: Identity<'_>) -> bool {
-    let file = identity.file.unwrap_or_default();
-    match identity.name {
-        "_find_and_load" | "_gcd_import" | "import_module" => file.contains("importlib"),
-        "<built-in method builtins.__import__>" | "<__import__>" => true,
-        "require" => file.contains("internal/modules/") || file.contains("kernel_require"),
-        "moduleStrategy" | "defaultResolve" | "defaultLoad" => file.contains("internal/modules/"),
-        name => name.ends_with("ClassLoader.loadClass") || name.ends_with("ClassLoader->loadClass"),
-    }
-}
-
 /// By stack node, whether it is other people's code at work on an import. Own code that runs
-/// during an import is not, and neither is what it calls.
+/// during an import is not, nor is a program that was started by one, nor is what they call.
 pub(super) fn importing_nodes(attribution: &Attribution<'_>) -> Vec<bool> {
-    let symbols = attribution.symbols();
-    let is_loader: Vec<bool> =
-        symbols.function_ids().map(|id| loads_modules(symbols.identity(id))).collect();
+    let roles = attribution.import_roles();
     let nodes = attribution.stacks().nodes();
     let mut is_importing: Vec<bool> = Vec::with_capacity(nodes.len());
     for (index, node) in nodes.iter().enumerate() {
-        let function = attribution.function(index);
         let is_under = node.parent.is_some_and(|parent| is_importing[parent.index()]);
-        let is_own = attribution.packages().is_own(function);
-        is_importing.push(!is_own && (is_under || is_loader[function.index()]));
+        let is_own = attribution.packages().is_own(attribution.function(index));
+        is_importing.push(match roles[index] {
+            Role::Loader => !is_own,
+            Role::Module | Role::Other => !is_own && is_under,
+            Role::Program => false,
+        });
     }
     is_importing
 }
 
-/// The stacks as a tree of items, in which the cost of importing nodes ends in [`IMPORTS`].
+/// Makes the modules visible among the importing nodes or, if the stacks name none, every node.
+pub(super) fn show_modules(attribution: &Attribution<'_>, is_importing: &mut [bool]) {
+    let roles = attribution.import_roles();
+    let has_modules = roles.contains(&Role::Module);
+    for (is_importing, role) in is_importing.iter_mut().zip(roles) {
+        *is_importing &= has_modules && role != Role::Module;
+    }
+}
+
+/// The stacks as a tree of items. The cost of importing nodes ends in [`IMPORTS`] if there is such a
+/// box, and else stays in the visible node above them.
 pub(super) fn visible_paths(
     attribution: &Attribution<'_>,
     is_importing: &[bool],
+    has_import_box: bool,
     costs: &[Cost],
 ) -> PathTree {
     let mut tree = PathTree::new();
@@ -61,7 +62,7 @@ pub(super) fn visible_paths(
             let item = item_of(attribution.function(index));
             let visible = tree.push(PathNode { parent, item, is_direct });
             (visible, visible)
-        } else if is_direct {
+        } else if is_direct && has_import_box {
             (parent, tree.push(PathNode { parent, item: IMPORTS, is_direct }))
         } else {
             (parent, parents_sink)

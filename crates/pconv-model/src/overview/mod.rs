@@ -13,13 +13,12 @@ mod paths;
 use std::cmp::Reverse;
 
 use self::candidates::Candidates;
-pub use self::imports::loads_modules;
 use self::imports::{IMPORTS, function_of, item_of};
 use self::joins::{Joins, flows};
 use self::paths::ALL;
 use crate::{Attribution, CallGraph, Cost, Figure, FunctionId};
 
-/// Where imports take more than this share, they are the story, and are not made one box.
+/// Where imports take more than this share, they are the story, and the boxes are modules.
 const MOST_FOLDED_IMPORTS: f64 = 0.95;
 
 /// What a box stands for.
@@ -82,6 +81,7 @@ pub struct Outline<'a> {
     attribution: &'a Attribution<'a>,
     /// By stack node.
     is_importing: Vec<bool>,
+    has_import_box: bool,
     candidates: Candidates,
     /// Numbers of candidates, most needed first.
     chosen: Vec<usize>,
@@ -92,16 +92,18 @@ impl<'a> Outline<'a> {
     pub fn choose(attribution: &'a Attribution<'a>) -> Self {
         let weights: Vec<Cost> = attribution.costs().iter().map(|cost| cost.abs()).collect();
         let mut is_importing = imports::importing_nodes(attribution);
+        let mut has_import_box = true;
         let importing =
             weights.iter().zip(&is_importing).filter(|(_, is_importing)| **is_importing);
         let of_imports: Cost = importing.map(|(weight, _)| weight).sum();
         if of_imports as f64 > MOST_FOLDED_IMPORTS * weights.iter().sum::<Cost>() as f64 {
-            is_importing.fill(false);
+            has_import_box = false;
+            imports::show_modules(attribution, &mut is_importing);
         }
-        let paths = imports::visible_paths(attribution, &is_importing, &weights);
+        let paths = imports::visible_paths(attribution, &is_importing, has_import_box, &weights);
         let candidates = Candidates::new(attribution, &paths);
         let chosen = choose::choose(&candidates);
-        Self { attribution, is_importing, candidates, chosen }
+        Self { attribution, is_importing, has_import_box, candidates, chosen }
     }
 
     /// Gives up the least needed box, for a picture that is too large. False if only the own
@@ -141,7 +143,8 @@ impl<'a> Outline<'a> {
             number_of[item] = Some(number);
         }
         let tree_with = |is_importing: &[bool]| {
-            imports::visible_paths(attribution, is_importing, costs).keeping(|item| number_of[item])
+            imports::visible_paths(attribution, is_importing, self.has_import_box, costs)
+                .keeping(|item| number_of[item])
         };
         let tree = tree_with(&self.is_importing);
         let mut here = vec![0; items.len()];
@@ -187,7 +190,7 @@ impl<'a> Outline<'a> {
         }
         let imported = imports::costs_by_package(attribution, &self.is_importing, costs);
         overview.imported = imported.into_iter().map(figure).enumerate().collect();
-        overview.imported.retain(|(_, figure)| figure.cost != 0);
+        overview.imported.retain(|(_, figure)| self.has_import_box && figure.cost != 0);
         let packages = attribution.packages().all();
         overview
             .imported

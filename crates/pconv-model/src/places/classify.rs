@@ -9,7 +9,7 @@ use super::package::{Origin, Package, PackageRef};
 use super::paths::{base_name, extension, folder, stem};
 use super::program::Program;
 use super::python::PathStyle;
-use super::stand_ins::{IDLE, PHP_BUILT_INS, UNTRACED};
+use super::stand_ins::{IDLE, NO_STACK, PHP_BUILT_INS, TRUNCATED, UNTRACED};
 use super::{go, managed, native, python, rust, scripts};
 use crate::Identity;
 
@@ -53,13 +53,20 @@ impl<'a> Classifier<'a> {
             && let Some(package) = *self.of_objects.entry(object).or_insert_with(|| {
                 // `--normalize` leaves a bare name only to the program's own libraries.
                 let by_name = native::of_bare_object(object).filter(|_| !program.is_normalized);
-                python::of_imported(object).or_else(|| of_installed_object(object)).or(by_name)
+                of_imported(object, program).or_else(|| of_installed_object(object)).or(by_name)
             })
         {
             return package;
         }
         of_qualified_name(identity, program).unwrap_or_else(|| of_native(identity, program))
     }
+}
+
+/// The package of a module in a listing of imports.
+fn of_imported<'a>(object: &'a str, program: &Program) -> Option<PackageRef<'a>> {
+    let package = python::of_imported(object)?;
+    let is_installed = program.installed.contains(package.name);
+    Some(if is_installed { PackageRef::library(package.name) } else { package })
 }
 
 /// The identity with what a profiler wrote into the name moved to its own field, and with
@@ -100,13 +107,14 @@ fn of_installed_object(object: &str) -> Option<PackageRef<'_>> {
 }
 
 /// The package of a frame that a profiler names in a way of its own.
-fn of_marked_frame(identity: Identity<'_>) -> Option<PackageRef<'static>> {
+fn of_marked_frame(identity: Identity<'_>) -> Option<PackageRef<'_>> {
     let Identity { name, file, .. } = identity;
     match name {
         // The Python sampler gives its idle frame the file of built-ins.
         IDLE if identity.is_python_builtin() => Some(PackageRef::BUILT_IN),
         "(garbage collector)" | "(program)" | IDLE | "(root)" => Some(PackageRef::runtime("v8")),
         UNTRACED => Some(PackageRef::BUILT_IN),
+        NO_STACK | TRUNCATED => Some(PackageRef::runtime(name)),
         _ if file.is_some_and(|it| it == PHP_BUILT_INS || scripts::is_of_engine(it)) => {
             Some(PackageRef::BUILT_IN)
         }

@@ -3,7 +3,17 @@
 use super::known::GO_STANDARD;
 use super::layouts::{Kind, installed_package};
 use super::package::PackageRef;
-use super::paths::{extension, leading};
+use super::paths::{base_name, extension, leading};
+
+/// The internal packages that implement the language. The others are parts of libraries.
+const PARTS_OF_RUNTIME: [&str; 6] = [
+    "internal/abi",
+    "internal/bytealg",
+    "internal/chacha8rand",
+    "internal/cpu",
+    "internal/goarch",
+    "internal/runtime",
+];
 
 /// Whether a name starts as only those of Go functions do.
 pub(super) fn is_go_name(name: &str) -> bool {
@@ -45,12 +55,13 @@ pub(super) fn of_function<'a>(
     };
     let first = leading(path, &['/', ':'], 1);
     if GO_STANDARD.contains(first) {
-        let is_hidden = matches!(first, "internal" | "type" | "runtime");
-        return Some(PackageRef::runtime(if is_hidden {
-            "runtime"
-        } else {
-            leading(path, &['/'], 2)
-        }));
+        let package = leading(path, &['/'], 2);
+        let is_runtime = matches!(first, "type" | "runtime") || PARTS_OF_RUNTIME.contains(&package);
+        return Some(PackageRef::runtime(if is_runtime { "runtime" } else { package }));
+    }
+    // `go test` writes this file, with a `main` that runs the tests.
+    if file.is_some_and(|file| base_name(file) == "_testmain.go") {
+        return Some(PackageRef::runtime("testing"));
     }
     let module = module(path);
     let is_dependency = match file {

@@ -65,7 +65,7 @@ pub(super) static PYTHON_LIBRARIES: Words = Words::new(
     marshmallow matplotlib mistune mock mongoengine more_itertools motor mpl_toolkits mpmath msgpack
     msgspec multidict mypy mysql nacl natsort netaddr networkx newrelic nltk numba numexpr numpy
     oauthlib omegaconf onnx onnxruntime openai openpyxl opentelemetry orjson packaging pandas paramiko
-    parsel parso passlib patsy pdfminer peewee pendulum pexpect phonenumbers pika pint pip pkg_resources
+    parsel parso passlib pathspec patsy pdfminer peewee pendulum pexpect phonenumbers pika pint pip pkg_resources
     platformdirs plotly pluggy ply polars prettytable prometheus_client prompt_toolkit psutil psycopg
     psycopg2 pyarrow pyasn1 pycparser pydantic pydantic_core pydantic_settings pygame pyglet pygments
     pylint pymongo pymysql pyparsing pypdf pyproj pyramid pyrsistent pyspark pytest pytorch_lightning
@@ -121,6 +121,14 @@ pub(super) static LIBSTDCXX_FILES: Words = Words::new(
     "alloc_traits.h allocated_ptr.h basic_string.h basic_string.tcc deque.tcc fstream.tcc
     hashtable_policy.h list.tcc new_allocator.h shared_ptr.h shared_ptr_base.h sstream.tcc
     std_function.h std_thread.h unique_ptr.h unordered_map.h unordered_set.h vector.tcc",
+);
+
+/// The function templates of C++'s standard library that are often inlined into a program.
+pub(super) static STD_TEMPLATES: Words = Words::new(
+    "accumulate binary_search construct copy copy_if count_if emplace_back find find_if for_each
+    iter_swap lower_bound make_heap make_pair make_shared make_unique max_element min_element move
+    move_backward nth_element partial_sort pop_heap push_heap remove_if sort stable_sort swap transform
+    uninitialized_copy unique upper_bound",
 );
 
 /// Programs that run other people's code, without versions.

@@ -79,6 +79,7 @@ static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
             .holding(|rest| extension(rest) == "rb"),
         // PHP, and the copies of libraries that projects in any scripting language keep
         row(Script, &["vendor"], composer_package).holding(|rest| extension(rest) == "php"),
+        row(Script, &["share/php|php#|pear"], top_module).holding(|rest| extension(rest) == "php"),
         row(Script, &["vendor"], top_module).holding(scripts::is_source),
         row(Script, &["vendor|_vendor|third_party"], top_module).holding(python::is_source),
         // Rust

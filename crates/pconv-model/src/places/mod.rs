@@ -4,7 +4,7 @@
 //! folders that code is installed in. [`classify`] finds a function's package from that table and
 //! from its name, with one module for each family of languages, and with what [`Program`] notes of
 //! the whole profile. [`portable`] rewrites paths by the same table, and [`threads`] has the grammar
-//! of the frames that name a thread.
+//! of the frames that name a thread. [`waits`] is the table of the functions that wait.
 
 mod classify;
 mod folders;
@@ -26,6 +26,7 @@ mod scan;
 mod scripts;
 pub(crate) mod stand_ins;
 pub(crate) mod threads;
+pub(crate) mod waits;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub use self::ownership::Ownership;
 use self::package::PackageRef;
 pub use self::package::{Origin, Package};
 use self::program::Program;
+use crate::recorders::Runtime;
 use crate::{FunctionId, Pattern, Profile};
 
 /// The packages of a profile's functions.
@@ -126,6 +128,24 @@ impl Packages {
     /// it counts for its caller's.
     pub fn follows_caller(&self, function: FunctionId) -> bool {
         self.built_ins == Some(self.indexes[function.index()])
+    }
+}
+
+/// What ran the profiled program, if the profile shows that.
+pub(crate) fn runtime_of(profile: &Profile) -> Option<Runtime> {
+    let symbols = &profile.symbols;
+    let functions = || symbols.function_ids().map(|id| symbols.identity(id));
+    let program = profile.header.ownership.program(profile);
+    if functions().any(|it| it.file.is_some_and(python::is_source)) {
+        Some(Runtime::Python)
+    } else if program.has_javascript {
+        Some(Runtime::Node)
+    } else if program.has_go {
+        Some(Runtime::Go)
+    } else if program.has_jvm {
+        Some(Runtime::Java)
+    } else {
+        functions().any(|it| it.real_object().is_some()).then_some(Runtime::Native)
     }
 }
 

@@ -1,7 +1,8 @@
 //! C and C++: by the well-known names of objects, source files and functions.
 
 use super::known::{
-    C_FUNCTIONS, CPP_LIBRARIES, GLIBC_FOLDERS, INTERPRETERS, LIBSTDCXX_FILES, SYSTEM_OBJECTS,
+    C_FUNCTIONS, CPP_LIBRARIES, GLIBC_FOLDERS, INTERPRETERS, LIBSTDCXX_FILES, STD_TEMPLATES,
+    SYSTEM_OBJECTS,
 };
 use super::package::PackageRef;
 use super::paths::{base_name, extension, path_parts, stem, without_version};
@@ -153,12 +154,26 @@ pub(super) fn of_linked_name(name: &str) -> Option<PackageRef<'_>> {
     if matches!(name, "_start" | "(below main)") || OF_LIBC.iter().any(|it| name.starts_with(it)) {
         return Some(PackageRef::runtime("libc"));
     }
+    if is_inlined_from_libstdcxx(name) {
+        return Some(PackageRef::runtime("libstdc++"));
+    }
     match namespace(name)? {
         "std" | "__gnu_cxx" | "__cxxabiv1" => Some(PackageRef::runtime("libstdc++")),
         "v8" | "node" => Some(PackageRef::runtime("node")),
         library if CPP_LIBRARIES.contains(library) => Some(PackageRef::library(library)),
         _ => None,
     }
+}
+
+/// perf names an inlined function without its namespace. The standard library's are known by names
+/// that C++ reserves for it, and by those of its common templates.
+fn is_inlined_from_libstdcxx(name: &str) -> bool {
+    let bare = name.split(['<', '(']).next().unwrap_or(name);
+    let is_template = name[bare.len()..].starts_with('<');
+    !bare.contains([':', ' '])
+        && (bare.starts_with("_M_")
+            || bare.starts_with("_S_")
+            || (is_template && (bare.starts_with('_') || STD_TEMPLATES.contains(bare))))
 }
 
 /// The package of a function of which only a well-known name is recorded.

@@ -140,3 +140,22 @@ fn of_extension_module(module: &str) -> PackageRef<'_> {
         PackageRef::library(module)
     }
 }
+
+/// The dotted name of the module in a file, given the name of its package. `None` for generated code.
+pub(crate) fn module_of(file: &str, package: &str) -> Option<String> {
+    if file.starts_with('<') {
+        return frozen_module(file).map(str::to_owned);
+    }
+    let mut parts: Vec<&str> = path_parts(file).collect();
+    let name = stem(parts.pop()?);
+    let is_package = name == "__init__";
+    let first = match parts.iter().rposition(|&folder| folder == package) {
+        Some(first) => first,
+        None => parts.len().saturating_sub(is_package.into()),
+    };
+    let mut parts = parts.split_off(first);
+    if !is_package || parts.is_empty() {
+        parts.push(name);
+    }
+    Some(parts.join("."))
+}

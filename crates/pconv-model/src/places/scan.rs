@@ -33,6 +33,7 @@ impl Program {
         program.note_files(&files);
         program.entry_script = entry_script(profile, &program).map(str::to_owned);
         program.note_processes(profile);
+        program.note_imported_libraries(profile);
         for location in symbols.locations() {
             if location.context.is_some_and(|it| symbols.text(it).ends_with(native::KERNEL_MARK)) {
                 program.in_kernel.insert(symbols.identity(location.function).name.to_owned());
@@ -103,6 +104,22 @@ impl Program {
             if identity == Identity::named(identity.name) {
                 self.processes.insert(identity.name.to_owned());
             }
+        }
+    }
+
+    /// A listing of imports has no paths. What a library imports is a library too.
+    fn note_imported_libraries(&mut self, profile: &Profile) {
+        let Body::Stacks(stacks) = &profile.body else { return };
+        let symbols = &profile.symbols;
+        let mut is_in_library: Vec<bool> = Vec::new();
+        for node in stacks.nodes() {
+            let object = symbols.identity(symbols.function_at(node.location)).object;
+            let Some(package) = object.and_then(python::of_imported) else { return };
+            let is_under = node.parent.is_some_and(|parent| is_in_library[parent.index()]);
+            if is_under && package.origin == Origin::Own {
+                self.installed.insert(package.name.to_owned());
+            }
+            is_in_library.push(is_under || package.origin != Origin::Own);
         }
     }
 

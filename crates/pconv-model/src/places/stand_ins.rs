@@ -20,6 +20,9 @@ pub const NO_THREAD: &str = "(no thread)";
 /// The callee that gets the time which the profiler left in no function's self cost.
 pub const UNTRACED: &str = "(untraced)";
 
+/// perf's name for code of which it knows neither the symbol nor the object.
+pub(crate) const UNKNOWN: &str = "[unknown]";
+
 /// What is left of a name that was nothing but an address.
 pub(crate) const UNNAMED: &str = "(unnamed)";
 
@@ -56,4 +59,37 @@ impl<'a> Identity<'a> {
     pub fn is_python_builtin(self) -> bool {
         self.file == Some(PYTHON_BUILT_INS)
     }
+}
+
+/// Whether a name is what profilers write for code without a symbol: `[unknown]`, `[libz.so]`, an
+/// address, or an object with an offset.
+pub fn is_unnamed(name: &str) -> bool {
+    let is_hex =
+        |digits: &str| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_hexdigit());
+    if let Some(inner) = name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+        // The kernel's page for reading the clock never has names, and pyinstrument marks awaits so.
+        let is_marker = matches!(inner, "vdso" | "await" | "out-of-context" | "self" | "root");
+        return !is_marker && !inner.contains(' ');
+    }
+    let address = name.strip_prefix("0x").or_else(|| Some(name.rsplit_once("+0x")?.1));
+    name == "???" || name.starts_with(UNNAMED) || address.is_some_and(is_hex)
+}
+
+/// Whether a function is where a native program or thread starts.
+pub fn starts_stacks(name: &str) -> bool {
+    const ROOTS: [&str; 9] = [
+        "_start",
+        "start",
+        "main",
+        "(below main)",
+        "start_thread",
+        "thread_start",
+        "clone",
+        "clone3",
+        "runtime.goexit",
+    ];
+    ROOTS.contains(&name)
+        || ["__libc_start_", "__clone", "runtime.goexit.", "ret_from_fork", "secondary_startup"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }

@@ -14,8 +14,6 @@ pub struct Evidence {
     pub is_from_run: bool,
     /// The recorder follows each task into its waits, so idle time hides nobody's wait.
     pub follows_tasks: bool,
-    /// The recorder took the calls of several threads for those of one.
-    pub mixes_threads: bool,
     /// How the stacks of native code were found.
     pub unwinding: Option<Unwinding>,
     /// The most frames that the recorder keeps of a stack.
@@ -33,6 +31,26 @@ pub struct Evidence {
     /// By the name of an event, the nanoseconds that threads spent in it. It lists only events that
     /// leave each other out, such as running and waiting for a lock.
     pub thread_time: BTreeMap<String, u64>,
+    /// By the name of an event, what its stacks showed before a filter, with the percentage of the
+    /// cost that it concerned. [`Profile::note_symptoms`](crate::Profile::note_symptoms) fills it.
+    pub symptoms: BTreeMap<(String, Symptom), u8>,
+}
+
+/// A fault of a recording that shows in its stacks or calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Symptom {
+    /// An event loop waits for most of the run.
+    Waiting,
+    /// The program waits for threads or processes that are not in the profile.
+    UnrecordedWorkers,
+    /// Functions cost more than the calls to them, as when cProfile mixes threads.
+    MixedThreads,
+    /// Stacks do not reach a root.
+    CutStacks,
+    /// Code has no names.
+    NoSymbols,
+    /// Functions are in generated files.
+    GeneratedCode,
 }
 
 /// How a sampler of native code finds the callers of the running function.
@@ -54,7 +72,6 @@ impl Evidence {
     pub fn merge(&mut self, other: &Self) {
         self.is_from_run |= other.is_from_run;
         self.follows_tasks |= other.follows_tasks;
-        self.mixes_threads |= other.mixes_threads;
         self.unwinding = self.unwinding.or(other.unwinding);
         self.frame_limit = self.frame_limit.into_iter().chain(other.frame_limit).min();
         self.kept_records = self.kept_records.saturating_add(other.kept_records);
@@ -63,6 +80,15 @@ impl Evidence {
         self.generated_files.extend(other.generated_files.iter().cloned());
         add_by_event(&mut self.samples, &other.samples);
         add_by_event(&mut self.thread_time, &other.thread_time);
+        for ((event, symptom), &percent) in &other.symptoms {
+            self.note(event, *symptom, percent);
+        }
+    }
+
+    /// Notes a symptom, unless it is known to concern more.
+    pub fn note(&mut self, event: &str, symptom: Symptom, percent: u8) {
+        let known = self.symptoms.entry((event.to_owned(), symptom)).or_default();
+        *known = percent.max(*known);
     }
 }
 

@@ -177,6 +177,19 @@ impl Profile {
         }
     }
 
+    /// By function, its self cost.
+    pub(crate) fn self_costs(&self, event: usize) -> Vec<Cost> {
+        let stacks = match &self.body {
+            Body::Edges(edges) => return edges.function_self_costs(&self.symbols, event),
+            Body::Stacks(stacks) => stacks,
+        };
+        let mut costs = vec![0; self.symbols.function_count()];
+        for (node, cost) in stacks.nodes().iter().zip(stacks.costs(event)) {
+            costs[self.symbols.function_at(node.location).index()] += cost;
+        }
+        costs
+    }
+
     /// By the function indexes of caller and callee, the callee's self cost in those calls.
     /// `None` if the input does not say.
     pub fn self_costs_by_caller(&self, event: usize) -> Option<HashMap<(usize, usize), Cost>> {

@@ -81,6 +81,20 @@ impl StacksBuilder {
 }
 
 impl Stacks {
+    /// Takes the cost in one event from the stacks that end at the selected nodes.
+    pub(crate) fn clear_costs(&mut self, event: usize, selected: &[bool]) {
+        for (cost, _) in self.costs[event].iter_mut().zip(selected).filter(|it| *it.1) {
+            *cost = 0;
+        }
+        if let Some(rows) = self.samples.as_mut().and_then(|samples| samples.rows.as_mut()) {
+            for (cost, row) in rows.costs[event].iter_mut().zip(&rows.rows) {
+                if selected[row.stack.index()] {
+                    *cost = 0;
+                }
+            }
+        }
+    }
+
     /// The samples with their cost in an event or, if none were kept, a row for each stack.
     pub fn rows(&self, event: usize) -> impl Iterator<Item = (Row, Cost)> {
         let kept = self.samples.as_ref().and_then(|samples| samples.rows.as_ref());

@@ -3,6 +3,7 @@
 pub(crate) mod by_line;
 pub(crate) mod by_package;
 pub(crate) mod calls;
+mod cut_stacks;
 pub(crate) mod filter;
 pub(crate) mod group;
 mod idle;

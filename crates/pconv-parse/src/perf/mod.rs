@@ -12,12 +12,12 @@ mod samples;
 mod worker;
 
 use memchr::memmem;
-use pconv_model::{Header, Profile, SampleSink};
+use pconv_model::{Header, Profile, SampleSink, Unwinding};
 
 use self::frame::Frame;
 use self::heading::Heading;
 use self::layout::{Layout, head_lines};
-use self::samples::{Recorded, Samples};
+use self::samples::{Cut, MOST_FRAMES, Recorded, Samples};
 use self::worker::{Remark, Worker};
 use crate::chunks::{self, Chunk};
 use crate::error::{MAX_EVENTS, too_many_events};
@@ -109,6 +109,14 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     }
     let samples: u64 = parts.iter().map(|part| part.count).sum();
     let homeless: u64 = parts.iter().map(|part| part.homeless).sum();
+    match parts.iter().filter_map(|part| part.cut).max() {
+        Some(Cut::AtLimit) => context.evidence.frame_limit = Some(MOST_FRAMES as u32),
+        Some(Cut::InUnwinding) => {
+            context.evidence.unwinding = Some(Unwinding::Dwarf { stack_bytes: None });
+        }
+        None if !layout.has_chains => context.evidence.unwinding = Some(Unwinding::NoStacks),
+        None => {}
+    }
     let mut sink = join(parts, &events, empty)?;
     if let Some(first) = skipped.first().filter(|_| samples == 0) {
         return Err(Error::new(format!("no samples: no line is one of perf script; see {first}")));

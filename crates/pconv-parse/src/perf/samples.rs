@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pconv_model::{
     Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, Sample, SampleSink,
-    StackId, StringId, Thread, ThreadId, When,
+    StackId, StringId, Thread, ThreadId, When, is_unnamed, starts_stacks,
 };
 
 use super::frame::{Frame, SourceLine};
@@ -19,6 +19,18 @@ pub(super) const SAMPLES: usize = 0;
 const MAX_KNOWN_BYTES: usize = 4 << 20;
 /// About what remembering a line costs beside its text.
 const KNOWN_LINE_BYTES: usize = 80;
+
+/// The frames that the kernel keeps of a stack, and that `perf script` prints, unless told.
+pub(super) const MOST_FRAMES: usize = 127;
+
+/// Why a stack lacks its outer frames.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cut {
+    /// It has [`MOST_FRAMES`].
+    AtLimit,
+    /// The copy of the stack for DWARF ran out, which perf shows as a last frame at address -1.
+    InUnwinding,
+}
 
 /// An event as the headings name it.
 #[derive(Clone)]
@@ -55,6 +67,8 @@ pub(super) struct Samples {
     pub(super) count: u64,
     /// The samples whose innermost frame is marked as inlined, but in no frame that has an object.
     pub(super) homeless: u64,
+    /// How a stack was cut, if any was.
+    pub(super) cut: Option<Cut>,
     options: Options,
     /// By command and ids, each thread and the frame that its stacks start with.
     threads: HashMap<Vec<u8>, (Option<ThreadId>, Option<LocationId>)>,
@@ -201,8 +215,22 @@ impl Samples {
             let location = self.sink.stacks.symbols.add_frame(Identity::named(NO_STACK), None);
             self.descend(&mut depth, location);
         }
+        let mut outermost = self.calls.len();
+        if let Some(cut) = self.cut() {
+            self.cut = self.cut.max(Some(cut));
+            outermost -= usize::from(cut == Cut::InUnwinding);
+            let location = self.sink.stacks.truncated_frame();
+            self.descend(&mut depth, location);
+        }
         let mut holder = None;
-        for index in (0..self.calls.len()).rev() {
+        let mut holder_index = 0;
+        for index in (0..outermost).rev() {
+            if !self.frame(index).is_inlined {
+                if self.repeats_holder(index, holder_index) {
+                    continue;
+                }
+                holder_index = index;
+            }
             let location = self.locate(self.calls[index], &mut holder);
             if !self.is_repeated_by_callee(index) {
                 self.descend(&mut depth, location);
@@ -225,6 +253,38 @@ impl Samples {
         callee.is_inlined
             && callee.address == caller.address
             && callee.function.name == caller.function.name
+    }
+
+    #[inline]
+    fn frame(&self, index: usize) -> &Known {
+        &self.frames[self.calls[index].frame as usize]
+    }
+
+    /// How the open sample lost its outer frames, if it did.
+    #[inline]
+    fn cut(&self) -> Option<Cut> {
+        let last = self.calls.len().checked_sub(1).filter(|&last| last > 0)?;
+        let recorded = || (0..=last).filter(|&index| !self.frame(index).is_inlined).count();
+        let (cut, first) = if self.frame(last).address == u64::MAX {
+            (Cut::InUnwinding, last - 1)
+        } else if self.calls.len() >= MOST_FRAMES && recorded() == MOST_FRAMES {
+            (Cut::AtLimit, last)
+        } else {
+            return None;
+        };
+        // Code without a name may well be the root.
+        let name = self.sink.stacks.symbols.text(self.frame(first).function.name);
+        (!starts_stacks(name) && !is_unnamed(name)).then_some(cut)
+    }
+
+    /// Whether a frame is an inlined function that perf has named after the one that holds it, at
+    /// `holder`. In a true recursion through one address, the same inlined frames would follow both.
+    #[inline]
+    fn repeats_holder(&self, index: usize, holder: usize) -> bool {
+        let (frame, held_by) = (self.frame(index), self.frame(holder));
+        holder > index + 1
+            && (frame.address, frame.function) == (held_by.address, held_by.function)
+            && (index == 0 || self.frame(index - 1).function != self.frame(holder - 1).function)
     }
 
     /// Makes `location` the frame of `path` at `depth`, and steps past it.

@@ -86,7 +86,23 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
             .warn(format!("it is a difference of two profiles, so shares are of its base, {base}"));
     }
     context.samples_by_event = samples_by_event;
-    Ok(sink.finish(header)?.sorted())
+    let finished = sink.finish(header)?.sorted();
+    note_samples(&profile, &finished, context);
+    Ok(finished)
+}
+
+/// A sampler of time states its period, from which the number of its samples follows.
+fn note_samples(file: &pconv_schemas::pprof::Profile, profile: &Profile, context: &mut Context) {
+    let unit = file.period_type.as_ref().and_then(|kind| string(file, kind.unit).ok());
+    let Some(unit @ Unit::Time { .. }) = unit.map(Unit::named).filter(|_| file.period > 1) else {
+        return;
+    };
+    for (index, event) in profile.events().iter().enumerate() {
+        if event.unit == unit && event.decimals == 0 && !profile.is_signed(index) {
+            let samples = profile.total(index).cost / file.period;
+            context.evidence.samples.insert(event.name.clone(), samples.unsigned_abs());
+        }
+    }
 }
 
 /// Samples may come before the tables that they refer to, so they wait for a second pass.

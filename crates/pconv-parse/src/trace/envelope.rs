@@ -6,6 +6,8 @@ const KEY: &[u8] = b"traceEvents";
 const KEPT: [&str; 2] = ["samples", "stackFrames"];
 /// No key of interest is as long.
 const LONG_KEY: usize = 32;
+/// The key under which viztracer says whether its ring buffer dropped the earliest events.
+const OVERFLOW: &[u8] = b"overflow";
 
 /// The state of the text outside the array of events.
 #[derive(Default)]
@@ -19,6 +21,7 @@ pub(super) struct Envelope {
     kept: Vec<(&'static str, Vec<u8>)>,
     /// The last of them is still open.
     is_keeping: bool,
+    pub(super) has_overflowed: bool,
 }
 
 impl Envelope {
@@ -47,6 +50,7 @@ impl Envelope {
                     self.string.clear();
                     return Some(offset + 1);
                 }
+                b't' if self.depth == 2 && self.string == OVERFLOW => self.has_overflowed = true,
                 b'{' | b'[' => self.depth += 1,
                 b'}' | b']' => {
                     self.depth = self.depth.saturating_sub(1);

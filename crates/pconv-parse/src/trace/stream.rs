@@ -135,6 +135,7 @@ impl Stream<'_> {
     ) -> Result<(Recorded, Envelope)> {
         let text = std::mem::take(&mut self.pending);
         self.take(decoder, &text, false)?;
+        self.context.evidence.has_overflowed = self.envelope.has_overflowed;
         let place = Place::Byte(self.offset);
         if let Some(error) = broken_off {
             self.context.damaged(error)?;

@@ -7,6 +7,8 @@ use super::frame;
 use crate::{Context, Error, Result, Source, frames, json};
 
 const VERSION: u32 = 2;
+/// The frames that Valgrind keeps of a stack without `--num-callers`.
+const USUAL_FRAMES: u32 = 12;
 
 #[derive(Deserialize)]
 struct File {
@@ -95,6 +97,16 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         for &row in callers.iter().rev() {
             let intern = || frame::intern(&file.frames[row], &mut builder.symbols, context.options);
             path.push(*locations[row].get_or_insert_with(intern));
+        }
+        // The file does not state the limit. Rust's crate trims the start of whole stacks too.
+        let length = u32::try_from(point.fs.len()).unwrap_or(u32::MAX);
+        if length >= USUAL_FRAMES
+            && !file.mode.starts_with("rust-")
+            && path.first().is_some_and(|&first| frame::is_cut_at(first, &builder.symbols))
+        {
+            path.insert(0, builder.truncated_frame());
+            let limit = context.evidence.frame_limit.get_or_insert(length);
+            *limit = length.min(*limit);
         }
         let stack = builder.stack(path);
         for (event, measure) in measures.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! A frame as Valgrind describes it: `0x4005D4: name (file:line)` or `0x4005D4: name (in object)`.
 
-use pconv_model::{LocationId, SymbolTable};
+use pconv_model::{LocationId, SymbolTable, is_unnamed, starts_stacks};
 use pconv_schemas::frame::Frame;
 
 use crate::native::{is_decimal, is_hex, unnamed_in};
@@ -45,6 +45,12 @@ fn without_column(text: &str) -> String {
         return format!("{before})");
     }
     text.to_owned()
+}
+
+/// Whether a stack that is as long as Valgrind allows, and starts with this frame, has lost callers.
+pub(super) fn is_cut_at(outermost: LocationId, symbols: &SymbolTable) -> bool {
+    let name = symbols.identity(symbols.function_at(outermost)).name;
+    !starts_stacks(name) && !is_unnamed(name)
 }
 
 #[cfg(test)]

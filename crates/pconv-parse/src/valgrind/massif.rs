@@ -16,6 +16,8 @@ use crate::{Context, Error, Options, Place, Result, Source, frames};
 
 /// Valgrind records at most 500 frames.
 const MAX_DEPTH: usize = 1000;
+/// The frames that massif keeps of a stack without `--depth`.
+const USUAL_DEPTH: u32 = 30;
 /// Stands for the callers that massif lumps together as too small.
 const BELOW_THRESHOLD: &str = "(below threshold)";
 
@@ -46,7 +48,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
     let bytes = source.read_text(context)?;
     let text = String::from_utf8_lossy(&bytes);
     let mut lines = Lines { rest: &text, number: 0 };
-    let command = read_heading(&mut lines)?;
+    let (command, depth) = read_heading(&mut lines)?;
     let mut snapshots = Vec::new();
     while !lines.is_at_end() {
         match read_snapshot(&mut lines) {
@@ -77,7 +79,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         context.warn(format!("only the peak and the last {} snapshots are read", detailed.len()));
     }
 
-    let mut stacks = Stacks { options: context.options, ..Stacks::default() };
+    let mut stacks = Stacks { options: context.options, depth, ..Stacks::default() };
     let description = Some(format!("the heap in snapshot {}", peak.number));
     let mut events = vec![Event { description, ..Event::new("peak", Unit::Bytes) }];
     stacks.add(peak, 0)?;
@@ -90,6 +92,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
         stacks.add(snapshot, events.len())?;
         events.push(Event::new(name, Unit::Bytes));
     }
+    context.evidence.frame_limit = stacks.has_cut_one.then_some(depth);
     frames::finish(stacks.builder, Header { command, ..Header::new("massif", events) })
 }
 
@@ -112,13 +115,13 @@ fn warn_of_larger(peak: &Snapshot<'_>, snapshots: &[Snapshot<'_>], context: &mut
     }
 }
 
-/// Reads up to `time_unit:`, and gives the first line of the command.
-fn read_heading(lines: &mut Lines<'_>) -> Result<Option<String>> {
-    let mut command = None;
+/// Reads up to `time_unit:`, and gives the first line of the command and the limit on frames.
+fn read_heading(lines: &mut Lines<'_>) -> Result<(Option<String>, u32)> {
+    let (mut command, mut depth) = (None, USUAL_DEPTH);
     loop {
         let line = lines.next().map_err(|_| Error::new("it has no line time_unit:"))?;
         if line.starts_with("time_unit:") {
-            return Ok(command);
+            return Ok((command, depth));
         } else if let Some(rest) = line.strip_prefix("cmd:") {
             command = Some(rest.trim().to_owned());
         } else if line.starts_with("desc: xtree") {
@@ -126,6 +129,9 @@ fn read_heading(lines: &mut Lines<'_>) -> Result<Option<String>> {
                 "this is a report of --xtree-memory, not a series of snapshots; give \
                  --xtree-memory-file a name that ends in .kcg, and pass that",
             ));
+        } else if let Some(flags) = line.strip_prefix("desc:") {
+            let stated = flags.split(' ').rev().find_map(|flag| flag.strip_prefix("--depth="));
+            depth = stated.and_then(|number| number.parse().ok()).unwrap_or(depth);
         }
     }
 }
@@ -238,11 +244,18 @@ impl<'a> Lines<'a> {
     }
 }
 
+fn is_below_threshold(text: &str) -> bool {
+    text.starts_with("in ") && text.contains("below massif's threshold")
+}
+
 /// Turns trees the right way up.
 #[derive(Default)]
 struct Stacks<'a> {
     builder: StacksBuilder,
     options: Options,
+    /// The most frames that massif kept.
+    depth: u32,
+    has_cut_one: bool,
     known: HashMap<&'a str, LocationId>,
 }
 
@@ -256,7 +269,12 @@ impl<'a> Stacks<'a> {
                 path.push(self.location(node.text));
             }
             if node.own_bytes > 0 {
-                let stack = self.builder.stack(path.iter().rev().copied());
+                let is_cut = path.len() >= self.depth as usize
+                    && !is_below_threshold(node.text)
+                    && path.last().is_some_and(|&it| frame::is_cut_at(it, &self.builder.symbols));
+                self.has_cut_one |= is_cut;
+                let root = is_cut.then(|| self.builder.truncated_frame());
+                let stack = self.builder.stack(root.into_iter().chain(path.iter().rev().copied()));
                 self.builder.add(stack, event, node.own_bytes)?;
             }
         }
@@ -266,7 +284,7 @@ impl<'a> Stacks<'a> {
     fn location(&mut self, text: &'a str) -> LocationId {
         let symbols = &mut self.builder.symbols;
         *self.known.entry(text).or_insert_with(|| {
-            if text.starts_with("in ") && text.contains("below massif's threshold") {
+            if is_below_threshold(text) {
                 symbols.add_frame(Identity::named(BELOW_THRESHOLD), None)
             } else {
                 frame::intern(text, symbols, self.options)

@@ -8,12 +8,14 @@ use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
 
+use crate::health;
 use crate::json::{EventName, Name, SCHEMA, Side};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
     schema: u32,
     event: EventName<'a>,
+    health: Vec<health::Entry<'a>>,
     runs: Pair<usize>,
     total: Pair<Number>,
     /// It is in no other figure, but for a regression whose cost is `total_with_idle`.
@@ -167,6 +169,7 @@ pub(super) fn document<'a>(
     Ok(Document {
         schema: SCHEMA,
         event: event.into(),
+        health: health::entries(comparison.health()),
         runs: comparison.run_counts().into(),
         total: comparison.total().map(|total| number(event, total.cost)).into(),
         idle: comparison.idle().map(|idle| number(event, idle)).into(),

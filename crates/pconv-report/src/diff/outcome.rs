@@ -1,7 +1,7 @@
 //! A comparison with its verdict and its causes.
 
 use pconv_diff::{Basis, Cause, Comparison, Error, Gate, Sides, Verdict};
-use pconv_style::printable;
+use pconv_style::{printable, remark_lines};
 
 use super::{causes, verdict, words};
 use crate::document::Item;
@@ -67,6 +67,7 @@ impl<'a> Outcome<'a> {
     /// What a picture's caption starts with: the verdict, the total and the first cause.
     pub(super) fn opening(&self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.headline());
+        lines.extend(self.comparison.health().iter().flat_map(remark_lines));
         lines.extend(self.doubt());
         lines.push(format!("{}. {}", self.title(), self.total()));
         lines.extend(self.explanations.first().map(|it| format!("First cause: {}", it.headline)));

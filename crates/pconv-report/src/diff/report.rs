@@ -15,6 +15,9 @@ use crate::{Reportable, Request};
 impl Reportable for Outcome<'_> {
     fn report(&self, request: Request) -> Report {
         let mut report = Report::new(self.headline().unwrap_or("Profile comparison".to_owned()));
+        for remark in self.comparison.health() {
+            report.paragraph(&*remark.message);
+        }
         if !self.explanations.is_empty() {
             report.push(Block::List(self.explanations.clone()));
         }

@@ -2,7 +2,7 @@
 
 use pconv_model::{
     Attribution, CallGraph, Error, Figure, Figures, FunctionId, Hot, HotLine, HotLines, HotPath,
-    Location, LocationId, Names, PackageCost,
+    Imports, Location, LocationId, Names, PackageCost, Remark, TestCost,
 };
 
 use crate::SourceFile;
@@ -17,6 +17,10 @@ pub struct Summary<'a> {
     pub(super) graph: &'a CallGraph<'a>,
     pub(super) names: Names<'a>,
     pub(super) title: &'a str,
+    /// What the recording cannot show.
+    pub health: Vec<Remark>,
+    pub(super) imports: Option<Imports>,
+    pub(super) tests: Vec<TestCost>,
     /// By falling self cost.
     pub packages: Vec<PackageCost>,
     /// The own functions, each with its charged cost, most charged first.
@@ -39,6 +43,9 @@ impl<'a> Summary<'a> {
             graph: figures.graph(),
             names: Names::new(figures.unfolded()?.0),
             title,
+            health: attribution.health(),
+            imports: attribution.imports(),
+            tests: attribution.tests(),
             packages: attribution.package_costs(),
             own: attribution.own_functions(),
             hot_lines: HotLines::new(figures)?,

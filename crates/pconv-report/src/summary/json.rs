@@ -6,15 +6,19 @@ use serde::Serialize;
 use serde_json::Number;
 
 use super::figures::Summary;
-use super::samples;
+use super::{questions, samples};
+use crate::health;
 use crate::json::{Costs, Head, HottestLine, Name};
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
     #[serde(flatten)]
     head: Head<'a>,
+    health: Vec<health::Entry<'a>>,
     #[serde(flatten)]
     samples: samples::Fields<'a>,
+    #[serde(flatten)]
+    questions: questions::Fields<'a>,
     packages: Vec<Package<'a>>,
     own: Vec<Own<'a>>,
     hot_path: Vec<Step<'a>>,
@@ -111,6 +115,8 @@ pub(super) fn document<'a>(summary: &'a Summary<'a>) -> Document<'a> {
     });
     Document {
         head: Head::of(summary.graph),
+        health: health::entries(&summary.health),
+        questions: questions::fields(summary),
         samples: samples::fields(summary.graph),
         packages: packages.collect(),
         own: own.collect(),

@@ -3,6 +3,7 @@
 mod figures;
 mod json;
 mod next_steps;
+mod questions;
 mod report;
 mod samples;
 

@@ -37,21 +37,30 @@ impl Reportable for Summary<'_> {
         let commands = self.commands();
         let mut tables = Vec::new();
         let mut quote = None;
+        let (question_heading, question) = self.question().unzip();
+        tables.extend(question_heading.as_deref().zip(question));
+        let remarks = &self.health[..self.health.len().min(2 - tables.len())];
+        let is_crowded = !(tables.is_empty() && remarks.is_empty());
         if self.attribution.shows_own_code() {
             tables.push((OWN_HEADING, self.own_table()));
             quote = self.quote();
         }
-        tables.push(("Cost by package", self.package_table(PACKAGE_ROWS)));
+        let package_rows = if is_crowded { ALWAYS_LISTED + 1 } else { PACKAGE_ROWS };
+        tables.push(("Cost by package", self.package_table(package_rows)));
         tables.push(("Hottest functions by self cost", self.hottest_table()));
 
         // The hot path gets the lines that are left.
-        let head = 2 + facts.len() + if quote.is_some() { 2 } else { 0 };
+        let above: usize = remarks.iter().map(|it| 2 + it.message.len() / (COLUMNS - 10)).sum();
+        let head = 2 + above + facts.len() + if quote.is_some() { 2 } else { 0 };
         let tail = if commands.is_empty() { 0 } else { 2 + commands.len() };
         let used: usize = tables.iter().map(|(_, it)| LINES_ABOVE_TABLE + it.rows().len()).sum();
         let room = LINES.saturating_sub(head + used + tail + LINES_ABOVE_TABLE);
         tables.insert(tables.len() - 1, ("Hot path", self.path_table(room)));
 
         let mut report = Report::new(self.title);
+        for remark in remarks {
+            report.paragraph(&*remark.message);
+        }
         report.push(Block::Facts(facts));
         for (heading, table) in tables {
             if !table.rows().is_empty() {
@@ -92,7 +101,7 @@ impl Summary<'_> {
         facts.extend(idle_fact(event));
         facts.extend(samples::facts(self.graph, FACT_COLUMNS));
         if let Some(doubt) = self.doubt_about_own_code() {
-            facts.push(("Own code", doubt.to_owned()));
+            facts.push(("Own code", doubt));
         }
         if !self.attribution.figure(0).exact {
             facts.push((
@@ -107,23 +116,19 @@ impl Summary<'_> {
     }
 
     /// Why own code may not be told from the rest, and what to do about it.
-    fn doubt_about_own_code(&self) -> Option<&'static str> {
-        let symbols = self.graph.profile().symbols();
+    fn doubt_about_own_code(&self) -> Option<String> {
         if self.attribution.shows_own_code() {
-            self.attribution.packages().goes_by_names().then_some(
+            self.attribution.packages().goes_by_names().then(|| {
                 "paths are cut short, so a library may pass for yours; give --library NAME, or \
-                 py-spy --full-filenames",
-            )
-        } else if symbols.function_ids().any(|it| symbols.identity(it).name == "[unknown]") {
-            // perf's name for the garbage that it finds in place of a frame pointer.
-            Some(
-                "the stacks show little or none; record with `perf record --call-graph dwarf`, or \
-                 name it with --own GLOB",
-            )
+                 py-spy --full-filenames"
+                    .to_owned()
+            })
         } else {
-            Some(
-                "the stacks show little or none, so packages and functions are listed; --own GLOB names it",
-            )
+            let advice = match self.attribution.main_library() {
+                Some(tool) => format!("--own {} counts that package as yours", tool.name),
+                None => "--own GLOB names it".to_owned(),
+            };
+            Some(format!("the stacks show little or none; {advice}"))
         }
     }
 
@@ -148,11 +153,11 @@ impl Summary<'_> {
     }
 
     /// An estimate is given only once, as a share.
-    fn amount_cell(&self, figure: Figure) -> Cell {
+    pub(super) fn amount_cell(&self, figure: Figure) -> Cell {
         if figure.exact { cost_cell(self.graph.event(), figure) } else { Cell::Empty }
     }
 
-    fn percent_cell(&self, figure: Figure) -> Cell {
+    pub(super) fn percent_cell(&self, figure: Figure) -> Cell {
         let percent = 100.0 * self.graph.share(figure.cost);
         Cell::number(format!("{}{percent:.1}%", figure.mark()), percent)
     }

@@ -28,6 +28,8 @@ pub(super) fn facts(graph: &CallGraph<'_>, columns: usize) -> Vec<(&'static str,
     }
     // A key may belong to another event, as the class of an allocation does.
     let mut keys = samples.tags().keys();
+    // Tests have a table of their own.
+    keys.retain(|key| ![pconv_model::Label::TEST, pconv_model::Label::FIXTURE].contains(key));
     keys.retain(|key| {
         samples.label_costs(key, graph.event_index()).iter().any(|(value, _)| value.is_some())
     });

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pconv_model::{Evidence, Unwinding};
+use pconv_model::{Evidence, Symptom, Unwinding};
 use serde::{Deserialize, Serialize};
 
 /// The fields of [`Evidence`]. One that states nothing is left out.
@@ -13,8 +13,6 @@ pub(crate) struct StoredEvidence {
     from_run: bool,
     #[serde(skip_serializing_if = "is_default")]
     follows_tasks: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    mixes_threads: bool,
     #[serde(skip_serializing_if = "is_default")]
     unwinding: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -33,7 +31,25 @@ pub(crate) struct StoredEvidence {
     samples: BTreeMap<String, u64>,
     #[serde(skip_serializing_if = "is_default")]
     thread_time: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    symptoms: Vec<StoredSymptom>,
 }
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredSymptom {
+    event: String,
+    name: String,
+    percent: u8,
+}
+
+const SYMPTOMS: [(Symptom, &str); 6] = [
+    (Symptom::Waiting, "waiting"),
+    (Symptom::UnrecordedWorkers, "unrecorded_workers"),
+    (Symptom::MixedThreads, "mixed_threads"),
+    (Symptom::CutStacks, "cut_stacks"),
+    (Symptom::NoSymbols, "no_symbols"),
+    (Symptom::GeneratedCode, "generated_code"),
+];
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -47,10 +63,13 @@ impl StoredEvidence {
             Some(Unwinding::FramePointers) => (Some("frame_pointers"), None),
             Some(Unwinding::Dwarf { stack_bytes }) => (Some("dwarf"), stack_bytes),
         };
+        let symptoms = evidence.symptoms.iter().filter_map(|((event, symptom), &percent)| {
+            let (_, name) = SYMPTOMS.iter().find(|it| it.0 == *symptom)?;
+            Some(StoredSymptom { event: event.clone(), name: (*name).to_owned(), percent })
+        });
         Self {
             from_run: evidence.is_from_run,
             follows_tasks: evidence.follows_tasks,
-            mixes_threads: evidence.mixes_threads,
             unwinding: unwinding.map(str::to_owned),
             stack_bytes,
             frame_limit: evidence.frame_limit,
@@ -60,6 +79,7 @@ impl StoredEvidence {
             generated_files: evidence.generated_files.clone(),
             samples: evidence.samples.clone(),
             thread_time: evidence.thread_time.clone(),
+            symptoms: symptoms.collect(),
         }
     }
 
@@ -70,10 +90,14 @@ impl StoredEvidence {
             Some("dwarf") => Some(Unwinding::Dwarf { stack_bytes: self.stack_bytes }),
             _ => None,
         };
+        // A later pconv may know more symptoms.
+        let symptoms = self.symptoms.iter().filter_map(|stored| {
+            let &(symptom, _) = SYMPTOMS.iter().find(|it| it.1 == stored.name)?;
+            Some(((stored.event.clone(), symptom), stored.percent))
+        });
         Evidence {
             is_from_run: self.from_run,
             follows_tasks: self.follows_tasks,
-            mixes_threads: self.mixes_threads,
             unwinding,
             frame_limit: self.frame_limit,
             kept_records: self.kept_records,
@@ -82,6 +106,7 @@ impl StoredEvidence {
             generated_files: self.generated_files.clone(),
             samples: self.samples.clone(),
             thread_time: self.thread_time.clone(),
+            symptoms: symptoms.collect(),
         }
     }
 }

@@ -42,6 +42,12 @@ pub struct SummaryFigures {
     pub total: f64,
     /// The idle time that was set aside.
     pub idle: f64,
+    /// What the recording cannot show.
+    pub health: Vec<Remark>,
+    /// The slowest modules, where importing is a large part of the cost.
+    pub imports: Vec<Import>,
+    /// The slowest tests and fixtures, where a test runner ran.
+    pub tests: Vec<Test>,
     /// Every package.
     pub packages: Vec<Package>,
     /// The program's own functions, the most charged first.
@@ -50,6 +56,42 @@ pub struct SummaryFigures {
     pub hot_path: Vec<Step>,
     /// The functions with the most self cost.
     pub hottest: Vec<HotFunction>,
+}
+
+/// Something that a recording cannot show.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Remark {
+    /// Its kind, such as `cut_stacks`.
+    pub kind: String,
+    /// The part of the cost that it concerns, up to 1.
+    pub share: f64,
+    /// One sentence, which ends with how to record properly.
+    pub message: String,
+}
+
+/// An imported module in a summary.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Import {
+    /// Its name.
+    pub module: String,
+    /// Its cost, with that of the modules that it was the first to import.
+    pub total: f64,
+}
+
+/// A test or fixture in a summary.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Test {
+    /// Its name.
+    pub name: String,
+    /// Its source file.
+    pub file: Option<String>,
+    /// `test` or `fixture`.
+    pub kind: String,
+    /// The cost of all its runs.
+    pub total: f64,
 }
 
 /// A package in a summary.

@@ -15,6 +15,7 @@ use super::options::ReadOptions;
 use super::resolver::FileResolver;
 use super::runs::files_of;
 use super::script_files::LocalScripts;
+use super::warnings::merged;
 use crate::error::{ErrorKind, failure};
 use crate::idle::Versions;
 use crate::needs::Needs;
@@ -126,7 +127,7 @@ impl<'a> Loader<'a> {
         });
         let result = consume(&mut batches.flatten().flatten());
         drop(reading);
-        self.session.warn_all(warnings);
+        self.session.warn_all(merged(warnings));
         if let Some(error) = failure {
             return Err(error);
         }
@@ -210,9 +211,10 @@ impl<'a> Loader<'a> {
 
         let mut merger = Merger::default();
         let mut runs = 0;
+        let read = parts.iter().map_while(|part| part.as_ref().ok());
+        self.session.warn_all(merged(read.flat_map(|part| part.warnings.clone()).collect()));
         for part in parts {
             let part = part?;
-            self.session.warn_all(part.warnings);
             if let Some(sum) = part.sum {
                 merger.add(sum)?;
             }

@@ -14,3 +14,4 @@ mod runs;
 mod script_files;
 pub(crate) mod source_files;
 mod source_paths;
+mod warnings;

@@ -6,6 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use pconv_emit_html::{Explorer, ReadSource, Thresholds};
 use pconv_model::Figures;
+use pconv_report::Level;
 use pconv_report::short_files_warning;
 use rayon::prelude::*;
 
@@ -52,7 +53,8 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     if let Some(warning) = short_files_warning(&short.borrow()) {
         view.session.warn(warning);
     }
-    target.write_page(page, Some(profile), out)
+    let remarks = profile.health(event).into_iter().map(|it| (Level::Warning, it.message));
+    target.write_page(page.with_notices(&remarks.collect::<Vec<_>>()), Some(profile), out)
 }
 
 pub(crate) fn thresholds(options: &GraphOptions) -> Thresholds {

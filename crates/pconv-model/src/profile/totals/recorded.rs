@@ -28,15 +28,19 @@ pub(crate) fn check_recorded(
                 own[function].saturating_sub(total.cost).max(total.cost.saturating_sub(whole));
             if total.exact && is_significant(excess, whole) {
                 total.exact = false;
-                suspects.push((excess, symbols.identity(FunctionId::from_index(function)).name));
+                // Sound files have smaller faults: cProfile drops the first load of a module that is
+                // loaded twice, and has no total for a function whose outermost call never ends.
+                if excess > whole / 10 && edges.summaries[function].primitive_calls != Some(0) {
+                    let name = symbols.identity(FunctionId::from_index(function)).name;
+                    suspects.push((excess, name));
+                }
             }
         }
     }
     if let Some((_, worst)) = suspects.iter().max() {
         warnings.push(format!(
             "{} recorded total(s), such as that of {worst}, lie below the self cost or above the \
-             whole run, as when cProfile 3.12+ mixes threads; they are clamped and marked as \
-             estimates (~)",
+             whole run; they are clamped and marked as estimates (~)",
             suspects.len()
         ));
     }
