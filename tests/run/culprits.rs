@@ -28,6 +28,18 @@ fn python_behind_make_and_a_shell() {
         project.write("Makefile", "all:\n\tsh -c 'python3 shop.py plain'\n");
         project.run("-- make").succeeds();
         project.assert_culprit("shop.py", "unique");
+
+        project.run("-- sh -c").arg("PYTHONPATH=src python3 shop.py plain").succeeds();
+        project.assert_culprit("shop.py", "unique");
+    }
+}
+
+#[test]
+fn a_wrapper_that_hides_python_draws_a_warning() {
+    if require_tool("make") && require_tool("python3") && require_perf() {
+        let project = Project::with(&["shop.py"]);
+        project.write("Makefile", "all:\n\tPYTHONPATH=src python3 shop.py plain\n");
+        project.run("-- make").succeeds().says("without pconv's PYTHONPATH");
     }
 }
 

@@ -64,7 +64,7 @@ pub(super) fn shell_line(pair: &Pair, program: &Path) -> String {
     let (packages, program) = (program.with_file_name("site-packages"), program.display());
     match pair.registry {
         Registry::Pypi => {
-            format!("PYTHONPATH=$PYTHONPATH:'{}' python '{program}'", packages.display())
+            format!("PYTHONPATH='{}' python '{program}'", packages.display())
         }
         Registry::Npm => format!("node '{program}'"),
         Registry::Crates => format!("'{program}' {RUST_ROUNDS}"),

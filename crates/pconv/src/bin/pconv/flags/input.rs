@@ -136,10 +136,11 @@ fn format_parser() -> PossibleValuesParser {
 }
 
 impl InputArgs {
-    /// Only the options that say how to take a profiler's file, and none that changes the profile.
+    /// Only the options that say how to read a profiler's file, and no filter.
     pub(crate) fn of_recorder(&self) -> pconv::Result<ReadOptions> {
         let mut read = ReadOptions::new()
             .lenient(self.damage.lenient)
+            .keep_threads(self.keep_threads)
             .separate_recursion(self.separate_recursion)
             .separate_callers(self.separate_callers)
             .demangle(!self.no_demangle)
@@ -162,7 +163,6 @@ impl InputArgs {
         let mut read = self
             .of_recorder()?
             .session(session)
-            .keep_threads(self.keep_threads)
             .mine(self.mine)
             .keep_idle(self.idle.keep_idle)
             .part(self.samples.part()?)

@@ -32,9 +32,8 @@ impl Launch {
 
     /// A shell line. Plain words need no shell, whose cost would count for one side alone.
     pub(super) fn of_line(line: &str, folder: &Path) -> Self {
-        let is_plain = |c: char| c.is_alphanumeric() || " -_./,:+@".contains(c);
         let words: Vec<OsString> = line.split_whitespace().map(Into::into).collect();
-        if line.chars().all(is_plain) && !words.is_empty() {
+        if line.split(' ').all(is_plain_word) && !words.is_empty() {
             let direct = Self::new(words, folder);
             // What is not found may be a word of the shell's own, such as `exit`.
             if direct.program_file().is_some() {
@@ -82,6 +81,24 @@ impl Launch {
         self.set(name, value);
     }
 
+    /// Puts a folder first in a search path. A line for the shell or for `env` may set the variable
+    /// anew, as `PYTHONPATH=src python` does, so the folder is put in there too.
+    pub(super) fn prepend_folder(&mut self, name: &'static str, folder: &Path) {
+        self.prepend(name, folder, if cfg!(windows) { ";" } else { ":" });
+        let program = Path::new(self.program()).file_name().unwrap_or_default();
+        let takes_assignments =
+            ["sh", "bash", "dash", "zsh", "env"].iter().any(|it| program == *it);
+        let Some(folder) = folder.to_str().filter(|it| takes_assignments && is_plain_word(it))
+        else {
+            return;
+        };
+        for word in &mut self.words[1..] {
+            if let Some(line) = word.to_str() {
+                *word = with_first_folder(line, name, folder).into();
+            }
+        }
+    }
+
     pub(super) fn command(&self) -> Command {
         // By itself, Windows would not find a script such as `npm.cmd`.
         let file = if cfg!(windows) { self.program_file() } else { None };
@@ -125,6 +142,29 @@ impl Launch {
     }
 }
 
+/// Whether a shell takes the word as it is.
+fn is_plain_word(word: &str) -> bool {
+    word.chars().all(|c| c.is_alphanumeric() || "-_./,:+@".contains(c))
+}
+
+/// A shell line in which each assignment to the variable `name` starts with `folder`.
+fn with_first_folder(line: &str, name: &str, folder: &str) -> String {
+    let assignment = format!("{name}=");
+    let mut changed = String::new();
+    for piece in line.split_inclusive(&assignment) {
+        changed += piece;
+        let Some(before) = changed.strip_suffix(&assignment) else { continue };
+        // After a command's name, as in `echo PYTHONPATH=src`, it is merely an argument.
+        let command = before.rsplit([';', '&', '|', '(', '\n']).next().unwrap_or_default();
+        let may_precede = |word: &str| word.contains('=') || word == "export" || word == "env";
+        let starts_word = command.is_empty() || command.ends_with(' ');
+        if starts_word && command.split_whitespace().all(may_precede) {
+            changed += &format!("{folder}:");
+        }
+    }
+    changed
+}
+
 /// The first file of that name on the `PATH`.
 pub(super) fn find_program(name: impl AsRef<Path>) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).find_map(|folder| with_ending(folder.join(&name)))
@@ -138,4 +178,21 @@ fn with_ending(file: PathBuf) -> Option<PathBuf> {
         name.push(ending);
         Some(PathBuf::from(name)).filter(|file| file.is_file())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_first_folder;
+
+    #[test]
+    fn only_assignments_get_the_folder() {
+        for (line, expected) in [
+            ("P=src python", "P=/x:src python"),
+            ("cd a && Q=1 P='b c' python", "cd a && Q=1 P=/x:'b c' python"),
+            ("export P=a\nenv P=b python", "export P=/x:a\nenv P=/x:b python"),
+            ("echo P=a; MYP=b python", "echo P=a; MYP=b python"),
+        ] {
+            assert_eq!(with_first_folder(line, "P", "/x"), expected);
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use pconv::{ErrorKind, Profile, ReadOptions, Session};
+use pconv::{ErrorKind, Function, Profile, ReadOptions, Session};
 use tempfile::TempDir;
 
 use super::choice::Attempt;
@@ -132,6 +132,9 @@ impl Recording {
                 .note(format!("{name} ran own code too, but less; `--with {name}` records that"));
         }
         self.pass_on_messages(&chosen, console);
+        if self.started.len() > 1 && chosen.recorder.runtime.is_none() {
+            warn_of_interpreter(&chosen.profile, console);
+        }
         Ok(chosen)
     }
 
@@ -184,6 +187,24 @@ impl Recording {
             _ => "profile a longer run".to_owned(),
         };
         format!("nothing was recorded of `{}`; {advice}", self.launch.shown())
+    }
+}
+
+/// A wrapper that sets a runtime's variable anew leaves perf to record the interpreter itself.
+fn warn_of_interpreter(profile: &Profile, console: &Console) {
+    let functions = profile.functions();
+    for (program, variable) in [("python", "PYTHONPATH"), ("node", "NODE_OPTIONS")] {
+        let is_interpreter = |object: &str| {
+            let name = Path::new(object).file_name().unwrap_or_default().to_string_lossy();
+            name.trim_start_matches("lib").starts_with(program)
+        };
+        let inside = functions.iter().filter(|it| it.object().is_some_and(is_interpreter));
+        if inside.map(Function::self_cost).sum::<f64>() > profile.total() / 2.0 {
+            console.warn(format!(
+                "this shows the inside of {program}, which started without pconv's {variable}; \
+                 have the wrapper add to that variable, and not replace it"
+            ));
+        }
     }
 }
 

@@ -12,15 +12,13 @@ use super::{Measure, Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 use crate::console::Console;
 
-/// `go run` starts its program through the script too, and deletes it afterwards. It is run from a
-/// copy, in which perf's samples can be looked up.
+/// `go run` starts its program through the script too, and that takes no flags of tests.
 const UNIX_SCRIPT: &str = r#"#!/bin/sh
 folder=${0%/*} program=$1
 shift
 case $program in
 *.test) exec "$program" "-test.KIND=$folder/profiles/$$.pb.gz" "$@" BENCHTIME ;;
 esac
-mkdir "$folder/$$" && cp "$program" "$folder/$$" && program=$folder/$$/${program##*/}
 exec "$program" "$@"
 "#;
 

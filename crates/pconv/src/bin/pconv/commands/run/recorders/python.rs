@@ -31,7 +31,7 @@ fn install(source: &str, launch: &mut Launch, setting: &Setting) -> Result<()> {
     let modules = setting.folder.join("modules");
     fs::create_dir(&modules)?;
     fs::write(modules.join("sitecustomize.py"), source)?;
-    launch.prepend("PYTHONPATH", modules, if cfg!(windows) { ";" } else { ":" });
+    launch.prepend_folder("PYTHONPATH", &modules);
     launch.set("PCONV_PYTHON_OUTPUT", setting.profiles());
     Ok(())
 }
