@@ -106,9 +106,11 @@ impl<'p> Names<'p> {
         if !self.needs_module(function) {
             return short.to_owned();
         }
-        let file = self.file(function);
-        let in_module = |name: &str| match file {
-            Some(file) => format!("{}.{name}", module_name(file)),
+        // A Java method's name already starts with its file's: `App.clean` is in `App.java`.
+        let prefix = self.file(function).map(|file| format!("{}.", module_name(file)));
+        let prefix = prefix.filter(|prefix| !short.starts_with(prefix));
+        let in_module = |name: &str| match &prefix {
+            Some(prefix) => format!("{prefix}{name}"),
             None => name.to_owned(),
         };
         let mut alike = (others.map(|&other| self.symbols.identity(other)))
@@ -154,6 +156,8 @@ mod tests {
             ("<method 'sort' of 'list' objects>|~||0", "list.sort"),
             ("net/http.(*conn).serve", "http.(*conn).serve"),
             ("com.google.gson.Gson.toJson", "Gson.toJson"),
+            ("com.acme.App.put(int)|App.java||3", "App.put:3"),
+            ("com.acme.App.put(long)|App.java||7", "App.put:7"),
             ("bytes.Buffer.Len", "bytes.Buffer.Len"),
             ("os.path.join", "os.path.join"),
             ("java.util.Date.getTime", "java.util.Date.getTime"),
