@@ -63,7 +63,10 @@ fn perf_stacks_equal_infernos() {
             let theirs = program("inferno-collapse-perf").arg(&file).succeeds();
             let theirs = theirs.text().replace("[[", "[").replace("]]", "]");
             let expected = parse_stacks(&theirs);
-            assert_eq!(stacks(pconv().arg(&file)), expected, "{name}");
+            // inferno takes the event of the first sample, and pconv prefers a clock.
+            let event =
+                if name.starts_with("spin-two-events") { "--event page-faults" } else { "" };
+            assert_eq!(stacks(pconv().arg(&file).words(event)), expected, "{name}");
         }
     }
 }

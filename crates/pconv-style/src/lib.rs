@@ -12,6 +12,7 @@ mod color;
 mod figures;
 mod graph;
 mod label;
+mod name_parts;
 mod names;
 mod node_ids;
 mod overview;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use pconv_model::Identity;
 
-use crate::label::last_parts;
+use crate::name_parts::last_parts;
 
 /// The width that `--wrap` aims for, in characters.
 const WRAP_WIDTH: usize = 32;

@@ -7,7 +7,7 @@ use pconv_model::{
     Part, with_separators,
 };
 
-use crate::label::last_parts;
+use crate::name_parts::last_parts;
 use crate::palette::PackageColors;
 use crate::{
     Color, LegendEntry, StyledEdge, StyledGraph, StyledNode, describe, printable, remark_lines,

@@ -15,9 +15,9 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 pub use self::paths::distinct_endings;
+use self::paths::module_name;
 pub use self::short::{plain_name, short_name};
 pub use self::signature::strip_signature;
-use crate::places::python::frozen_module;
 use crate::{FunctionId, Identity, Profile, Symbols, base_name};
 
 /// The names of a profile's functions, as the summary, the tree and the overview show them.
@@ -124,18 +124,6 @@ impl<'p> Names<'p> {
             _ => in_module(of_overload),
         }
     }
-}
-
-/// `db.models` of `db/models/__init__.py`, and `os` of `<frozen os>`.
-fn module_name(file: &str) -> String {
-    if file.starts_with('<') {
-        return frozen_module(file).unwrap_or(file).to_owned();
-    }
-    let stem_length = base_name(file).find('.').filter(|&dot| dot > 0);
-    let extension = stem_length.map_or("", |dot| &base_name(file)[dot..]);
-    let stem = file.strip_suffix(extension).unwrap_or(file);
-    let dotted = stem.trim_start_matches(['/', '\\']).replace(['/', '\\'], ".");
-    dotted.strip_suffix(".__init__").unwrap_or(&dotted).to_owned()
 }
 
 #[cfg(test)]

@@ -2,6 +2,21 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::base_name;
+use crate::places::python::frozen_module;
+
+/// `db.models` of `db/models/__init__.py`, and `os` of `<frozen os>`.
+pub(super) fn module_name(file: &str) -> String {
+    if file.starts_with('<') {
+        return frozen_module(file).unwrap_or(file).to_owned();
+    }
+    let stem_length = base_name(file).find('.').filter(|&dot| dot > 0);
+    let extension = stem_length.map_or("", |dot| &base_name(file)[dot..]);
+    let stem = file.strip_suffix(extension).unwrap_or(file);
+    let dotted = stem.trim_start_matches(['/', '\\']).replace(['/', '\\'], ".");
+    dotted.strip_suffix(".__init__").unwrap_or(&dotted).to_owned()
+}
+
 /// For each path, the shortest ending of whole parts that no other path has.
 pub fn distinct_endings(paths: BTreeSet<&str>) -> HashMap<&str, &str> {
     const MAX_PARTS: usize = 16;

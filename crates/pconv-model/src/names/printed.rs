@@ -1,6 +1,6 @@
 //! The ways in which reports and pictures print a function, so that each can be pasted as a pattern.
 
-use super::module_name;
+use super::paths::module_name;
 use super::short::{plain_name, short_name};
 use crate::{Identity, base_name};
 

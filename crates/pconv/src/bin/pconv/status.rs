@@ -4,6 +4,9 @@ use std::process::{self, ExitCode};
 
 use super::console::Console;
 
+/// Shells report death by a signal as this plus the signal's number.
+pub(crate) const SIGNALLED: i32 = 128;
+
 /// The outcome of a command that has said all it has to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {

@@ -16,9 +16,8 @@ use std::time::{Duration, Instant};
 use self::unix::{Signals, exit_code};
 #[cfg(not(unix))]
 use self::windows::{Signals, exit_code};
+use crate::status::SIGNALLED;
 
-/// Shells report death by a signal as this plus the signal's number.
-const SIGNALLED: i32 = 128;
 /// The statuses that shells give a command that they cannot start.
 const NOT_FOUND: i32 = 127;
 const NOT_RUNNABLE: i32 = 126;

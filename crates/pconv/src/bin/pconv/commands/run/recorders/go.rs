@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use anyhow::Result;
 
-use super::{Measure, Prepared, Setting};
+use super::setting::{Measure, Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 use crate::console::Console;
 

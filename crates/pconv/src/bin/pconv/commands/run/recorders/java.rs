@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use pconv::{Profile, ReadOptions};
 
-use super::{Measure, Prepared, Setting, read_all};
+use super::setting::{Measure, Prepared, Setting, read_all};
 use crate::commands::run::launch::Launch;
 use crate::console::Console;
 

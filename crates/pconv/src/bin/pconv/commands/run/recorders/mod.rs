@@ -8,10 +8,10 @@ mod node;
 mod perf;
 mod python;
 mod samply;
+mod setting;
 mod valgrind;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use pconv::recorders::Runtime;
@@ -21,21 +21,10 @@ pub(super) use self::go::iterations as go_iterations;
 pub(super) use self::java::SAMPLE_PERIOD as JAVA_SAMPLE_PERIOD;
 pub(super) use self::perf::HOW_TO_GET as HOW_TO_GET_PERF;
 pub(super) use self::samply::HOW_TO_GET as HOW_TO_GET_SAMPLY;
+pub(super) use self::setting::{Companion, Measure, Setting, profiles_in};
+use self::setting::{Prepared, read_all};
 use super::launch::Launch;
 use crate::console::Console;
-
-/// What to record.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Measure {
-    Time,
-    Memory,
-}
-
-impl Measure {
-    pub(super) fn of(wants_memory: bool) -> Self {
-        if wants_memory { Self::Memory } else { Self::Time }
-    }
-}
 
 pub(super) struct Recorder {
     /// The value of `--with`.
@@ -54,32 +43,6 @@ pub(super) struct Recorder {
     /// Reads what is in its folder after the run. `None` if nothing is.
     pub(super) read: fn(&Path, ReadOptions, &Console) -> Result<Option<Profile>>,
 }
-
-/// What a recorder is told before a run.
-pub(super) struct Setting {
-    /// A folder of its own, which is empty but for [`profiles`](Self::profiles).
-    pub(super) folder: PathBuf,
-    pub(super) measure: Measure,
-    pub(super) go_iterations: Option<u64>,
-}
-
-impl Setting {
-    /// Where its profiles go.
-    pub(super) fn profiles(&self) -> PathBuf {
-        profiles_in(&self.folder)
-    }
-}
-
-pub(super) fn profiles_in(folder: &Path) -> PathBuf {
-    folder.join("profiles")
-}
-
-/// A recorder's own process, which runs beside the command until it is dropped.
-pub(super) trait Companion {
-    fn each_second(&mut self, console: &Console);
-}
-
-type Prepared = Result<Option<Box<dyn Companion>>>;
 
 const TIME: &[Measure] = &[Measure::Time];
 const BOTH: &[Measure] = &[Measure::Time, Measure::Memory];
@@ -190,23 +153,3 @@ pub(super) const SELF: Recorder = Recorder {
     },
     ..PERF
 };
-
-/// The profiles in a recorder's folder that have one of these endings, and are not empty.
-fn files_in(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(profiles_in(folder))? {
-        let file = entry?.path();
-        let has_ending = file.extension().is_some_and(|it| endings.iter().any(|end| it == *end));
-        if has_ending && file.metadata().is_ok_and(|it| it.len() > 0) {
-            files.push(file);
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// The sum of those profiles. A process that was killed, or still runs, may have written half of one.
-fn read_all(folder: &Path, endings: &[&str], options: ReadOptions) -> Result<Option<Profile>> {
-    let files = files_in(folder, endings)?;
-    if files.is_empty() { Ok(None) } else { Ok(Some(options.lenient(true).open_all(files)?)) }
-}

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use pconv::{ErrorKind, Profile, ReadOptions};
 
-use super::{Measure, Prepared, Setting, read_all};
+use super::setting::{Measure, Prepared, Setting, read_all};
 use crate::commands::run::launch::Launch;
 use crate::console::Console;
 

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use anyhow::{bail, ensure};
 
-use super::{Companion, Prepared, Setting};
+use super::setting::{Companion, Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 use crate::console::Console;
 

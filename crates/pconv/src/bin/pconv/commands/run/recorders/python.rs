@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use pconv::{Profile, ReadOptions};
 
-use super::{Measure, Prepared, Setting, files_in, read_all};
+use super::setting::{Measure, Prepared, Setting, files_in, read_all};
 use crate::commands::run::launch::Launch;
 use crate::console::Console;
 

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use pconv::recorders::SAMPLY;
 
-use super::{Prepared, Setting};
+use super::setting::{Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 
 pub(in crate::commands::run) const HOW_TO_GET: &str =

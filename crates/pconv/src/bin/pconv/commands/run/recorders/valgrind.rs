@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use anyhow::ensure;
 use pconv::recorders::{CALLGRIND, DHAT, Recorder};
 
-use super::{Prepared, Setting};
+use super::setting::{Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 
 pub(super) fn prepare_callgrind(launch: &mut Launch, setting: &Setting) -> Prepared {
