@@ -82,7 +82,14 @@ fn assert_as_good_as_graphviz(inputs: impl Iterator<Item = PathBuf>) {
     let measure =
         |svg: &Path| program("python3").arg("tests/tools/check-drawing").arg(svg).succeeds().json();
     for input in inputs {
-        pconv().arg(&input).words("-n 0.5 -o").arg(&ours).arg("-o").arg(&graph).succeeds();
+        // DOT keeps idle time, so the picture must too.
+        pconv()
+            .arg(&input)
+            .words("-n 0.5 --keep-idle -o")
+            .arg(&ours)
+            .arg("-o")
+            .arg(&graph)
+            .succeeds();
         program("dot").arg("-Tsvg").arg(&graph).arg("-o").arg(&theirs).succeeds();
         let (ours, theirs) = (measure(&ours), measure(&theirs));
         let what = format!("{}: {ours} beside Graphviz's {theirs}", input.display());

@@ -87,14 +87,14 @@ fn files_read_on_the_way_are_never_overwritten() {
         fs::write(copy, fs::read(&file).unwrap()).unwrap();
     }
     scratch.write("app.c", "int main() {}\n");
-    scratch.write("run", "events: Ir\nfl=app.c\nfn=main\n1 5\n");
+    scratch.write("calls", "events: Ir\nfl=app.c\nfn=main\n1 5\n");
     let log = "logs/radical.entk.wfprocessor.0000.prof";
     for (command, output) in [
         ("logs", log),
         ("top logs", log),
         ("use/mem_evolution_19173.txt", "use/cpu_evolution_19173.txt"),
-        ("annotate run --source-root .", "app.c"),
-        ("run -t html --source-root .", "app.c"),
+        ("annotate calls --source-root .", "app.c"),
+        ("calls -t html --source-root .", "app.c"),
     ] {
         let before = scratch.read(output);
         let run = pconv().words(command).args(["-o", output]).within(scratch.root());

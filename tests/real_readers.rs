@@ -287,7 +287,8 @@ for path in sys.argv[1:]:
         'unit': active['unit'],
         'length': sum(part['endValue'] - part['startValue'] for part in parts),
         'weights': [weight for part in parts for weight in part['weights']],
-        'leaves': [frames[stack[-1]]['name'] for part in parts for stack in part['samples']]}))";
+        # Namesakes have their object after their name.
+        'leaves': [frames[stack[-1]]['name'].split(' (in /')[0] for part in parts for stack in part['samples']]}))";
     let scratch = Scratch::new();
     let files = convert(some(), ".speedscope.json", &scratch);
     for (file, profile) in files.iter().zip(python(script, &files)) {

@@ -87,6 +87,11 @@ fn node_behind_npm_and_in_a_worker_that_is_terminated() {
         assert!(!packages.contains("npm"), "{packages}");
         project.assert_culprit("shop.cjs", "unique");
 
+        // Where npm starts nothing, its own work is the question.
+        project.run("-- npm ls").env("npm_config_update_notifier", "false").succeeds();
+        let packages = project.summary()["packages"].to_string();
+        assert!(packages.contains("npm"), "{packages}");
+
         project.run("-- node shop.cjs worker").succeeds();
         project.assert_culprit("shop.cjs", "unique");
     }

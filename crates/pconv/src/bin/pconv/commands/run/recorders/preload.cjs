@@ -25,6 +25,8 @@ const LAUNCHERS = [
   /\/(\.?bin|dist|releases)\/(npm|npx|pnpm|yarn)(-cli|-[\d.]+)?(\.c?js)?$/,
   /\/(\.?bin\/tsx|tsx\/dist\/cli\.mjs)$/,
 ];
+/** The commands with which a package manager does the work itself. */
+const OWN_WORK = /^(add|audit|ci|dedupe|i|install|list|ls|outdated|pack|remove|uninstall|update)$/;
 /** The longest that the main thread waits for its workers to save, in milliseconds. */
 const PATIENCE = 500;
 
@@ -251,7 +253,7 @@ function start() {
 }
 
 const script = (process.argv[1] ?? "").replaceAll("\\", "/");
-if (!LAUNCHERS.some((launcher) => launcher.test(script))) {
+if (!LAUNCHERS.some((launcher) => launcher.test(script)) || OWN_WORK.test(process.argv[2] ?? "")) {
   try {
     start();
   } catch {
