@@ -104,11 +104,11 @@ impl Site<'_> {
         let tests = root().join("tests/python");
         for (index, python) in pythons.iter().enumerate() {
             let environment = self.folder.join(format!("python-{index}"));
-            run(Command::new(python).args(["-m", "venv", "--without-pip"]).arg(&environment))?;
+            run(Command::new(python).args(["-m", "venv"]).arg(&environment))?;
             let python = environment.join("bin/python");
             let pip_install = || {
-                let mut pip = self.program("pip");
-                pip.arg("--python").arg(&python);
+                let mut pip = Command::new(&python);
+                pip.args(["-m", "pip"]).current_dir(self.folder);
                 pip.args(["install", "--quiet", "--disable-pip-version-check", "--no-compile"]);
                 pip
             };
