@@ -60,9 +60,16 @@ fn summaries_read_as_before() {
 fn first_screens_of_awkward_recordings_read_as_before() {
     for file in [
         "asyncio.pstats",
+        "asyncio.ystat",
         "black.importtime.txt",
         "black.pstats",
+        "cpp.perf",
+        "fastapi-3.11.pstats",
+        "fastapi-3.13.pstats",
         "go-block.pb",
+        "minified.cpuprofile",
+        "one-thread-3.11.pstats",
+        "php-twig.callgrind",
         "rust-no-frame-pointers.perf",
         "sqlite.perf",
         "threads-3.11.pstats",
@@ -73,6 +80,7 @@ fn first_screens_of_awkward_recordings_read_as_before() {
     ] {
         assert_golden(&format!("screen-{file}"), &format!("summary fixtures/looks/{file}.gz"));
     }
+    assert_golden("screen-tsx.cpuprofile", "summary fixtures/source-maps/tsx.cpuprofile.gz");
 }
 
 #[test]
