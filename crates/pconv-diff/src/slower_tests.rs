@@ -10,7 +10,7 @@ use crate::{Comparison, Sides};
 
 /// A test is named as slower if it grew by this share of the base total,
 const LEAST_SHARE: f64 = 0.01;
-/// and by this part of its own cost, which single runs of an unchanged test often differ by.
+/// and by this part of its own cost, so that the scatter of a long test does not name it.
 const LEAST_GROWTH: f64 = 0.2;
 /// The chance that noise alone has some test named.
 const FALSE_ALARM: f64 = 0.05;
