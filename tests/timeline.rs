@@ -246,7 +246,7 @@ fn a_flame_chart_places_frames_by_time() {
         |class| document.descendants().filter(move |it| it.attribute("class") == Some(class));
     assert_eq!(of_class("lane").count(), 2);
     // 30 ms are 300 pixels, after a margin of 12.
-    let expected = [(32.0, 40.0), (12.0, 100.0), (212.0, 100.0), (62.0, 40.0)];
+    let expected = [(12.0, 100.0), (32.0, 40.0), (212.0, 100.0), (62.0, 40.0)];
     assert_eq!(of_class("frame").count(), expected.len());
     for (frame, (x, width)) in of_class("frame").zip(expected) {
         let rect = frame.children().find(|it| it.has_tag_name("rect")).unwrap();

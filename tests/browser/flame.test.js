@@ -131,3 +131,24 @@ browserTest("search finds labels as they are drawn, and Enter zooms to a narrow 
   await page.keyboard.press("Enter");
   assert.equal((await shown(page)).at(-1), "_io.BufferedReader.read 100");
 });
+
+browserTest("a flame chart zooms all its lanes and its axis, searches, and resets", async (open) => {
+  const span = (tid, name, from, to) => ({ ph: "X", pid: 1, tid, name, ts: from * 1000, dur: (to - from) * 1000 });
+  const spans = [span(1, "main", 0, 1000), span(1, "parse", 200, 400), span(1, "draw", 500, 900), span(2, "fetch", 300, 600)];
+  writeFileSync(scratch("run.json"), JSON.stringify(spans));
+  pconv(scratch("run.json"), "-o", scratch("run.flamechart.svg"));
+  const page = await open(scratch("run.flamechart.svg"));
+  const ends = async () => {
+    const times = await page.locator("#axis text").allTextContents();
+    return [times[0], times.at(-1)];
+  };
+  const whole = ["main 100", "parse 20", "draw 40", "fetch 30"];
+  assert.deepEqual([await shown(page), await ends()], [whole, ["0 s", "0.9 s"]]);
+  await frame(page, "parse").click();
+  assert.deepEqual([await shown(page), await ends()], [["main 100", "parse 100", "fetch 50"], ["200 ms", "380 ms"]]);
+  await page.click("#reset");
+  assert.deepEqual(await shown(page), whole);
+  // The two threads ran for 1,300 ms together.
+  assert.equal(await matched(page, "draw"), "Matched 30.77%");
+  assert.equal(await page.locator(".match").count(), 1);
+});

@@ -1,4 +1,4 @@
-// Zoom, search and hover for a flame graph. The picture is whole without this script.
+// Zoom, search and hover for a flame graph or a flame chart. The picture is whole without this script.
 
 import { ignoreSecondClicks } from "./clicks.js";
 import { COVERING, Controls, HTML, SVG, add, nextOf } from "./controls.js";
@@ -21,6 +21,12 @@ import { describeMatches } from "./flame-matches.js";
  * @property {number} share Of the profile. It differs from the width where costs are negative.
  * @property {Label} label
  * @property {string} tooltip
+ *
+ * @callback LayoutListener
+ * @param {number} left Where the part in sight starts, as a share of the whole.
+ * @param {number} right
+ * @param {number} width The pixels that it fills.
+ * @returns {void}
  */
 
 const WHOLE = 1e9;
@@ -47,6 +53,9 @@ const plot = /** @type {SVGGElement} */ (document.querySelector("#frames"));
 const picture = /** @type {SVGSVGElement} */ (plot.ownerSVGElement);
 const margin = Number(plot.dataset.margin);
 const padding = Number(plot.dataset.padding);
+/** A flame chart has its grid and the names of its lanes behind the frames. */
+const backdrop = picture.querySelector("#backdrop");
+const isChart = backdrop !== null;
 const isDocument = picture.parentNode === document;
 const ruler = /** @type {CanvasRenderingContext2D} */ (
   /** @type {HTMLCanvasElement} */ (document.createElementNS(HTML, "canvas")).getContext("2d")
@@ -66,6 +75,8 @@ const frameOf = new Map(frames.map((frame) => [/** @type {Node} */ (frame.group)
 let zoomed;
 /** @type {Frame[]} The frames that match the search, widest first. */
 let found = [];
+/** @type {LayoutListener | undefined} */
+let layoutListener;
 
 if (isDocument && plot.dataset.fluid === "true") {
   picture.setAttribute("width", "100%");
@@ -89,7 +100,8 @@ function readFrame(group) {
   const rect = /** @type {SVGRectElement} */ (group.querySelector("rect"));
   const text = group.querySelector("text");
   const tooltip = title?.textContent ?? "";
-  const share = Number(group.dataset.share ?? (right - left) / WHOLE);
+  // A chart's widths are times, and say nothing of the shares of cost.
+  const share = isChart ? 0 : Number(group.dataset.share ?? (right - left) / WHOLE);
   return { group, rect, text, row, left, right, share, tooltip, label: labels[label] };
 }
 
@@ -109,8 +121,10 @@ function makeScroller() {
   );
   const inner = add(scroller, SVG, "svg", { width: "100%", height });
   if (plot.dataset.inverted !== "true") scroller.scrollTop = height;
-  plot.setAttribute("transform", `translate(0 ${-top})`);
-  inner.append(plot);
+  for (const part of backdrop ? [backdrop, plot] : [plot]) {
+    part.setAttribute("transform", `translate(0 ${-top})`);
+    inner.append(part);
+  }
   scroller.focus({ preventScroll: true });
   return /** @type {SVGSVGElement} */ (inner);
 }
@@ -142,7 +156,8 @@ function fit({ forms }, room) {
  */
 function place(frame, x, width) {
   frame.rect.setAttribute("x", String(x));
-  frame.rect.setAttribute("width", String(width - Math.min(Number(plot.dataset.gap), width / 5)));
+  const gap = Math.min(Number(plot.dataset.gap), width / 5);
+  frame.rect.setAttribute("width", String(Math.max(width - gap, Number(plot.dataset.leastWidth))));
   const room = width - 2 * padding;
   if (room < Number(plot.dataset.narrowestText)) {
     frame.text?.replaceChildren();
@@ -177,10 +192,17 @@ function layOut() {
     // Edges are rounded, so a neighbour may overlap by a billionth.
     const isShown = to - from > 1 || frame === zoomed;
     frame.group.style.display = isShown ? "" : "none";
-    frame.group.classList.toggle("ancestor", frame.row < row);
+    frame.group.classList.toggle("ancestor", !isChart && frame.row < row);
     if (isShown) place(frame, margin + (from - left) * scale, (to - from) * scale);
   }
   reset.toggleAttribute("hidden", zoomed === undefined);
+  layoutListener?.(left / WHOLE, right / WHOLE, width);
+}
+
+/** @param {LayoutListener} listener It is called now, and after each change of the zoom or the width. */
+export function onLayOut(listener) {
+  layoutListener = listener;
+  layOut();
 }
 
 /** @param {Frame | undefined} frame */

@@ -14,28 +14,28 @@ pub(super) const ROW: f64 = 18.0;
 pub(super) const FONT_SIZE: f64 = 11.0;
 const TITLE_SIZE: f64 = 16.0;
 /// The room between a frame's edge and its text.
-pub(super) const PADDING: f64 = 3.0;
+const PADDING: f64 = 3.0;
 /// The room between neighbours, where they are wide enough to spare it.
-pub(super) const GAP: f64 = 0.6;
+const GAP: f64 = 0.6;
 /// Less room than this shows too few letters to be of use.
-pub(super) const NARROWEST_TEXT: f64 = 22.0;
+const NARROWEST_TEXT: f64 = 22.0;
 /// The band that holds the title and, in a browser, the controls.
 const BAR_HEIGHT: f64 = 34.0;
 const HEADING_LINE: f64 = 18.0;
 const SWATCH: f64 = 10.0;
 /// Each frame repeats its description, so a huge one is shortened there.
-pub(super) const LONGEST_TOOLTIP: usize = 1_000;
+const LONGEST_TOOLTIP: usize = 1_000;
 /// About what a frame takes in the document.
 const BYTES_PER_FRAME: usize = 256;
 pub(super) const MUTED: &str = "#555b63";
 
 /// Where a block is. `left` and `share` are fractions of the whole width.
 #[derive(Clone, Copy)]
-struct Placed {
-    block: usize,
-    row: usize,
-    left: f64,
-    share: f64,
+pub(super) struct Placed {
+    pub(super) block: usize,
+    pub(super) row: usize,
+    pub(super) left: f64,
+    pub(super) share: f64,
 }
 
 impl Flame {
@@ -45,7 +45,7 @@ impl Flame {
         let cut_rows = if look.cuts_spikes { cut_spikes(&mut placed) } else { 0 };
         let mut svg = String::with_capacity(BYTES_PER_FRAME * placed.len());
         // Writing to a string cannot fail.
-        let _ = Drawing { flame: self, look, placed, cut_rows }.write(&mut svg);
+        let _ = Drawing { flame: self, look, placed, cut_rows, least_width: 0.0 }.write(&mut svg);
         svg
     }
 
@@ -96,24 +96,36 @@ fn cut_spikes(placed: &mut Vec<Placed>) -> usize {
     rows - kept_rows
 }
 
-struct Drawing<'a> {
-    flame: &'a Flame,
-    look: &'a Look,
-    placed: Vec<Placed>,
+/// The frames of a flame graph or a flame chart, each in its place.
+pub(super) struct Drawing<'a> {
+    pub(super) flame: &'a Flame,
+    pub(super) look: &'a Look,
+    pub(super) placed: Vec<Placed>,
     /// How many rows of spikes were left out.
-    cut_rows: usize,
+    pub(super) cut_rows: usize,
+    /// No frame is drawn narrower than this many pixels.
+    pub(super) least_width: f64,
 }
 
 impl Drawing<'_> {
     fn write(&self, out: &mut String) -> fmt::Result {
-        let rows = self.placed.iter().map(|placed| placed.row + 1).max().unwrap_or(0);
-        let top = self.write_opening(rows as f64 * ROW, out)?;
+        let top = self.write_opening(self.rows() as f64 * ROW, out)?;
+        self.write_frames(top, out)?;
+        self.write_closing("flame-svg", out)
+    }
 
+    pub(super) fn rows(&self) -> usize {
+        self.placed.iter().map(|placed| placed.row + 1).max().unwrap_or(0)
+    }
+
+    pub(super) fn write_frames(&self, top: f64, out: &mut String) -> fmt::Result {
+        let rows = self.rows();
         let (is_fluid, is_inverted) = (self.look.width.is_none(), self.look.inverted);
         writeln!(
             out,
-            r#"<g id="frames" data-fluid="{is_fluid}" data-inverted="{is_inverted}" data-top="{top}" data-margin="{MARGIN}" data-padding="{PADDING}" data-gap="{GAP}" data-narrowest-text="{NARROWEST_TEXT}" data-baseline="{}">"#,
-            Number(text_drop())
+            r#"<g id="frames" data-fluid="{is_fluid}" data-inverted="{is_inverted}" data-top="{top}" data-margin="{MARGIN}" data-padding="{PADDING}" data-gap="{GAP}" data-narrowest-text="{NARROWEST_TEXT}" data-baseline="{}" data-least-width="{}">"#,
+            Number(text_drop()),
+            self.least_width
         )?;
         let descriptions: Vec<String> = (self.flame.labels.iter())
             .map(|label| Escaped(&shorten(&label.description, LONGEST_TOOLTIP)).to_string())
@@ -122,35 +134,24 @@ impl Drawing<'_> {
             let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
             self.write_frame(placed, top + row as f64 * ROW, &descriptions, out)?;
         }
-        out.write_str("</g>\n")?;
-        write_title(self.flame, self.look, out)?;
-        self.write_labels(out)?;
-        writeln!(out, "{}</svg>", crate::scripts::element("flame-svg"))
+        out.write_str("</g>\n")
     }
-}
 
-/// Starts a document with a picture's caption and legend, and room for `body` pixels under them.
-/// Gives the top of that room.
-pub(super) fn write_opening(
-    flame: &Flame,
-    look: &Look,
-    body: f64,
-    out: &mut impl Write,
-) -> Result<f64, fmt::Error> {
-    Drawing { flame, look, placed: Vec::new(), cut_rows: 0 }.write_opening(body, out)
-}
+    /// Ends the document with its title, and with the module `script` and what that reads.
+    pub(super) fn write_closing(&self, script: &str, out: &mut String) -> fmt::Result {
+        let title = Font::Bold.truncate(&self.flame.title, TITLE_SIZE, self.look.plot_width());
+        writeln!(
+            out,
+            r#"<text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text>"#,
+            Escaped(&title)
+        )?;
+        self.write_labels(out)?;
+        writeln!(out, "{}</svg>", crate::scripts::element(script))
+    }
 
-pub(super) fn write_title(flame: &Flame, look: &Look, out: &mut impl Write) -> fmt::Result {
-    let title = Font::Bold.truncate(&flame.title, TITLE_SIZE, look.plot_width());
-    writeln!(
-        out,
-        r#"<text id="title" x="{MARGIN}" y="24" font-size="{TITLE_SIZE}" font-weight="bold">{}</text>"#,
-        Escaped(&title)
-    )
-}
-
-impl Drawing<'_> {
-    fn write_opening(&self, body: f64, out: &mut impl Write) -> Result<f64, fmt::Error> {
+    /// Starts the document with the caption and the legend, and room for `body` pixels under them.
+    /// Gives the top of that room.
+    pub(super) fn write_opening(&self, body: f64, out: &mut impl Write) -> Result<f64, fmt::Error> {
         let caption = self.caption_lines();
         let heading_lines = caption.len() + usize::from(!self.flame.legend.is_empty());
         let top = BAR_HEIGHT + heading_lines as f64 * HEADING_LINE + MARGIN / 2.0;
@@ -241,7 +242,7 @@ impl Drawing<'_> {
         out.push_str(r#"" y=""#);
         Number(y).write_to(out)?;
         out.push_str(r#"" width=""#);
-        Number(width - GAP.min(width / 5.0)).write_to(out)?;
+        Number((width - GAP.min(width / 5.0)).max(self.least_width)).write_to(out)?;
         out.push_str(r#"" height=""#);
         Number(ROW - 1.0).write_to(out)?;
         write!(out, r#"" fill="{}"/>"#, block.color)?;
@@ -285,13 +286,13 @@ impl Drawing<'_> {
 }
 
 /// The longest form of a label that fits, else the start of the shortest.
-pub(super) fn fitted(label: &Label, room: f64) -> Cow<'_, str> {
+fn fitted(label: &Label, room: f64) -> Cow<'_, str> {
     let fitting = label.forms.iter().find(|form| Font::Regular.width(form, FONT_SIZE) <= room);
     let form = fitting.or(label.forms.last()).map_or("", String::as_str);
     Font::Regular.truncate(form, FONT_SIZE, room)
 }
 
 /// From the top of a frame to the baseline of its text.
-pub(super) fn text_drop() -> f64 {
+fn text_drop() -> f64 {
     (ROW - 1.0) / 2.0 + BASELINE_BELOW_MIDDLE * FONT_SIZE
 }

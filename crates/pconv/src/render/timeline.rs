@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use pconv_emit_data::{MAX_TRACE_DEPTH, write_firefox, write_trace};
 use pconv_emit_svg::flame::{FlameChart, Look};
-use pconv_model::{Lasting, Profile, Timeline, Unit};
+use pconv_model::{Figures, Lasting, Profile, Timeline, Unit};
 
 use super::target::Target;
 use super::view::View;
@@ -26,8 +26,8 @@ pub(super) fn flame_chart(view: &View<'_>, target: &Target<'_>, out: &mut dyn Wr
     let min_width = options.min_width.unwrap_or(CHART_MIN_WIDTH);
     let look = Look { min_width, ..options.look(target) };
     let title = options.title.as_deref().unwrap_or(view.name);
-    let chart = FlameChart::new(profile, view.event, &timeline, title, look);
-    target.write_picture(&chart.to_string(), out)
+    let chart = FlameChart::new(&Figures::new(profile, view.event), &timeline, title, look);
+    target.write_picture(&chart.draw(), out)
 }
 
 pub(super) fn trace(view: &View<'_>, _: &Target<'_>, out: &mut dyn Write) -> Result<()> {
