@@ -105,6 +105,45 @@ fn a_half_written_file_leaves_the_last_good_view() {
 }
 
 #[test]
+fn an_empty_folder_is_waited_for_and_its_newest_record_is_followed() {
+    let scratch = Scratch::new();
+    let server = Server::start(&[scratch.root()]);
+    server.wait_for("/status", "has no record yet");
+    // The later run has the lower process id.
+    for (pid, start, command) in
+        [(90, 1_800_000_000_000_u64, "first"), (8, 1_800_000_005_000, "second")]
+    {
+        let header =
+            format!("#command line: {command}\n#about; columns indicate active children\n");
+        for (kind, row) in [("pid", pid), ("mem", 10), ("cpu", 1)] {
+            scratch.write(&format!("{kind}_evolution_{pid}.txt"), format!("{header}{row} \n"));
+        }
+        scratch.write(&format!("time_evolution_{pid}.txt"), format!("{start}\n"));
+        server.wait_for("/?format=json", command);
+        server.wait_for("/status", r#""problem":null"#);
+    }
+}
+
+#[test]
+fn the_newest_of_several_workflow_sessions_is_served() {
+    let scratch = Scratch::new();
+    let write_session = |folder: &str, task: &str| {
+        std::fs::create_dir(scratch.path(folder)).unwrap();
+        let log = format!("#time,event,comp,thread,uid,state,msg\n2.5,advance,c,t,{task},DONE,\n");
+        scratch.write(&format!("{folder}/radical.entk.appmanager.0000.prof"), log);
+    };
+    write_session("b", "task.early");
+    let server = Server::start(&[scratch.root()]);
+    server.wait_for("/?format=json", "task.early");
+    // Some file systems keep times only to the second.
+    let early = scratch.path("b/radical.entk.appmanager.0000.prof");
+    let early = std::fs::File::options().write(true).open(early).unwrap();
+    early.set_modified(std::time::SystemTime::now() - Duration::from_secs(60)).unwrap();
+    write_session("a", "task.late");
+    server.wait_for("/?format=json", "task.late");
+}
+
+#[test]
 fn only_its_own_routes_and_hosts_are_served() {
     let server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
     for (request, host, status) in [

@@ -50,6 +50,11 @@ impl<'a> Records<'a> {
         pconv_records::Record::find(paths, &RecordHost::new(self.session)).map(Record)
     }
 
+    /// A path that stands for the newest record in `folder`, if that holds several.
+    pub fn newest_of_several(&self, folder: &Path) -> Option<PathBuf> {
+        files::newest_of_several(folder, &RecordHost::new(self.session))
+    }
+
     /// The report that a record's subcommand gives with no flags.
     pub fn report(&self, record: &Record) -> Result<RecordReport> {
         self.read(|reader| record.0.report(reader)).map(RecordReport)

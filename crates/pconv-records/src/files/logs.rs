@@ -60,7 +60,7 @@ pub fn read_session(logs: &[PathBuf], reader: Reader<'_>) -> Result<Session> {
 }
 
 /// Sessions number their tasks alike, so those of a second one would pass for retries.
-fn refuse_several_sessions(logs: &[PathBuf]) -> Result<()> {
+pub(super) fn refuse_several_sessions(logs: &[PathBuf]) -> Result<()> {
     let mut by_name = HashMap::new();
     for log in logs {
         let name = log.file_name().unwrap_or_default().to_string_lossy();

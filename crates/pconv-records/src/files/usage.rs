@@ -62,12 +62,7 @@ impl UsageFiles {
 
     /// The record `id`, each of whose files is in the first of `folders` that has it.
     pub fn among(folders: &[&Path], id: &str, logs: &[PathBuf]) -> Result<Self> {
-        let find = |name: &str| {
-            let in_folder = |folder: &&Path| {
-                ["", ".gz", ".zst"].map(|ending| folder.join(format!("{name}{ending}")))
-            };
-            folders.iter().flat_map(in_folder).find(|path| path.is_file())
-        };
+        let find = |name: &str| find_in(folders, name);
         let files = Files::named(id).try_map(|name| {
             find(&name).ok_or_else(|| anyhow!("{name} is missing; a record needs its mem, cpu, pid and time files in one folder"))
         })?;
@@ -109,6 +104,13 @@ impl UsageFiles {
         }
         Ok(record)
     }
+}
+
+/// The file of that name, compressed or not, in the first of `folders` that has it.
+pub(super) fn find_in(folders: &[&Path], name: &str) -> Option<PathBuf> {
+    let in_folder =
+        |folder: &&Path| ["", ".gz", ".zst"].map(|ending| folder.join(format!("{name}{ending}")));
+    folders.iter().flat_map(in_folder).find(|path| path.is_file())
 }
 
 /// The ids of the records that have files in `folder`.

@@ -1,6 +1,7 @@
 //! `pconv serve`: the page of some files on loopback, kept up to date.
 
 mod args;
+mod folder;
 mod http;
 mod served;
 mod watch;

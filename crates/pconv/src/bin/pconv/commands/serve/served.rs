@@ -6,6 +6,7 @@ use hyper::body::Bytes;
 use pconv::records::{Record, Records};
 use pconv::{CompareOptions, DrawOptions, ErrorKind, Format, Report, Result, Session, Snapshot};
 
+use super::folder;
 use crate::console::Console;
 use crate::flags::input::InputArgs;
 use crate::flags::unused;
@@ -35,7 +36,8 @@ impl Served {
             let comparison = read.compare(base, new, &self.comparing)?;
             return Ok(Box::new(comparison.with_drawing(self.draw.clone())));
         }
-        if let Some(record) = self.record_to_report(read.has_filters(), session) {
+        let inputs = folder::newest_records(&self.inputs, session);
+        if let Some(record) = self.record_to_report(&inputs, read.has_filters(), session) {
             let report = |lenient| Records::new(session).lenient(lenient).report(&record);
             // A running program writes its log in blocks, which seldom end with a row.
             let report = match report(self.input.damage.lenient) {
@@ -48,15 +50,20 @@ impl Served {
         if self.rows.is_some() {
             console.warn("--restrict has no effect on the explorer, which lists every function");
         }
-        Ok(Box::new(read.open_all(&self.inputs)?.with_drawing(self.draw.clone())))
+        Ok(Box::new(read.open_all(&inputs)?.with_drawing(self.draw.clone())))
     }
 
     /// The record that the inputs are, unless a flag shows that they are wanted as a profile.
     /// Empty files are left out of it, since csp writes its two files at different times.
-    fn record_to_report(&self, has_filters: bool, session: &Session) -> Option<Record> {
+    fn record_to_report(
+        &self,
+        inputs: &[PathBuf],
+        has_filters: bool,
+        session: &Session,
+    ) -> Option<Record> {
         let is_empty =
             |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
-        let (empty, written): (Vec<_>, Vec<_>) = self.inputs.iter().cloned().partition(is_empty);
+        let (empty, written): (Vec<_>, Vec<_>) = inputs.iter().cloned().partition(is_empty);
         let record = self.input.record(&written, session)?;
         if has_filters && record.has_functions() {
             return None;

@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 use pconv::records::Records;
 use pconv::{ErrorKind, Level, LivePage, Session};
 
+use super::folder::{NoRecordYet, check_has_content};
 use super::served::{Served, View};
 use crate::console::Console;
 use crate::errors::{describe, kind_of};
@@ -109,6 +110,7 @@ impl Watcher {
                 bail!("{}: the file is empty", path.display());
             }
         }
+        self.served.paths().try_for_each(|path| check_has_content(path))?;
         let session = Session::new();
         let report = self.served.read(&self.console, &session)?;
         let view = self.page.update(&*report, &session)?.into();
@@ -127,7 +129,11 @@ impl Watcher {
             "Waiting"
         };
         let cause = describe(error);
-        let problem = format!("{meanwhile}, as a file is half written or unreadable: {cause}");
+        let problem = if error.is::<NoRecordYet>() {
+            format!("{meanwhile}, as {cause}")
+        } else {
+            format!("{meanwhile}, as a file is half written or unreadable: {cause}")
+        };
         self.say_once(Level::Warning, &problem);
         self.latest.lock().problem = Some(problem);
     }
@@ -143,6 +149,7 @@ impl Watcher {
 fn may_be_half_written(error: &anyhow::Error) -> bool {
     // Readers of run records say in words that a file has no samples yet.
     matches!(kind_of(error), Some(ErrorKind::Truncated | ErrorKind::NoSamples))
+        || error.is::<NoRecordYet>()
         || error.root_cause().to_string().contains("no samples")
 }
 
