@@ -41,6 +41,11 @@ fn looks() {
 }
 
 #[test]
+fn records() {
+    run("records");
+}
+
+#[test]
 fn serve() {
     run("serve");
 }

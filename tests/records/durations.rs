@@ -207,5 +207,44 @@ fn a_table_that_is_cut_names_the_slowest_and_the_hung() {
     }
     let page = durations(workflow_of_2000_tasks(), "-t html").succeeds();
     assert!(page.text().contains(r#"data-value="500">at least 500.0000<"#));
-    assert!(page.text().contains("In a state that it never left"));
+    assert!(page.text().contains("Still in its latest state"));
+}
+
+/// 300 tasks that take ten seconds each, but for task 123, which fails after one.
+fn workflow_with_a_failure() -> String {
+    let mut log = String::from("#time,event,comp,thread,uid,state,msg\n");
+    for task in 0..300 {
+        let (end, state) = if task == 123 { (task + 1, "FAILED") } else { (task + 10, "DONE") };
+        log += &format!("{task},advance,c,t,task.{task},RUNNING,stage.0\n");
+        log += &format!("{end},advance,c,t,task.{task},{state},stage.0\n");
+    }
+    log
+}
+
+#[test]
+fn a_failure_comes_first_however_brief_the_task() {
+    for flags in ["", "--start RUNNING --end DONE"] {
+        let run = durations(workflow_with_a_failure(), flags).succeeds();
+        let opening: Vec<&str> = run.text().lines().take(3).collect();
+        assert!(opening[0].ends_with(": 1 task FAILED"), "{opening:?}");
+        assert_eq!(Vec::from_iter(opening[2].split_whitespace()), ["Failed:", "task.123"]);
+    }
+    let page = durations(workflow_with_a_failure(), "-t html").succeeds();
+    let first_row = page.text().split_once("<tbody>\n<tr>").unwrap().1;
+    assert!(first_row.starts_with("<td>task.123</td>"));
+    assert!(page.text().contains("<title>task.123 failed after 124 s</title>"));
+}
+
+#[test]
+fn a_log_that_still_grows_has_no_time_to_completion() {
+    let growing = durations(LOG, "").succeeds();
+    for words in ["still running", "Time so far:", "Not finished yet:", "Failed and retried:"] {
+        assert!(growing.text().contains(words), "no '{words}' in {}", growing.text());
+    }
+    assert!(!growing.text().contains("Time to completion"));
+    assert_eq!(durations(LOG, "-t json").succeeds().json()["running"], true);
+
+    let closed = durations(format!("{LOG}111.0,END,c,t,,,\n"), "").succeeds();
+    assert!(!closed.text().contains("still running"));
+    assert!(closed.text().contains("Never finished:"), "{}", closed.text());
 }

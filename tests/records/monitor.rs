@@ -137,6 +137,7 @@ fn a_killed_monitor_leaves_a_readable_record() {
     monitor.wait().unwrap();
     let json = recorded(&scratch);
     assert!(number(&json["samples"]) >= 3.0 && number(&json["max_mem_mb"]) > 0.0, "{json}");
+    assert_eq!(json["running"], true);
 }
 
 #[test]
@@ -209,4 +210,12 @@ fn namesakes_are_told_apart_by_their_arguments() {
 fn an_output_that_cannot_be_written_is_found_before_the_run() {
     let refused = monitor(&Scratch::new(), "-o missing/usage.svg").args(["echo", "ran"]).exits(1);
     assert_eq!(refused.says("missing/usage.svg").text(), "");
+}
+
+#[test]
+fn the_record_keeps_the_exit_status() {
+    let scratch = Scratch::new();
+    monitor(&scratch, "").args(["sh", "-c", "kill -9 $$"]).exits(137).says("killed by SIGKILL");
+    let json = recorded(&scratch);
+    assert_eq!((number(&json["exit_status"]), json["running"].as_bool()), (137.0, Some(false)));
 }

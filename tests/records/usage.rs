@@ -156,7 +156,7 @@ fn the_page_has_the_verdict_and_the_peak() {
     let run = pconv().words("usage fixtures/monitor/v1 --max-mem 10 -t html").exits(3);
     for words in [
         "<h1>Gate failed: max mem is 55.91 MB, above --max-mem 10</h1>",
-        "Memory peaked at 55.91 MB after 0.31 s.",
+        "Memory peaked at 55.91 MB after 0.31 s. It was held by python3 (30008): 55.60 MB (99%).",
         "At peak (MB)",
     ] {
         assert!(run.text().contains(words), "{words}");
@@ -179,5 +179,58 @@ fn a_long_gap_between_samples_is_not_drawn_as_measured() {
     for (times, has_gap) in [("0\n100\n4100\n4200\n", true), ("0\n100\n200\n300\n", false)] {
         scratch.write("time_evolution_7.txt", times);
         assert_eq!(usage_in(&scratch, "-t svg").succeeds().text().contains("No samples"), has_gap);
+    }
+}
+
+/// `make` and 110 children. At the peak, 100 compilers hold 9 MB each and a linker 100 MB.
+fn record_of_a_build(last_row: &str, ending: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let pids: String = (7..118).map(|pid| format!("{pid} ")).collect();
+    let memory = format!("0.5 {}100 {}", "9 ".repeat(100), "0 ".repeat(9));
+    scratch.write("time_evolution_7.txt", "1800000000000\n1800000000100\n");
+    scratch.write("pid_evolution_7.txt", format!("{pids}\n7 \n"));
+    scratch.write("mem_evolution_7.txt", format!("{memory}\n{last_row} \n"));
+    scratch.write("cpu_evolution_7.txt", format!("{}\n1 \n", "0 ".repeat(111)));
+    let mut names = String::from("#pconv process names 1: pid, parent, name\n7 0 make\n");
+    for pid in 8..118 {
+        let name = [("cc1", 108), ("ld", 109), ("sh", 118)].iter().find(|it| pid < it.1).unwrap().0;
+        names += &format!("{pid} 7 {name}\n");
+    }
+    scratch.write("process_names_7.txt", names + ending);
+    scratch
+}
+
+#[test]
+fn the_peak_names_who_held_the_memory() {
+    let run = usage_in(&record_of_a_build("0", ""), "").succeeds();
+    let text = run.text().split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("held by 100 cc1 processes: 900.00 MB (90%)"), "{text}");
+    assert!(text.contains("; ld (108): 100.00 MB (10%)."), "{text}");
+}
+
+#[test]
+fn a_command_that_did_not_end_well_opens_the_report() {
+    for (last_row, ending, opening, status) in [
+        (
+            "0",
+            "#exit status 137\n",
+            "The command was killed by SIGKILL (exit status 137)",
+            json!(137),
+        ),
+        ("0", "#exit status 2\n", "The command failed with exit status 2", json!(2)),
+        ("0.5", "", "The command is still running, or its monitor was killed", json!(null)),
+    ] {
+        let record = record_of_a_build(last_row, ending);
+        assert!(usage_in(&record, "").succeeds().text().starts_with(opening), "{opening}");
+        assert!(usage_in(&record, "-t html").succeeds().text().contains(&format!("<h1>{opening}")));
+        assert_eq!(usage_in(&record, "-t json").succeeds().json()["exit_status"], status);
+    }
+    for ending in ["", "#exit status 0\n"] {
+        assert!(
+            !usage_in(&record_of_a_build("0", ending), "")
+                .succeeds()
+                .text()
+                .contains("The command")
+        );
     }
 }

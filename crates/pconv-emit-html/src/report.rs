@@ -2,22 +2,23 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use pconv_emit_svg::chart::Chart;
 use pconv_emit_svg::xml::Escaped;
 use pconv_report::document::{Align, Block, Cell, Column, Report, Table};
 use pconv_style::printable;
 
 use crate::page::Page;
 
-/// A page of a report's text and sortable tables. `charts` are SVG from `pconv-emit-svg`, which is
-/// taken as it is; they stand before the first heading or table.
-pub fn report_page(report: &Report, charts: &[String]) -> Page {
+/// A page of a report's text and sortable tables. `charts` has each chart in its wide and its narrow
+/// size, of which the style sheet shows one. They stand before the first heading or table.
+pub fn report_page(report: &Report, charts: &[(Chart, Chart)]) -> Page {
     let theme = r#"<button id="theme" type="button" title="Light or dark">Theme</button>"#;
     Page::report(report.title(), format!("{theme}\n{}", ReportHtml { report, charts }))
 }
 
 pub(crate) struct ReportHtml<'a> {
     pub(crate) report: &'a Report,
-    pub(crate) charts: &'a [String],
+    pub(crate) charts: &'a [(Chart, Chart)],
 }
 
 impl Display for ReportHtml<'_> {
@@ -27,7 +28,10 @@ impl Display for ReportHtml<'_> {
         let is_opening = |block: &&Block| !matches!(block, Block::Heading(_) | Block::Table(_));
         let (opening, rest) = blocks.split_at(blocks.iter().take_while(is_opening).count());
         opening.iter().try_for_each(|block| write_block(block, out))?;
-        self.charts.iter().try_for_each(|chart| writeln!(out, "<figure>{chart}</figure>"))?;
+        for (wide, narrow) in self.charts {
+            writeln!(out, "<figure class=\"wide\">{}</figure>", wide.to_svg())?;
+            writeln!(out, "<figure class=\"narrow\">{}</figure>", narrow.to_svg())?;
+        }
         rest.iter().try_for_each(|block| write_block(block, out))?;
         writeln!(out, "</main>")
     }

@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::Chart;
+use pconv_emit_svg::chart::{Chart, Size};
 
 use crate::document::{Report, Table, write_text};
 
 /// Rows of a table that people read, unless a report has a number of its own.
 const USUAL_ROWS: usize = 100;
+/// The same on a page. Its tables scroll, and a click sorts them by any column, which finds the true
+/// first row only if no row was left out.
+const ROWS_OF_PAGE: usize = 2_000;
 
 /// What an output asks of a report.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +19,8 @@ pub struct Request {
     pub rows: Option<usize>,
     /// The report will be Markdown, which is mostly read in a pull request.
     pub is_markdown: bool,
+    /// The report will be an HTML page.
+    pub is_page: bool,
     /// The width of the terminal, if the output is one.
     pub width: Option<usize>,
 }
@@ -23,7 +28,7 @@ pub struct Request {
 impl Request {
     /// The most rows of a table that people read.
     pub fn rows_for_people(self) -> usize {
-        self.rows.unwrap_or(USUAL_ROWS)
+        self.rows.unwrap_or(if self.is_page { ROWS_OF_PAGE } else { USUAL_ROWS })
     }
 
     /// The most rows in CSV and JSON, which are whole by default.
@@ -49,12 +54,12 @@ pub trait Reportable {
     }
 
     /// The charts of the HTML page.
-    fn charts(&self) -> Vec<Chart> {
+    fn charts(&self, _: Size) -> Vec<Chart> {
         Vec::new()
     }
 
     /// The charts as one picture.
     fn picture(&self) -> Chart {
-        Chart::stack(self.charts())
+        Chart::stack(self.charts(Size::Wide))
     }
 }

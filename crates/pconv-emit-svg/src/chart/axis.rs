@@ -73,7 +73,14 @@ impl Axis {
             .filter(|value| (low..=high).contains(value))
             .map(|value| (value, without_zero_decimals(&self.format(value))))
             .collect();
-        Scale { low, high, is_log: true, ticks, title: format!("{} (log scale)", self.label) }
+        Scale {
+            low,
+            high,
+            is_log: true,
+            has_names: false,
+            ticks,
+            title: format!("{} (log scale)", self.label),
+        }
     }
 
     fn linear(&self, low: f64, high: f64, ends_on_ticks: bool) -> Scale {
@@ -99,13 +106,13 @@ impl Axis {
         let (low, high) = (low.min(first * step * size), high.max(last * step * size));
         let title =
             if unit.is_empty() { self.label.clone() } else { format!("{} ({unit})", self.label) };
-        Scale { low, high, is_log: false, ticks, title }
+        Scale { low, high, is_log: false, has_names: false, ticks, title }
     }
 
     fn positions(&self, names: &[String]) -> Scale {
         let ticks = names.iter().enumerate().map(|(at, name)| (at as f64, name.clone())).collect();
         let high = names.len().max(1) as f64 - 0.5;
-        Scale { low: -0.5, high, is_log: false, ticks, title: self.label.clone() }
+        Scale { low: -0.5, high, is_log: false, has_names: true, ticks, title: self.label.clone() }
     }
 }
 
@@ -114,6 +121,8 @@ pub(crate) struct Scale {
     low: f64,
     high: f64,
     is_log: bool,
+    /// Whether its ticks are names rather than numbers.
+    pub(super) has_names: bool,
     pub(crate) ticks: Vec<(f64, String)>,
     pub(crate) title: String,
 }

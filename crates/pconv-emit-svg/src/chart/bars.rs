@@ -2,8 +2,8 @@
 
 use pconv_style::Color;
 
-use super::canvas::{Canvas, GAP, Ink, PLOT_RIGHT, left_of_labels, text_width};
-use super::{Axis, Chart};
+use super::canvas::{Canvas, GAP, Ink, LINE_HEIGHT, left_of_labels, shorten, widest};
+use super::{Axis, Chart, Size};
 
 const ROW_HEIGHT: f64 = 22.0;
 const BAR_HEIGHT: f64 = 15.0;
@@ -46,21 +46,31 @@ impl BarChart {
     }
 
     /// Draws the chart.
-    pub fn draw(&self) -> Chart {
-        let mut canvas = Canvas::new(&self.title, &self.subtitle);
-        let left = left_of_labels(self.bars.iter().map(|bar| bar.name.as_str()));
-        let notes = self.bars.iter().map(|bar| text_width(&bar.note)).fold(0.0, f64::max);
-        let plot = canvas.plot(left, PLOT_RIGHT - notes, ROW_HEIGHT * self.bars.len() as f64);
+    pub fn draw(&self, size: Size) -> Chart {
+        let mut canvas = Canvas::new(&self.title, &self.subtitle, size);
+        let names = widest(self.bars.iter().map(|bar| bar.name.as_str()));
+        let notes = widest(self.bars.iter().map(|bar| bar.note.as_str()));
+        // A phone has no room for a name beside its bar, so there it stands above.
+        let (left, pitch) = match size {
+            Size::Wide => (left_of_labels(names, size), ROW_HEIGHT),
+            Size::Narrow => (size.margin(), ROW_HEIGHT + LINE_HEIGHT),
+        };
+        let plot = canvas.plot(left, size.plot_right() - notes, pitch * self.bars.len() as f64);
         let scale = self.axis.through_zero(self.bars.iter().map(|bar| bar.value));
         canvas.x_axis(plot, &scale);
         for (index, bar) in self.bars.iter().enumerate() {
-            let middle = plot.top + (index as f64 + 0.5) * ROW_HEIGHT;
+            let middle = plot.top + (index + 1) as f64 * pitch - ROW_HEIGHT / 2.0;
             let (zero, end) = (plot.x(&scale, 0.0), plot.x(&scale, bar.value));
             let corner = (zero.min(end), middle - BAR_HEIGHT / 2.0);
-            let size = ((end - zero).abs().max(1.0), BAR_HEIGHT);
-            canvas.row_label(plot, middle, &bar.name);
-            canvas.rect(corner, size, bar.colour, &format!("{}: {}", bar.name, bar.note));
-            canvas.text(corner.0 + size.0 + GAP, middle, "", &bar.note);
+            let extent = ((end - zero).abs().max(1.0), BAR_HEIGHT);
+            if size == Size::Wide {
+                canvas.row_label(plot, middle, &bar.name);
+            } else {
+                let name = shorten(&bar.name, size.plot_right() - plot.left);
+                canvas.text(plot.left, middle - LINE_HEIGHT + 2.0, "", &name);
+            }
+            canvas.rect(corner, extent, bar.colour, &format!("{}: {}", bar.name, bar.note));
+            canvas.text(corner.0 + extent.0 + GAP, middle, "", &bar.note);
         }
         canvas.finish(self.legend.iter().cloned())
     }

@@ -3,8 +3,8 @@
 use pconv_style::Color;
 
 use super::axis::extent;
-use super::canvas::{Canvas, Ink, LINE_HEIGHT, PLOT_RIGHT, left_of_labels};
-use super::{Axis, Chart};
+use super::canvas::{Canvas, Ink, LINE_HEIGHT, left_of_labels, widest};
+use super::{Axis, Chart, Size, palette};
 
 /// Rows get thinner to stay within this height, down to one pixel.
 const TALLEST_PLOT: usize = 720;
@@ -12,6 +12,7 @@ const TALLEST_PLOT: usize = 720;
 const THINNEST_SPACED_ROW: f64 = 4.0;
 /// A span is never drawn narrower, so that a brief one shows.
 const NARROWEST_SPAN: f64 = 1.0;
+const FAILURE: &str = "Ended in failure";
 
 /// A stretch of time in a [`GanttRow`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +32,8 @@ pub struct GanttRow {
     pub label: String,
     /// Its spans, in order of time.
     pub spans: Vec<Span>,
+    /// When it failed, if it did. That moment gets a red dot, however thin the row is.
+    pub failed_at: Option<f64>,
 }
 
 impl GanttRow {
@@ -49,7 +52,7 @@ pub struct Gantt {
     axis: Axis,
     categories: Vec<(String, Color)>,
     rows: Vec<GanttRow>,
-    left: f64,
+    label_width: f64,
     range: (f64, f64),
 }
 
@@ -61,28 +64,29 @@ impl Gantt {
         categories: Vec<(String, Color)>,
         rows: Vec<GanttRow>,
     ) -> Self {
-        let left = left_of_labels(rows.iter().map(|row| row.label.as_str()));
+        let label_width = widest(rows.iter().map(|row| row.label.as_str()));
         let spans = rows.iter().flat_map(|row| &row.spans);
-        let range = extent(spans.flat_map(|span| [span.start, span.end]));
-        Self { title: title.into(), axis, categories, rows, left, range }
+        let failures = rows.iter().filter_map(|row| row.failed_at);
+        let range = extent(spans.flat_map(|span| [span.start, span.end]).chain(failures));
+        Self { title: title.into(), axis, categories, rows, label_width, range }
     }
 
     /// Gives all `charts` the same x axis, so that they line up when stacked.
     pub fn align(charts: &mut [Self]) {
-        let left = charts.iter().map(|chart| chart.left).fold(0.0, f64::max);
+        let label_width = charts.iter().map(|chart| chart.label_width).fold(0.0, f64::max);
         let range = extent(charts.iter().flat_map(|chart| [chart.range.0, chart.range.1]));
         for chart in charts {
-            (chart.left, chart.range) = (left, range);
+            (chart.label_width, chart.range) = (label_width, range);
         }
     }
 
-    /// The left edge of the plot, and the values at its two ends.
+    /// The width of the labels, and the values at the two ends of the plot.
     pub(super) fn frame(&self) -> (f64, (f64, f64)) {
-        (self.left, self.range)
+        (self.label_width, self.range)
     }
 
     /// Draws the chart.
-    pub fn draw(&self) -> Chart {
+    pub fn draw(&self, size: Size) -> Chart {
         let per_line = self.rows.len().div_ceil(TALLEST_PLOT).max(1);
         let lines: Vec<&GanttRow> = (self.rows.chunks(per_line))
             .filter_map(|rows| rows.iter().max_by(|a, b| a.length().total_cmp(&b.length())))
@@ -98,8 +102,9 @@ impl Gantt {
             }
         };
 
-        let mut canvas = Canvas::new(&self.title, &subtitle);
-        let plot = canvas.plot(self.left, PLOT_RIGHT, pitch * lines.len() as f64);
+        let mut canvas = Canvas::new(&self.title, &subtitle, size);
+        let left = left_of_labels(self.label_width, size);
+        let plot = canvas.plot(left, size.plot_right(), pitch * lines.len() as f64);
         let scale = self.axis.tight([self.range.0, self.range.1]);
         canvas.x_axis(plot, &scale);
         let gap = if pitch >= THINNEST_SPACED_ROW { (pitch / 5.0).round() } else { 0.0 };
@@ -125,6 +130,16 @@ impl Gantt {
             }
         }
         let drawn = self.categories.iter().zip(is_drawn).filter(|&(_, is_drawn)| is_drawn);
-        canvas.finish(drawn.map(|((name, colour), _)| (name.clone(), Ink::Fill(*colour))))
+        let mut legend: Vec<_> =
+            drawn.map(|((name, colour), _)| (name.clone(), Ink::Fill(*colour))).collect();
+        for (index, rows) in self.rows.chunks(per_line).enumerate() {
+            if let Some((row, time)) = rows.iter().find_map(|row| Some((row, row.failed_at?))) {
+                let middle = plot.top + index as f64 * pitch + (pitch - gap) / 2.0;
+                let tip = format!("{} failed after {}", row.label, self.axis.format(time));
+                canvas.ringed_dot((plot.x(&scale, time), middle), palette::ALERT, &tip);
+                legend.push((FAILURE.to_owned(), Ink::Dot(palette::ALERT)));
+            }
+        }
+        canvas.finish(legend)
     }
 }

@@ -3,8 +3,8 @@
 use pconv_style::Color;
 
 use super::axis::{Scale, extent};
-use super::canvas::{Canvas, Ink, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, Rule, path_through};
-use super::{Axis, Chart, palette};
+use super::canvas::{Canvas, Ink, Rule, path_through};
+use super::{Axis, Chart, Size, palette};
 
 const BINS: usize = 60;
 /// Values spread wider than this ratio would crowd into the first bins of a linear axis.
@@ -43,7 +43,7 @@ impl<'a> Histogram<'a> {
     }
 
     /// Draws the chart.
-    pub fn draw(&self) -> Chart {
+    pub fn draw(&self, size: Size) -> Chart {
         let x = self.scale();
         let mut counts = [0.0; BINS];
         for &value in self.values.iter().filter(|value| value.is_finite()) {
@@ -51,8 +51,8 @@ impl<'a> Histogram<'a> {
         }
         let y = Axis::count(&self.counted).through_zero(counts);
 
-        let mut canvas = Canvas::new(&self.title, &self.subtitle);
-        let plot = canvas.plot(PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT);
+        let mut canvas = Canvas::new(&self.title, &self.subtitle, size);
+        let plot = canvas.plot(size.plot_left(), size.plot_right(), size.plot_height());
         canvas.y_axis(plot, &y);
         canvas.x_axis(plot, &x);
         let width = (plot.right - plot.left) / BINS as f64;

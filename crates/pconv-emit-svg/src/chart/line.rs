@@ -3,8 +3,8 @@
 use pconv_style::Color;
 
 use super::axis::Scale;
-use super::canvas::{Canvas, Ink, PLOT_HEIGHT, PLOT_LEFT, PLOT_RIGHT, Plot, Rule, path_through};
-use super::{Axis, Chart, palette, thin};
+use super::canvas::{Canvas, Ink, Plot, Rule, left_of_labels, path_through};
+use super::{Axis, Chart, Size, palette, thin};
 
 /// With more points than this, markers would hide their line.
 const MOST_MARKERS: usize = 120;
@@ -70,7 +70,8 @@ pub struct LineChart {
     x: Axis,
     y: Axis,
     x_cover: Vec<f64>,
-    left: f64,
+    /// The room that the labels of the Gantt chart above it take, if there is one.
+    label_width: f64,
     stack_x: Vec<f64>,
     layers: Vec<Layer>,
     series: Vec<Series>,
@@ -88,7 +89,7 @@ impl LineChart {
             x,
             y,
             x_cover: Vec::new(),
-            left: PLOT_LEFT,
+            label_width: 0.0,
             stack_x: Vec::new(),
             layers: Vec::new(),
             series: Vec::new(),
@@ -105,8 +106,8 @@ impl LineChart {
 
     /// Gives the chart the x axis of `gantt`, so that the two line up when stacked.
     pub fn aligned_with(self, gantt: &super::Gantt) -> Self {
-        let (left, (start, end)) = gantt.frame();
-        Self { left, x_cover: vec![start, end], ..self }
+        let (label_width, (start, end)) = gantt.frame();
+        Self { label_width, x_cover: vec![start, end], ..self }
     }
 
     /// Adds a line.
@@ -137,7 +138,7 @@ impl LineChart {
     }
 
     /// Draws the chart.
-    pub fn draw(&self) -> Chart {
+    pub fn draw(&self, size: Size) -> Chart {
         let stack_top: Vec<f64> = (0..self.stack_x.len())
             .map(|at| self.layers.iter().filter_map(|layer| layer.values.get(at)).sum())
             .collect();
@@ -146,8 +147,9 @@ impl LineChart {
         let levels = self.rules.iter().map(|rule| &rule.value);
         let ys = points().map(|point| &point.1).chain(&stack_top).chain(levels);
 
-        let mut canvas = Canvas::new(&self.title, &self.subtitle);
-        let plot = canvas.plot(self.left, PLOT_RIGHT, PLOT_HEIGHT);
+        let mut canvas = Canvas::new(&self.title, &self.subtitle, size);
+        let left = left_of_labels(self.label_width, size);
+        let plot = canvas.plot(left, size.plot_right(), size.plot_height());
         let frame =
             Frame { plot, x: self.x.tight(xs.copied()), y: self.y.through_zero(ys.copied()) };
         canvas.y_axis(plot, &frame.y);

@@ -4,12 +4,12 @@
 //! the picture's size is bounded: what is finer than a pixel is thinned out.
 //!
 //! ```
-//! use pconv_emit_svg::chart::{Axis, LineChart, Series};
+//! use pconv_emit_svg::chart::{Axis, LineChart, Series, Size};
 //!
 //! let runs = Axis::named("Run", ["v1", "v2", "v3"]);
 //! let chart = LineChart::new("Time by run", runs, Axis::seconds("Time"))
 //!     .series(Series::line("main", [(0.0, 0.25), (1.0, 0.2), (2.0, 0.4)]).with_markers())
-//!     .draw();
+//!     .draw(Size::Wide);
 //! assert!(chart.to_svg().contains("Time (ms)"));
 //! ```
 
@@ -21,6 +21,7 @@ mod gantt;
 mod histogram;
 mod line;
 pub mod palette;
+mod size;
 mod thin;
 
 pub use axis::{Axis, format_seconds};
@@ -29,6 +30,7 @@ pub use drawn::Chart;
 pub use gantt::{Gantt, GanttRow, Span};
 pub use histogram::Histogram;
 pub use line::{Layer, LineChart, Series};
+pub use size::Size;
 
 #[cfg(test)]
 mod tests;

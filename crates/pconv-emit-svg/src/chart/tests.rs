@@ -30,9 +30,14 @@ fn every_kind(name: &str, values: &[f64]) -> [Chart; 4] {
     let mut bars = BarChart::new(name, time());
     values.iter().for_each(|&value| bars.bar(name, value, name.to_owned(), (name, colour)));
     let spans = values.iter().map(|&end| Span { start: 0.0, end, category: 0 }).collect();
-    let row = GanttRow { label: name.to_owned(), spans };
+    let row = GanttRow { label: name.to_owned(), spans, failed_at: None };
     let gantt = Gantt::new(name, time(), vec![(name.to_owned(), colour)], vec![row]);
-    [line.draw(), bars.draw(), Histogram::new(name, time(), name, values).draw(), gantt.draw()]
+    [
+        line.draw(Size::Wide),
+        bars.draw(Size::Wide),
+        Histogram::new(name, time(), name, values).draw(Size::Wide),
+        gantt.draw(Size::Wide),
+    ]
 }
 
 #[test]
@@ -71,7 +76,7 @@ fn bars_are_in_proportion() {
 fn a_histogram_counts_and_shows_a_lone_outlier() {
     let mut values = [vec![1e-5; 20_000], vec![1e-4; 10_000]].concat();
     values.push(1.0);
-    let chart = Histogram::new("", Axis::seconds("Time"), "Cycles", &values).draw();
+    let chart = Histogram::new("", Axis::seconds("Time"), "Cycles", &values).draw(Size::Wide);
     assert_eq!(rect_sizes(&chart, "height"), [280.0, 140.0, 2.0]);
     assert!(texts(&chart).contains(&"Time (log scale)".to_owned()));
 }
@@ -80,13 +85,13 @@ fn a_histogram_counts_and_shows_a_lone_outlier() {
 fn a_long_line_is_thinned() {
     let points = (0..200_000).map(|x| (f64::from(x), f64::from(x % 7)));
     let chart = LineChart::new("", Axis::count("x"), Axis::count("y"));
-    assert!(chart.series(Series::line("saw", points)).draw().to_svg().len() < 100_000);
+    assert!(chart.series(Series::line("saw", points)).draw(Size::Wide).to_svg().len() < 100_000);
 }
 
 #[test]
 fn many_names_are_thinned_and_the_last_stays() {
     let names = Axis::named("Run", (0..500).map(|run| format!("run-{run}")));
-    let texts = texts(&LineChart::new("", names, Axis::count("y")).draw());
+    let texts = texts(&LineChart::new("", names, Axis::count("y")).draw(Size::Wide));
     assert!(texts.contains(&"run-499".to_owned()) && texts.len() < 60, "{texts:?}");
 }
 
@@ -94,11 +99,15 @@ fn many_names_are_thinned_and_the_last_stays() {
 fn a_crowded_gantt_chart_keeps_its_longest_row() {
     let row = |index| {
         let end = if index == 1234 { 100.0 } else { 1.0 };
-        GanttRow { label: format!("t{index}"), spans: vec![Span { start: 0.0, end, category: 0 }] }
+        GanttRow {
+            label: format!("t{index}"),
+            spans: vec![Span { start: 0.0, end, category: 0 }],
+            failed_at: None,
+        }
     };
     let categories = vec![("run".to_owned(), palette::series(0))];
-    let chart =
-        Gantt::new("", Axis::seconds("Time"), categories, (0..5000).map(row).collect()).draw();
+    let chart = Gantt::new("", Axis::seconds("Time"), categories, (0..5000).map(row).collect())
+        .draw(Size::Wide);
     assert!(chart.height < 900.0);
     assert!(chart.to_svg().contains("t1234, run: 100 s"));
 }

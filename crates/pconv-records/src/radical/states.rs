@@ -2,9 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entity, Interval, Session, total_length, union};
+use super::{Entity, Interval, Row, Session, total_length, union};
 
-const FINAL_STATES: [&str; 3] = ["DONE", "FAILED", "CANCELED"];
+pub(super) const FAILED: &str = "FAILED";
+pub(super) const CANCELED: &str = "CANCELED";
+const FINAL_STATES: [&str; 3] = ["DONE", FAILED, CANCELED];
+/// The event that a profiler writes when it closes its log.
+const END: &str = "END";
 
 impl<'a> Entity<'a> {
     /// From its first change of state to its last.
@@ -22,6 +26,11 @@ impl<'a> Entity<'a> {
         self.last_state().is_some_and(|state| !FINAL_STATES.contains(&state))
     }
 
+    /// When it entered `FAILED`, if it was left in that state.
+    pub fn failed_at(self) -> Option<f64> {
+        self.changes().last().filter(|&(_, state)| state == FAILED).map(|(time, _)| time)
+    }
+
     /// One, and one more for each time that it left a final state for another kind.
     pub fn attempts(self) -> usize {
         let are_final = self.changes().map(|(_, state)| FINAL_STATES.contains(&state));
@@ -36,6 +45,17 @@ impl<'a> Entity<'a> {
 }
 
 impl Session {
+    /// Whether the workflow may still be going on: some entity has not reached a final state, and
+    /// no log was closed after the last change of state. A workflow that was killed looks the same.
+    pub fn may_be_running(&self) -> bool {
+        let is_end = |row: &&Row| self.marks[row.mark as usize].event == END;
+        let last_end = self.rows.iter().filter(is_end).map(|row| row.time).reduce(f64::max);
+        let goes_on = |entity: Entity<'_>| {
+            entity.lifetime().is_some_and(|life| last_end.is_none_or(|end| life.end > end))
+        };
+        self.entities().any(Entity::is_unfinished) && self.entities().any(goes_on)
+    }
+
     /// The entities whose uid is accepted, among those anywhere under `ancestor` if one is given.
     pub fn select(
         &self,

@@ -2,6 +2,8 @@
 
 /// The first line of the names file, with the version of its format.
 pub(super) const NAMES_HEADER: &str = "#pconv process names 1: pid, parent, name";
+/// The start of its last line, which the monitor adds when the command has ended.
+pub(super) const EXIT_STATUS: &str = "#exit status ";
 
 /// One thing for each of a record's four files.
 #[derive(Clone, Copy, Debug)]

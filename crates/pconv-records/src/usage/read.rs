@@ -6,8 +6,8 @@ use pconv_parse::{Context, Error, Result, Source};
 
 use crate::text::cells;
 use crate::text::lines::{BadRow, Line, Lines, no_header, opening_lines};
-use crate::usage::file_names::NAMES_HEADER;
-use crate::usage::{DeviceLog, Files, Process, Record, Sample};
+use crate::usage::file_names::{EXIT_STATUS, NAMES_HEADER};
+use crate::usage::{DeviceLog, Ending, Files, Process, Record, Sample};
 
 /// Any file of a record. The time file has no header, only moments in epoch milliseconds.
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
@@ -134,8 +134,8 @@ pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Reco
     Ok(record)
 }
 
-/// Takes the processes' names and parents from the file that pconv's monitor adds. The last
-/// line about a process holds.
+/// Takes the processes' names and parents, and the command's exit status, from the file that pconv's
+/// monitor adds. The last line about a process holds.
 pub fn read_process_names(record: &mut Record, source: Source<'_>) -> Result<()> {
     let mut lines = Lines::new(source);
     if lines.find(|line| (line.trim_end() == NAMES_HEADER).then_some(()))?.is_none() {
@@ -146,9 +146,17 @@ pub fn read_process_names(record: &mut Record, source: Source<'_>) -> Result<()>
         };
     }
     record.mark_as_from_pconv();
+    // The monitor writes its last row after the command has ended, when that has no memory.
+    let last_row = record.times.len().saturating_sub(1);
+    if record.processes.first().and_then(|root| root.memory_in(last_row)) > Some(0.0) {
+        record.ending = Ending::Running;
+    }
     let mut by_pid: HashMap<u32, &mut Process> =
         record.processes.iter_mut().map(|it| (it.pid, it)).collect();
     while let Some(Line { text, is_ended: true, .. }) = lines.next_line()? {
+        if let Some(Ok(status)) = text.strip_prefix(EXIT_STATUS).map(|it| it.trim().parse()) {
+            record.ending = Ending::Status(status);
+        }
         let mut words = text.splitn(3, ' ');
         let mut number = || words.next()?.parse::<u32>().ok();
         if let (Some(process), parent) = (number().and_then(|pid| by_pid.get_mut(&pid)), number()) {

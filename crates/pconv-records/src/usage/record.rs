@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::ending::Ending;
+
 /// The monitor's, in seconds.
 const DEFAULT_INTERVAL: f64 = 0.1;
 
@@ -69,6 +71,8 @@ pub struct Record {
     pub times: Vec<f64>,
     /// The processes in order of first appearance, so the command's own is first.
     pub processes: Vec<Process>,
+    /// How the command ended.
+    pub ending: Ending,
     /// The time between rows where it was not stretched, in the records of pconv's monitor only.
     pub(super) base_interval: Option<f64>,
 }

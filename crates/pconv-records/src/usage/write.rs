@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::file_names::{Files, NAMES_HEADER, names_file};
+use super::file_names::{EXIT_STATUS, Files, NAMES_HEADER, names_file};
 
 /// What one process uses now.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +77,11 @@ impl RecordWriter {
         self.files.pids.write_all(row(|it| format!("{} ", it.pid)).as_bytes())?;
         self.files.memory.write_all(row(|it| format!("{:.3} ", it.memory)).as_bytes())?;
         self.files.cpu.write_all(row(|it| format!("{:.2} ", it.cpu)).as_bytes())
+    }
+
+    /// Notes that the command has ended with `status`, as a shell would give it.
+    pub fn finish(mut self, status: i32) -> io::Result<()> {
+        self.names_file.write_all(format!("{EXIT_STATUS}{status}\n").as_bytes())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use pconv_diff::{Figures, Sides, Step, Track, Trend};
-use pconv_emit_svg::chart::{Axis, Chart, LineChart, Series};
+use pconv_emit_svg::chart::{Axis, Chart, LineChart, Series, Size};
 use pconv_model::{Cost, Event, Figure, Unit};
 use pconv_schemas::archive::number;
 use pconv_style::shorten;
@@ -114,11 +114,7 @@ impl Reportable for TrendReport<'_> {
         write_json(&self.document(), out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
-        vec![self.picture()]
-    }
-
-    fn picture(&self) -> Chart {
+    fn charts(&self, size: Size) -> Vec<Chart> {
         let event = self.event;
         let value = |cost: Cost| event.in_seconds(cost).unwrap_or(event.value(cost));
         let line = |name: &str, figures: Vec<Option<Figure>>| {
@@ -136,11 +132,11 @@ impl Reportable for TrendReport<'_> {
                 .steps(steps.collect())
         };
         let totals = line("total", self.totals.iter().copied().map(Some).collect());
-        let total = empty(format!("Total {}", event.name)).series(totals).draw();
+        let total = empty(format!("Total {}", event.name)).series(totals).draw(size);
         let functions = (0..self.tracks.len()).fold(empty(self.title()), |chart, track| {
             chart.series(line(&shorten(&self.label(track), LEGEND_LENGTH), self.figures(track)))
         });
-        Chart::stack([total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw())))
+        [total].into_iter().chain((!self.tracks.is_empty()).then(|| functions.draw(size))).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_emit_html::{Page, report_page};
-use pconv_emit_svg::chart::Chart;
+use pconv_emit_svg::chart::Size;
 use pconv_emit_svg::png;
 use pconv_model::Profile;
 use pconv_report::document::{write_csv, write_markdown};
@@ -72,7 +72,8 @@ impl<'a> Target<'a> {
             Format::Csv => write_csv(&source.table(request), out)?,
             Format::Markdown => write_markdown(&source.report(request), out)?,
             Format::Html => {
-                let charts: Vec<String> = source.charts().iter().map(Chart::to_svg).collect();
+                let [wide, narrow] = [Size::Wide, Size::Narrow].map(|size| source.charts(size));
+                let charts: Vec<_> = wide.into_iter().zip(narrow).collect();
                 self.write_page(report_page(&source.report(request), &charts), None, out)?;
             }
             Format::Svg | Format::Png => self.write_picture(&source.picture().to_svg(), out)?,
@@ -102,6 +103,11 @@ impl<'a> Target<'a> {
     }
 
     pub(crate) fn request(&self) -> Request {
-        Request { rows: self.rows, is_markdown: self.format == Format::Markdown, width: self.width }
+        Request {
+            rows: self.rows,
+            is_markdown: self.format == Format::Markdown,
+            is_page: self.format == Format::Html,
+            width: self.width,
+        }
     }
 }

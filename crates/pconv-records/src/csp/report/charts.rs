@@ -1,6 +1,6 @@
 //! Time by node type, and the histogram of cycle times.
 
-use pconv_emit_svg::chart::{Axis, BarChart, Chart, Histogram, format_seconds, palette};
+use pconv_emit_svg::chart::{Axis, BarChart, Chart, Histogram, Size, format_seconds, palette};
 use pconv_model::with_separators;
 
 use super::tables::{PERCENTILES, percent};
@@ -9,7 +9,7 @@ use crate::csp::{Node, Statistics, Timings};
 /// The node types after these share one bar.
 const MOST_BARS: usize = 25;
 
-pub(super) fn time_by_node(timings: &Timings) -> Chart {
+pub(super) fn time_by_node(timings: &Timings, size: Size) -> Chart {
     let mut nodes: Vec<&Node> = timings.nodes.iter().collect();
     nodes.sort_by(|a, b| b.time.total.total_cmp(&a.time.total));
     let (shown, others) = nodes.split_at(nodes.len().min(MOST_BARS));
@@ -34,10 +34,10 @@ pub(super) fn time_by_node(timings: &Timings) -> Chart {
             ("Other types together", palette::MUTED),
         );
     }
-    chart.draw()
+    chart.draw(size)
 }
 
-pub(super) fn cycle_times(times: &[f64], cycles: &Statistics) -> Chart {
+pub(super) fn cycle_times(times: &[f64], cycles: &Statistics, size: Size) -> Chart {
     let (mean, max) = (format_seconds(cycles.mean()), format_seconds(cycles.max));
     let mut chart =
         Histogram::new("Cycle times", Axis::seconds("Time of one cycle"), "Cycles", times)
@@ -46,5 +46,5 @@ pub(super) fn cycle_times(times: &[f64], cycles: &Statistics) -> Chart {
     for ((name, colour), time) in rules.zip(cycles.percentiles.into_iter().flatten()) {
         chart = chart.rule(name, time, colour);
     }
-    chart.draw()
+    chart.draw(size)
 }

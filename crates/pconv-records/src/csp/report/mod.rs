@@ -6,7 +6,7 @@ mod tables;
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::Chart;
+use pconv_emit_svg::chart::{Chart, Size};
 use pconv_report::document::{Report, Table};
 use pconv_report::json::write_json;
 use pconv_report::{Reportable, Request};
@@ -29,11 +29,12 @@ impl Reportable for Timings {
         write_json(&tables::json(self, request.rows_for_programs()), out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
+    fn charts(&self, size: Size) -> Vec<Chart> {
         let cycles = self.cycles.filter(|_| !self.cycle_times.is_empty());
-        let bars = (!self.nodes.is_empty() || cycles.is_none()).then(|| charts::time_by_node(self));
+        let bars =
+            (!self.nodes.is_empty() || cycles.is_none()).then(|| charts::time_by_node(self, size));
         bars.into_iter()
-            .chain(cycles.map(|cycles| charts::cycle_times(&self.cycle_times, &cycles)))
+            .chain(cycles.map(|cycles| charts::cycle_times(&self.cycle_times, &cycles, size)))
             .collect()
     }
 }

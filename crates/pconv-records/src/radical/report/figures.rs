@@ -10,6 +10,8 @@ use crate::radical::{Entity, Interval, Session, total_length};
 
 /// Of uids or kinds in a sentence.
 const MOST_EXAMPLES: usize = 8;
+/// Of uids or events in the lists at the end of a report.
+pub(super) const MOST_IN_SENTENCE: usize = 100;
 
 /// A uid of each kind, for a message about one that the session lacks.
 pub(super) fn example_uids(session: &Session) -> String {
@@ -92,6 +94,7 @@ pub(super) fn timeline(
     json!({
         "schema": SCHEMA,
         "origin": session.origin(),
+        "running": session.may_be_running(),
         "ttc": rounded(session.span().length()),
         "duration": rounded(total_length(ranges)),
         "ranges": Value::from_iter(ranges.iter().map(|range| [range.start, range.end].map(rounded))),

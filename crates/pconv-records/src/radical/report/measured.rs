@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, palette};
+use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, Size, palette};
 use pconv_report::document::{Cell, Column, Report, Table};
 use pconv_report::json::write_json;
 use pconv_report::words::{listed, note_on_limit};
@@ -10,10 +10,11 @@ use pconv_report::{Reportable, Request};
 use serde_json::json;
 
 use super::figures::{
-    Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds, seconds_cell,
-    time_axis, timeline,
+    MOST_IN_SENTENCE, Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds,
+    seconds_cell, time_axis, timeline,
 };
 use super::gantt::{StateColours, cover};
+use super::outcome::Outcome;
 use crate::radical::{
     Entity, Interval, Measurement, Query, Session, concurrency, sampled, total_length,
 };
@@ -23,6 +24,7 @@ pub(super) struct Measured<'a> {
     session: &'a Session,
     query: Query,
     found: Measurement<'a>,
+    outcome: Outcome<'a>,
     /// The step at which concurrency is read, if not at each change.
     sampling: Option<f64>,
 }
@@ -32,13 +34,14 @@ impl Reportable for Measured<'_> {
         let limit = request.rows_for_people();
         let Measurement { intervals, ranges, unfinished, ended_by } = &self.found;
         let peak = concurrency(self.intervals()).into_iter().map(|(_, count)| count).max();
-        let mut report = Report::new(format!("From {}", self.ends()));
-        report.facts([
-            ("Duration", format!("{} s", seconds(total_length(ranges)))),
+        let mut report = Report::new(self.outcome.title(&format!("From {}", self.ends())));
+        let duration = if self.outcome.may_be_running { "Duration so far" } else { "Duration" };
+        report.facts(self.outcome.facts().into_iter().chain([
+            (duration, format!("{} s", seconds(total_length(ranges)))),
             ("Entities", count_by_kind(self.entities().into_iter())),
             ("Intervals", format!("{}, which join into {}", intervals.len(), ranges.len())),
             ("Most at once", peak.unwrap_or(0).to_string()),
-        ]);
+        ]));
         if let (Some(closer), [(opener, _)]) = (ended_by, &intervals[..]) {
             report.paragraph(format!(
                 "No entity has both ends, so this is the time from the first start, in {}, to the \
@@ -63,7 +66,10 @@ impl Reportable for Measured<'_> {
             report.paragraph(note_on_limit(limit, all, "intervals, the longest first"));
         }
         if !unfinished.is_empty() {
-            let uids = listed(unfinished.iter().map(|(entity, _)| entity.uid()), limit);
+            let uids = listed(
+                unfinished.iter().map(|(entity, _)| entity.uid()),
+                limit.min(MOST_IN_SENTENCE),
+            );
             report.paragraph(format!(
                 "Started but never reached {}: {uids}",
                 self.query.end.join(" or ")
@@ -95,13 +101,13 @@ impl Reportable for Measured<'_> {
         write_json(&json, out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
+    fn charts(&self, size: Size) -> Vec<Chart> {
         let gantt = self.gantt();
         let duration = seconds(total_length(&self.found.ranges));
         let name = format!("On the way from {}", self.ends());
         let concurrency = concurrency_chart(name, self.concurrency(), &gantt)
             .subtitle(format!("Above zero for {duration} s"));
-        vec![gantt.draw(), concurrency.draw()]
+        vec![gantt.draw(size), concurrency.draw(size)]
     }
 }
 
@@ -114,7 +120,7 @@ impl<'a> Measured<'a> {
         sampling: Option<f64>,
     ) -> Self {
         let found = session.measure(entities, &query);
-        Self { session, query, found, sampling }
+        Self { session, query, found, outcome: Outcome::new(session, entities), sampling }
     }
 
     /// Whether no entity went from the start to the end.
@@ -170,7 +176,9 @@ impl<'a> Measured<'a> {
             let stays = colours.spans(entity);
             let spans =
                 intervals[entity.index()].iter().flat_map(|&it| cover(it, &stays, stateless));
-            GanttRow { label: entity.uid().to_owned(), spans: spans.collect() }
+            let last_end = intervals[entity.index()].last().map(|it| it.end);
+            let failed_at = entity.failed_at().filter(|&time| Some(time) == last_end);
+            GanttRow { label: entity.uid().to_owned(), spans: spans.collect(), failed_at }
         };
         let rows = entities.into_iter().map(row).collect();
         let mut categories = colours.categories;

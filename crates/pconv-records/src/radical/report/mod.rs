@@ -3,13 +3,14 @@
 mod figures;
 mod gantt;
 mod measured;
+mod outcome;
 mod overview;
 mod question;
 
 use std::io::{self, Write};
 
 use anyhow::Result;
-use pconv_emit_svg::chart::Chart;
+use pconv_emit_svg::chart::{Chart, Size};
 use pconv_report::document::{Report, Table};
 use pconv_report::{Reportable, Request};
 
@@ -50,7 +51,7 @@ impl Reportable for Durations {
         self.borrow_dependent().write_json(request, out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
-        self.borrow_dependent().charts()
+    fn charts(&self, size: Size) -> Vec<Chart> {
+        self.borrow_dependent().charts(size)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, Span, palette};
+use pconv_emit_svg::chart::{Chart, Gantt, GanttRow, Size, Span, palette};
 use pconv_report::document::{Cell, Column, Report, Table};
 use pconv_report::json::write_json;
 use pconv_report::words::{listed, note_on_limit};
@@ -10,10 +10,11 @@ use pconv_report::{Reportable, Request};
 use serde_json::{Value, json};
 
 use super::figures::{
-    Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds, seconds_cell,
-    time_axis, timeline,
+    MOST_IN_SENTENCE, Stretch, concurrency_chart, count_by_kind, keep_longest, rounded, seconds,
+    seconds_cell, time_axis, timeline,
 };
 use super::gantt::StateColours;
+use super::outcome::{MOST_NAMED, Outcome};
 use crate::radical::{Entity, Interval, Session, StateTime, concurrency, state_times, tree, union};
 
 /// Up to this many entities fit in one Gantt chart with all their names.
@@ -27,6 +28,7 @@ const DEEPEST_INDENT: usize = 16;
 pub(super) struct Overview<'a> {
     session: &'a Session,
     rows: Vec<Row<'a>>,
+    outcome: Outcome<'a>,
     /// When the logs end.
     end: f64,
 }
@@ -36,21 +38,26 @@ type Row<'a> = (usize, Entity<'a>, Interval);
 impl<'a> Reportable for Overview<'a> {
     fn report(&self, request: Request) -> Report {
         let limit = request.rows_for_people();
-        let mut report = Report::new("Workflow");
-        report.facts([
-            ("Time to completion", format!("{} s", seconds(self.session.span().length()))),
-            ("Entities with states", count_by_kind(self.entities())),
-        ]);
+        let mut report = Report::new(self.outcome.title("Workflow"));
+        let time = if self.outcome.may_be_running { "Time so far" } else { "Time to completion" };
+        let mut facts = self.outcome.facts();
+        facts.push((time, format!("{} s", seconds(self.session.span().length()))));
+        facts.push(("Entities with states", count_by_kind(self.entities())));
+        report.facts(facts);
+        if !self.outcome.failed.is_empty() {
+            self.add_failures(&mut report, limit);
+        }
         if !self.rows.is_empty() {
             self.add_entities(&mut report, limit);
             report.heading("Time in each state").table(self.state_table());
         }
-        let unfinished =
-            listed(self.entities().filter(|it| it.is_unfinished()).map(Entity::uid), limit);
-        if !unfinished.is_empty() {
-            report.paragraph(format!("Never reached DONE, FAILED or CANCELED: {unfinished}"));
+        let unfinished: Vec<&str> =
+            self.entities().filter(|it| it.is_unfinished()).map(Entity::uid).collect();
+        if unfinished.len() > MOST_NAMED {
+            let uids = listed(unfinished, limit.min(MOST_IN_SENTENCE));
+            report.paragraph(format!("Not in DONE, FAILED or CANCELED when the logs end: {uids}"));
         }
-        let events = listed(self.session.events(), limit);
+        let events = listed(self.session.events(), limit.min(MOST_IN_SENTENCE));
         if !events.is_empty() {
             report.paragraph(format!("--start and --end also take these events: {events}"));
         }
@@ -93,7 +100,7 @@ impl<'a> Reportable for Overview<'a> {
         write_json(&json, out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
+    fn charts(&self, size: Size) -> Vec<Chart> {
         let mut kinds: Vec<&str> = Vec::new();
         for kind in self.entities().map(Entity::kind) {
             if kinds.len() <= MOST_KINDS && !kinds.contains(&kind) {
@@ -115,7 +122,11 @@ impl<'a> Reportable for Overview<'a> {
             let mut categories = colours.categories.clone();
             let never_left = categories.len();
             if members.iter().any(|(entity, _)| entity.is_unfinished()) {
-                categories.push(("In a state that it never left".to_owned(), palette::INK));
+                let name = match self.outcome.may_be_running {
+                    true => "Still in its latest state",
+                    false => "In a state that it never left",
+                };
+                categories.push((name.to_owned(), palette::INK));
             }
             let end = self.end;
             let mut rows = Vec::new();
@@ -124,7 +135,8 @@ impl<'a> Reportable for Overview<'a> {
                 if entity.is_unfinished() && lifetime.end < end {
                     spans.push(Span { start: lifetime.end, end, category: never_left });
                 }
-                rows.push(GanttRow { label: entity.uid().to_owned(), spans });
+                let label = entity.uid().to_owned();
+                rows.push(GanttRow { label, spans, failed_at: entity.failed_at() });
             }
             Gantt::new(title, time_axis(), categories, rows)
         };
@@ -146,7 +158,7 @@ impl<'a> Reportable for Overview<'a> {
         let name = count_by_kind(self.leaves().map(|row| row.1));
         let alive = concurrency_chart(name, points, &gantts[0])
             .subtitle("Each counts from its first state to its last");
-        gantts.iter().map(Gantt::draw).chain([alive.draw()]).collect()
+        gantts.iter().map(|gantt| gantt.draw(size)).chain([alive.draw(size)]).collect()
     }
 }
 
@@ -158,8 +170,21 @@ impl<'a> Overview<'a> {
             |(depth, entity): (usize, Entity<'a>)| Some((depth, entity, entity.lifetime()?));
         Self {
             session,
+            outcome: Outcome::new(session, &entities),
             end: session.span().end,
             rows: tree(&entities).into_iter().filter_map(with_lifetime).collect(),
+        }
+    }
+
+    /// The entities that failed, the first to fail first.
+    fn add_failures(&self, report: &mut Report, limit: usize) {
+        let failed = &self.outcome.failed;
+        let row = |&entity: &Entity<'a>| {
+            Some((0, Stretch { entity, interval: entity.lifetime()?, is_open: false }))
+        };
+        report.heading("Failed").table(entity_table(failed.iter().take(limit).filter_map(row)));
+        if failed.len() > limit {
+            report.paragraph(note_on_limit(limit, failed.len(), "failures, the earliest first"));
         }
     }
 
@@ -173,6 +198,9 @@ impl<'a> Overview<'a> {
         };
         if let Some(deepest) = deepest {
             let indented = |row: &Row<'a>| (row.0, self.stretch(row));
+            if !self.outcome.failed.is_empty() {
+                report.heading("The tree");
+            }
             report.table(entity_table(down_to(deepest).map(indented)));
             let shown = down_to(deepest).count();
             if shown == self.rows.len() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pconv_emit_svg::chart::{Axis, Chart, Layer, LineChart, Series, palette};
+use pconv_emit_svg::chart::{Axis, Chart, Layer, LineChart, Series, Size, palette};
 use pconv_style::Color;
 
 use super::figures::Usage;
@@ -13,7 +13,7 @@ const MOST_BANDS: usize = 64;
 /// The most characters of a process's arguments in a legend.
 const LEGEND_ARGUMENTS: usize = 24;
 
-pub(super) fn memory(usage: &Usage) -> Chart {
+pub(super) fn memory(usage: &Usage, size: Size) -> Chart {
     let record = &usage.record;
     let summary = &usage.summary;
     let layers = layers(usage, |index, band| {
@@ -28,10 +28,10 @@ pub(super) fn memory(usage: &Usage) -> Chart {
     )
     .rule("Mean", summary.mean_memory, palette::CALM)
     .rule("Peak", summary.max_memory, palette::ALERT)
-    .draw()
+    .draw(size)
 }
 
-pub(super) fn cpu(usage: &Usage) -> Chart {
+pub(super) fn cpu(usage: &Usage, size: Size) -> Chart {
     let record = &usage.record;
     let layers = layers(usage, |index, band| {
         let samples = &record.processes[index].samples;
@@ -53,7 +53,7 @@ pub(super) fn cpu(usage: &Usage) -> Chart {
     stacked(usage, title, Axis::unit("CPU time so far", "s"), layers, totals)
         .rule("Mean", mean, palette::CALM)
         .rule("Peak", usage.summary.max_cpu, palette::ALERT)
-        .draw()
+        .draw(size)
 }
 
 fn stacked(
@@ -135,7 +135,8 @@ fn groups(usage: &Usage) -> Vec<Group> {
     groups
 }
 
-fn label(process: &Process) -> String {
+/// A process as a legend or a sentence names it.
+pub(super) fn label(process: &Process) -> String {
     match (&process.name, &process.arguments) {
         (Some(name), Some(arguments)) => {
             format!(

@@ -41,15 +41,21 @@ impl Usage {
         Self { max_memory, max_cpu, ..self }
     }
 
-    /// The heading of the report, which is the verdict if there is a gate.
+    /// The heading of the report: the verdict if there is a gate, and any trouble of the command.
     pub(super) fn title(&self) -> String {
         let breaches = self.breaches();
-        if !breaches.is_empty() {
-            format!("Gate failed: {}", breaches.join("; "))
+        let verdict = if !breaches.is_empty() {
+            Some(format!("Gate failed: {}", breaches.join("; ")))
         } else if self.max_memory.or(self.max_cpu).is_some() {
-            "Gate passed: memory and CPU time are within their limits".to_owned()
+            Some("Gate passed: memory and CPU time are within their limits".to_owned())
         } else {
-            "Memory and CPU time".to_owned()
+            None
+        };
+        match (verdict, self.record.ending.trouble()) {
+            (Some(verdict), Some(trouble)) => format!("{verdict}. The command {trouble}"),
+            (Some(verdict), None) => verdict,
+            (None, Some(trouble)) => format!("The command {trouble}"),
+            (None, None) => "Memory and CPU time".to_owned(),
         }
     }
 

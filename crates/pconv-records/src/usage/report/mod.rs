@@ -2,11 +2,12 @@
 
 mod charts;
 mod figures;
+mod peak;
 mod tables;
 
 use std::io::{self, Write};
 
-use pconv_emit_svg::chart::Chart;
+use pconv_emit_svg::chart::{Chart, Size};
 use pconv_report::document::{Report, Table, write_text};
 use pconv_report::json::write_json;
 use pconv_report::words::note_on_limit;
@@ -45,7 +46,7 @@ impl Reportable for Usage {
         write_json(&tables::json(self, request.rows_for_programs()), out)
     }
 
-    fn charts(&self) -> Vec<Chart> {
-        vec![charts::memory(self), charts::cpu(self)]
+    fn charts(&self, size: Size) -> Vec<Chart> {
+        vec![charts::memory(self, size), charts::cpu(self, size)]
     }
 }

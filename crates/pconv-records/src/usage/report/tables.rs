@@ -6,7 +6,8 @@ use pconv_report::json::SCHEMA;
 use serde_json::{Value, json};
 
 use super::figures::Usage;
-use crate::usage::Process;
+use super::peak;
+use crate::usage::{Ending, Process, Record};
 
 pub(super) fn report(
     usage: &Usage,
@@ -15,13 +16,25 @@ pub(super) fn report(
     note_on_limit: fn(usize, usize, &str) -> String,
 ) -> Report {
     let mut report = Report::new(title);
-    if !usage.record.command.is_empty() {
-        report.facts([("Command", &usage.record.command)]);
+    let Record { command, ending, .. } = &usage.record;
+    // Where there is a title, it has said this.
+    if let Some(trouble) = ending.trouble().filter(|_| title.is_empty()) {
+        report.paragraph(format!("The command {trouble}."));
+    }
+    let mut facts = Vec::new();
+    facts.extend((!command.is_empty()).then(|| ("Command", command.clone())));
+    facts.extend(ending.status().map(|status| ("Exit status", status.to_string())));
+    if !facts.is_empty() {
+        report.facts(facts);
     }
     report.preformatted(usage.summary.lines());
     let peak = usage.summary.max_memory;
     let time = peak_time(usage);
-    report.paragraph(format!("Memory peaked at {peak:.2} MB after {time:.2} s."));
+    let mut about_peak = format!("Memory peaked at {peak:.2} MB after {time:.2} s.");
+    if let Some(holders) = peak::holders(usage) {
+        about_peak += &format!(" It was held by {holders}.");
+    }
+    report.paragraph(about_peak);
     report.table(table(usage, limit));
     let processes = usage.record.processes.len();
     if processes > limit {
@@ -112,6 +125,8 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
     json!({
         "schema": SCHEMA,
         "command": record.command,
+        "exit_status": record.ending.status(),
+        "running": record.ending == Ending::Running,
         "max_mem_mb": summary.max_memory,
         "peak_s": peak_time(usage),
         "mean_mem_mb": summary.mean_memory,

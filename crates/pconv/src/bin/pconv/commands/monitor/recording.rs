@@ -85,6 +85,9 @@ fn record(args: &Args, child: &mut Child<'_>, tree: &mut Tree, console: &Console
         writer =
             writer.and_then(|mut it| it.write(millis, &row).map_err(give_up).ok().map(|()| it));
         if let Some(status) = status {
+            if let Some(Err(error)) = writer.map(|it| it.finish(status)) {
+                give_up(error);
+            }
             if row.len() > 1 {
                 console.warn(format!(
                     "the command has ended, and left {} of its processes running",
