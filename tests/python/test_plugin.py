@@ -69,3 +69,31 @@ def test_a_folder_that_cannot_be_made_stops_the_run_at_once(pytester):
     result = pytester.runpytest_subprocess("--pconv=taken.txt")
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(["*--pconv needs a folder*"])
+
+
+GATED_SUITE = """\
+import time
+
+def pause():
+    time.sleep({seconds})
+
+def test_steady():
+    time.sleep(0.3)
+
+def test_export():
+    pause()
+{more}"""
+
+
+def test_a_gate_blames_the_test_that_got_slower_and_not_the_one_that_was_added(pytester):
+    def record(name, seconds, more=""):
+        pytester.makepyfile(test_shop=GATED_SUITE.format(seconds=seconds, more=more))
+        assert pytester.runpytest_subprocess(f"--pconv={name}").ret == 0
+        return pytester.path / name / "profile.json.gz"
+
+    base, new = record("base", 0.3), record("new", 1.25, "def test_added():\n    time.sleep(0.1)\n")
+    with pytest.warns(pconv.ProfileWarning, match="one run a side"):
+        change = pconv.diff(base, new, fail_over=50)
+    assert (change.verdict, change.tests.shared, change.tests.added) == ("failed", 2, ["test_shop.py::test_added"])
+    assert change.tests.slower[0].name == "test_shop.py::test_export"
+    assert change.causes[0].source.name == "pause"

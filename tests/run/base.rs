@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use super::{Project, send};
-use crate::support::{Runner, require_tool};
+use crate::support::{Runner, pconv, require_python, require_tool};
 
 const GIT: &str = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
                    -c protocol.file.allow=always";
@@ -32,6 +34,38 @@ impl Project {
     fn count_runs(&self, folder: &str) -> usize {
         fs::read_dir(self.path(folder)).unwrap().count()
     }
+}
+
+#[test]
+fn a_gate_on_pytest_names_the_slower_test_and_lets_an_added_one_pass() {
+    if !require_python("pytest") {
+        return;
+    }
+    let project = Project::with(&[]);
+    let record = |archive: &str, seconds: &str, more: &str| {
+        let suite = format!(
+            "import time\n\
+             def test_steady(): time.sleep(0.3)\n\
+             def test_export(): time.sleep({seconds})\n{more}"
+        );
+        project.write("test_shop.py", &suite);
+        let run = project.run(&format!("-q --save {archive} -- python3 -m pytest -q"));
+        run.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1").succeeds();
+    };
+    let added = "def test_added(): time.sleep(1)\n";
+    record("base.json", "0.3", "");
+    record("longer.json", "0.3", added);
+    record("slower.json", "1.3", added);
+    let gate =
+        |new: &str| project.inside(pconv()).words("diff --fail-over 50 -t json base.json").arg(new);
+
+    let tests = &gate("longer.json").succeeds().json()["tests"];
+    assert_eq!(tests["shared"], 2);
+    assert_eq!(tests["added"], json!(["test_shop.py::test_added"]));
+
+    let report = gate("slower.json").exits(3).json();
+    assert_eq!(report["tests"]["slower"][0]["name"], "test_shop.py::test_export", "{report:#}");
+    assert_eq!(report["causes"][0]["source"]["name"], "test_export", "{:#}", report["causes"]);
 }
 
 #[test]

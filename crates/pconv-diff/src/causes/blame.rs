@@ -18,6 +18,8 @@ const COMPREHENSIONS: [&str; 4] = ["<listcomp>", "<dictcomp>", "<setcomp>", "<ge
 const TELLING_PART: f64 = 0.1;
 /// The parts of a function that only runs more often grow alike, within this factor of sampling noise.
 const ALIKE: f64 = 1.5;
+/// If every part of a function has over this share of it, the parts lie inside each other.
+const NESTED: f64 = 0.75;
 
 /// What one function is blamed for.
 #[derive(Clone, Copy, Default)]
@@ -202,5 +204,8 @@ fn keeps_its_split(growth: Growth<'_, '_>, function: usize) -> bool {
     parts.extend(heaps);
     parts.retain(|part| is_telling(part) && part.base > 0.0);
     let least = total.growth() / total.base / ALIKE;
-    parts.len() >= 2 && parts.iter().all(|part| part.growth() / part.base >= least)
+    // A dispatcher such as pytest's runs each of its callees inside the one before. They all hold
+    // the same samples, so they grow alike whatever got slower below them.
+    let are_nested = parts.iter().all(|part| part.new > NESTED * total.new);
+    parts.len() >= 2 && !are_nested && parts.iter().all(|part| part.growth() / part.base >= least)
 }

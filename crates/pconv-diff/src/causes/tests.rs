@@ -53,6 +53,19 @@ fn without_other_code_it_is_the_deepest_function_that_holds_most() {
 }
 
 #[test]
+fn a_dispatcher_that_runs_inside_itself_is_not_blamed_for_what_it_runs() {
+    let with = |cost: u32| {
+        let hooks = "m;lib_hook;lib_call;lib_loop;lib_hook;lib_call;lib_run;lib_hook;lib_call";
+        format!("{hooks};slow {cost}, {hooks};steady 70")
+    };
+    let runs = both(&[sampled(&with(200))], &[sampled(&with(800))]);
+    let comparison = Comparison::new(&runs, &Options::default());
+    let sources = comparison.causes(None).into_iter().map(|cause| cause.source);
+    let names: Vec<&str> = sources.map(|it| comparison.changes()[it].identity.name).collect();
+    assert_eq!(names, ["slow"]);
+}
+
+#[test]
 fn cost_that_only_moved_is_no_cause() {
     assert_causes("m;a 500, m;b 500", "m;z 500, m;b 600", &[("b", 100)]);
     assert_causes("m;a 500, m;b 500", "m;z 700, m;b 500", &[("z", 200)]);
