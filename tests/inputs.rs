@@ -83,6 +83,7 @@ fn a_doubtful_reading_is_said_aloud() {
 fn what_cannot_be_read_is_named() {
     let wide: Vec<u8> = "a;b 3\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     pconv().stdin(wide).exits(1).says("UTF-16");
+    pconv().stdin("x\n").exits(1).says("unknown format");
     pconv().stdin("a;b 3\ra 1\rb 2\r").exits(1).says("carriage return");
     pconv().stdin("a;b 3,5\n").exits(1).says("comma");
     pconv().stdin("MOJ\x03\x01austin\0").exits(1).says("mojo2austin");

@@ -28,6 +28,18 @@ fn a_profile_loads_and_filters() {
 }
 
 #[test]
+fn origins_can_be_overruled() {
+    let profile = Profile::open(fixture("pstats/shop-py3.11.pstats")).unwrap();
+    let origin = |profile: &Profile, name: &str| {
+        profile.functions().iter().find(|it| it.name() == name).unwrap().origin()
+    };
+    let own = origin(&profile, "render");
+    assert_ne!(origin(&profile, "dumps"), own);
+    assert_eq!(origin(&profile.with_own("json").unwrap(), "dumps"), own);
+    assert_ne!(origin(&profile.with_library("render").unwrap(), "render"), own);
+}
+
+#[test]
 fn profiles_compare() {
     let [before, after] = ["before", "after"]
         .map(|side| Profile::open(fixture(&format!("cases/f08-diff-{side}.folded"))).unwrap());

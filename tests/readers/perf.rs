@@ -12,6 +12,20 @@ fn stacks_equal_infernos() {
 }
 
 #[test]
+fn a_function_that_is_inlined_from_a_librarys_header_is_no_own_code() {
+    let text = "shop 1 1.5: 3 cycles:\n\
+                \t9c1a operator()+0x1ca\n  /srv/shop.cpp:43 (inlined)\n\
+                \t9c1a operator()<Row*>+0x1ca\n  /usr/include/c++/12/bits/predefined_ops.h:318 (inlined)\n\
+                \t9c1a main+0x1ca (/srv/shop)\n  /srv/shop.cpp:46\n\n";
+    // `top` reads no lines, and the summary does.
+    let top = pconv().stdin(text).words("top --mine -t csv").succeeds();
+    let summary = pconv().stdin(text).words("summary -t json").succeeds().json();
+    assert!(top.text().contains("operator(),") && !top.text().contains("Row"), "{}", top.text());
+    let packages = summary["packages"].as_array().unwrap();
+    assert!(packages.iter().any(|package| package["name"] == "libstdc++"), "{packages:?}");
+}
+
+#[test]
 fn events_are_weighted_by_period_and_counted() {
     let total =
         |flags| pconv().arg("fixtures/perf/spin-two-events.perf.txt").words(flags).graph().total;

@@ -52,7 +52,7 @@ pub use crate::places::stand_ins::{
     NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path, is_unnamed, starts_stacks,
 };
 pub use crate::places::threads::ThreadFrame;
-pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages};
+pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages, is_library_header};
 pub use crate::profile::cost::{Cost, Figure, apportion};
 pub use crate::profile::edges::{CallSite, Edges, Summary};
 pub use crate::profile::edges_builder::{EdgesBuilder, Totals};

@@ -58,17 +58,6 @@ impl Runtime {
             Self::Native => "./app",
         }
     }
-
-    /// The profiler of time that comes with the runtime, or with the system.
-    pub fn usual_recorder(self) -> Recorder {
-        match self {
-            Self::Python => CPROFILE,
-            Self::Node => NODE,
-            Self::Go => GO_TEST,
-            Self::Java => JFR,
-            Self::Native => PERF,
-        }
-    }
 }
 
 /// A profiler, and how to run it by hand. It is displayed as a whole command.
@@ -102,9 +91,6 @@ impl fmt::Display for Recorder {
 /// pconv itself, which chooses the profiler. Its program is a [`Runtime::example`].
 pub const RUN: Recorder =
     Recorder { name: "pconv run", command: "pconv run --", program: "COMMAND" };
-
-/// The same for allocations.
-pub const RUN_MEMORY: Recorder = Recorder { command: "pconv run --memory --", ..RUN };
 
 /// Python's own profiler, which counts calls.
 pub const CPROFILE: Recorder =

@@ -230,7 +230,8 @@ pub(crate) fn foreign_json(source: &Source<'_>) -> Option<&'static str> {
 pub(crate) fn unknown_format(source: &Source<'_>) -> Error {
     let text = source.text_head();
     let count = |byte| memchr::memchr_iter(byte, text).count();
-    let is_half_zeros = (text.len() * 2 / 5..text.len() * 3 / 5).contains(&count(0));
+    let is_half_zeros =
+        count(0) > 1 && (text.len() * 2 / 5..text.len() * 3 / 5).contains(&count(0));
     let start = excerpt(source.head_lines().next().unwrap_or(text));
     Error::new(if is_half_zeros {
         "this looks like UTF-16 with no byte order mark; save it as UTF-8".to_owned()

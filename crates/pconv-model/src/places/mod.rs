@@ -131,6 +131,11 @@ impl Packages {
     }
 }
 
+/// Whether a file is a C or C++ header that came with a library or the compiler.
+pub fn is_library_header(file: &str) -> bool {
+    native::is_header(file) && layouts::installed_package(file, layouts::Kind::CSource).is_some()
+}
+
 /// What ran the profiled program, if the profile shows that.
 pub(crate) fn runtime_of(profile: &Profile) -> Option<Runtime> {
     let symbols = &profile.symbols;

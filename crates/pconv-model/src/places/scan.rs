@@ -31,6 +31,7 @@ impl Program {
         program.is_normalized = paths().any(|path| path.starts_with("system/"))
             && !paths().any(|path| is_absolute(path));
         program.note_files(&files);
+        program.note_launchers(profile, &files);
         program.entry_script = entry_script(profile, &program).map(str::to_owned);
         program.note_processes(profile);
         program.note_imported_libraries(profile);
@@ -91,6 +92,32 @@ impl Program {
         if package.origin == Origin::Library {
             self.installed.insert(package.name.to_owned());
         }
+    }
+
+    /// pip names a launcher after its command, as in `bin/sphinx-build`, and no package need have
+    /// that name. It is known by lying in an environment with packages, and by defining no function.
+    fn note_launchers(&mut self, profile: &Profile, files: &BTreeSet<&str>) {
+        let is_in_environment = |file: &&str| {
+            let libraries = format!("{}/lib/python", folder(folder(file)));
+            let following = files.range(libraries.as_str()..);
+            following
+                .take_while(|it| it.starts_with(&libraries))
+                .any(|it| it.contains("-packages/"))
+        };
+        let is_command =
+            |file: &&str| base_name(folder(file)) == "bin" && extension(file).is_empty();
+        let commands = files.iter().copied().filter(is_command);
+        let mut launchers: BTreeSet<&str> = commands.filter(is_in_environment).collect();
+        if launchers.is_empty() {
+            return;
+        }
+        for function in profile.symbols.function_ids() {
+            let Identity { name, file, .. } = profile.symbols.identity(function);
+            if let Some(file) = file.filter(|_| name != "<module>") {
+                launchers.remove(file);
+            }
+        }
+        self.installed.extend(launchers.into_iter().map(|file| stem(file).to_owned()));
     }
 
     fn note_processes(&mut self, profile: &Profile) {

@@ -14,6 +14,16 @@ fn check(rows: &[&str]) {
 }
 
 #[test]
+fn a_launcher_need_not_have_the_name_of_its_package() {
+    check(&[
+        "<module>|/srv/env/bin/sphinx-build => sphinx-build library",
+        "main|/srv/env/lib/python3.12/site-packages/sphinx/cmd/build.py => sphinx library",
+        "main|/srv/env/bin/report => env own",
+        "<module>|/srv/tools/bin/deploy => tools own",
+    ]);
+}
+
+#[test]
 fn python_with_whole_paths() {
     check(&[
         "<module>|/srv/app/bench.py => bench own",

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pconv_model::{
     Cost, Function, Identity, Location, LocationId, MAX_STACK_DEPTH, NO_STACK, Sample, SampleSink,
-    StackId, StringId, Thread, ThreadId, When, is_unnamed, starts_stacks,
+    StackId, StringId, Thread, ThreadId, When, is_library_header, is_unnamed, starts_stacks,
 };
 
 use super::frame::{Frame, SourceLine};
@@ -57,6 +57,8 @@ struct Call {
     /// The bytes from the start of its line to the end of the chain.
     tail: u32,
     source: Option<(StringId, u32)>,
+    /// The library's header that defines the function, where nothing else shows whose it is.
+    header: Option<StringId>,
 }
 
 #[derive(Default)]
@@ -78,6 +80,8 @@ pub(super) struct Samples {
     known: HashMap<Box<[u8]>, Range<u32>>,
     frames: Vec<Known>,
     known_bytes: usize,
+    /// By source file, whether it is a header of a library.
+    library_headers: HashMap<StringId, bool>,
     /// The open sample, innermost first.
     calls: Vec<Call>,
     /// The sample before. Most of its stack is usually that of the next.
@@ -118,7 +122,7 @@ impl Samples {
             return false;
         };
         for frame in known {
-            self.calls.push(Call { frame, tail: tail as u32, source: None });
+            self.calls.push(Call { frame, tail: tail as u32, source: None, header: None });
         }
         true
     }
@@ -155,11 +159,25 @@ impl Samples {
     }
 
     /// Gives the last frame its line. The file may be a header, so it is no part of the function.
+    ///
+    /// But perf often names an inlined function without its namespace, as in `operator()`. If its
+    /// line is in a library's header, it gets that file, so that it does not pass for own code.
     pub(super) fn set_source(&mut self, source: &SourceLine<'_>) {
         let Some(call) = self.calls.last_mut() else { return };
-        self.frames[call.frame as usize].is_inlined |= source.is_inlined;
+        let frame = &mut self.frames[call.frame as usize];
+        let symbols = &mut self.sink.stacks.symbols;
+        frame.is_inlined |= source.is_inlined;
         let place = source.place.filter(|_| !self.options.functions_only);
-        call.source = place.map(|(file, line)| (self.sink.stacks.symbols.string(file), line));
+        call.source = place.map(|(file, line)| (symbols.string(file), line));
+
+        if let Some((file, _)) = source.place.filter(|_| source.is_inlined)
+            && is_unqualified(symbols.text(frame.function.name))
+        {
+            let id = symbols.string(file);
+            let is_header =
+                self.library_headers.entry(id).or_insert_with(|| is_library_header(file));
+            call.header = is_header.then_some(id);
+        }
     }
 
     /// Counts the open sample.
@@ -304,7 +322,7 @@ impl Samples {
     fn locate(&mut self, call: Call, holder: &mut Option<(u64, StringId)>) -> LocationId {
         let (frame, symbols) =
             (&mut self.frames[call.frame as usize], &mut self.sink.stacks.symbols);
-        let mut function = frame.function;
+        let mut function = Function { file: call.header.or(frame.function.file), ..frame.function };
         if frame.is_inlined {
             let holder = holder.filter(|&(address, _)| address == frame.address);
             function.object = holder.map(|(_, object)| object);
@@ -313,6 +331,7 @@ impl Samples {
         }
         let mut intern = || {
             let (file, line) = call.source.unzip();
+            let file = file.filter(|&file| Some(file) != function.file);
             let function = symbols.add_function(function);
             symbols.add_location(Location { file, ..Location::at(function, line) })
         };
@@ -338,6 +357,11 @@ impl Samples {
         }
         Ok(1 + index.unwrap_or(self.events.len() - 1))
     }
+}
+
+/// Whether a C++ name has no namespace or class before it.
+fn is_unqualified(name: &str) -> bool {
+    !name.split('<').next().unwrap_or(name).contains("::")
 }
 
 /// A thread as perf names it, where `ids` is `tid` or `pid/tid`.
