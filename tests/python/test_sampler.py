@@ -212,6 +212,21 @@ def test_memory_is_recorded_at_its_peak_and_at_the_end(record):
     assert recording.total("Cache.fill", "--event", "live") == pytest.approx(0.02, rel=0.01)
 
 
+@on_unix
+def test_a_process_that_is_killed_leaves_its_peak_of_memory(record):
+    source = """\
+        import os, signal, time
+        def hoard():
+            return [bytes(967) for _ in range(30_000)]
+        kept = hoard()
+        time.sleep(1.5)
+        os.kill(os.getpid(), signal.SIGKILL)
+    """
+    recording = record(source, env={"PCONV_PYTHON_MEMORY": "1"})
+    # Each object takes 1,000 bytes, and the last snapshot is within a tenth of the peak.
+    assert 0.026 < recording.total("hoard") < 0.032
+
+
 BEHAVIOURS = {
     "surroundings": """
         import sys, threading, work

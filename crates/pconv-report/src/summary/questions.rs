@@ -1,6 +1,6 @@
 //! The slowest tests and imports, for the profiles in which they are the question.
 
-use pconv_model::{Import, TestKind};
+use pconv_model::{Import, TestCost, TestKind, Unit};
 use pconv_schemas::archive::number;
 use serde::Serialize;
 use serde_json::Number;
@@ -10,29 +10,37 @@ use crate::cells::optional_cell;
 use crate::document::{Cell, Column, Shorten, Table};
 
 const ROWS: usize = 5;
+/// A test with less than this share would be listed with 0.0%.
+const LEAST_SHARE: f64 = 0.0005;
 
 impl Summary<'_> {
     /// A heading and its table. There is room for one, and tests come before their imports.
     pub(super) fn question(&self) -> Option<(String, Table)> {
-        if !self.tests.is_empty() {
-            let has_fixtures = self.tests.iter().take(ROWS).any(|it| it.kind == TestKind::Fixture);
-            let heading = if has_fixtures { "Slowest tests and fixtures" } else { "Slowest tests" };
-            return Some((heading.to_owned(), self.test_table()));
+        let is_memory = self.graph.event().unit == Unit::Bytes;
+        let worst = if is_memory { "Largest" } else { "Slowest" };
+        if self.listed_tests().next().is_some() {
+            let has_fixtures = self.listed_tests().any(|it| it.kind == TestKind::Fixture);
+            let what = if has_fixtures { "tests and fixtures" } else { "tests" };
+            return Some((format!("{worst} {what}"), self.test_table()));
         }
         let imports = self.imports.as_ref()?;
         let (mark, share) = (imports.total.mark(), self.graph.share(imports.total.cost));
         let heading = format!(
-            "Slowest imports, each with its own imports; importing takes {mark}{:.0}%",
+            "{worst} imports, each with its own imports; importing takes {mark}{:.0}%",
             100.0 * share
         );
         Some((heading, self.import_table(&imports.modules)))
+    }
+
+    fn listed_tests(&self) -> impl Iterator<Item = &TestCost> {
+        self.tests.iter().take(ROWS).filter(|it| self.graph.share(it.total.cost) >= LEAST_SHARE)
     }
 
     fn test_table(&self) -> Table {
         let file = Column::text("File").shortened(Shorten::Start);
         let mut table =
             Table::new([Column::number("Total"), Column::number("%"), Column::text("Test"), file]);
-        for test in self.tests.iter().take(ROWS) {
+        for test in self.listed_tests() {
             let file = test.file.as_deref();
             // pytest's name for a test starts with its file.
             let short = file.and_then(|file| test.name.strip_prefix(file)?.strip_prefix("::"));

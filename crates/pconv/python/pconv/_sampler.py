@@ -45,6 +45,10 @@ if TYPE_CHECKING:
     # Gives the name and the file to write for a function.
     Describe = Callable[["_Function"], tuple[str, str]]
     Costs = dict[tuple[Stack, Labels], list[int]]
+    # tracemalloc's files and lines, innermost first.
+    Traceback = tuple[tuple[str, int], ...]
+    # A block of memory as tracemalloc lists it: its domain, its size, its traceback and that one's whole depth.
+    Block = tuple[int, int, Traceback, int]
 
 # Frames of a module that has this name among its globals are left out of the stacks.
 __pconv_hidden__ = True
@@ -1126,8 +1130,10 @@ class _TimeSampler:
 
     def _write(self) -> None:
         # Each test gets a nanosecond, since a comparison must know of one that ran between two samples.
+        starter = self._threads.get(self._starter)
+        thread_labels = starter.own_labels if starter else ()
         while self._recorder.new_tests:
-            self._charge((self._too_short,), self._recorder.new_tests.pop(), 1)
+            self._charge((self._too_short,), (*thread_labels, *self._recorder.new_tests.pop()), 1)
         if self._costs:
             self._recorder.without_gil(self._append)
 
@@ -1148,19 +1154,27 @@ class _TimeSampler:
 
 
 class _MemorySampler:
-    """Records the bytes in use by the stack that allocated them: `peak` at their most, and `live` at the end."""
+    """Records the bytes in use by the stack that allocated them: `peak` at their most, and `live` at the end.
+
+    tracemalloc traces this code too, which makes it many times slower. So while the program runs,
+    only an excerpt of each new peak is written, in case the process is killed. The whole peak is
+    written at the end, when tracing is off.
+    """
 
     _DEPTH = 128
     # A snapshot costs as much as the memory is large, so a new one waits until that has grown by a tenth.
     _GROWTH = 1.1
+    # An excerpt has this many of the largest blocks, and as many of the others.
+    _EXCERPT = 50
 
     def __init__(self, recorder: Recorder) -> None:
         # The module `tracemalloc` would import pickle and a dozen more.
         self._tracemalloc = __import__("_tracemalloc")
         self._recorder = recorder
-        self._sources = _Sources()
         self._scopes: dict[tuple[str, int], tuple[str, int]] = {}
-        self._peak: dict[Any, int] = {}
+        self._peak: list[Block] = []
+        # The bytes at the latest snapshot, and those of the peak without the sampler's own.
+        self._traced_size = 0
         self._peak_size = 0
         # A forked child would count its parent's memory again.
         self._tracemalloc.clear_traces()
@@ -1174,70 +1188,75 @@ class _MemorySampler:
 
     def sample(self) -> None:
         size, _ = self._tracemalloc.get_traced_memory()
-        if size > self._peak_size * self._GROWTH:
-            self._peak_size = size
-            snapshot = self._snapshot()
-            # The sampler's own tables are traced too, so the program may not have grown.
-            if sum(snapshot.values()) > sum(self._peak.values()):
-                self._peak = snapshot
-                self._write({})
+        if size <= self._traced_size * self._GROWTH:
+            return
+        self._traced_size = size
+        blocks = self._tracemalloc._get_traces()
+        excerpt = _bytes_by_traceback(self._excerpt(blocks))
+        # The sampler's own tables are traced too, so the program may not have grown.
+        if sum(excerpt.values()) > self._peak_size:
+            self._peak, self._peak_size = blocks, sum(excerpt.values())
+            self._write(excerpt, {})
 
     def finish(self) -> None:
-        live = self._snapshot()
-        if sum(live.values()) > sum(self._peak.values()):
-            self._peak = live
-        self._write(live)
+        blocks = self._tracemalloc._get_traces()
+        self._tracemalloc.stop()
+        peak, live = _bytes_by_traceback(self._peak), _bytes_by_traceback(blocks)
+        self._write(peak if sum(peak.values()) > sum(live.values()) else live, live)
 
-    def _snapshot(self) -> dict[Any, int]:
-        # Equal tracebacks are one object, whose id is much quicker to hash.
-        sizes: dict[int, int] = {}
-        tracebacks = {}
-        for _, size, traceback, _ in self._tracemalloc._get_traces():
-            if id(traceback) in sizes:
-                sizes[id(traceback)] += size
-            else:
-                sizes[id(traceback)] = size
-                tracebacks[id(traceback)] = traceback
-        snapshot: dict[Any, int] = {}
-        for key, traceback in tracebacks.items():
-            if traceback and traceback[0][0] != __file__:
-                snapshot[traceback] = snapshot.get(traceback, 0) + sizes[key]
-        return snapshot
+    def _excerpt(self, blocks: list[Block]) -> list[Block]:
+        """The largest blocks, and every so many of the others, each enlarged to stand for its neighbours."""
+        blocks.sort(key=lambda block: block[1], reverse=True)
+        step = max(len(blocks) // self._EXCERPT - 1, 1)
+        others = blocks[self._EXCERPT + step // 2 :: step]
+        return blocks[: self._EXCERPT] + [(domain, size * step, stack, depth) for domain, size, stack, depth in others]
 
-    def _write(self, live: dict[Any, int]) -> None:
+    def _write(self, peak: dict[Traceback, int], live: dict[Traceback, int]) -> None:
+        sources = _Sources()
         functions: dict[tuple[str, str, int], _Function] = {}
         places: dict[tuple[str, int], _Place] = {}
-
-        def stack_of(traceback: Iterable[tuple[str, int]]) -> Stack:
-            stack = []
-            for file, line in traceback:
-                if (file, line) not in places:
-                    name, first_line = self._function_at(file, line)
-                    function = functions.setdefault((name, file, first_line), _Function(name, file, first_line))
-                    places[file, line] = _Place(function, line)
-                if file != __file__:
-                    stack.append(places[file, line])
-            return tuple(stack)
+        # In this order, each source file is read once.
+        for file, line in sorted(set().union(*peak, *live)):
+            if file != __file__:
+                name, first_line = self._function_at(file, line, sources)
+                function = functions.setdefault((name, file, first_line), _Function(name, file, first_line))
+                places[file, line] = _Place(function, line)
 
         costs: Costs = {}
-        for event, snapshot in enumerate([self._peak, live]):
+        for event, snapshot in enumerate([peak, live]):
             for traceback, size in snapshot.items():
-                costs.setdefault((stack_of(traceback), ()), [0, 0])[event] += size
+                stack = tuple([places[frame] for frame in traceback if frame in places])
+                costs.setdefault((stack, ()), [0, 0])[event] += size
         if costs:
             pprof = _Pprof(["peak", "live"], "bytes", lambda function: (function.name, function.file))
             pprof.add_samples(costs)
             _write(self._recorder.path + ".part", "w", bytes(pprof.output))
             _Real.replace(self._recorder.path + ".part", self._recorder.path + ".pb")
 
-    def _function_at(self, file: str, line: int) -> tuple[str, int]:
+    def _function_at(self, file: str, line: int, sources: _Sources) -> tuple[str, int]:
         """tracemalloc keeps only files and lines, so the name and first line come from the source."""
         if (file, line) not in self._scopes:
             source = file
             if file.startswith("<frozen "):
                 source = _STANDARD_FOLDER + file[len("<frozen ") : -1].replace(".", os.sep) + ".py"
-            scope, first_line = self._sources.scope(source, line)
+            scope, first_line = sources.scope(source, line)
             self._scopes[file, line] = (scope.removesuffix(".<locals>"), first_line) if scope else ("<module>", 1)
         return self._scopes[file, line]
+
+
+def _bytes_by_traceback(blocks: list[Block]) -> dict[Traceback, int]:
+    """Adds up the blocks that the program allocated, and leaves out those of the sampler."""
+    # Equal tracebacks are one object, whose id is much quicker to hash.
+    sizes: dict[int, int] = {}
+    tracebacks: dict[int, Traceback] = {}
+    for _, size, traceback, _ in blocks:
+        sizes[id(traceback)] = sizes.get(id(traceback), 0) + size
+        tracebacks[id(traceback)] = traceback
+    totals: dict[Traceback, int] = {}
+    for key, traceback in tracebacks.items():
+        if traceback and traceback[0][0] != __file__:
+            totals[traceback] = totals.get(traceback, 0) + sizes[key]
+    return totals
 
 
 # The recorder
