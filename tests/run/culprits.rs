@@ -142,6 +142,27 @@ fn go_tests_of_several_packages() {
 }
 
 #[test]
+fn go_run_has_names_and_lines() {
+    if require_tool("go") && require_perf() {
+        let project = Project::with(&["shop.go"]);
+        assert_eq!(project.run("-- go run shop.go").succeeds().text(), "15000\n");
+        project.assert_culprit("shop.go", "unique");
+    }
+}
+
+#[test]
+fn the_script_that_records_node_is_not_in_the_recording() {
+    if require_tool("node") {
+        let project = Project::with(&["shop.cjs"]);
+        project.run("-- node shop.cjs plain").succeeds();
+        let listing = project.inside(crate::support::pconv()).args([super::ARCHIVE, "-t", "csv"]);
+        let listing = listing.succeeds();
+        let of_script = |row: &&str| row.contains("preload.cjs") && !row.starts_with("(anonymous)");
+        assert_eq!(listing.text().lines().find(of_script), None);
+    }
+}
+
+#[test]
 fn c_by_itself_and_behind_a_shell() {
     if require_tool("cc") && require_perf() {
         let project = Project::with(&["shop.c"]);

@@ -21,7 +21,7 @@ use crate::status::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. None, or -, is standard input
+    /// Profiles in any format. Several are added up. With none or -, reads standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -24,7 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The .prof files of one session, or their folder. None, or -, is standard input
+    /// The .prof files of one session, or their folder. With none or -, reads standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 

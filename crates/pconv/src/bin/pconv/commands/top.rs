@@ -23,7 +23,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. None, or -, is standard input
+    /// Profiles in any format. Several are added up. With none or -, reads standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Keys to sort by, with commas between them: time (or tottime, self), cumtime (cumulative,

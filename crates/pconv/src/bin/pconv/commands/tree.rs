@@ -22,14 +22,14 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. None, or -, is standard input
+    /// Profiles in any format. Several are added up. With none or -, reads standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Start at matching functions, and lead up through their callers
     #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = HEADING)]
     callers: Vec<String>,
-    /// Drop paths under this share of the total, or with --callers of the matching functions'
-    /// [default: 2, and 0 in CSV and JSON]
+    /// Drop paths under this share of the total. With --callers, it is a share of the matching
+    /// functions' cost [default: 2, and 0 in CSV and JSON]
     #[arg(short, long, value_name = "PERCENT", value_parser = percentage, help_heading = HEADING)]
     node_thres: Option<f64>,
     /// Show every library frame, and every round of an estimated recursion

@@ -38,7 +38,7 @@ pub(crate) struct InputArgs {
     /// Look for JavaScript's source maps in this folder first
     #[arg(long, value_name = "DIR")]
     source_maps: Vec<PathBuf>,
-    /// Leave JavaScript's functions as V8 recorded them
+    /// Keep the compiled names and files of JavaScript's functions
     #[arg(long, conflicts_with = "source_maps")]
     no_source_maps: bool,
 
@@ -48,7 +48,7 @@ pub(crate) struct InputArgs {
     /// Drop all cost under matching functions
     #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
     ignore: Vec<String>,
-    /// Give the cost of matching functions to their callers
+    /// Leave out matching functions, and give their cost to their callers
     #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
     hide: Vec<String>,
     /// Keep only your own functions, each with the cost of the library code that it calls
@@ -60,7 +60,7 @@ pub(crate) struct InputArgs {
     /// Count matching packages or functions as library code
     #[arg(long, value_name = "GLOB", value_parser = glob, help_heading = FILTERS)]
     library: Vec<String>,
-    /// What to add costs up by
+    /// Add up costs by line, file, package and so on, in place of functions
     #[arg(long, value_name = "WHAT", default_value = "function", help_heading = FILTERS)]
     #[arg(value_parser = GroupingParser)]
     group_by: Grouping,
@@ -84,14 +84,14 @@ pub(crate) struct FormatArgs {
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct LenientArgs {
-    /// Read what is whole of a damaged or cut-off input
+    /// Read the intact parts of a damaged or cut-off input
     #[arg(long, help_heading = "Input")]
     pub(crate) lenient: bool,
 }
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct IdleArgs {
-    /// Count idle time, which reports, comparisons, pictures and pages otherwise set aside
+    /// Count the time in which the program had nothing to do, such as that of an idle event loop
     #[arg(long, help_heading = FILTERS)]
     keep_idle: bool,
 }

@@ -24,39 +24,41 @@ Examples:
 
 /// Profile a command and show where its time goes, or compare it with a base
 ///
-/// pconv chooses the profiler, and follows wrappers and child processes. The command keeps its
-/// streams and signals, and its exit status is pconv's. The summary goes to standard error.
+/// pconv chooses the profiler, and follows wrappers and child processes. The command reads and
+/// writes as usual and gets Ctrl-C, and pconv exits with its status. The summary goes to standard
+/// error.
 ///
 /// With --base or --base-command, the two sides run in turns, and the flags, outputs and exit
 /// statuses are those of `pconv diff`.
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The profiler [default: that of the runtime which does the work]
+    /// The profiler to use [default: chosen from the command]
     #[arg(long, value_name = "RECORDER", value_parser = recorder_parser(), help_heading = RECORDING)]
     pub(super) with: Option<String>,
-    /// Record allocations in place of time
+    /// Record memory in place of time. Python and native code then run many times slower
     #[arg(long, help_heading = RECORDING)]
     pub(super) memory: bool,
     /// Keep the recording in this JSON archive [default: pconv-run.json.gz]. With a base, keep the
-    /// runs in this folder. Only what `pconv run` saved is replaced
+    /// runs in this folder. Files that `pconv run` did not write are never replaced
     #[arg(long, value_name = "PATH", help_heading = RECORDING)]
     pub(super) save: Option<PathBuf>,
 
     /// Compare the working tree with this Git revision
     #[arg(long, value_name = "REV", group = "other_side", help_heading = BASE)]
     pub(super) base: Option<String>,
-    /// Compare COMMAND with this shell line
+    /// Compare COMMAND with this other command, given as one shell line
     #[arg(long, value_name = "LINE", group = "other_side", help_heading = BASE)]
     pub(super) base_command: Option<String>,
-    /// Run this shell line once in the folder of each side first, such as a build
+    /// A shell line, such as a build, to run once in each side's folder before the runs
     #[arg(long, value_name = "LINE", requires = "other_side", help_heading = BASE)]
     pub(super) setup: Option<String>,
     /// How many runs to make of each side, after one that warms up
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = run_count())]
     #[arg(requires = "other_side", help_heading = BASE)]
     pub(super) runs: u32,
-    /// While the verdict is inconclusive, go on up to this many [default: 20, or --runs if more]
+    /// While the verdict is inconclusive, make more runs, up to N a side [default: 20, or --runs if
+    /// that is more]
     #[arg(long, value_name = "N", value_parser = run_count())]
     #[arg(requires = "other_side", help_heading = BASE)]
     pub(super) max_runs: Option<u32>,
@@ -86,7 +88,7 @@ fn run_count() -> clap::builder::RangedI64ValueParser<u32> {
 
 fn recorder_parser() -> PossibleValuesParser {
     let rows = RECORDERS.iter().map(|row| PossibleValue::new(row.name).help(row.about));
-    let any =
-        PossibleValue::new(ANY).help("`self` if the command writes one, and else the default");
+    let any = PossibleValue::new(ANY)
+        .help("The file $PROFILE if the command writes it, and otherwise the default");
     PossibleValuesParser::new(rows.chain([any]))
 }

@@ -67,6 +67,15 @@ impl Launch {
         self.words.splice(0..0, words.into_iter().map(Into::into));
     }
 
+    /// Puts more arguments before the one at `index`.
+    pub(super) fn insert_arguments(
+        &mut self,
+        index: usize,
+        words: impl IntoIterator<Item: Into<OsString>>,
+    ) {
+        self.words.splice(index + 1..index + 1, words.into_iter().map(Into::into));
+    }
+
     pub(super) fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
         self.variables.push((name, value.into()));
     }

@@ -1,6 +1,9 @@
 //! Go: `-exec` in `GOFLAGS` has `go test` start each package's tests through a script of pconv's.
 //!
 //! The plain `-cpuprofile` takes only one package, and leaves the test binary in the user's folder.
+//!
+//! `go run` writes no profile, so perf records it. Its program is built with names and lines, and the
+//! script runs a copy of it, since Go removes the original before pconv can read those.
 
 use std::fs;
 use std::path::Path;
@@ -12,13 +15,13 @@ use super::setting::{Measure, Prepared, Setting};
 use crate::commands::run::launch::{Launch, find_program};
 use crate::console::Console;
 
-/// `go run` starts its program through the script too, and that takes no flags of tests.
 const UNIX_SCRIPT: &str = r#"#!/bin/sh
 folder=${0%/*} program=$1
 shift
 case $program in
 *.test) exec "$program" "-test.KIND=$folder/profiles/$$.pb.gz" "$@" BENCHTIME ;;
 esac
+mkdir "$folder/$$" && cp "$program" "$folder/$$" && program=$folder/$$/${program##*/}
 exec "$program" "$@"
 "#;
 
@@ -30,6 +33,9 @@ exit /b
 :test
 %* "-test.KIND=%~dp0profiles\%~n1-%RANDOM%.pb.gz" BENCHTIME
 "#;
+
+/// These undo the flags with which `go run` leaves out names and lines.
+const WITH_DEBUG_INFO: [&str; 2] = ["-gcflags=-dwarf=true", "-ldflags=-s=false -w=false"];
 
 /// Benchmarks whose speeds are further apart than this cannot share one count of iterations.
 const WIDEST_SPREAD: u64 = 10;
@@ -49,13 +55,23 @@ pub(super) fn prepare(launch: &mut Launch, setting: &Setting) -> Prepared {
     let exec =
         if file.contains(' ') { format!("\"-exec='{file}'\"") } else { format!("-exec={file}") };
     launch.set("GOFLAGS", format!("{exec} {flags}"));
+
+    // Ours would replace the user's in GOFLAGS. Those on the command line come later, and win.
+    let has_build_flags = flags.contains("gcflags") || flags.contains("ldflags");
+    let is_go_run = is_go(launch) && launch.arguments().first().is_some_and(|word| word == "run");
+    if is_go_run && !has_build_flags {
+        launch.insert_arguments(1, WITH_DEBUG_INFO);
+    }
     Ok(None)
+}
+
+fn is_go(launch: &Launch) -> bool {
+    Path::new(launch.program()).file_stem().is_some_and(|name| name == "go")
 }
 
 /// The variable would hide what `go env -w` has set, so Go is asked. `None` if there is no Go.
 fn users_flags(launch: &Launch) -> Option<String> {
-    let is_go = Path::new(launch.program()).file_stem().is_some_and(|name| name == "go");
-    let go = if is_go { launch.program_file() } else { find_program("go") }?;
+    let go = if is_go(launch) { launch.program_file() } else { find_program("go") }?;
     let ask = Launch::new(vec![go.into(), "env".into(), "GOFLAGS".into()], &launch.folder);
     let answer = ask.command().stdin(Stdio::null()).output().ok()?;
     Some(String::from_utf8_lossy(&answer.stdout).trim().to_owned())

@@ -11,8 +11,8 @@ use crate::commands::run::launch::Launch;
 use crate::console::Console;
 
 const PRELOAD: &str = include_str!("preload.cjs");
-/// The function of that script under which all its work is done.
-const SAVING: &str = "pconvSave";
+/// The functions of that script under which all its work is done.
+const OWN_WORK: [&str; 2] = ["pconvStart", "pconvSave"];
 
 pub(super) fn prepare(launch: &mut Launch, setting: &Setting) -> Prepared {
     let script = setting.folder.join("preload.cjs");
@@ -28,13 +28,16 @@ pub(super) fn prepare(launch: &mut Launch, setting: &Setting) -> Prepared {
 
 pub(super) fn read(folder: &Path, options: ReadOptions, _: &Console) -> Result<Option<Profile>> {
     let options = options.source_maps(folder.join("maps"));
-    let Some(profile) = read_all(folder, &["cpuprofile", "heapprofile"], options)? else {
+    let Some(mut profile) = read_all(folder, &["cpuprofile", "heapprofile"], options)? else {
         return Ok(None);
     };
-    match profile.ignore(SAVING) {
-        Ok(program) => Ok(Some(program)),
-        Err(error) if error.kind() == ErrorKind::NoSamples => Ok(None),
-        // No sample fell in it.
-        Err(_) => Ok(Some(profile)),
+    for function in OWN_WORK {
+        match profile.ignore(function) {
+            Ok(program) => profile = program,
+            Err(error) if error.kind() == ErrorKind::NoSamples => return Ok(None),
+            // No sample fell in it.
+            Err(_) => {}
+        }
     }
+    Ok(Some(profile))
 }

@@ -236,7 +236,8 @@ function keepLinesUnderTsx() {
   process.env.TSX_DISABLE_CACHE = "1";
 }
 
-function start() {
+/** Starts recording. pconv knows the name of this function too, and leaves its cost out. */
+function pconvStart() {
   session.connect();
   if (/\btsx\b/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) keepLinesUnderTsx();
   if (threads.isMainThread) startHelper();
@@ -255,7 +256,7 @@ function start() {
 const script = (process.argv[1] ?? "").replaceAll("\\", "/");
 if (!LAUNCHERS.some((launcher) => launcher.test(script)) || OWN_WORK.test(process.argv[2] ?? "")) {
   try {
-    start();
+    pconvStart();
   } catch {
     // Node's permission model forbids the inspector. pconv then says that nothing was recorded.
   }
