@@ -51,7 +51,7 @@ runs:
     - name: Restore pconv
       id: cache
       if: steps.look.outputs.key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@v6
       with:
         key: ${{ steps.look.outputs.key }}
         path: ${{ runner.temp }}/pconv/bin
@@ -71,7 +71,7 @@ runs:
     # It is saved before the comparison, since a job that fails saves no cache at its end.
     - name: Save pconv
       if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@v6
       with:
         key: ${{ steps.look.outputs.key }}
         path: ${{ runner.temp }}/pconv/bin

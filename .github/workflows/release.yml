@@ -21,7 +21,7 @@ jobs:
   licences:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: EmbarkStudios/cargo-deny-action@v2
         with:
           rust-version: ${{ env.RUSTUP_TOOLCHAIN }}
@@ -45,8 +45,8 @@ jobs:
     env:
       RUSTFLAGS: ${{ matrix.rust-flags }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - name: Install Rust, maturin and cargo-about
@@ -67,10 +67,16 @@ jobs:
           pip install --no-index --find-links target/dist pconv
           python -m cProfile -o target/calendar.pstats -m calendar
           pconv target/calendar.pstats -o target/calendar.png -o target/calendar.html
+      # The runners have Node. The test of a notebook needs Chromium, and is left to .ci/run.
+      - name: Test `pconv run` and the Python package, as the wheel has them
+        run: |
+          node --version
+          pip install pytest pytest-xdist --constraint .ci/requirements.txt
+          python -m pytest tests/python --ignore tests/python/test_notebook.py
       - name: Pack the wheel's binary into the archive
         run: cargo xtask dist --binary "$(python -c 'import shutil; print(shutil.which("pconv"), end="")')"
 
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: target/dist/pconv-*
@@ -83,7 +89,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release
