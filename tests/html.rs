@@ -221,7 +221,7 @@ fn run_records_get_tables_and_charts() {
         "usage fixtures/o2/sim-log",
     ] {
         let page = page(words);
-        assert!(page.contains("<figure><svg") && page.contains("<td"), "{words}");
+        assert!(page.contains("<figure class=\"wide\"><svg") && page.contains("<td"), "{words}");
     }
 }
 

@@ -311,3 +311,18 @@ fn namesakes_in_two_objects_stay_apart_in_speedscope() {
     let found: BTreeMap<_, _> = namesakes.map(|it| (it.object.clone().unwrap(), it.own)).collect();
     assert_eq!(found, costs(&[("liba.so", 3.0), ("libb.so", 5.0)]));
 }
+
+#[test]
+fn a_filter_may_name_a_function_that_runs_outside_the_selection() {
+    // Only the reader's thread parses. The writer's has 77 samples.
+    let run = on(PERF, "--event samples --thread writer --hide parse -t json").succeeds();
+    assert_eq!(run.says("selected samples matches 'parse'").json()["total"], 77);
+    on(PERF, "--thread writer --focus parse").exits(1).says("no function matches 'parse'");
+}
+
+#[test]
+fn samples_with_no_thread_are_selected_by_the_name_that_reports_give_them() {
+    let stacks = "thread (0x1): worker;run (a.py:1) 3\nmain (a.py:9) 4\n";
+    let run = pconv().args(["--thread", "(no thread)", "-t", "json"]).stdin(stacks).succeeds();
+    assert_eq!(run.json()["total"], 4);
+}

@@ -42,7 +42,7 @@ export type Costs = { cost: Array<number | null>,
  */
 marks: string, };
 
-export type Data = { title: string, facts: Array<string>,
+export type Data = { title: string, facts: Array<string>, recipe: Recipe,
 /**
  * Files and objects, which other tables name by index.
  */
@@ -173,6 +173,19 @@ graphs: Array<Graph>, firstGraph: number,
  */
 allowed: Array<number> | null, maxNodes: number, topDown: TreeData, bottomUp: TreeData, };
 
+/**
+ * What the page needs to lay an event's samples out in time as [`Timeline`] does.
+ */
+export type Pace = {
+/**
+ * How long a cost of 1 takes. For an event that is no time, this is the mean.
+ */
+nanosPerCost: number,
+/**
+ * The usual time between two samples. A sample of time has none, and lasts as long as it costs.
+ */
+interval: number | null, };
+
 export type PackageRow = { index: number, color: number, self: number, total: number, };
 
 export type ProfileData = { functions: Functions,
@@ -193,6 +206,24 @@ export type Ranking = { function: Array<number>, costs: Costs,
  * The rows before which frames are left out.
  */
 afterGap: Array<number>, };
+
+/**
+ * How the profile of a page was read and filtered. From this the page says that it is filtered, and
+ * gives the flags that print its figures.
+ */
+export type Recipe = {
+/**
+ * Each flag's name without its dashes, and its value if it takes one. `--event` is not among them.
+ */
+flags: Array<[string, string | null]>,
+/**
+ * Whether the event was asked for by name.
+ */
+namesEvent: boolean,
+/**
+ * Whether a program applied the filters in an order that one command cannot.
+ */
+takesSeveralCommands: boolean, };
 
 /**
  * The rows of the table of calls whose cost is in another row too.
@@ -216,17 +247,25 @@ export type SampleData = {
  */
 length: number | null,
 /**
- * The usual time between two samples.
+ * By measure, how long its samples are drawn.
  */
-interval: number,
+paces: Array<Pace>,
 /**
  * What times were rounded down to a multiple of, or 0.
  */
 bucket: number, threads: Array<string>, labelSets: Array<Array<[string, string]>>,
 /**
- * By row, its stack.
+ * Only if the profile has lines, and the page has room for every sample.
+ */
+lines: SampleLines | null,
+/**
+ * By row, its node of the tree.
  */
 node: Array<number>,
+/**
+ * By row, its stack among those of `lines`.
+ */
+stack: Array<number>,
 /**
  * By row, its time less that of the row before.
  */
@@ -244,6 +283,10 @@ thread: Array<number>, labels: Array<number>,
  */
 costs: Array<Array<number>>,
 /**
+ * By row, the calls of its innermost function that began with it. Empty if the tree is thinned.
+ */
+calls: Array<number>,
+/**
  * It has no weights. If it is thinned, small stacks count for their callers.
  */
 tree: TreeData,
@@ -251,6 +294,23 @@ tree: TreeData,
  * By node, the package that it counts for where that is not its function's, as for a built-in.
  */
 callersPackage: { [key in number]: number }, };
+
+/**
+ * The stacks with a frame for each line, where the tree of the samples has one for each function.
+ */
+export type SampleLines = {
+/**
+ * By stack, the stack that called it, or -1.
+ */
+parent: Array<number>,
+/**
+ * By stack, the location of its innermost frame.
+ */
+location: Array<number>,
+/**
+ * By location, its function, file and line. The line is 0 if it is not known.
+ */
+locations: Array<[number, number | null, number]>, };
 
 /**
  * A cost is written as `cost * factor / divisor`, in the first of `sizes` that fits.

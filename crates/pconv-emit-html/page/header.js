@@ -4,7 +4,7 @@ import { currentState, go } from "./address.js";
 import { byId, setOptions } from "./dom.js";
 import { counted, formatCount } from "./format.js";
 import { onKeys } from "./keys.js";
-import { matchesInOrder } from "./search.js";
+import { foundFunctions, matchesInOrder } from "./search.js";
 import { Switch } from "./switch.js";
 import { VIEWS } from "./views.js";
 
@@ -62,8 +62,8 @@ export class Header {
     });
     this.#tabs.show(state);
     if (this.#search.value !== state.q) this.#search.value = state.q;
-    const all = counted(profile.all.length, "function");
-    byId("found").textContent = matches ? `${formatCount(matches.reduce((sum, n) => sum + n, 0))} of ${all}` : all;
+    const all = counted(profile.listed.length, "function");
+    byId("found").textContent = matches ? `${formatCount(foundFunctions(scene).length)} of ${all}` : all;
   }
 
   focusSearch() {

@@ -1,102 +1,101 @@
-// Lays each thread's samples out in columns of time, for the activity strips and the flame chart.
+// Lays each thread's samples out in time, for the activity strips and the flame chart. The rules are
+// those of the flame chart SVG, in pconv-model's `Timeline`.
 
-import { formatCost } from "./format.js";
-import { LABEL_HEIGHT } from "./painter.js";
-
-/** @import { Samples } from "./samples.js" */
 /** @import { Measure } from "./data.js" */
-/** @import { Box } from "./types.js" */
-/** @typedef {{thread: number, first: number, end: number}} Lane A thread's rows. */
+/** @import { Range } from "./range.js" */
+/** @import { Samples } from "./samples.js" */
+/** @typedef {{thread: number, name: string, first: number, end: number, cost: number}} Lane A thread's rows. */
+/** @typedef {{node: number, start: number, end: number, cost: number}} Slice A time in which one stack ran. */
 /** @typedef {{from: number, to: number, count: number}} Columns */
 
-const SIZES = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];
-const CLOCK = /** @type {Measure} */ ({ scale: { divisor: 1, factor: 1, sizes: SIZES, zero: "0 s" } });
+/** A pause is drawn over if it is under both this part of the width and these nanoseconds. */
+const PAUSE_PARTS = 20;
+const LONGEST_TURN = 1e8;
+
+/**
+ * The lanes that have any cost, the busiest first.
+ * @param {Samples} samples
+ * @param {number[]} costs By row.
+ */
+export function busiestLanes({ data, threadNames }, costs) {
+  /** @type {Lane[]} */
+  const lanes = [];
+  costs.forEach((cost, row) => {
+    const thread = data.thread[row] ?? 0;
+    if (lanes.at(-1)?.thread !== thread) lanes.push({ thread, name: threadNames[thread], first: row, end: row, cost: 0 });
+    lanes[lanes.length - 1].end++;
+    lanes[lanes.length - 1].cost += cost;
+  });
+  return lanes.filter(({ cost }) => cost !== 0).sort((a, b) => b.cost - a.cost);
+}
 
 /**
  * The shortest pause that the flame chart shows. On a busy machine a sampled thread runs in short
- * turns, which would cut its frames into slivers.
- * @param {Samples} samples
- * @param {Columns} columns
- */
-export function leastPause({ data }, { from, to }) {
-  return data.duration.length ? 0 : Math.min((to - from) / 20, 1e8);
-}
-
-/** @param {number} nanos */
-export function formatTime(nanos) {
-  return formatCost(CLOCK, Math.round(nanos));
-}
-
-/** @param {Samples} samples */
-export function lanesOf({ data }) {
-  /** @type {Lane[]} */
-  const lanes = [];
-  data.node.forEach((_, row) => {
-    const thread = data.thread[row] ?? 0;
-    if (lanes.at(-1)?.thread !== thread) lanes.push({ thread, first: row, end: row });
-    lanes[lanes.length - 1].end++;
-  });
-  return lanes;
-}
-
-/**
- * Shares the cost of a lane's rows among the columns that they cover. A sample lasts until the
- * thread's next, unless the thread paused in between.
- * @param {Samples} samples
- * @param {number[]} costs By row.
- * @param {Lane} lane
- * @param {Columns} columns
- * @param {(column: number, node: number, cost: number) => void} visit
- */
-export function spread({ data, times }, costs, lane, { from, to, count }, visit) {
-  const scale = count / (to - from);
-  let next = Infinity;
-  for (let row = lane.end - 1; row >= lane.first; row--) {
-    if (costs[row] <= 0) continue;
-    const gap = next - times[row];
-    if (gap > 0) next = times[row];
-    const length = data.bucket || data.duration[row] || (gap > 0 && gap <= 2 * data.interval ? gap : data.interval);
-    const left = (times[row] - from) * scale;
-    const right = left + length * scale;
-    for (let column = Math.max(0, Math.floor(left)); column < Math.min(count, right); column++) {
-      visit(column, data.node[row], (costs[row] * (Math.min(right, column + 1) - Math.max(left, column))) / (right - left));
-    }
-  }
-}
-
-/**
- * The boxes of a lane's flame chart, from `top` down. Each pixel has the median stack in the order
- * of the tree, and so every frame that held more than half of its time.
+ * turns, which would cut its frames into slivers. Spans say exactly when they ran.
  * @param {Samples} samples
  * @param {number[]} costs
- * @param {Lane} lane
- * @param {Columns} columns
- * @param {number} top
+ * @param {Range} range
  */
-export function chartBoxes(samples, costs, lane, columns, top) {
-  const weights = Array.from({ length: columns.count }, () => /** @type {[number, number][]} */ ([]));
-  spread(samples, costs, lane, columns, (column, node, cost) => weights[column].push([node, cost]));
-  /** @type {Box[]} */
-  const boxes = [];
-  /** @type {Box[]} */
-  const open = [];
-  const leastGap = (leastPause(samples, columns) * columns.count) / (columns.to - columns.from);
-  let latest = -Infinity;
-  weights.forEach((inColumn, x) => {
-    if (inColumn.length === 0) return;
-    if (x - latest > leastGap + 1) open.length = 0;
-    for (const box of open) box.width = x - box.x;
-    latest = x;
-    let toMiddle = inColumn.reduce((sum, [, cost]) => sum + cost, 0) / 2;
-    const [median] = inColumn.sort((a, b) => a[0] - b[0]).find(([, cost]) => (toMiddle -= cost) <= 0) ?? [0];
-    const path = samples.tree.pathTo(median).slice(1);
-    const firstNew = open.findIndex((box, depth) => box.node !== path[depth]);
-    if (firstNew >= 0) open.length = firstNew;
-    for (const node of path.slice(open.length)) {
-      open.push({ node, x, y: top + open.length * LABEL_HEIGHT, width: 0, height: LABEL_HEIGHT });
-      boxes.push(open[open.length - 1]);
+export function leastPause({ data }, costs, [from, to]) {
+  const hasSpans = data.duration.some((duration, row) => duration > 0 && costs[row] > 0);
+  return hasSpans ? 0 : Math.min((to - from) / PAUSE_PARTS, LONGEST_TURN);
+}
+
+/**
+ * The slices of a lane's rows that have cost, in the order of time.
+ * @param {Samples} samples
+ * @param {Measure} measure
+ * @param {number[]} costs
+ * @param {Lane} lane
+ * @param {number} pause The shortest pause that is shown.
+ * @returns {Slice[]}
+ */
+export function slicesOf(samples, measure, costs, lane, pause) {
+  const { data, times } = samples;
+  const { nanosPerCost, interval } = data.paces[samples.indexOf(measure)];
+  /** @type {number[][]} The rows, in groups that have the same time. */
+  const moments = [];
+  for (let row = lane.first; row < lane.end; row++) {
+    if (costs[row] <= 0) continue;
+    const latest = moments.at(-1);
+    if (latest && times[latest[0]] === times[row]) latest.push(row);
+    else moments.push([row]);
+  }
+
+  return moments.flatMap((rows, index) => {
+    const start = times[rows[0]];
+    const cost = rows.reduce((sum, row) => sum + costs[row], 0);
+    let length;
+    if (data.bucket) {
+      // A bucket is filled only as far as its thread was busy.
+      const busy = cost * nanosPerCost;
+      length = data.bucket - busy < pause ? data.bucket : busy;
+    } else {
+      // A sample lasts until its thread's next one, unless the thread paused in between.
+      const toNext = index + 1 < moments.length ? times[moments[index + 1][0]] - start : Infinity;
+      const span = rows.reduce((longest, row) => Math.max(longest, data.duration[row] ?? 0), 0);
+      const usual = interval ?? cost * nanosPerCost;
+      length = span ? Math.min(span, toNext) : toNext > 2 * usual ? usual : toNext;
     }
-    for (const box of open) box.width++;
+    // The order of rows with one time is not known, so they stand side by side, each as wide as its cost.
+    let end = start;
+    return rows.map((row) => ({ node: data.node[row], start: end, end: (end += (length * costs[row]) / cost), cost: costs[row] }));
   });
-  return boxes;
+}
+
+/**
+ * Shares slices among the columns that they cover.
+ * @param {Slice[]} slices
+ * @param {Columns} columns
+ * @param {(column: number, slice: Slice, share: number) => void} visit Gets the share of the slice that is in the column.
+ */
+export function spread(slices, { from, to, count }, visit) {
+  const scale = count / (to - from);
+  for (const slice of slices) {
+    const left = (slice.start - from) * scale;
+    const right = (slice.end - from) * scale;
+    for (let column = Math.max(0, Math.floor(left)); column < Math.min(count, right); column++) {
+      visit(column, slice, right > left ? (Math.min(right, column + 1) - Math.max(left, column)) / (right - left) : 1);
+    }
+  }
 }

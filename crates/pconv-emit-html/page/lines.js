@@ -27,6 +27,9 @@ export function lineTables(scene) {
   const hottest = byCost.length ? sizeOf(byCost[0]) : 0;
   /** @type {HTMLElement[]} */
   const parts = lines.length > FEW_LINES ? hottestLines(scene, byCost.slice(0, HOTTEST_LINES), hottest) : [];
+  if (lines.length && profile.pick && !profile.data.samples?.lines) {
+    parts.unshift(footnote("These lines ignore the pick, and show the whole run. pconv annotate takes the pick's flags."));
+  }
   for (const file of new Set([profile.data.functions.file[selected], ...byCost.map(([each]) => each)])) {
     parts.push(...fileTable(scene, file, lines, hottest));
   }

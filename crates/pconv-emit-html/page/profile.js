@@ -42,8 +42,15 @@ export class Profile {
     this.report = report;
     /** @type {Profile | null} The same profile with only its own code. */
     this.own = data.own ? new Profile({ ...data, ...data.own, own: null }, report) : null;
+    /** Whether this is the `own` of another. */
+    this.isOwnCode = false;
+    if (this.own) this.own.isOwnCode = true;
     this.labels = data.functions.label;
     this.all = this.labels.map((_, index) => index);
+    /** The functions that views list: all, or those that ran in the pick. */
+    this.listed = this.all;
+    /** @type {import("./selection.js").Pick | undefined} The pick that its figures are of, if any. */
+    this.pick = undefined;
     this.hasCalls = data.functions.calls.length > 0;
     this.places = this.all.map((index) => this.#place(index));
     const seen = new Set();

@@ -48,7 +48,7 @@ function regularExpression(query) {
  * @param {Scene} scene
  */
 export function foundFunctions({ profile, matches }) {
-  return matches ? profile.all.filter((index) => matches[index]) : profile.all;
+  return matches ? profile.listed.filter((index) => matches[index]) : profile.listed;
 }
 
 /**

@@ -1,33 +1,19 @@
-// The range, threads and labels that are picked: in the address, and as the command's flags.
+// The range, threads and labels that the address picks.
 
-/** @import { SampleData } from "./data.js" */
+import { formatTime, parseRange, widened } from "./range.js";
+
+/** @import { Range } from "./range.js" */
+/** @import { Samples } from "./samples.js" */
 /** @import { State } from "./types.js" */
 
-const NANOS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
-
 /**
- * The picked nanoseconds. An open end is infinite.
- * @param {State} state
- * @returns {[number, number]}
+ * What the address picks, less the parts that the profile does not have.
+ * @typedef {object} Pick
+ * @property {Range | undefined} range
+ * @property {string[]} threads
+ * @property {string[]} labels Each as `key=value`. With no value, the samples that lack the key.
+ * @property {string[]} problems Why each of the other parts is ignored.
  */
-export function rangeOf({ time }) {
-  const [start, end] = time.split("..").map((text) => {
-    const [, number, unit] = /^([\d.]+)([mun]?s)?$/.exec(text) ?? [];
-    return Math.round(Number(number) * NANOS[/** @type {"s"} */ (unit ?? "s")]);
-  });
-  const from = start >= 0 ? start : -Infinity;
-  return [from, end > from ? end : Infinity];
-}
-
-/**
- * A range as `--time` takes it.
- * @param {number} start
- * @param {number} end
- */
-export function rangeText(start, end) {
-  const unit = end >= 1e9 ? "s" : end >= 1e6 ? "ms" : "us";
-  return [start, end].map((nanos) => (Number.isFinite(nanos) ? nanos / NANOS[unit] + unit : "")).join("..");
-}
 
 /**
  * The threads or labels in a value of the address.
@@ -52,38 +38,48 @@ export function hasSelection({ time, thread, label }) {
   return Boolean(time || thread || label);
 }
 
-/**
- * By the number that rows have for them, whether a thread and a set of labels are picked.
- * @param {SampleData} samples
- * @param {State} state
- */
-export function pickedTags(samples, state) {
-  const threads = listOf(state.thread);
-  const labels = listOf(state.label);
-  const keys = labels.map((label) => label.split("=")[0]);
-  const hasLabels = (/** @type {[string, string][]} */ set) =>
-    keys.every((wanted) => set.some(([key, value]) => key === wanted && labels.includes(`${key}=${value}`)));
-  return {
-    threads: ["", ...samples.threads].map((name) => threads.length === 0 || threads.includes(name)),
-    labels: [[], ...samples.labelSets].map(hasLabels),
-  };
+/** @param {Pick} pick */
+export function picksAll({ range, threads, labels }) {
+  return !range && threads.length === 0 && labels.length === 0;
+}
+
+/** @param {string} label As `key=value`. */
+export function keyOfLabel(label) {
+  return label.split("=", 1)[0];
 }
 
 /**
- * The flags that select the same, quoted for a POSIX shell.
+ * @param {Samples} samples
  * @param {State} state
+ * @returns {Pick}
  */
-export function flagsOf(state) {
-  const literal = (/** @type {string} */ text) => text.replace(/[*?[]/g, "[$&]");
-  const flag = (/** @type {string} */ name, /** @type {string} */ value) => {
-    const word = /^[\w./:=@+,-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
-    return `--${name}${value.startsWith("-") ? "=" : " "}${word}`;
+export function pickOf(samples, state) {
+  /** @type {string[]} */
+  const problems = [];
+  const known = (/** @type {"thread" | "label"} */ kind, /** @type {Set<string>} */ names) => {
+    const entries = listOf(state[kind]);
+    for (const entry of entries) {
+      if (!names.has(entry)) problems.push(`There is no ${kind} “${entry}” in this page, so it is ignored.`);
+    }
+    return entries.filter((entry) => names.has(entry));
   };
-  return [
-    ...(state.time ? [flag("time", rangeText(...rangeOf(state)))] : []),
-    // A name with its id is taken as it is, and anything else as a pattern.
-    ...listOf(state.thread).map((name) => flag("thread", name.endsWith(")") ? name : literal(name))),
-    ...listOf(state.label).map((label) => flag("label", literal(label))),
-    ...(state.own ? ["--mine"] : []),
-  ].join(" ");
+  const range = state.time ? checkedRange(samples, state.time) : undefined;
+  if (typeof range === "string") problems.push(`${range}, so the range “${state.time}” is ignored.`);
+  const threads = known("thread", samples.knownThreads);
+  const labels = known("label", samples.knownLabels);
+  return { range: typeof range === "string" ? undefined : range, threads, labels, problems };
+}
+
+/**
+ * @param {Samples} samples
+ * @param {string} text
+ * @returns {Range | string} The range, or what is wrong with it.
+ */
+function checkedRange({ data, whole, unit }, text) {
+  if (!data.length) return "This profile has no times";
+  const range = parseRange(text);
+  if (!range) return "A range is a start and a later end, as in 3s..4s or 250ms..";
+  if (range[0] >= whole[1] || range[1] <= whole[0]) return `This page runs from ${whole.map(formatTime).join(" to ")}`;
+  // The page cannot cut a bucket in two, so it takes whole ones, and its flags say so.
+  return widened(range, unit);
 }

@@ -60,9 +60,10 @@ export class Table {
    * @param {number} index
    * @returns {Place}
    */
-  locate({ matches }, index) {
+  locate({ profile, matches }, index) {
     const place = this.#grid.locate(index);
     if (place) return place;
+    if (!profile.listed.includes(index)) return { reason: "did not run in what is picked" };
     if (matches && !matches[index]) return { reason: "does not match the search", remedy: { q: "", status: "" } };
     return { reason: "has another status", remedy: { status: "" } };
   }

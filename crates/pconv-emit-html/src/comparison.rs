@@ -14,12 +14,14 @@ use crate::functions::{Functions, Paths, package_names};
 use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
 use crate::packages::package_tree;
 use crate::page::Page;
+use crate::recipe::Recipe;
 use crate::trees::{MAX_FRAMES, Trees};
 
 /// The page of a comparison, which opens with its report. `whole` is the call graph of its union,
 /// whose functions are numbered like its changes, and `style` draws that.
 pub fn comparison_page(
     outcome: &Outcome<'_>,
+    recipe: Recipe,
     request: Request,
     whole: &CallGraph<'_>,
     thresholds: &Thresholds,
@@ -96,6 +98,7 @@ pub fn comparison_page(
     let data = Data {
         title: printable(&outcome.title()).into_owned(),
         facts: Vec::new(),
+        recipe,
         paths: paths.shown,
         sources: Default::default(),
         first_measure: 0,

@@ -12,6 +12,7 @@ use crate::functions::Functions;
 use crate::graphs::Graphs;
 use crate::lines::Lines;
 use crate::page::Page;
+use crate::recipe::Recipe;
 use crate::report::ReportHtml;
 use crate::samples::SampleData;
 use crate::sources::Sources;
@@ -24,6 +25,7 @@ use crate::trees::{StackTrees, TreeData};
 pub(crate) struct Data {
     pub(crate) title: String,
     pub(crate) facts: Vec<String>,
+    pub(crate) recipe: Recipe,
     /// Files and objects, which other tables name by index.
     pub(crate) paths: Vec<String>,
     pub(crate) sources: Sources,

@@ -11,8 +11,8 @@
 //! as JSON. `data.rs` has the outline of that JSON, and each of its parts has a module, such as
 //! `trees.rs` for the flame graphs. The parts are in columns, which keeps the page small.
 //!
-//! The scripts in `page/` format, sort and draw the figures. Only `page/samples.js` adds any up,
-//! for a pick in the Timeline. Their types, `page/data.d.ts`, are generated from this crate's.
+//! The scripts in `page/` format, sort and draw the figures. Only `page/picked-profile.js` adds any
+//! up, for a pick in the Timeline. Their types, `page/data.d.ts`, are generated from this crate's.
 
 mod calls;
 mod comparison;
@@ -25,7 +25,9 @@ mod lines;
 mod packages;
 mod page;
 mod profile;
+mod recipe;
 mod report;
+mod sample_lines;
 mod sample_tree;
 mod samples;
 mod sources;
@@ -39,5 +41,6 @@ pub use crate::error::Error;
 pub use crate::graphs::Thresholds;
 pub use crate::page::Page;
 pub use crate::profile::Explorer;
+pub use crate::recipe::Recipe;
 pub use crate::report::report_page;
 pub use crate::sources::ReadSource;

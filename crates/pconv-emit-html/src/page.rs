@@ -14,7 +14,7 @@ const MODULES: &[Module] = pconv_emit_svg::modules!("../page":
     "activity" "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
     "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "report"
     "search" "sight" "summary" "summary-lists" "summary-report" "switch" "table" "theme" "tooltip" "tree"
-    "tree-view" "lanes" "samples" "selection" "selection-bar" "timeline" "treemap" "views"
+    "tree-view" "command" "flame-lanes" "lanes" "picked-profile" "pickers" "range" "samples" "selection" "selection-bar" "timeline" "treemap" "views"
 );
 const BASE_STYLE: &str = include_str!("../page/base.css");
 const EXPLORER_STYLE: &str = include_str!("../page/explorer.css");

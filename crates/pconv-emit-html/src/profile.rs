@@ -20,6 +20,7 @@ use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
 use crate::lines::{MAX_LINES, line_costs};
 use crate::packages::package_tree;
 use crate::page::Page;
+use crate::recipe::Recipe;
 use crate::samples::SampleData;
 use crate::sources::{ReadSource, read_sources};
 use crate::summary::SummaryData;
@@ -34,6 +35,8 @@ const OWN_CODE_PARTS: usize = 4;
 pub struct Explorer<'a, 'p> {
     /// The inputs' name.
     pub title: &'a str,
+    /// How they were read and filtered.
+    pub recipe: &'a Recipe,
     /// The figures of each event to offer, all of one profile.
     pub figures: &'a [&'a Figures<'p>],
     /// Which of those the page opens with.
@@ -67,6 +70,7 @@ impl Explorer<'_, '_> {
         let data = Data {
             title: printable(self.title).into_owned(),
             facts: facts.map(|fact| printable(fact).into_owned()).collect(),
+            recipe: self.recipe.clone(),
             paths: paths.shown,
             sources: sources.unwrap_or_default(),
             first_measure: self.first,
@@ -98,8 +102,9 @@ impl Explorer<'_, '_> {
         let pruning =
             Pruning { roots: Vec::new(), leaves: Vec::new(), ..self.thresholds.pruning.clone() };
         let thresholds = Thresholds { pruning, ..*self.thresholds };
-        let Self { title, first, style, .. } = *self;
-        let explorer = Explorer { title, figures: &figures, first, style, thresholds: &thresholds };
+        let Self { title, recipe, first, style, .. } = *self;
+        let explorer =
+            Explorer { title, recipe, figures: &figures, first, style, thresholds: &thresholds };
         Ok(explorer.data(&labels, paths, OWN_CODE_PARTS)?.0)
     }
 
@@ -121,7 +126,7 @@ impl Explorer<'_, '_> {
         let events: Vec<usize> = self.figures.iter().map(|it| it.event_index()).collect();
         let (measures, samples) = rayon::join(
             || measures.collect::<Result<_, _>>(),
-            || SampleData::new(figures, &events, parts),
+            || SampleData::new(figures, &events, paths, parts),
         );
         let (measures, mut reports): (_, Vec<Report>) = measures?;
         let data = ProfileData {

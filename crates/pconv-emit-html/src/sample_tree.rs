@@ -38,6 +38,10 @@ impl SampleTree {
                 *size += ((cost as f64).abs() * WHOLE / whole.max(1.0)).ceil() as Cost;
             }
         }
+        // A call that was too brief to cost anything is still counted.
+        for (size, &calls) in sizes.iter_mut().zip(stacks.calls().unwrap_or_default()) {
+            *size += Cost::from(calls > 0);
+        }
         let shape = TreeShape { max_frames: Some(most), ..TreeShape::default() };
         let frames = FrameTree::of_costs(profile, &sizes, shape);
 

@@ -2,7 +2,7 @@
 
 use pconv_model::Cost;
 use pconv_report::summary::Summary;
-use pconv_style::palette::{NEUTRAL, PackageColors};
+use pconv_style::palette::PackageColors;
 use serde::Serialize;
 
 use crate::costs::Costs;
@@ -65,7 +65,7 @@ impl SummaryData {
         for cost in &summary.packages {
             let package = &summary.attribution.packages().all()[cost.package];
             if let Some(index) = colors.packages().all().iter().position(|it| it == package) {
-                let color = packed(colors.of_package(index).unwrap_or(NEUTRAL));
+                let color = packed(colors.typical_of_package(index));
                 let (self_cost, total) = (cost.self_cost.cost, cost.total.cost);
                 packages.push(PackageRow { index, color, self_cost, total });
             }

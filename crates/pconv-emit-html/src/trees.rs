@@ -27,7 +27,7 @@ pub(crate) struct TreeData {
     change: Option<Vec<Cost>>,
     color: Option<Vec<u32>>,
     /// Whether narrow frames were left out to keep the page small.
-    thinned: bool,
+    pub(crate) thinned: bool,
     /// Whether the costs under the root are estimates.
     pub(crate) is_estimate: bool,
 }

@@ -1,7 +1,9 @@
 // Round times for the axis of a flame chart, here and in the explorer.
 
-/** The least pixels from one tick to the next. */
+/** The least pixels from one tick to the next. A narrow axis has them closer, to have several. */
 const TICK_DISTANCE = 90;
+const NARROW_TICK_DISTANCE = 55;
+const NARROW_AXIS = 500;
 /** @type {[nanos: number, name: string][]} */
 const UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
 
@@ -21,7 +23,8 @@ export function roundStep(least) {
  * @param {number} width In pixels.
  */
 export function timeTicks(from, to, width) {
-  const step = roundStep(((to - from) * TICK_DISTANCE) / Math.max(1, width));
+  const distance = width < NARROW_AXIS ? NARROW_TICK_DISTANCE : TICK_DISTANCE;
+  const step = roundStep(((to - from) * distance) / Math.max(1, width));
   const [size, unit] = UNITS.find(([nanos]) => to >= nanos) ?? [1, "ns"];
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.max(0, Math.ceil(to / step) - first) }, (_, index) => {

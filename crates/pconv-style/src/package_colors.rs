@@ -76,6 +76,14 @@ impl<'p> PackageColors<'p> {
         self.colors[package]
     }
 
+    /// The colour that stands for the frames of any package, as in a legend that lists them all.
+    pub fn typical_of_package(&self, package: usize) -> Color {
+        if self.packages.all()[package].name == Package::UNKNOWN {
+            return traditional([0.5, 0.5]);
+        }
+        self.of_package(package).unwrap_or(MINOR)
+    }
+
     /// The fill of a function's frames: its package's colour, in a shade that depends on its name.
     pub fn of_function(&self, function: FunctionId) -> Color {
         let name = self.profile.symbols().identity(function).name;
@@ -84,12 +92,16 @@ impl<'p> PackageColors<'p> {
             return MINOR;
         }
         if self.packages.package(function).name == Package::UNKNOWN {
-            // With no package to tell, the traditional reds to yellows.
-            return Color::hsl(0.02 + first * 0.115, 0.9, 0.64 + second * 0.1);
+            return traditional([first, second]);
         }
         let color = self.of_package(self.packages.index(function)).unwrap_or(MINOR);
         color.mixed(Color::WHITE, 0.22 * second)
     }
+}
+
+/// With no package to tell, frames have the traditional reds to yellows. Both numbers are from 0 to 1.
+fn traditional([hue, lightness]: [f64; 2]) -> Color {
+    Color::hsl(0.02 + hue * 0.115, 0.9, 0.64 + lightness * 0.1)
 }
 
 /// By package, its colour. Size decides which packages get one, and their names decide which each

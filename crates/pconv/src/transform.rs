@@ -161,6 +161,24 @@ pub(crate) fn check_patterns(transforms: &[Transform], profile: &Profile) -> Res
     check.finish()
 }
 
+/// The same for a part of a run, as `--time` selects it. What a pattern names may run in another part,
+/// and the same flags must serve for every part. So a miss is only a warning, unless nothing is in focus.
+pub(crate) fn check_patterns_in_part(
+    transforms: &[Transform],
+    part: &Profile,
+    session: &Session,
+) -> Result<()> {
+    let mut check = PatternCheck::new(transforms);
+    check.look_in(part);
+    if is_out_of_focus(transforms, part) {
+        return check.finish();
+    }
+    for (pattern, _) in check.unmatched {
+        session.warn(format!("no function in the selected samples matches '{}'", pattern.text()));
+    }
+    Ok(())
+}
+
 fn names_package(pattern: &Pattern, profile: &Profile) -> bool {
     Packages::of(profile).all().iter().any(|package| pattern.matches_text(&package.name))
 }

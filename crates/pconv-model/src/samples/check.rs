@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::selection::matches_thread;
 use super::{Samples, Selection, Thread};
-use crate::{Error, Profile, duration};
+use crate::{Error, NO_THREAD, Profile, duration};
 
 /// The most values that a message lists.
 const MOST_LISTED: usize = 30;
@@ -34,7 +34,9 @@ impl Selection {
         }
         let threads = || all.iter().flat_map(|samples| samples.tags.threads());
         for pattern in &self.threads {
-            if !threads().any(|thread| matches_thread(pattern, thread)) {
+            if pattern.text() != NO_THREAD
+                && !threads().any(|thread| matches_thread(pattern, thread))
+            {
                 let known = listed(threads().map(Thread::to_string));
                 let text = pattern.text();
                 return Err(not_found(format!("no thread matches '{text}'; there are: {known}")));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Label, Thread};
-use crate::{Event, Pattern, Unit};
+use crate::{Event, NO_THREAD, Pattern, Unit};
 
 /// Which samples to keep. The default keeps all.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,11 @@ impl Selection {
 
     pub(crate) fn has_thread(&self, thread: &Thread) -> bool {
         self.threads.is_empty() || self.threads.iter().any(|it| matches_thread(it, thread))
+    }
+
+    /// Whether the samples that name no thread are kept. Reports list them as [`NO_THREAD`].
+    pub(crate) fn has_threadless(&self) -> bool {
+        self.threads.is_empty() || self.threads.iter().any(|it| it.text() == NO_THREAD)
     }
 
     pub(crate) fn has_labels(&self, labels: &[Label]) -> bool {

@@ -273,7 +273,7 @@ impl SampleSink {
         };
         let has_thread = match sample.thread {
             Some(id) => note(&mut self.threads[id.index()]),
-            None => selection.threads.is_empty(),
+            None => selection.has_threadless(),
         };
         let has_labels = match sample.labels {
             Some(id) => note(&mut self.label_sets[id.index()]),

@@ -8,6 +8,7 @@ use pconv_report::diff::Outcome;
 use super::cause::Cause;
 use super::change::Change;
 use crate::error::{Error, Result, invalid_argument};
+use crate::input::steps::Steps;
 use crate::render::options::DrawOptions;
 
 /// How to compare. The default is that of `pconv diff` with no flags, which has no gate.
@@ -97,6 +98,7 @@ impl CompareOptions {
 /// What changed between two sets of [`Runs`](crate::Runs). Figures are the medians of each side.
 pub struct Comparison {
     owned: Owned,
+    pub(super) steps: Steps,
     pub(super) draw: DrawOptions,
 }
 
@@ -142,7 +144,11 @@ impl Comparison {
                 names,
             )
         });
-        Ok(Self { owned: owned.map_err(Error::new)?, draw: DrawOptions::default() })
+        Ok(Self {
+            owned: owned.map_err(Error::new)?,
+            steps: Steps::default(),
+            draw: DrawOptions::default(),
+        })
     }
 
     pub(super) fn outcome(&self) -> &Outcome<'_> {

@@ -14,6 +14,7 @@ use super::stack::Stack;
 use crate::error::{Error, Result, pattern};
 use crate::idle::{Purpose, Versions};
 use crate::input::loaded::{Loaded, choose_event};
+use crate::input::steps::Steps;
 use crate::render::options::DrawOptions;
 use crate::session::{Messages, Session};
 use crate::transform::{self, Filter, GroupBy, Transform};
@@ -40,6 +41,7 @@ pub struct Profile {
     busy: Option<Loaded>,
     /// Its rows are lines, files or other groups, and not functions.
     pub(super) is_grouped: bool,
+    pub(super) steps: Steps,
     pub(super) draw: DrawOptions,
     pub(super) messages: Messages,
     packages: OnceLock<Arc<Packages>>,
@@ -60,6 +62,7 @@ impl Profile {
             busy: recorded.distinct_busy().map(choose).transpose()?,
             recorded,
             is_grouped: false,
+            steps: Steps::default(),
             draw: DrawOptions::default(),
             messages: Messages::of(session),
             packages: OnceLock::new(),
@@ -75,7 +78,8 @@ impl Profile {
         session: &Session,
     ) -> anyhow::Result<Self> {
         let profile = Self::new(recorded, self.loaded.name.clone(), event, session)?;
-        Ok(Self { is_grouped: self.is_grouped, draw: self.draw.clone(), ..profile })
+        let (steps, draw) = (self.steps.clone(), self.draw.clone());
+        Ok(Self { is_grouped: self.is_grouped, steps, draw, ..profile })
     }
 
     pub(super) fn choosing(&self, event: Option<&str>) -> anyhow::Result<Self> {
@@ -262,6 +266,7 @@ impl Profile {
 
     pub(super) fn transformed(&self, transform: Transform) -> Result<Self> {
         let is_grouped = self.is_grouped || transform.is_grouping();
+        let all_steps = self.steps.then(&transform);
         let steps = [transform];
         transform::check_patterns(&steps, &self.recorded.whole).map_err(Error::new)?;
 
@@ -272,7 +277,7 @@ impl Profile {
         let event = self.loaded.is_event_named.then(|| self.event());
         let profile = Versions::transformed(whole, busy, &steps, apply)
             .and_then(|versions| self.with(versions, event, &session));
-        Ok(Self { is_grouped, ..profile.map_err(Error::new)? })
+        Ok(Self { is_grouped, steps: all_steps, ..profile.map_err(Error::new)? })
     }
 
     /// What changed from this profile to `new`, the largest change of self cost first.

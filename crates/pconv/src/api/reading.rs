@@ -18,6 +18,7 @@ use crate::idle::{Purpose, Versions};
 use crate::input::load::{Loader, Side, name_of_sum};
 use crate::input::opener::name_of;
 use crate::input::options::ReadOptions;
+use crate::input::steps::Steps;
 use crate::needs::Needs;
 use crate::session::{Messages, Session};
 use crate::transform::{GroupBy, Transform};
@@ -273,7 +274,9 @@ impl ReadOptions {
             pconv_diff::Runs::of_stream(runs, self.event.as_deref())
                 .with_context(|| format!("{} against {}", names.base, names.new))
         });
-        Comparison::new(runs.map_err(Error::new)?, names, options)
+        let mut comparison = Comparison::new(runs.map_err(Error::new)?, names, options)?;
+        comparison.steps = Steps::of(self);
+        Ok(comparison)
     }
 
     /// A comparison has no use for the times of samples.
@@ -292,6 +295,7 @@ impl ReadOptions {
             .and_then(|read| Profile::new(read, name, self.event.as_deref(), &loader.session))
             .map_err(Error::new)?;
         profile.is_grouped = self.grouping.is_some();
+        profile.steps = Steps::of(self);
         Ok(profile)
     }
 }

@@ -40,7 +40,8 @@ impl Profile {
     /// `None` if nothing is lost, and for pictures and pages.
     pub fn losses(&self, format: Format) -> Result<Option<String>> {
         let session = Session::new();
-        let view = View::new(self.loaded_for(Purpose::Output(format)), &self.draw, &session);
+        let view =
+            View::new(self.loaded_for(Purpose::Output(format)), &self.steps, &self.draw, &session);
         OutputFormat::of(format).losses(&view).map_err(Error::new)
     }
 }
@@ -57,7 +58,8 @@ impl Report for Profile {
         outputs.write(|target, out| {
             let loaded = self.loaded_for(self.draw.purpose(target.format));
             let view = if std::ptr::eq(loaded, &self.loaded) { &whole } else { &busy };
-            let view = view.get_or_init(|| View::new(loaded, &self.draw, outputs.session));
+            let view =
+                view.get_or_init(|| View::new(loaded, &self.steps, &self.draw, outputs.session));
             write_profile(view, target, out)
         })
     }
@@ -90,7 +92,8 @@ impl Report for Comparison {
     }
 
     fn write_to(&self, outputs: &Outputs<'_>) -> Result<()> {
-        let view = ComparisonView { outcome: self.outcome(), options: &self.draw };
+        let view =
+            ComparisonView { outcome: self.outcome(), steps: &self.steps, options: &self.draw };
         outputs.write(|target, out| view.write(target, out))
     }
 }

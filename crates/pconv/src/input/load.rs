@@ -330,7 +330,11 @@ impl<'a> Loader<'a> {
     fn transform_whole(&self, sum: Profile) -> Result<Versions> {
         self.selection.check_matches(&[&sum])?;
         let sum = self.demangle(sum)?;
-        transform::check_patterns(&self.transforms, &sum)?;
+        if self.selection.is_all() {
+            transform::check_patterns(&self.transforms, &sum)?;
+        } else {
+            transform::check_patterns_in_part(&self.transforms, &sum, &self.session)?;
+        }
         self.transform(sum)
     }
 

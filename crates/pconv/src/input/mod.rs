@@ -14,4 +14,5 @@ mod runs;
 mod script_files;
 pub(crate) mod source_files;
 mod source_paths;
+pub(crate) mod steps;
 mod warnings;

@@ -13,6 +13,7 @@ use super::html::thresholds;
 use super::options::DrawOptions;
 use super::target::Target;
 use crate::format::Format;
+use crate::input::steps::Steps;
 
 /// The formats that a comparison can be written in, the default first.
 pub(crate) const FORMATS: &[Format] = &[
@@ -30,6 +31,7 @@ pub(crate) const FORMATS: &[Format] = &[
 /// A comparison, and how to draw it.
 pub(crate) struct ComparisonView<'a> {
     pub(crate) outcome: &'a Outcome<'a>,
+    pub(crate) steps: &'a Steps,
     pub(crate) options: &'a DrawOptions,
 }
 
@@ -54,8 +56,14 @@ impl ComparisonView<'_> {
                 .styled_graph(&whole, pruning.clone(), &graph.style, self.options.marking)?
                 .0)
         };
-        let page =
-            comparison_page(self.outcome, target.request(), &whole, &thresholds(graph), &style)?;
+        let page = comparison_page(
+            self.outcome,
+            self.steps.recipe(false),
+            target.request(),
+            &whole,
+            &thresholds(graph),
+            &style,
+        )?;
         target.session.warn_all(self.outcome.warnings());
         target.write_page(page, Some(&union), out)
     }

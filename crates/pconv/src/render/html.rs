@@ -28,6 +28,7 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     let figures: Vec<_> = fresh.iter().map(|it| it.as_ref().unwrap_or(&view.figures)).collect();
     let explorer = Explorer {
         title: name,
+        recipe: &view.steps.recipe(view.is_event_named),
         figures: &figures,
         first: events.partition_point(|&other| other < event),
         style: &options.graph.style,

@@ -10,13 +10,15 @@ use pconv_style::StyledGraph;
 
 use super::options::DrawOptions;
 use crate::input::loaded::Loaded;
+use crate::input::steps::Steps;
 use crate::session::Session;
 
 pub(crate) struct View<'a> {
     /// The whole profile. Data outputs use [`data`](Self::data) instead.
     pub(crate) profile: &'a Profile,
     pub(crate) event: usize,
-    is_event_named: bool,
+    pub(super) is_event_named: bool,
+    pub(super) steps: &'a Steps,
     /// The inputs' name, for captions.
     pub(crate) name: &'a str,
     pub(crate) options: &'a DrawOptions,
@@ -29,12 +31,18 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(loaded: &'a Loaded, options: &'a DrawOptions, session: &'a Session) -> Self {
+    pub(crate) fn new(
+        loaded: &'a Loaded,
+        steps: &'a Steps,
+        options: &'a DrawOptions,
+        session: &'a Session,
+    ) -> Self {
         let &Loaded { ref profile, event, is_event_named, ref name } = loaded;
         Self {
             profile: profile.as_ref(),
             event,
             is_event_named,
+            steps,
             name,
             options,
             session,
