@@ -182,6 +182,28 @@ fn a_base_that_runs_the_working_trees_code_is_an_error() {
 }
 
 #[test]
+fn a_setup_that_installs_both_sides_in_one_place_is_refused() {
+    if !require_tool("git") {
+        return;
+    }
+    let bench = "echo \"work ($TARGET/shop.py:1) $(cat \"$TARGET/shop.py\")\" > \"$PROFILE\"\n";
+    let project = Project::committed(&[("bench.sh", bench), ("shop.py", "1000")]);
+    project.write("shop.py", "2000");
+    let gate = |target: &str| {
+        // The times of files are coarser than the clock.
+        let setup = format!("sleep 0.05; mkdir -p {target}; cp shop.py {target}");
+        let command = format!("TARGET={target} sh bench.sh");
+        project
+            .gate("--base HEAD --runs 1 -f collapsed --setup")
+            .arg(setup)
+            .words("-- sh -c")
+            .arg(command)
+    };
+    gate("\"$TMPDIR/shared\"").exits(1).says("which --setup wrote for the new side");
+    gate("\"$PWD/env\"").exits(3);
+}
+
+#[test]
 fn an_interruption_removes_the_checkout() {
     if !require_tool("git") {
         return;

@@ -1,10 +1,12 @@
 //! `pconv run` with a base: both sides in turns, until the gate has a verdict.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use pconv::{Comparison, Format, Part, Profile, Session, Verdict, printable};
@@ -79,6 +81,8 @@ struct Trial<'a> {
     sides: [Launch; 2],
     checkout: Option<Checkout>,
     plan: Plan,
+    /// When `--setup` ran in the working tree, if it had run in the checkout before.
+    second_setup: Option<RangeInclusive<SystemTime>>,
     /// It gets a folder of archives for each side.
     folder: &'a Path,
     supervisor: &'a mut Supervisor,
@@ -112,7 +116,7 @@ impl<'a> Trial<'a> {
         }
         let measure = Measure::of(args.memory);
         let plan = Plan { attempts: Vec::new(), measure, go_iterations: None };
-        Ok(Self { args, sides, checkout, plan, folder, supervisor, console })
+        Ok(Self { args, sides, checkout, plan, second_setup: None, folder, supervisor, console })
     }
 
     /// Makes runs until a look settles the verdict, and gives that look.
@@ -142,7 +146,11 @@ impl<'a> Trial<'a> {
             let mut command = Launch::of_line(line, &self.sides[side].folder).command();
             command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
             self.supervisor.check_interruption()?;
+            let start = SystemTime::now();
             let status = self.supervisor.spawn(&mut command)?.wait(|| {});
+            if side == NEW && self.checkout.is_some() {
+                self.second_setup = Some(start..=SystemTime::now());
+            }
             self.check_status(status, &end_of(&mut log)?, "--setup", side)?;
         }
         Ok(())
@@ -164,6 +172,9 @@ impl<'a> Trial<'a> {
             );
         }
         let base = self.run_side(BASE)?;
+        if let Some(second_setup) = &self.second_setup {
+            check_not_replaced(&base.recorded.profile, second_setup)?;
+        }
         if new.recorded.recorder.name == recorders::GO.name {
             self.plan.go_iterations =
                 recorders::go_iterations([&base.output, &new.output], self.console);
@@ -257,6 +268,25 @@ fn check_own_code(profile: &Profile, side: usize, checkout: &Checkout) -> Result
                  or the like, or give each side its own environment with --setup",
                 SIDES[side],
                 file.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a run of the base that used a file which the new side's `--setup` wrote. That happens when
+/// `pip install .` puts both sides into one environment, where the second replaces the first.
+fn check_not_replaced(base: &Profile, second_setup: &RangeInclusive<SystemTime>) -> Result<()> {
+    let functions = base.functions();
+    let paths = functions.iter().flat_map(|function| [function.file(), function.object()]);
+    let paths: BTreeSet<&Path> = paths.flatten().map(Path::new).collect();
+    for path in paths.into_iter().filter(|path| path.is_absolute()) {
+        let modified = path.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| second_setup.contains(&time)) {
+            bail!(
+                "the base side ran {}, which --setup wrote for the new side; have --setup build or \
+                 install inside the current folder, as in `python3 -m venv env && env/bin/pip install .`",
+                path.display()
             );
         }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use pconv::{Format, Needs, OutputOptions, Profile, Report, Session, Summary};
 
 use super::args::Args;
@@ -11,7 +11,7 @@ use super::choice;
 use super::launch::Launch;
 use super::recorders::Measure;
 use super::recording::{Plan, Recording, scratch_folder};
-use super::saved_runs::is_recording;
+use super::saved_runs::check_replaceable;
 use crate::child::{NotStarted, Supervisor};
 use crate::console::Console;
 use crate::errors::{describe, wrong_usage};
@@ -90,11 +90,9 @@ fn check_archive(path: &Path, outputs: &[PathBuf]) -> Result<()> {
             "{shown} is where the recording is kept; give another -o"
         )));
     }
-    if let Ok(existing) = path.metadata() {
-        let is_replaceable = existing.is_file() && (existing.len() == 0 || is_recording(path));
-        if !is_replaceable {
-            bail!("{shown} is no recording of `pconv run`, so it stays; give another --save");
-        }
+    // An empty file, as `mktemp` makes it, holds nothing to lose.
+    if path.metadata().is_ok_and(|existing| !existing.is_file() || existing.len() > 0) {
+        check_replaceable(path)?;
     }
     check_writable(path, "--save")
 }

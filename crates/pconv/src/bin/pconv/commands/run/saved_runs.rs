@@ -32,10 +32,14 @@ pub(super) fn replace(folder: &Path, fresh: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether `pconv run` saved this file.
-pub(super) fn is_recording(path: &Path) -> bool {
+/// Refuses to replace anything but a file that `pconv run` saved.
+pub(super) fn check_replaceable(path: &Path) -> Result<()> {
     let read = ReadOptions::new().only_for(Summary::NEEDS);
-    path.is_file() && read.open(path).is_ok_and(|profile| profile.is_from_run())
+    if !(path.is_file() && read.open(path).is_ok_and(|profile| profile.is_from_run())) {
+        let shown = path.display();
+        bail!("{shown} is no recording of `pconv run`, so it stays; give another --save");
+    }
+    Ok(())
 }
 
 fn earlier_runs(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -48,10 +52,7 @@ fn earlier_runs(folder: &Path) -> Result<Vec<PathBuf>> {
                 continue;
             }
             let path = entry.path();
-            if !is_recording(&path) {
-                let shown = path.display();
-                bail!("{shown} is no recording of `pconv run`, so it stays; give another --save");
-            }
+            check_replaceable(&path)?;
             runs.push(path);
         }
     }
