@@ -139,3 +139,12 @@ fn the_largest_packages_have_colours_of_their_own() {
     let fills: BTreeSet<_> = swatches.map(|it| it.attribute("fill")).collect();
     assert_eq!(fills.len(), packages.len());
 }
+
+#[test]
+fn the_package_of_an_installed_tool_is_suggested_as_own_code_and_not_its_launcher() {
+    let stacks = "<module> (/env/bin/pygmentize:8) 1\n\
+                  <module> (/env/bin/pygmentize:8);\
+                  main (/env/lib/python3.12/site-packages/pygments/cmdline.py:9) 999\n";
+    let summary = pconv().stdin(stacks).arg("summary").succeeds();
+    assert!(summary.text().contains("--own pygments counts"), "{}", summary.text());
+}

@@ -176,8 +176,11 @@ impl<'p> Attribution<'p> {
                 && all[cost.package].name != Package::UNKNOWN
         };
         let libraries = self.package_costs().into_iter().filter(is_library);
-        let largest = libraries.max_by_key(|cost| cost.total.cost)?;
-        (largest.total.cost > self.whole() / 2).then(|| &all[largest.package])
+        let large = libraries.filter(|cost| cost.total.cost > self.whole() / 2);
+        // A launcher such as `bin/pygmentize` is above everything, but does next to nothing itself.
+        let does_work = |cost: &PackageCost| cost.self_cost.cost > self.whole() / 100;
+        let largest = large.max_by_key(|cost| (does_work(cost), cost.total.cost))?;
+        Some(&all[largest.package])
     }
 
     /// Each function's self cost in each package that it counts for, in the order of packages and
