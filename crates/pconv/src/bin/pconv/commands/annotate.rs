@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A profile that has executing lines. With none or -, reads standard input
+    /// A profile that has executing lines. With none, or with -, pconv reads standard input
     #[arg(value_name = "INPUT")]
     profile: Option<PathBuf>,
     /// Show only matching functions

@@ -27,7 +27,8 @@ A budget file:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. With none or -, reads standard input
+    /// Profiles in any format. Several are added up. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The TOML file of ceilings. A breach exits with 3

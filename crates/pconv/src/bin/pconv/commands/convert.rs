@@ -21,7 +21,8 @@ use crate::status::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. With none or -, reads standard input
+    /// Profiles in any format. Several are added up. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -38,8 +39,8 @@ pub(crate) struct Args {
 
 #[derive(clap::Args)]
 struct ListArgs {
-    /// List the functions above the threshold that match GLOB, for use in -z and -l. + is all, and
-    /// a leading % adds their figures
+    /// List the names of matching functions above the threshold, for use in -z and -l. Give + to
+    /// list all, and put % before GLOB to add their figures
     #[arg(long, value_name = "GLOB")]
     list_functions: Option<String>,
 }

@@ -24,7 +24,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The .prof files of one session, or their folder. With none or -, reads standard input
+    /// The .prof files of one session, or their folder. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -46,7 +47,7 @@ pub(crate) struct Args {
     /// Count only the time between these seconds since the session began
     #[arg(long, value_name = "FROM,TO", value_parser = window, requires = "start", help_heading = "Intervals")]
     window: Option<Interval>,
-    /// Give concurrency at even steps, not at each change
+    /// Give the concurrency every so many seconds, and not at each change
     #[arg(long, value_name = "SECONDS", value_parser = positive, requires = "start", help_heading = "Intervals")]
     sampling: Option<f64>,
 

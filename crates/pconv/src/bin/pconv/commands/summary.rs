@@ -21,7 +21,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. With none or -, reads standard input
+    /// Profiles in any format. Several are added up. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Look for the hottest line's file under DIR, by the end of its recorded path. Repeat it for

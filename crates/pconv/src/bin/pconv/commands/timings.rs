@@ -21,8 +21,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Node CSVs, cycle CSVs, replies to ?format=json and dump_stats pickles. With none or -,
-    /// reads standard input
+    /// Node CSVs, cycle CSVs, replies to ?format=json and dump_stats pickles. With none, or with -,
+    /// pconv reads standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The order of the node types

@@ -23,7 +23,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. With none or -, reads standard input
+    /// Profiles in any format. Several are added up. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Keys to sort by, with commas between them: time (or tottime, self), cumtime (cumulative,
@@ -35,7 +36,7 @@ pub(crate) struct Args {
     /// Show the first N functions; -1 shows all
     #[arg(short, long, value_name = "N", default_value_t = TopOptions::USUAL_LIMIT as i64, allow_negative_numbers = true, help_heading = HEADING)]
     restrict: i64,
-    /// Cut paths to their last part, and add up functions that then look the same
+    /// Shorten each path to its file name, and add up functions that then look the same
     #[arg(short, long, help_heading = HEADING)]
     compact: bool,
     /// List only matching functions; their figures stay as they are

@@ -22,7 +22,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Profiles in any format. Several are added up. With none or -, reads standard input
+    /// Profiles in any format. Several are added up. With none, or with -, pconv reads standard
+    /// input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Start at matching functions, and lead up through their callers

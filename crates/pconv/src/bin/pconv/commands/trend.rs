@@ -27,7 +27,8 @@ pub(crate) struct Args {
     /// names
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
-    /// Follow N functions: those behind the steps, and then the hottest; -1 shows all
+    /// Follow N functions through the runs, first those behind the steps and then the hottest; -1
+    /// follows all
     #[arg(short, long, value_name = "N", default_value_t = Trend::USUAL_LIMIT as i64, allow_negative_numbers = true)]
     #[arg(help_heading = HEADING)]
     restrict: i64,

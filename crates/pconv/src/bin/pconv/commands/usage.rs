@@ -28,7 +28,8 @@ pub(crate) struct Args {
     /// An O2 log that names the devices [default: o2sim.log and o2digi.log beside the record]
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     log: Vec<PathBuf>,
-    /// Count the processes in only one sample of a monitor.sh record, which process.py leaves out
+    /// Also count processes that appear in only one sample of a monitor.sh record. process.py
+    /// leaves those out
     #[arg(long, help_heading = "Input")]
     keep_brief: bool,
     /// Exit with 3 if the peak memory is above this

@@ -10,8 +10,8 @@ pub(crate) struct CompareArgs {
     /// Draw the changes from the first input to the second; `pconv diff` does more
     #[arg(long)]
     pub(crate) compare: bool,
-    /// A difference of at most this share of the first total is no change [default: 0.1, and 0 for
-    /// counts]
+    /// Take differences of up to this share of the first total for no change [default: 0.1, and 0
+    /// for counts]
     #[arg(long, value_name = "PERCENT", value_parser = percentage, requires = "compare")]
     pub(crate) compare_tolerance: Option<f64>,
     /// Mark only the functions that got slower

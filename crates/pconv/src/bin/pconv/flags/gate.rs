@@ -13,8 +13,8 @@ pub(crate) struct GateArgs {
     /// calls, call counts are compared
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = GATE)]
     fail_over: Option<f64>,
-    /// Also exit with 3 if the verdict is inconclusive: over the limit, but maybe by noise or a
-    /// slower machine
+    /// Also exit with 3 if the verdict is inconclusive, which means that noise or a slower machine
+    /// may explain the growth
     #[arg(long, requires = "fail_over", help_heading = GATE)]
     fail_inconclusive: bool,
     /// A function fails the gate only if it grows by at least this share of the base total
@@ -25,11 +25,11 @@ pub(crate) struct GateArgs {
     #[arg(long, value_name = "PERCENT", value_parser = confidence, default_value_t = CompareOptions::CONFIDENCE)]
     #[arg(requires = "fail_over", help_heading = GATE)]
     pub(crate) confidence: f64,
-    /// With repeated runs, count a slowdown of every function as a change, not as a slower machine
+    /// With repeated runs, blame the code and not the machine if every function got slower
     #[arg(long, help_heading = COMPARING)]
     same_machine: bool,
-    /// A difference of at most this share of the base total is not listed or coloured [default:
-    /// 0.1, and 0 for exact counts]
+    /// Do not list or colour differences of up to this share of the base total [default: 0.1, and 0
+    /// for exact counts]
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = COMPARING)]
     tolerance: Option<f64>,
     /// Show the first N functions of each table; -1 shows all [default: 20, and 10 in Markdown]

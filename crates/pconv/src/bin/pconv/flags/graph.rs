@@ -102,7 +102,7 @@ pub(crate) struct LabelArgs {
     /// Put the cost, with its unit, beside each percentage
     #[arg(long)]
     absolute: bool,
-    /// Add each function's own samples or ticks
+    /// Show in each box how many samples fell in the function itself
     #[arg(long)]
     show_samples: bool,
     /// A figure to show in each box; repeat it [default: total-time-percentage,

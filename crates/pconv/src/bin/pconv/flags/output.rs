@@ -18,10 +18,10 @@ pub(crate) struct OutputArgs {
     /// output]
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Vec<PathBuf>,
-    /// The output format, whatever the ending
+    /// The output format, which overrides the ending of -o
     #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(Format::ALL))]
     pub(crate) to: Option<Format>,
-    /// Pixels of a PNG for each point of the picture [default: 1.5]
+    /// How large to draw a PNG, in pixels for each point of the picture [default: 1.5]
     #[arg(long, value_name = "FACTOR", value_parser = positive)]
     scale: Option<f64>,
     /// Open the written files in the default application

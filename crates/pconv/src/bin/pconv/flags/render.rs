@@ -55,7 +55,7 @@ pub(crate) struct StackArgs {
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Flame graph")]
 pub(crate) struct RecursionArgs {
-    /// Draw recursion going round only once
+    /// Draw each recursion only once, so that the stack a;b;a;b;c becomes a;b;c
     #[arg(long)]
     collapse_recursion: bool,
 }
@@ -70,7 +70,7 @@ pub(crate) struct CanvasArgs {
     /// The width of the picture [default: 1200, and in a browser the window's]
     #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(100..=100_000))]
     width: Option<u32>,
-    /// Leave out narrower frames [default: 0.1 in SVG, 1 in PNG]
+    /// Leave out frames that are narrower than this [default: 0.1 in SVG, 1 in PNG]
     #[arg(long, value_name = "PIXELS", value_parser = pixels)]
     min_width: Option<f64>,
 }
@@ -83,8 +83,8 @@ fn pixels(text: &str) -> Result<f64, &'static str> {
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "HTML explorer")]
 pub(crate) struct HtmlArgs {
-    /// Put source text from under DIR in the page, found by the end of its recorded path. Repeat
-    /// it for several folders
+    /// Show source code in the page. Each file is looked for under DIR, by the end of its recorded
+    /// path. Repeat it for several folders
     #[arg(long, value_name = "DIR")]
     source_root: Vec<PathBuf>,
 }

@@ -7,13 +7,13 @@ use super::values::{accepted_by, glob, with_each};
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub(super) struct SampleArgs {
-    /// Keep only this time since the first sample, such as 3s..4s or 250ms..
+    /// Keep only this range of time, counted from the first sample, such as 3s..4s or 250ms..
     #[arg(long, value_name = "START..END", value_parser = accepted_by(Part::time))]
     time: Option<String>,
     /// Keep only the threads with a matching name or id
     #[arg(long, value_name = "GLOB", value_parser = glob)]
     thread: Vec<String>,
-    /// Keep only the samples with a matching label; KEY= keeps those without it
+    /// Keep only the samples with a matching label. KEY= alone keeps those that lack the label
     #[arg(long, value_name = "KEY=GLOB", value_parser = accepted_by(Part::label))]
     label: Vec<String>,
 }

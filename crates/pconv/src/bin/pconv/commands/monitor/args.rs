@@ -20,8 +20,8 @@ Examples:
 #[command(before_help = EXAMPLES)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct Args {
-    /// Milliseconds between samples [default: 100, and more where sampling would take over about
-    /// 1% of a core, until memory rises]
+    /// Milliseconds between samples [default: 100. If that would take over about 1% of a core,
+    /// samples come less often, except while memory rises]
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Recording")]
     pub(super) interval: Option<u32>,
     /// The folder for the record, made if need be

@@ -30,11 +30,11 @@ pub(crate) struct Args {
     /// Show the comparison of the one INPUT with this profile, or folder of repeated runs
     #[arg(long, value_name = "PATH", help_heading = "Comparing", conflicts_with = "source_root")]
     base: Option<PathBuf>,
-    /// A difference of at most this share of the base total is not listed or coloured [default:
-    /// 0.1, and 0 for exact counts]
+    /// Do not list or colour differences of up to this share of the base total [default: 0.1, and 0
+    /// for exact counts]
     #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = "Comparing", requires = "base")]
     tolerance: Option<f64>,
-    /// With repeated runs, count a slowdown of every function as a change, not as a slower machine
+    /// With repeated runs, blame the code and not the machine if every function got slower
     #[arg(long, help_heading = "Comparing", requires = "base")]
     same_machine: bool,
     /// Show N rows of each table in a comparison or a record's report; -1 shows all
