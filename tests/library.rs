@@ -30,9 +30,7 @@ fn a_profile_loads_and_filters() {
 #[test]
 fn origins_can_be_overruled() {
     let profile = Profile::open(fixture("pstats/shop-py3.11.pstats")).unwrap();
-    let origin = |profile: &Profile, name: &str| {
-        profile.functions().iter().find(|it| it.name() == name).unwrap().origin()
-    };
+    let origin = |profile: &Profile, name: &str| named(profile, name).origin();
     let own = origin(&profile, "render");
     assert_ne!(origin(&profile, "dumps"), own);
     assert_eq!(origin(&profile.with_own("json").unwrap(), "dumps"), own);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{costs, json_fixture, stacks};
-use crate::support::{fixture, pconv, read_fixture};
+use crate::support::{assert_close, fixture, pconv, read_fixture};
 
 fn span(name: &str, start: impl Into<f64>, duration: impl Into<f64>) -> Value {
     json!({ "ph": "X", "name": name, "pid": 1, "tid": 1, "ts": start.into(), "dur": duration.into() })
@@ -23,11 +23,6 @@ fn assert_stacks(trace: impl ToString, expected: &[(&str, f64)]) {
 
 fn events_of(name: &str) -> Vec<Value> {
     json_fixture(name)["traceEvents"].as_array().unwrap().clone()
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64, margin: f64) {
-    assert!((found - expected).abs() <= margin, "{found}, expected {expected}");
 }
 
 #[test]
@@ -53,7 +48,7 @@ fn clangs_own_sums_are_met_and_not_counted_again() {
         let function = graph.function(name);
         // Each span is rounded to a microsecond.
         let rounding = function.calls.unwrap() as f64;
-        assert_near(function.total, sum["dur"].as_f64().unwrap(), rounding);
+        assert_close(function.total, sum["dur"].as_f64().unwrap(), rounding, &function.name);
         assert_eq!(function.primitive_calls, sum["args"]["count"].as_u64(), "{name}");
     }
     assert_eq!(graph.total, graph.function("ExecuteCompiler").total);
@@ -78,7 +73,7 @@ fn pytorchs_figures_equal_its_own_table() {
         let function = graph.function(name);
         // The table leaves out an operator's direct calls of itself.
         assert_eq!(function.primitive_calls, calls.parse().ok(), "{name}");
-        assert_near(function.total, total.parse().unwrap(), 0.01);
+        assert_close(function.total, total.parse().unwrap(), 0.01, &function.name);
         checked += 1;
     }
     assert!(checked > 20);
@@ -254,7 +249,7 @@ fn pconvs_own_traces_and_firefox_profiles_read_back() {
         let written = pconv().arg(&path).args(["-t", format]).succeeds().stdout;
         let graph = pconv().stdin(written).graph();
         let fib = graph.function("fib");
-        assert_near(fib.total * microseconds, expected.total, 1.0);
+        assert_close(fib.total * microseconds, expected.total, 1.0, "fib");
         assert_eq!((&fib.file, fib.calls), (&expected.file, None), "{format}");
     }
 }

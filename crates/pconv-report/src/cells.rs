@@ -3,6 +3,7 @@
 use pconv_model::{CallGraph, Cost, Event, Figure, Identity, with_separators};
 
 use crate::document::{Cell, Column, Shorten};
+use crate::words::idle_aside;
 
 /// A text, or nothing if it is unknown.
 pub fn optional_cell(text: Option<impl Into<String>>) -> Cell {
@@ -48,8 +49,7 @@ pub(crate) fn event_and_total(graph: &CallGraph<'_>) -> Vec<(&'static str, Strin
 
 /// The fact that idle time was set aside, if any was.
 pub(crate) fn idle_fact(event: &Event) -> Option<(&'static str, String)> {
-    let amount = event.show(event.idle);
-    (event.idle != 0).then(|| ("Idle", format!("{amount} more, set aside; --keep-idle counts it")))
+    (event.idle != 0).then(|| ("Idle", idle_aside(&event.show(event.idle))))
 }
 
 /// A cost, marked if it is an estimate.

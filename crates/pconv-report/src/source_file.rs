@@ -30,7 +30,7 @@ impl SourceFile {
     /// Whether the file plainly is not what ran: the function's hottest line is blank, or the
     /// function is not where the profile has its definition. That happens when the file was edited
     /// since, or when the positions are those of code that was generated from it.
-    pub fn contradicts(&self, function: Identity<'_>, hot_line: HotLine<'_>) -> bool {
+    pub(crate) fn contradicts(&self, function: Identity<'_>, hot_line: HotLine<'_>) -> bool {
         let Some(text) = self.line(hot_line.line) else { return false };
         if text.trim().is_empty() {
             return true;

@@ -69,6 +69,11 @@ impl<'a> FunctionNames<'a> {
     }
 }
 
+/// What a report says of the idle time that it set aside, given the amount.
+pub(crate) fn idle_aside(amount: &str) -> String {
+    format!("{amount} more, set aside; --keep-idle counts it")
+}
+
 /// The sentence under a table that `--restrict` has cut.
 pub fn note_on_limit(shown: usize, of: usize, what: &str) -> String {
     format!("Listed: {shown} of {of} {what}. -r -1 lists all.")

@@ -3,7 +3,7 @@
 use pconv_diff::{Comparison, Suite};
 
 use super::words;
-use crate::words::count;
+use crate::words::{count, listed};
 
 /// The most tests that are named in each list. JSON has them all.
 const NAMED_TESTS: usize = 5;
@@ -23,14 +23,9 @@ pub(super) fn facts(comparison: &Comparison<'_>) -> Vec<(String, String)> {
     }
     facts.extend(compared(suite).map(|text| ("Compared".to_owned(), text)));
     for (heading, tests) in [("Added", &suite.added), ("Removed", &suite.removed)] {
-        if tests.is_empty() {
-            continue;
+        if !tests.is_empty() {
+            facts.push((heading.to_owned(), listed(tests.iter().map(String::as_str), NAMED_TESTS)));
         }
-        let mut names = tests[..tests.len().min(NAMED_TESTS)].join(", ");
-        if tests.len() > NAMED_TESTS {
-            names += &format!(" and {} more", tests.len() - NAMED_TESTS);
-        }
-        facts.push((heading.to_owned(), names));
     }
     facts
 }

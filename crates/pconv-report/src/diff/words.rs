@@ -3,7 +3,7 @@
 use pconv_diff::{Comparison, Error, Sides, Status};
 use pconv_model::{Cost, Event, with_separators};
 
-use crate::words::function_name;
+use crate::words::{function_name, idle_aside};
 
 /// The most characters of a function's name in a sentence or in Markdown.
 pub(crate) const NAME_LENGTH: usize = 100;
@@ -79,8 +79,7 @@ pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
 /// The idle time that was set aside, if any was.
 pub(super) fn idle(comparison: &Comparison<'_>) -> Option<String> {
     let idle = comparison.idle();
-    let amounts = from_to(comparison.event(), idle);
-    (idle != Sides::default()).then(|| format!("{amounts} more, set aside; --keep-idle counts it"))
+    (idle != Sides::default()).then(|| idle_aside(&from_to(comparison.event(), idle)))
 }
 
 /// A line for each package that moved, if the comparison has several packages.

@@ -29,7 +29,7 @@ pub(super) fn commands(
         ("pconv tree", with("--callers"), "who calls it"),
         ("pconv tree", with("--focus"), "what it calls"),
     ];
-    // Java's profiles have lines but no files, so there would be no source to show.
+    // A function that has lines but no file would have no source to show.
     if profile.has_lines() && profile.symbols().identity(function).file.is_some() {
         steps[2] = ("pconv annotate", format!("-- {}", quoted(&pattern)), "its lines");
     }
