@@ -9,21 +9,43 @@ fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut pages: Vec<_> =
         docs.filter(|path| path.extension().is_some_and(|e| e == "md")).collect();
-    pages.push(root().join("README.md"));
+    pages.extend(["README.md", "CHANGELOG.md"].map(|page| root().join(page)));
     pages
 }
 
-/// The `$ …` lines of `console` blocks, with the lines that a backslash continues them on.
-fn commands(page: &str) -> Vec<String> {
+/// A `$ …` line of a `console` block, and the lines of its output that the page shows.
+#[cfg_attr(not(unix), expect(dead_code, reason = "the commands need a Unix shell"))]
+struct Example {
+    command: String,
+    shown: Vec<String>,
+}
+
+/// A backslash continues a command on the next line, and `…` stands for output that is left out.
+fn examples(page: &str) -> Vec<Example> {
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let lines = blocks
-        .flat_map(|block| block.replace("\\\n", "").lines().map(str::to_owned).collect::<Vec<_>>());
-    lines.filter_map(|line| line.strip_prefix("$ ").map(str::to_owned)).collect()
+    let mut examples: Vec<Example> = Vec::new();
+    for block in blocks {
+        for line in block.replace("\\\n", "").lines().filter(|&line| line != "…") {
+            match line.strip_prefix("$ ") {
+                Some(command) => {
+                    examples.push(Example { command: command.to_owned(), shown: Vec::new() })
+                }
+                None => examples.last_mut().unwrap().shown.push(line.to_owned()),
+            }
+        }
+    }
+    examples
+}
+
+/// The words of a line. Its figures are left out, since estimates may change a little.
+#[cfg(unix)]
+fn wording(line: &str) -> String {
+    line.chars().filter(|it| it.is_alphabetic()).collect()
 }
 
 #[cfg(unix)]
 #[test]
-fn every_command_runs() {
+fn every_command_runs_and_prints_what_is_shown() {
     use std::path::Path;
 
     use crate::support::{Scratch, program, require_tool};
@@ -34,7 +56,7 @@ fn every_command_runs() {
     for page in pages() {
         let scratch = Scratch::new();
         std::os::unix::fs::symlink(root().join("fixtures"), scratch.path("fixtures")).unwrap();
-        for command in commands(&fs::read_to_string(&page).unwrap()) {
+        for Example { command, shown } in examples(&fs::read_to_string(&page).unwrap()) {
             if command.contains("pconv monitor") && !cfg!(target_os = "linux") {
                 continue;
             }
@@ -47,7 +69,12 @@ fn every_command_runs() {
             let status =
                 command.rsplit_once("# exits ").map_or(0, |(_, code)| code.parse().unwrap());
             let shell = program("bash").args(["-o", "pipefail", "-c", &command]);
-            shell.env("PATH", &search_path).within(scratch.root()).exits(status);
+            let run = shell.env("PATH", &search_path).within(scratch.root()).exits(status);
+            // What a recording holds differs from run to run.
+            for line in shown.iter().filter(|_| !command.starts_with("pconv run")) {
+                let is_printed = run.text().lines().any(|it| wording(it) == wording(line));
+                assert!(is_printed, "{command} does not print '{line}':\n{}", run.text());
+            }
             count += 1;
         }
     }
@@ -59,7 +86,7 @@ fn every_command_runs() {
 fn the_guides_show_only_commands_that_are_run() {
     for guide in ["guide-slow.md", "ci.md", "guide-convert.md"] {
         let text = fs::read_to_string(root().join("docs").join(guide)).unwrap();
-        assert!(!commands(&text).is_empty() && !text.contains("```sh"), "{guide}");
+        assert!(!examples(&text).is_empty() && !text.contains("```sh"), "{guide}");
     }
 }
 

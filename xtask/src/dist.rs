@@ -49,7 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let binary = args.binary.clone().unwrap_or_else(|| program("pconv"));
     fs::copy(&binary, top.join(format!("pconv{EXE_SUFFIX}")))
         .with_context(|| format!("cannot copy {}", binary.display()))?;
-    for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+    for file in ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         copy_into(&top, &root().join(file))?;
     }
     let pages =
