@@ -79,3 +79,15 @@ fn the_library_does_the_same() {
     profile.hide("render").unwrap().write(Format::Collapsed, &mut stacks).unwrap();
     assert!(String::from_utf8(stacks).unwrap().contains("(idle) 60"));
 }
+
+#[test]
+fn a_wait_for_threads_outside_the_selection_is_still_idle() {
+    let stacks = "thread (0x1): main;main (app.py:3);join (lib/python3.11/threading.py:1112) 90\n\
+                  thread (0x1): main;main (app.py:2) 10\n\
+                  thread (0x2): worker;run (lib/python3.11/threading.py:975);work (app.py:9) 100\n";
+    let run = pconv().words("summary --thread main -t json").stdin(stacks).succeeds();
+    let json = run.json();
+    assert_eq!((json["total"].as_f64(), json["idle"].as_f64()), (Some(10.0), Some(90.0)));
+    let mut kinds = json["health"].as_array().unwrap().iter().map(|remark| &remark["kind"]);
+    assert!(kinds.all(|kind| kind != "missing_work"));
+}

@@ -107,6 +107,19 @@ browserTest("other labels, rows and lines follow a picked label", async (open) =
   assert.match(await page.textContent("#selection strong"), /ignore the pick/);
 });
 
+browserTest("a thread that mostly waits has the figures of its flags, however little of the run that is", async (open) => {
+  for (const work of [100, 100_000]) {
+    const input = stacks(
+      "thread (0x1): main;main (app.py:3);join (lib/python3.11/threading.py:1112) 90\n" +
+        "thread (0x1): main;main (app.py:2) 10\n" +
+        `thread (0x2): worker;run (lib/python3.11/threading.py:975);work (app.py:9) ${work}\n`,
+    );
+    const page = await open(timeline(pageOf(input)));
+    await page.locator(".names button", { hasText: "main" }).click();
+    await assertSameAsCommand(page, input);
+  }
+});
+
 browserTest("calls follow a picked range", async (open) => {
   const input = trace([span("main", 0, 100), span("early", 0, 10), ...[20, 50, 60, 80].map((at) => span("step", at, at + 5))]);
   const page = await open(`${pageOf(input)}#view=functions&time=50ms..90ms&fn=step`);
@@ -187,7 +200,7 @@ browserTest("a bad or empty pick is explained", async (open) => {
     ["time=1min..2min", /This page runs from 0 s to 1\.84 s/],
     ["thread=nobody", /no thread “nobody”/],
     ["label=tenant=acme", /no label “tenant=acme”/],
-    ["time=1ns..2ns", /Nothing is picked: no cpu-clock:u was recorded in this range/],
+    ["time=1ns..2ns", /Nothing is picked: this page has no cpu-clock:u in this range/],
   ]) {
     await page.goto(timeline(pageOf(WORKERS), `&${pick}`));
     assert.match(await page.textContent("#selection strong"), reason);

@@ -104,7 +104,7 @@ function sumsByNode({ data, tree }, costs, callsByRow) {
 function figuresByFunction({ data, tree, profile }, sums) {
   const self = profile.all.map(() => /** @type {number | null} */ (null));
   const totals = self.slice();
-  const calls = data.calls.length ? profile.all.map(() => 0) : [];
+  const calls = sums.calls.some(Boolean) ? profile.all.map(() => 0) : [];
   const outermostCalls = calls.slice();
   // Nodes come in preorder, so one that lies before this end is under another of the same function.
   const ends = new Int32Array(self.length);
@@ -153,7 +153,7 @@ function figuresByCall({ data, tree, profile }, sums, wholeRecursion) {
   const table = {
     caller: rows.map(([row]) => caller[row]),
     callee: rows.map(([row]) => callee[row]),
-    count: data.calls.length ? rows.map(([row, call]) => (typeof count[row] === "number" ? call.count : null)) : [],
+    count: sums.calls.some(Boolean) ? rows.map(([row, call]) => (typeof count[row] === "number" ? call.count : null)) : [],
   };
   /** @type {Recursion} */
   const recursion = { reentering: {}, leadingBack: [] };

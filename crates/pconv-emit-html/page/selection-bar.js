@@ -55,7 +55,7 @@ function warningsOf({ measure }, pick, isFollowed) {
   if (!isFollowed) return [...pick.problems, "This view and its panel ignore the pick, and show the whole run."];
   if (measure.whole !== 0) return pick.problems;
   const parts = [pick.range && "in this range", pick.threads.length && "on these threads", pick.labels.length && "with these labels"];
-  return [...pick.problems, `Nothing is picked: no ${measure.name} was recorded ${parts.filter(Boolean).join(" ")}.`];
+  return [...pick.problems, `Nothing is picked: this page has no ${measure.name} ${parts.filter(Boolean).join(" ")}.`];
 }
 
 /**

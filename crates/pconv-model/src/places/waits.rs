@@ -311,7 +311,9 @@ impl<'p> Waits<'p> {
 
     /// Whether those that a join waits for are in the profile. Only Python's profilers leave them out.
     pub(crate) fn has_workers(&self) -> bool {
-        if self.shows(Sign::StartsProcesses) {
+        if let Some(in_whole_input) = self.profile.header.evidence.has_workers {
+            in_whole_input
+        } else if self.shows(Sign::StartsProcesses) {
             self.shows(Sign::InProcess)
         } else {
             self.shows(Sign::InThread) || !self.has_python

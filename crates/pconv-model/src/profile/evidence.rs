@@ -14,6 +14,9 @@ pub struct Evidence {
     pub is_from_run: bool,
     /// The recorder follows each task into its waits, so idle time hides nobody's wait.
     pub follows_tasks: bool,
+    /// Whether the whole input has the threads or processes that its program waits for. It is noted
+    /// only where samples are selected, which may leave those workers out.
+    pub has_workers: Option<bool>,
     /// How the stacks of native code were found.
     pub unwinding: Option<Unwinding>,
     /// The most frames that the recorder keeps of a stack.
@@ -72,6 +75,7 @@ impl Evidence {
     pub fn merge(&mut self, other: &Self) {
         self.is_from_run |= other.is_from_run;
         self.follows_tasks |= other.follows_tasks;
+        self.has_workers = self.has_workers.max(other.has_workers);
         self.unwinding = self.unwinding.or(other.unwinding);
         self.frame_limit = self.frame_limit.into_iter().chain(other.frame_limit).min();
         self.kept_records = self.kept_records.saturating_add(other.kept_records);

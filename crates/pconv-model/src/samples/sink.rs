@@ -247,6 +247,9 @@ impl SampleSink {
             }
             stacks.samples = Some(Box::new(samples));
         }
+        if selects {
+            profile.note_workers();
+        }
         if self.options.thread_frames && has_rows {
             profile = profile.under_thread_frames(frameless)?;
         } else if !self.options.selection.is_all() {

@@ -51,6 +51,23 @@ impl Profile {
         }
     }
 
+    /// Notes what decides idle time, while a profile of selected samples still has the functions of
+    /// the whole input. A wait is then idle in each part of a run if it is in the whole.
+    pub(crate) fn note_workers(&mut self) {
+        self.header.evidence.has_workers = Some(Waits::of(self).has_workers());
+    }
+
+    /// Whether it has idle time that was too little to be set aside. In a part of the run, the same
+    /// waits may be enough.
+    pub fn keeps_some_idle_time(&self) -> bool {
+        let Body::Stacks(stacks) = &self.body else { return false };
+        let waits = Waits::of(self);
+        if waits.is_empty() || self.events().iter().any(|event| event.idle != 0) {
+            return false;
+        }
+        waits.in_stacks(stacks).into_iter().flatten().any(|reason| waits.is_idle(reason))
+    }
+
     /// Only wall time is taken out: what a waiting function allocates or computes is its cost.
     fn stacks_without(&self, waits: &Waits<'_>, stacks: &Stacks) -> Result<Option<Self>, Error> {
         let reasons = waits.in_stacks(stacks).into_iter();
@@ -59,7 +76,11 @@ impl Profile {
         for event in (0..self.events().len()).filter(|&it| is_wall_time(&self.header, it)) {
             let costs = stacks.costs(event).iter().zip(&is_idle);
             let idle: Cost = costs.filter(|(_, is_idle)| **is_idle).map(|(cost, _)| cost).sum();
-            if idle > self.total(event).cost.max(0) / LEAST_WAITING_PART {
+            // The parts of a run must add up to the whole, so there even a little is set aside.
+            let is_part = self.header.evidence.has_workers.is_some();
+            let least =
+                if is_part { 0 } else { self.total(event).cost.max(0) / LEAST_WAITING_PART };
+            if idle > least {
                 let (_, stacks) = busy.get_or_insert_with(|| self.clone()).parts_of_stacks();
                 stacks.clear_costs(event, &is_idle);
             }

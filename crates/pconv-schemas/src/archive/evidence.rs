@@ -14,6 +14,8 @@ pub(crate) struct StoredEvidence {
     #[serde(skip_serializing_if = "is_default")]
     follows_tasks: bool,
     #[serde(skip_serializing_if = "is_default")]
+    has_workers: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
     unwinding: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     stack_bytes: Option<u32>,
@@ -70,6 +72,7 @@ impl StoredEvidence {
         Self {
             from_run: evidence.is_from_run,
             follows_tasks: evidence.follows_tasks,
+            has_workers: evidence.has_workers,
             unwinding: unwinding.map(str::to_owned),
             stack_bytes,
             frame_limit: evidence.frame_limit,
@@ -98,6 +101,7 @@ impl StoredEvidence {
         Evidence {
             is_from_run: self.from_run,
             follows_tasks: self.follows_tasks,
+            has_workers: self.has_workers,
             unwinding,
             frame_limit: self.frame_limit,
             kept_records: self.kept_records,

@@ -26,9 +26,18 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     let fresh: Vec<_> =
         events.par_iter().map(|&it| (!is_shared(it)).then(|| of_event(it))).collect();
     let figures: Vec<_> = fresh.iter().map(|it| it.as_ref().unwrap_or(&view.figures)).collect();
+    let mut recipe = view.steps.recipe(view.is_event_named);
+    // The page counts this idle time, so the flags of a pick must not set it aside.
+    let keep_idle = ("keep-idle", None);
+    if !recipe.flags.contains(&keep_idle)
+        && profile.samples().is_some()
+        && profile.keeps_some_idle_time()
+    {
+        recipe.flags.push(keep_idle);
+    }
     let explorer = Explorer {
         title: name,
-        recipe: &view.steps.recipe(view.is_event_named),
+        recipe: &recipe,
         figures: &figures,
         first: events.partition_point(|&other| other < event),
         style: &options.graph.style,
