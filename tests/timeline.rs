@@ -326,3 +326,14 @@ fn samples_with_no_thread_are_selected_by_the_name_that_reports_give_them() {
     let run = pconv().args(["--thread", "(no thread)", "-t", "json"]).stdin(stacks).succeeds();
     assert_eq!(run.json()["total"], 4);
 }
+
+#[test]
+fn a_flame_chart_that_can_be_zoomed_keeps_its_deepest_frames() {
+    let span = |name: &str, length: u32| {
+        format!(r#"{{"ph":"X","pid":1,"tid":1,"name":"{name}","ts":0,"dur":{length}}}"#)
+    };
+    let spike = (0..40).map(|depth| span(&format!("level{depth}"), 900 - depth));
+    let spans: Vec<String> = [span("main", 100_000)].into_iter().chain(spike).collect();
+    let svg = pconv().words("-t flamechart").stdin(format!("[{}]", spans.join(","))).succeeds();
+    assert_eq!(svg.text().matches(r#"class="frame""#).count(), 41);
+}

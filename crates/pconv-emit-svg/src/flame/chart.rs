@@ -19,7 +19,7 @@ use crate::xml::{Escaped, Number};
 
 /// With more threads, the busiest are drawn.
 const MAX_LANES: usize = 32;
-/// The deepest rows of a lane are left out if their frames fill less than this share of the width.
+/// In a PNG, the deepest rows of a lane are left out if their frames fill less than this share of the width.
 const LEAST_FILLED: f64 = 0.1;
 /// So many rows of a lane are drawn, however little they hold.
 const LEAST_ROWS: usize = 12;
@@ -75,7 +75,11 @@ impl FlameChart {
             hides_pauses |= pauses.any(|pause| pause > step && pause < least_pause);
             is_coarse |= slices.len() < lane.slices.len();
             let mut stays = stays_of(timeline, &slices);
-            let rows = rows_worth_drawing(&stays, length).min(MAX_ROWS / busiest.len());
+            let mut rows = stays.iter().map(|stay| stay.depth + 1).max().unwrap_or(0);
+            if look.cuts_spikes {
+                rows = rows_worth_drawing(&stays, rows, length);
+            }
+            rows = rows.min(MAX_ROWS / busiest.len());
             is_cut |= stays.iter().any(|stay| stay.depth >= rows);
             stays.retain(|stay| stay.depth < rows);
 
@@ -223,8 +227,7 @@ fn stays_of(timeline: &Timeline<'_>, slices: &[Slice]) -> Vec<Stay> {
 }
 
 /// A few deep stacks would make a lane several times as tall, and nearly all of it empty.
-fn rows_worth_drawing(stays: &[Stay], length: i64) -> usize {
-    let rows = stays.iter().map(|stay| stay.depth + 1).max().unwrap_or(0);
+fn rows_worth_drawing(stays: &[Stay], rows: usize, length: i64) -> usize {
     let mut filled = vec![0.0; rows];
     for stay in stays {
         filled[stay.depth] += (stay.end - stay.start) as f64 / length as f64;
