@@ -206,6 +206,12 @@ fn the_peak_names_who_held_the_memory() {
     let text = run.text().split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(text.contains("held by 100 cc1 processes: 900.00 MB (90%)"), "{text}");
     assert!(text.contains("; ld (108): 100.00 MB (10%)."), "{text}");
+    // `make` has all the CPU time, and the linker is the largest in memory.
+    let rows = run.text().lines().skip_while(|line| !line.contains("At peak")).skip(1).take(2);
+    assert_eq!(
+        Vec::from_iter(rows.filter_map(|row| row.split_whitespace().nth(1))),
+        ["make", "ld"]
+    );
 }
 
 #[test]

@@ -16,8 +16,8 @@ const LEAST_SHARE: f64 = 0.02;
 /// The processes of one program that were alive at the peak, each with its memory then.
 type Holders<'a> = Vec<(&'a Process, f64)>;
 
-/// The programs that held the most, as in "8 cc1plus processes: 900.00 MB (85%)". Processes of one
-/// name count together, since a build's memory is spread over many that each hold little.
+/// Sentences about the programs that held the most. Processes of one name count together, since the
+/// memory of a build is spread over many that each hold little.
 pub(super) fn holders(usage: &Usage) -> Option<String> {
     let peak = usage.summary.max_memory;
     if usage.record.processes.len() < 2 || peak <= 0.0 {
@@ -40,14 +40,9 @@ pub(super) fn holders(usage: &Usage) -> Option<String> {
         if !parts.is_empty() && held(holders) < LEAST_SHARE * peak {
             break;
         }
-        let (largest, most) = holders.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        parts.push(match holders.len() {
-            1 => format!("{}: {}", label(largest), figure(*most)),
-            number => format!(
-                "{number} {name} processes: {}, of which the largest, {}, had {most:.2} MB",
-                figure(held(holders)),
-                label(largest)
-            ),
+        parts.push(match holders[..] {
+            [(only, memory)] => format!("{}: {}", label(only), figure(memory)),
+            _ => format!("{} {name} processes: {}", holders.len(), figure(held(holders))),
         });
     }
     let others: Holders<'_> =
@@ -55,5 +50,12 @@ pub(super) fn holders(usage: &Usage) -> Option<String> {
     if held(&others) >= LEAST_SHARE * peak {
         parts.push(format!("{}: {}", count(others.len(), "other process"), figure(held(&others))));
     }
-    Some(parts.join("; "))
+
+    let mut text = format!("It was held by {}.", parts.join("; "));
+    if let (name, holders @ [_, _, ..]) = programs.first().map(|it| (&it.0, &it.1[..]))? {
+        let (largest, memory) = holders.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        text +=
+            &format!(" The largest {name} process was PID {}, with {memory:.2} MB.", largest.pid);
+    }
+    Some(text)
 }

@@ -9,6 +9,9 @@ use super::figures::Usage;
 use super::peak;
 use crate::usage::{Ending, Process, Record};
 
+/// A longer table begins with the largest processes, which would otherwise be lost among the small.
+const MOST_IN_ORDER_OF_START: usize = 20;
+
 pub(super) fn report(
     usage: &Usage,
     title: &str,
@@ -32,10 +35,14 @@ pub(super) fn report(
     let time = peak_time(usage);
     let mut about_peak = format!("Memory peaked at {peak:.2} MB after {time:.2} s.");
     if let Some(holders) = peak::holders(usage) {
-        about_peak += &format!(" It was held by {holders}.");
+        about_peak += &format!(" {holders}");
     }
     report.paragraph(about_peak);
-    report.table(table(usage, limit));
+    let mut shown = largest(usage, limit);
+    if shown.len() <= MOST_IN_ORDER_OF_START {
+        shown.sort_unstable();
+    }
+    report.table(table_of(usage, shown));
     let processes = usage.record.processes.len();
     if processes > limit {
         report.paragraph(note_on_limit(
@@ -59,7 +66,7 @@ pub(super) fn report(
     report
 }
 
-/// The `limit` processes with the largest share of the memory or of the CPU time, in order of appearance.
+/// The `limit` processes with the largest share of the memory or of the CPU time, the largest first.
 fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
     let processes = &usage.record.processes;
     let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
@@ -71,11 +78,21 @@ fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
     let mut shown: Vec<usize> = (0..processes.len()).collect();
     shown.sort_by(|&a, &b| peaks[b].total_cmp(&peaks[a]));
     shown.truncate(limit);
+    shown
+}
+
+/// The same in order of appearance, as CSV and JSON have them.
+fn largest_in_order(usage: &Usage, limit: usize) -> Vec<usize> {
+    let mut shown = largest(usage, limit);
     shown.sort_unstable();
     shown
 }
 
 pub(super) fn table(usage: &Usage, limit: usize) -> Table {
+    table_of(usage, largest_in_order(usage, limit))
+}
+
+fn table_of(usage: &Usage, processes: Vec<usize>) -> Table {
     let numbers =
         ["Max mem (MB)", "Mean mem (MB)", "CPU (s)", "From (s)", "To (s)", "At peak (MB)"];
     let mut columns = vec![Column::number("PID"), Column::text("Name")];
@@ -83,7 +100,7 @@ pub(super) fn table(usage: &Usage, limit: usize) -> Table {
     let has_arguments = usage.record.processes.iter().any(|process| process.arguments.is_some());
     columns.extend(has_arguments.then(|| Column::text("Arguments")));
     let mut table = Table::new(columns);
-    for index in largest(usage, limit) {
+    for index in processes {
         let process = &usage.record.processes[index];
         let (from, to) = seen(usage, process);
         let numbers = [
@@ -135,7 +152,7 @@ pub(super) fn json(usage: &Usage, limit: usize) -> Value {
         "cpu_wall_ratio": summary.ratio(),
         "samples": record.times.len(),
         "brief_processes": usage.brief_processes,
-        "processes": Value::from_iter(largest(usage, limit).into_iter().map(process)),
+        "processes": Value::from_iter(largest_in_order(usage, limit).into_iter().map(process)),
     })
 }
 

@@ -12,7 +12,8 @@ use crate::console::Console;
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct RecordArgs {
-    /// Show the first N rows of each table; -1 shows all [default: 100, and all in CSV and JSON]
+    /// Show the first N rows of each table; -1 shows all [default: 100 in text, 2000 on a
+    /// page, and all in CSV and JSON]
     #[arg(short, long, value_name = "N", allow_negative_numbers = true, help_heading = "Output")]
     restrict: Option<i64>,
     #[command(flatten)]
