@@ -180,7 +180,7 @@ pub(crate) fn check_patterns_in_part(
 }
 
 fn names_package(pattern: &Pattern, profile: &Profile) -> bool {
-    Packages::of(profile).all().iter().any(|package| pattern.matches_text(&package.name))
+    Packages::of(profile).all().iter().any(|package| pattern.matches_package(&package.name))
 }
 
 /// Whether a run has none of the functions that are in focus.

@@ -1,6 +1,8 @@
 //! The functions of a profile that a pattern matches.
 
-use crate::{Error, FunctionId, Pattern, Profile};
+use std::borrow::Cow;
+
+use crate::{Error, FunctionId, Packages, Pattern, Profile};
 
 impl Pattern {
     /// Whether the pattern matches a function. Whether the names that reports print count depends
@@ -22,7 +24,20 @@ impl Pattern {
             profile.symbols.function_ids().filter(|&it| pattern.matches(profile, it)).collect()
         };
         let as_recorded = matching(self);
-        if as_recorded.is_empty() { matching(&self.widened()) } else { as_recorded }
+        if !as_recorded.is_empty() {
+            as_recorded
+        } else if self.is_of_packages() {
+            self.functions_of_packages(profile)
+        } else {
+            matching(&self.widened())
+        }
+    }
+
+    fn functions_of_packages(&self, profile: &Profile) -> Vec<FunctionId> {
+        let packages = Packages::of(profile);
+        let is_named: Vec<bool> =
+            packages.all().iter().map(|package| self.matches_package(&package.name)).collect();
+        profile.symbols.function_ids().filter(|&it| is_named[packages.index(it)]).collect()
     }
 
     /// By function, whether any of the patterns matches it. Each pattern must match something.
@@ -58,8 +73,19 @@ impl Pattern {
             let by_edits = strsim::normalized_damerau_levenshtein(&wanted, &name);
             if name.contains(&wanted) { 0.6 + 0.4 * by_edits } else { by_edits }
         };
-        let mut near: Vec<(f64, String)> = (profile.symbols.function_ids())
-            .map(|id| (profile.symbols.identity(id).name, profile.label(id)))
+        // Each is a name, and the pattern to suggest for it.
+        let mut candidates: Vec<(&str, Cow<'_, str>)> = Vec::new();
+        let packages = self.is_of_packages().then(|| Packages::of(profile));
+        if let Some(packages) = &packages {
+            for package in packages.all() {
+                candidates.push((&package.name, format!("package:{}", package.name).into()));
+            }
+        } else {
+            for id in profile.symbols.function_ids() {
+                candidates.push((profile.symbols.identity(id).name, profile.label(id)));
+            }
+        }
+        let mut near: Vec<(f64, String)> = (candidates.into_iter())
             .filter(|(_, label)| label.len() <= LONGEST && wanted.len() <= LONGEST)
             .map(|(name, label)| {
                 let by_label = if wanted.contains(':') { likeness(&label) } else { 0.0 };

@@ -7,6 +7,8 @@ use crate::{Error, Identity, base_name, folded_path, is_windows_path, without_lo
 
 /// What reports put where they cut a name.
 const ELLIPSIS: char = '…';
+/// What a pattern starts with to name packages.
+const PACKAGE_PREFIX: &str = "package:";
 
 /// A glob with `*`, `?` and `[…]`, as in Python's `fnmatch`.
 ///
@@ -14,7 +16,8 @@ const ELLIPSIS: char = '…';
 /// lone `:` is also tried on `file:name` and `object:name`, with the whole path and with its last
 /// part, and a pattern with a separator on those and on the paths alone. Against a path from
 /// Windows, either separator and either letter case match. A pattern that selects no function in
-/// these ways is tried on the names that reports print.
+/// these ways is tried on the names that reports print. `package:GLOB` selects every function of the
+/// matching packages.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     glob: Glob,
@@ -22,6 +25,8 @@ pub struct Pattern {
     folded: Option<Glob>,
     /// What is tried on the names that reports print, once the pattern is [widened](Self::widened).
     printed: Option<Glob>,
+    /// For `package:GLOB`, the glob in lower case. Python's SQLAlchemy is imported as `sqlalchemy`.
+    package: Option<Glob>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +75,8 @@ impl Pattern {
         };
         let names_a_place = text.contains(['/', '\\']) || text.replace("::", "").contains(':');
         let folded = if names_a_place { Some(compile(&with_place_folded(text))?) } else { None };
-        Ok(Self { glob: compile(text)?, folded, printed: None })
+        let package = text.strip_prefix(PACKAGE_PREFIX).map(|it| compile(&it.to_lowercase()));
+        Ok(Self { glob: compile(text)?, folded, printed: None, package: package.transpose()? })
     }
 
     /// The same pattern, which also matches the names that reports and pictures print. Where those
@@ -94,6 +100,19 @@ impl Pattern {
                 || (may_have_place
                     && printed::with_places(name, function).iter().any(|it| glob.matches(it)))
         })
+    }
+
+    /// Whether the pattern has the form `package:GLOB`.
+    pub(crate) fn is_of_packages(&self) -> bool {
+        self.package.is_some()
+    }
+
+    /// Whether the pattern names a package, with or without `package:` in front.
+    pub fn matches_package(&self, name: &str) -> bool {
+        match &self.package {
+            Some(glob) => glob.matches(&name.to_lowercase()),
+            None => self.matches_text(name),
+        }
     }
 
     /// The pattern as it was given.

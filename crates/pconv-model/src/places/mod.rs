@@ -162,7 +162,7 @@ impl Ownership {
     /// The origin that the longest matching pattern gives.
     fn overrule(&self, profile: &Profile, function: FunctionId, package: &str) -> Option<Origin> {
         let matching = self.overrules.iter().rfind(|(pattern, _)| {
-            pattern.matches_text(package) || pattern.matches(profile, function)
+            pattern.matches_package(package) || pattern.matches(profile, function)
         });
         matching.map(|&(_, origin)| origin)
     }
@@ -195,7 +195,10 @@ impl Profile {
     /// Whether a pattern names neither a function as it was recorded nor a package.
     fn knows_only_as_printed(&self, pattern: &Pattern) -> bool {
         !self.symbols.function_ids().any(|function| pattern.matches(self, function))
-            && !Packages::of(self).all().iter().any(|package| pattern.matches_text(&package.name))
+            && !Packages::of(self)
+                .all()
+                .iter()
+                .any(|package| pattern.matches_package(&package.name))
     }
 }
 
