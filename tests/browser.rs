@@ -16,6 +16,11 @@ fn call_graph() {
 }
 
 #[test]
+fn call_tree() {
+    run("call-tree");
+}
+
+#[test]
 fn details() {
     run("details");
 }
@@ -23,6 +28,21 @@ fn details() {
 #[test]
 fn explorer() {
     run("explorer");
+}
+
+#[test]
+fn figures() {
+    run("figures");
+}
+
+#[test]
+fn filters() {
+    run("filters");
+}
+
+#[test]
+fn fit() {
+    run("fit");
 }
 
 #[test]
@@ -43,6 +63,11 @@ fn looks() {
 #[test]
 fn records() {
     run("records");
+}
+
+#[test]
+fn place() {
+    run("place");
 }
 
 #[test]

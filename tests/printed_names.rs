@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use pconv::TopOptions;
 use roxmltree::Document;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Run, column, pconv, program, require_tool};
+use crate::support::{Run, column, fixture, pconv, program, require_tool};
 
 const PROFILES: [&str; 12] = [
     "looks/cpp.callgrind.gz",
@@ -90,6 +91,69 @@ fn flags_and_the_pages_search_accept_every_printed_name() {
     }
 }
 
+/// Prints the functions that the page finds for each pattern, and the pattern that it makes for
+/// each of the functions with the most self cost.
+const PATTERNS: &str = r#"
+    import { readFileSync } from "node:fs";
+    import { patternOfFunction } from "./crates/pconv-emit-html/page/pattern.js";
+    import { Profile } from "./crates/pconv-emit-html/page/profile.js";
+    const { data, patterns } = JSON.parse(readFileSync(0, "utf8"));
+    const profile = new Profile(data, null);
+    const described = (index) => [profile.identities()[index].name, profile.identities()[index].line];
+    const found = (query) => profile.all.filter((index) => profile.search(query)[index]).map(described);
+    const { cost } = data.measures[data.firstMeasure].self;
+    const hottest = profile.all.toSorted((a, b) => cost[b] - cost[a]).slice(0, 12);
+    console.log(JSON.stringify({
+        found: patterns.map((pattern) => found(pattern.includes("*") ? pattern : `'${pattern}'`)),
+        made: hottest.flatMap((index) => [false, true].map((isFiltered) => [patternOfFunction(profile, index, isFiltered), described(index)])),
+    }));
+"#;
+
+#[test]
+fn the_page_and_the_flags_select_the_same_functions() {
+    if !require_tool("node") {
+        return;
+    }
+    for (file, more) in [
+        (
+            "truth/lazy.pstats.gz",
+            "*lazy* main.describe package:SQLAlchemy package:s* */sqlalchemy/orm/* base.py:* ~:0:* _[a-c]?[!_]* base:*:__init__",
+        ),
+        ("looks/cpp.callgrind.gz", "std::* libc.so*:* *operator* std::_Rb_tr…"),
+        ("slow-spots/node.cpuprofile.gz", "*:* package:*"),
+        ("slow-spots/go.pb.gz", "runtime.* *.go:main.*"),
+        ("writers/win.cpuprofile", "[cC]:/* *\\*"),
+    ] {
+        let mut patterns = Vec::from_iter(more.split(' ').map(str::to_owned));
+        if !file.starts_with("writers") {
+            patterns.extend(printed_names(file));
+        }
+        let profile = pconv::Profile::open(fixture(file)).unwrap();
+        let selected = |pattern: &str| -> Vec<String> {
+            let options = TopOptions::new().limit(usize::MAX).filter(pattern).unwrap();
+            let functions = profile.top(&options).figures().map(|it| it.functions);
+            let described = functions.unwrap_or_default().into_iter();
+            sorted(described.map(|it| json!([it.function.name, it.function.line])))
+        };
+        let input = json!({"data": run(file, "-t html").page_data(), "patterns": patterns});
+        let node = program("node").args(["--input-type=module", "-e", PATTERNS]);
+        let page = node.stdin(input.to_string()).succeeds().json();
+        for (pattern, found) in patterns.iter().zip(page["found"].as_array().unwrap()) {
+            let found = sorted(found.as_array().unwrap().iter().cloned());
+            assert_eq!(found, selected(pattern), "{pattern} in {file}");
+        }
+        for made in page["made"].as_array().unwrap() {
+            assert_eq!(selected(made[0].as_str().unwrap()), [made[1].to_string()], "{made}");
+        }
+    }
+}
+
+fn sorted(values: impl Iterator<Item = Value>) -> Vec<String> {
+    let mut texts: Vec<String> = values.map(|value| value.to_string()).collect();
+    texts.sort();
+    texts
+}
+
 #[test]
 fn a_printed_name_selects_its_function() {
     let stacks = "main;x.com/cache.(*Cache[go.shape.int]).Put 1\nmain;com.acme.App.clean 2\n\
@@ -112,4 +176,22 @@ fn a_printed_name_selects_its_function() {
     let summary = pconv().words("summary -t json --library * --own cache.(*Cache).Put");
     let summary = summary.stdin(stacks).succeeds().json();
     assert_eq!(column(&summary["own"], "charged"), [&json!(1)]);
+}
+
+#[test]
+fn a_pattern_can_name_packages() {
+    let stacks = "main (/srv/shop/cli.py:1) 1\n\
+                  main (/srv/shop/cli.py:1);get (/v/site-packages/sqlalchemy/orm/base.py:7) 2\n\
+                  main (/srv/shop/cli.py:1);parse (/v/site-packages/sqlparse/engine.py:3) 4\n";
+    let top = |words: &str| pconv().words("top -t json").words(words).stdin(stacks);
+    for (words, total) in [
+        ("--focus package:SQLAlchemy", 2),
+        ("--focus package:sql*", 6),
+        ("--ignore package:sqlparse", 3),
+    ] {
+        assert_eq!(top(words).succeeds().json()["total"], total, "{words}");
+    }
+    let own = top("--own package:sqlparse --mine").succeeds().json();
+    assert_eq!(column(&own["functions"], "self"), [&json!(4), &json!(3)]);
+    top("--hide package:sqlalchmy").exits(1).says("package:sqlalchemy");
 }

@@ -144,6 +144,84 @@ fn the_newest_of_several_workflow_sessions_is_served() {
 }
 
 #[test]
+fn filters_in_the_address_give_what_the_flags_give() {
+    for (input, given, query, flags) in [
+        // A call graph with cycles, whose estimated stacks the server keeps.
+        ("truth/orders.pstats.gz", "", "focus=serialize", "--focus serialize"),
+        (
+            "truth/orders.pstats.gz",
+            "--mine",
+            "hide=label&ignore=package%3Aimportlib",
+            "--mine --hide label --ignore package:importlib",
+        ),
+        // Idle time is set aside before any filter.
+        ("looks/asyncio.pstats.gz", "", "hide=package:asyncio", "--hide package:asyncio"),
+        // A focus takes the place of the given one, and the others add to those given.
+        (
+            "pstats/shop-py3.11.pstats",
+            "--focus=fib --hide=price",
+            "focus=checkout&hide=wrapper",
+            "--focus checkout --hide price --hide wrapper",
+        ),
+    ] {
+        let input = fixture(input);
+        let mut arguments = vec![input.as_path()];
+        arguments.extend(given.split_whitespace().map(Path::new));
+        let server = Server::start(&arguments);
+        let written = |format| pconv().arg(&input).words(flags).args(["-t", format]).succeeds();
+        assert!(server.get(&format!("/?format=json&{query}")) == written("json").text(), "{query}");
+        let data =
+            |page: &str| page.lines().find(|it| it.contains(r#"id="data""#)).unwrap().to_owned();
+        assert!(
+            data(&server.get(&format!("/?{query}"))) == data(written("html").text()),
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_filter_needs_no_file_and_follows_a_new_one() {
+    let scratch = Scratch::new();
+    let file = scratch.write("run", "main;work;read 5\nmain;rest 2\n");
+    let server = Server::start(&[&file]);
+    std::fs::remove_file(&file).unwrap();
+    assert!(server.get("/?focus=work").contains("Total 5 samples"));
+    scratch.write("run", "main;work;read 9\nmain;rest 2\n");
+    server.wait_for("/?focus=work", "Total 9 samples");
+}
+
+#[test]
+fn a_comparison_is_filtered_on_both_sides() {
+    let scratch = Scratch::new();
+    let base = scratch.write("base", "main;work 5\nmain;rest 2\n");
+    let new = scratch.write("new", "main;work 8\nmain;rest 4\n");
+    let server = Server::start(&[&new, Path::new("--base"), &base]);
+    let written = pconv().arg("diff").args([&base, &new]).words("--ignore rest -t json").succeeds();
+    assert_eq!(server.get("/?format=json&ignore=rest"), written.text());
+}
+
+#[test]
+fn patterns_in_the_address_are_bounded_and_stay_text() {
+    let scratch = Scratch::new();
+    let server = Server::start(&[&scratch.write("run", "main;</script><b> 5\nmain;rest 2\n")]);
+    let ask = |query: &str| server.ask(&format!("GET /?{query}"), &server.host);
+    assert_eq!(ask(&"hide=rest&".repeat(32)).0, 200);
+    assert_eq!(ask(&format!("focus={}", "*".repeat(1000))).0, 200);
+    for (query, reason) in [
+        ("hide=rest&".repeat(33), "at most 32 filters"),
+        (format!("focus={}", "*".repeat(1001)), "at most 1000 bytes"),
+        ("ignore=main".to_owned(), "no samples are left"),
+        ("focus=..%2Frun".to_owned(), "../run"),
+        ("focus=%FF".to_owned(), "\u{fffd}"),
+    ] {
+        let (status, body) = ask(&query);
+        assert!(status == 400 && body.contains(reason), "{status} {body}");
+    }
+    let (status, page) = ask("focus=%3C%2Fscript%3E%3Cb%3E");
+    assert!(status == 200 && page.contains("Total 5 samples") && !page.contains("</script><b>"));
+}
+
+#[test]
 fn only_its_own_routes_and_hosts_are_served() {
     let server = Server::start(&[&fixture("cases/f01-recursion.folded")]);
     for (request, host, status) in [

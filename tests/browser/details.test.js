@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { browserTest, fixture, scratch } from "./harness.js";
+import { browserTest, fixture, pconv, scratch } from "./harness.js";
 import { SHOP, isInSight, namesIn, pageOf, press, rowsOf, selection, stacks } from "./pages.js";
 
 const lineNumbers = async (page) => (await page.locator(".lines [id] .line").allTextContents()).map(Number);
@@ -86,4 +86,40 @@ browserTest("a comparison opens with what its text says", async (open) => {
   }
   await press(page, "ArrowDown", "4");
   assert.match(await page.innerText("#absence"), /legacy has no cost in the new profile/);
+});
+
+browserTest("the first screen has the remarks, the slow tests and imports, and the hottest line of pconv summary", async (open) => {
+  const summaryOf = (...args) => JSON.parse(pconv("summary", ...args, "-t", "json"));
+  const cut = fixture("looks/rust-no-frame-pointers.perf.gz");
+  let page = await open(`${pageOf(cut)}#view=flame`);
+  assert.deepEqual(await page.locator("#health li").allTextContents(), summaryOf(cut).health.map(({ message }) => message));
+  assert.match(await page.innerText("#health"), /lost their outer frames/);
+
+  const imports = fixture("looks/black.importtime.txt.gz");
+  page = await open(pageOf(imports));
+  assert.match(await page.innerText(".slowest h2"), /^Slowest imports/);
+  assert.equal((await namesIn(page, "Slowest"))[0], summaryOf(imports).imports[0].module);
+
+  const runner = "pytest_pyfunc_call (/venv/lib/python3.11/site-packages/_pytest/python.py:9)";
+  const test = (name, line, cost) => `${runner};${name} (/srv/shop/test_cart.py:${line}) ${cost}\n`;
+  page = await open(pageOf(stacks(test("test_total", 3, 10) + test("test_total", 4, 60) + test("test_empty", 9, 30))));
+  assert.deepEqual((await rowsOf(page, "Slowest")).map((row) => `${row.name} ${row["%"]}`), ["test_total 70.0%", "test_empty 30.0%"]);
+  assert.equal(await page.textContent(".hot-line"), "Hottest line of test_total: test_cart.py:4 (60.00%)");
+  await page.click("[aria-label=Slowest] .name:has-text('test_empty')");
+  assert.deepEqual(await namesIn(page, "Own code"), ["test_empty"]);
+  await page.click(".hot-line button");
+  assert.match(await page.textContent("#details dl"), /Hottest linetest_cart\.py:9, charged 30 \(30\.00%\)/);
+});
+
+browserTest("a comparison leads to the source of its change, and a trend opens with its steps", async (open) => {
+  const sides = ["base", "new"].map((side) => fixture(`gate/packaging-source/${side}/1.pstats.gz`));
+  const { source } = JSON.parse(pconv("diff", ...sides, "-t", "json")).causes[0];
+  const page = await open(pageOf("diff", ...sides));
+  await page.click("#report li button");
+  assert((await page.textContent("#details .place")).endsWith(`${source.file}:${source.line}`));
+
+  const runs = [100, 101, 99, 100, 300, 301, 299, 300].map((cost) => stacks(`main;work ${cost}000\nmain;rest 50000\n`));
+  const trend = await open(pageOf("trend", ...runs));
+  assert.match(await trend.innerText("#report li"), /^Run 5 .*\n.*work costs more/);
+  assert(await isInSight(trend.locator("#report li")));
 });

@@ -42,6 +42,27 @@ test("the explorer selects, searches, draws each view and goes back", async () =
   }
 });
 
+test("the call tree opens and closes, and callers and callees lead on", async () => {
+  const profile = stacks("main;load;parse;lex 60\nmain;check;parse 30\nmain 10\n");
+  await firefox.open(pageOf(profile));
+  const names = () => firefox.run(() => [...document.querySelectorAll(".call-tree .rows .name")].map((name) => name.textContent));
+  await firefox.type("6");
+  assert.deepEqual(await names(), ["main", "load", "parse", "lex", "check"]);
+  await firefox.click("[aria-expanded=false] .twisty");
+  await firefox.type(KEYS.down);
+  assert.deepEqual(await names(), ["main", "load", "parse", "lex", "check", "parse"]);
+  assert.equal(await firefox.text("#details h2"), "parse");
+
+  await firefox.type("7");
+  assert.match(await firefox.text(".sandwich output"), /90 \(90\.00%\)/);
+  await firefox.type(KEYS.down, KEYS.enter);
+  assert.equal(await firefox.text("#details h2"), "lex");
+  await firefox.type("h");
+  assert.match(await firefox.text("#trail code"), /--hide lex/);
+  await firefox.type("//(/");
+  assert.match(await firefox.text("#absence"), /not a valid regular expression: unterminated/);
+});
+
 test("a flame graph zooms and searches", async () => {
   pconv(stacks("main;parse;read 30\nmain;draw 70\n"), "-o", scratch("run.flame.svg"));
   await firefox.open(`file://${scratch("run.flame.svg")}`);

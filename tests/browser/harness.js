@@ -31,6 +31,7 @@ after(async () => {
 /**
  * A test whose body gets `open(pathOrUrl, pageOptions)`, which gives a Playwright page. It fails
  * if a page logs an error, shows a dialog, or asks for anything but itself or its own server.
+ * That server may refuse a filter, which the browser logs too.
  */
 export function browserTest(name, body) {
   test(name, async () => {
@@ -44,7 +45,9 @@ export function browserTest(name, body) {
       const page = await (await browser()).newPage({ viewport, ...options });
       pages.push(page);
       page.on("pageerror", (error) => problems.push(error.stack));
-      page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+      page.on("console", (message) => {
+        if (message.type() === "error" && !message.text().includes("status of 400")) problems.push(message.text());
+      });
       page.on("dialog", (dialog) => (problems.push("a dialog opened"), dialog.dismiss()));
       page.on("request", (request) => {
         if (!isOwn(new URL(request.url()))) problems.push(`a request for ${request.url()}`);

@@ -54,10 +54,10 @@ async function assertReadable(page, where) {
 
 browserTest("all text has a contrast of 4.5 in every view and theme", async (open) => {
   for (const [address, views] of [
-    [`${pageOf(SHOP, "--source-root", fixture("programs"))}#fn=fib`, "12345"],
-    [`${pageOf(SHOP, "--source-root", fixture("programs"))}#q=spin`, "34"],
+    [`${pageOf(SHOP, "--source-root", fixture("programs"))}#fn=fib`, "1234567"],
+    [`${pageOf(SHOP, "--source-root", fixture("programs"))}#q=spin&filters=focus=fib%0Afocus=main`, "346"],
     [pageOf(SHOP, "-c", "print"), "3"],
-    [`${pageOf("diff", SHOP, SLOWER, "--fail-over", "5")}#fn=render`, "12345"],
+    [`${pageOf("diff", SHOP, SLOWER, "--fail-over", "5")}#fn=render`, "1234567"],
   ]) {
     const page = await open(address);
     for (const view of views) {
@@ -78,7 +78,7 @@ browserTest("no control leaves a phone's screen, and the theme follows the syste
   for (const address of [`${pageOf(SHOP, "--source-root", fixture("programs"))}#fn=fib`, pageOf("diff", SHOP, SLOWER, "--fail-over", "5")]) {
     const page = await open(address, options);
     assert.equal(await page.getAttribute("html", "data-theme"), "dark");
-    for (const view of "12345") {
+    for (const view of "1234567") {
       await press(page, view);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
       for (const control of await page.locator(":is(header, nav, .toolbar) :is(button, input, select):visible").all()) {

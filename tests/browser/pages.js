@@ -1,7 +1,8 @@
 // Makes the pages that tests open, and reads them.
 
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { fixture, pconv, scratch } from "./harness.js";
+import { binary, fixture, pconv, scratch } from "./harness.js";
 
 export const SHOP = fixture("pstats/shop-py3.11.pstats");
 const written = new Map();
@@ -27,6 +28,13 @@ export function stacks(text, name = `${files++}.folded`) {
   return scratch(name);
 }
 
+/** Runs a command that a page shows, in a shell and with more arguments, and returns its standard output. */
+export function runShown(command, folder, ...more) {
+  const script = `pconv() { "$PCONV" "$@"; }; ${command} "$@"`;
+  const options = { cwd: folder, env: { ...process.env, PCONV: binary }, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 };
+  return execFileSync("sh", ["-c", script, "sh", ...more], options);
+}
+
 export async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
@@ -41,9 +49,9 @@ export const selection = (page) => page.textContent("#details h2");
 export const zoomed = (page) => page.locator(".crumbs:visible > :is(button, output)").allTextContents();
 export const absence = (page) => page.textContent("#absence");
 
-/** The boxes that the canvas in view last painted a label on, each with its text and both colours. */
+/** The boxes that the last canvas in view painted a label on, each with its text and both colours. */
 export const painted = (page) =>
-  page.locator("canvas:visible").evaluate(async (canvas) => {
+  page.locator("canvas:visible").last().evaluate(async (canvas) => {
     const context = canvas.getContext("2d");
     const labels = [];
     let fill;

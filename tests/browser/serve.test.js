@@ -68,3 +68,18 @@ browserTest("a server that is suspended draws a notice", async (open) => {
     await page.waitForSelector("#problem", { state: "hidden" });
   });
 });
+
+browserTest("Back finds a namesake whose line has moved", async (open) => {
+  const run = (first) => `main (a.py@1);get (a.py@${first}) 30\nmain (a.py@1);get (a.py@${first + 5}) ${first * 7}\n`;
+  const file = stacks(run(10));
+  await serving(open, [file], async (page) => {
+    await press(page, "2", "ArrowDown");
+    assert.equal(await selection(page), "a.get:15");
+    await page.click(".table .name:has-text('main')");
+    // The other function now has the line that this one had.
+    writeFileSync(file, run(15));
+    await page.waitForSelector("#total:has-text('135')");
+    await page.goBack();
+    assert.equal(await selection(page), "a.get:20");
+  });
+});

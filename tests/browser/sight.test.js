@@ -88,3 +88,30 @@ browserTest("the search finds every name that pconv prints", async (open) => {
   const native = await open(`${pageOf(fixture("callgrind/plain.callgrind"))}#view=functions&q=libc.so`);
   assert((await rowsOf(native, "Functions")).some(({ name }) => name === "malloc"));
 });
+
+browserTest("the search takes the flags' patterns and Python's modules, and names a bad expression", async (open) => {
+  const frame = (name, file) => `main (/srv/app/main.py:1);${name} (${file}:5) 10\n`;
+  const installed = "/venv/lib/python3.11/site-packages";
+  const profile = stacks(
+    frame("describe", "/srv/app/main.py") +
+      frame("describe_all", "/srv/app/report.py") +
+      frame("fetch", `${installed}/django/db/models/query.py`) +
+      frame("_emit_lazyload", `${installed}/sqlalchemy/orm/strategies.py`),
+  );
+  const page = await open(`${pageOf(profile)}#view=functions`);
+  for (const [query, ...names] of [
+    ["django.db.models", "fetch"],
+    ["main.describe", "describe"],
+    ["describe", "describe", "describe_all"],
+    ["'describe'", "describe"],
+    ["*lazy*", "_emit_lazyload"],
+    ["*/django/*", "fetch"],
+    ["package:SQLAlchemy", "_emit_lazyload"],
+    [`${"*e".repeat(60)}*!`],
+    ["/(/"],
+  ]) {
+    await page.fill("#search", query);
+    assert.deepEqual((await namesIn(page, "Functions")).sort(), names, query);
+  }
+  assert.match(await absence(page), /not a valid regular expression: unterminated group/);
+});

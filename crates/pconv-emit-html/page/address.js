@@ -1,18 +1,22 @@
 // What the user chose. It is mirrored in the address, so that links and the back button work, and
 // no other module touches the address or the history.
 
+import { saveScrolls } from "./scrolls.js";
+
 /** @import { Cause, State } from "./types.js" */
 
 export const STATE_KEYS = /** @type {const} */ ([
   "view",
   "event",
   "own",
+  "filters",
   "q",
   "fn",
   "sort",
   "status",
   "picture",
   "stacks",
+  "fold",
   "map",
   "side",
   "zoom",
@@ -51,10 +55,23 @@ let stepping = "";
 /** @type {(cause: Cause) => void} */
 let listener = () => {};
 
-function flush() {
+/**
+ * The entries of the history that were left, by a number that each carries. A browser lets a page
+ * change only the current entry, and keeps only the window's scroll position.
+ * @type {Map<number, {state: State, restoreScrolls: () => void}>}
+ */
+const visited = new Map();
+/** A random number differs from those of the entries from before a reload. */
+let entry = Math.random();
+
+function writeAddress() {
   clearTimeout(pending);
-  if (pending) history.replaceState(null, "", addressOf(state));
   pending = 0;
+  history.replaceState({ entry }, "", addressOf(state));
+}
+
+function noteVisit() {
+  visited.set(entry, { state, restoreScrolls: saveScrolls() });
 }
 
 /**
@@ -66,11 +83,26 @@ export function go(changes, steps = "") {
   const next = { ...state, ...changes };
   if (fragment(next) === fragment(state)) return;
   if (steps && steps === stepping) return amend(changes, "choice");
-  flush();
+  if (pending || history.state?.entry !== entry) writeAddress();
+  noteVisit();
   stepping = steps;
   state = next;
-  history.pushState(null, "", addressOf(state));
+  entry = Math.random();
+  history.pushState({ entry }, "", addressOf(state));
   listener("choice");
+}
+
+/** Makes the next small step start a new entry of the history, so that Back returns to this state. */
+export function endSteps() {
+  stepping = "";
+}
+
+/**
+ * Changes the states that the back and forward buttons return to.
+ * @param {(state: State) => Partial<State>} changesOf
+ */
+export function amendVisited(changesOf) {
+  for (const visit of visited.values()) visit.state = { ...visit.state, ...changesOf(visit.state) };
 }
 
 /**
@@ -81,7 +113,7 @@ export function go(changes, steps = "") {
 export function amend(changes, cause) {
   state = { ...state, ...changes };
   clearTimeout(pending);
-  pending = setTimeout(flush, REPLACE_DELAY_MS);
+  pending = setTimeout(writeAddress, REPLACE_DELAY_MS);
   listener(cause);
 }
 
@@ -96,7 +128,12 @@ export function onStateChange(changed) {
     clearTimeout(pending);
     pending = 0;
     stepping = "";
-    state = readAddress();
-    listener("history");
+    noteVisit();
+    entry = history.state?.entry ?? Math.random();
+    const visit = visited.get(entry);
+    state = visit?.state ?? readAddress();
+    writeAddress();
+    listener(visit ? "return" : "history");
+    visit?.restoreScrolls();
   });
 }

@@ -25,7 +25,7 @@ export class CallList {
     this.listed = listed;
     this.title = listed === "caller" ? "Callers" : "Callees";
     this.grid = new Grid(this.title, false);
-    this.element = el("div", { class: "calls" }, this.grid.element, this.#note);
+    this.element = el("div", { class: "calls", "data-repeats": "" }, this.grid.element, this.#note);
   }
 
   /** @param {Scene} scene */

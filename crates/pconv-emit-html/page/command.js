@@ -1,5 +1,6 @@
 // The flags with which the command gives the figures that the page shows.
 
+import { literalGlob } from "./glob.js";
 import { overlap, parseRange, rangeText } from "./range.js";
 import { keyOfLabel } from "./selection.js";
 
@@ -43,15 +44,24 @@ export function rangeOfPage({ flags }) {
 }
 
 /**
+ * `--event`, unless the profile has no other.
+ * @param {Scene} scene
+ * @returns {Flag[]}
+ */
+export function eventFlags({ profile: { data }, measure }) {
+  return data.recipe.namesEvent || data.measures.length > 1 ? [["event", measure.name]] : [];
+}
+
+/**
  * The flags that give a scene's figures with `pconv top INPUT`, quoted for a POSIX shell.
  * @param {Scene} scene
  * @param {Flag[]} [more]
  * @param {Pick} [pick] By default the one that the scene's figures follow, if they follow any.
  */
-export function flagsOf({ profile, measure }, more = [], pick = profile.pick) {
-  const { recipe, measures } = profile.data;
-  /** @type {Flag[]} */
-  const flags = recipe.namesEvent || measures.length > 1 ? [["event", measure.name]] : [];
+export function flagsOf(scene, more = [], pick = scene.profile.pick) {
+  const { profile } = scene;
+  const { recipe } = profile.data;
+  const flags = eventFlags(scene);
   flags.push(...(pick ? narrowed(recipe, pick) : recipe.flags));
   if (profile.isOwnCode && !flags.some(([name]) => name === "mine")) flags.push(["mine", null]);
   return flagsText([...flags, ...more]);
@@ -69,13 +79,12 @@ function narrowed(recipe, { range, threads, labels }) {
   const isReplaced = (/** @type {Flag} */ [name, value]) =>
     (name === "time" && range) || (name === "thread" && threads.length > 0) || (name === "label" && keys.includes(keyOfLabel(value ?? "")));
   const flags = recipe.flags.filter((flag) => !isReplaced(flag));
-  const literal = (/** @type {string} */ text) => text.replace(/[*?[]/g, "[$&]");
   if (range) flags.push(["time", rangeText(overlap(range, rangeOfPage(recipe) ?? range))]);
   // A name with its id or its process is taken as it is, and anything else as a pattern.
-  for (const name of threads) flags.push(["thread", /\)$|: /.test(name) ? name : literal(name)]);
+  for (const name of threads) flags.push(["thread", /\)$|: /.test(name) ? name : literalGlob(name)]);
   for (const label of labels) {
     const key = keyOfLabel(label);
-    flags.push(["label", key + literal(label.slice(key.length))]);
+    flags.push(["label", key + literalGlob(label.slice(key.length))]);
   }
   return flags;
 }

@@ -31,7 +31,12 @@ causes: Array<number>,
 /**
  * Whether the whole profile got "worse" or "better", or is the "same".
  */
-trend: string, };
+trend: string,
+/**
+ * The colours of changes in even steps, from a cost that is gone to one that is new. The page
+ * needs them for the frames that it merges.
+ */
+palette: Array<number>, };
 
 /**
  * A column of costs. A row has none if, say, its function is not on this side of a comparison.
@@ -93,9 +98,17 @@ export type Functions = { label: Array<string>,
  */
 shorter: Array<Array<Form>>,
 /**
- * The recorded name, where the label leaves out some of it.
+ * The name without the module, place or signature that the label may have.
  */
-fullName: { [key in number]: string }, file: Array<number | null>, line: Array<number | null>,
+shortName: Array<Form>,
+/**
+ * The recorded name, where that differs from the short one.
+ */
+fullName: { [key in number]: string },
+/**
+ * Whether patterns know every function by Python's `stem:line:name`, whatever its file's ending.
+ */
+isPython: boolean, file: Array<number | null>, line: Array<number | null>,
 /**
  * Empty if no function has one.
  */
@@ -130,6 +143,11 @@ nodes: Array<number | null>,
  * The nodes at the ends of `edge0`, `edge1`, …
  */
 edges: Array<[number, number]>, };
+
+/**
+ * The line of a function that is charged with the most.
+ */
+export type HotLine = { file: number | null, line: number, charged: number, exact: boolean, };
 
 /**
  * File, line, self cost, total if it is known, and 1 if the total is an estimate or 2 if both are.
@@ -212,6 +230,10 @@ afterGap: Array<number>, };
  * gives the flags that print its figures.
  */
 export type Recipe = {
+/**
+ * The inputs, as a command would name them.
+ */
+inputs: Array<string>,
 /**
  * Each flag's name without its dashes, and its value if it takes one. `--event` is not among them.
  */
@@ -317,11 +339,32 @@ locations: Array<[number, number | null, number]>, };
  */
 export type Scale = { divisor: number, factor: number, sizes: Array<[number, string]>, zero: string, };
 
+/**
+ * The table of tests or imports, worded as `pconv summary` prints it.
+ */
+export type Slowest = { heading: string,
+/**
+ * The heading of each column, and whether it holds figures.
+ */
+columns: Array<[string, boolean]>, rows: Array<Array<string>>, };
+
 export type SummaryData = {
+/**
+ * What the recording cannot show, a sentence each.
+ */
+health: Array<string>,
+/**
+ * The slowest tests or imports, where they are what the profile is about.
+ */
+slowest: Slowest | null,
 /**
  * Charged costs. Empty where the stacks do not show own code.
  */
-own: Ranking, hotPath: Ranking, packages: Array<PackageRow>, };
+own: Ranking,
+/**
+ * By own function.
+ */
+hotLines: { [key in number]: HotLine }, hotPath: Ranking, packages: Array<PackageRow>, };
 
 /**
  * Columns by node, in preorder. Node 0 is the root.
@@ -331,6 +374,11 @@ export type TreeData = { depth: Array<number>,
  * A function, or `-1 - n` for `groups[n]`.
  */
 item: Array<number>, groups: Array<string>, weights: Weights,
+/**
+ * By node, the cost of its children that were too narrow to keep. Only a top-down tree of one
+ * profile has it, and only if there are such.
+ */
+leftOut: Array<number>,
 /**
  * These three are only in a comparison.
  */

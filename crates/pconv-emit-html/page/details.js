@@ -1,9 +1,10 @@
 // The panel of the selected function: its figures, callers, callees and lines.
 
+import { Actions } from "./actions.js";
 import { go } from "./address.js";
 import { CallList } from "./calls.js";
-import { button, el, morph } from "./dom.js";
-import { figureList, functionFigures } from "./figures.js";
+import { breakable, button, el, morph } from "./dom.js";
+import { figureList, functionFigures, hotLineFigure } from "./figures.js";
 import { onKeys } from "./keys.js";
 import { goToLine, lineTables } from "./lines.js";
 
@@ -13,12 +14,14 @@ const KEY_RESIZE = 40;
 
 export class Details {
   #summary = el("div");
+  actions = new Actions();
   #lists = { caller: new CallList("caller"), callee: new CallList("callee") };
   #lines = el("div");
   element = el(
     "aside",
     { id: "details", class: "scrolls", "aria-label": "Selected function" },
     el("div", { class: "summary" }, button("×", "Close (Esc)", () => go({ fn: "" })), this.#summary),
+    this.actions.element,
     this.#lists.caller.element,
     this.#lists.callee.element,
     this.#lines,
@@ -49,15 +52,16 @@ export class Details {
     const before = this.#scene;
     this.#scene = scene;
     this.element.hidden = this.handle.hidden = selected < 0;
+    this.actions.show(scene);
     if (selected < 0 || (before?.selected === selected && before.measure === measure)) return;
 
     const { object, fullName } = profile.data.functions;
     const places = new Set([fullName[selected], profile.places[selected], profile.path(object[selected])]);
     const [packageName, origin] = profile.packageOf(selected);
     const summary = [
-      el("h2", {}, profile.labels[selected]),
-      ...[...places].filter(Boolean).map((place) => el("p", { class: "place" }, place)),
-      figureList([...functionFigures(scene, selected), ["Package", `${packageName} (${origin})`]]),
+      el("h2", {}, ...breakable(profile.labels[selected])),
+      ...[...places].filter(Boolean).map((place) => el("p", { class: "place" }, ...breakable(place))),
+      figureList([...functionFigures(scene, selected), ...hotLineFigure(scene, selected), ["Package", `${packageName} (${origin})`]]),
     ];
     morph(this.#summary, el("div", {}, ...summary));
     // In a newer version of the profile the panel stays where it was scrolled to.

@@ -37,6 +37,16 @@ export function button(text, title, action) {
 }
 
 /**
+ * A name or path that may go on in the next line after each of its separators. Without these marks a
+ * browser breaks it wherever the line ends, even inside a number.
+ * @param {string} text
+ */
+export function breakable(text) {
+  const parts = text.split(/(?<=[/\\_]|\.(?!\d)|:(?![:\d]))/);
+  return parts.flatMap((part, at) => (at ? [el("wbr"), part] : [part]));
+}
+
+/**
  * Makes `old` like `fresh` with as few changes as it can, so that scroll positions and the focus stay.
  * @param {Element} old
  * @param {Element} fresh

@@ -42,7 +42,9 @@ export class DrawingWindow {
       // A newer version of the same graph keeps its place in the window.
       const choiceOf = (/** @type {Scene} */ { state }, /** @type {Graph} */ { id }) => [state.event, state.own, id].join();
       const isSameChoice = before !== undefined && choiceOf(before.scene, before.drawing.graph) === choiceOf(scene, graph);
-      this.#viewport.show(drawing.svg, isSameChoice);
+      // An overview is made to be seen whole. Any other graph may be too large for that.
+      const costliest = graph.threshold === null ? undefined : drawing.nodes[graph.nodes.indexOf(this.#byTotal()[0])];
+      this.#viewport.show(drawing.svg, isSameChoice, costliest);
     }
     light(drawing, graph.nodes.indexOf(scene.selected), scene.matches);
   }
@@ -57,12 +59,18 @@ export class DrawingWindow {
     return box && { scroll: () => this.#viewport.reveal(box) };
   }
 
+  /** The functions that have a box, the largest total first. */
+  #byTotal() {
+    if (!this.#shown) return [];
+    const size = (/** @type {number} */ index) => Math.abs(this.#shown?.scene.measure.totals.cost[index] ?? 0);
+    return this.#shown.drawing.graph.nodes.filter((index) => index !== null).sort((a, b) => size(b) - size(a));
+  }
+
   /** Goes through the boxes by falling total, so that the keyboard alone can reach each. */
   #selectNext() {
     if (!this.#shown) return;
-    const { profile, measure, selected } = this.#shown.scene;
-    const size = (/** @type {number} */ index) => Math.abs(measure.totals.cost[index] ?? 0);
-    const drawn = this.#shown.drawing.graph.nodes.filter((index) => index !== null).sort((a, b) => size(b) - size(a));
+    const { profile, selected } = this.#shown.scene;
+    const drawn = this.#byTotal();
     if (drawn.length) go({ fn: profile.keyOf(drawn[(drawn.indexOf(selected) + 1) % drawn.length]) }, "boxes");
   }
 

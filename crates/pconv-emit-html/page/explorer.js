@@ -1,9 +1,10 @@
 // The explorer: turns the state into a scene, and hands it to the header, the view and the details.
 
 import { ignoreSecondClicks } from "../../pconv-emit-svg/scripts/clicks.js";
-import { amend, currentState, go, onStateChange } from "./address.js";
+import { amend, amendVisited, currentState, go, onStateChange } from "./address.js";
 import { Details } from "./details.js";
 import { byId } from "./dom.js";
+import { FILTERS, queryOf, undoStep } from "./filters.js";
 import { Header } from "./header.js";
 import { onKeys, startKeys } from "./keys.js";
 import { followServer } from "./live.js";
@@ -14,12 +15,18 @@ import { SelectionBar } from "./selection-bar.js";
 import { keepInSight } from "./sight.js";
 import { startTheme } from "./theme.js";
 import { hideTooltip } from "./tooltip.js";
+import { Trail } from "./trail.js";
+import { CommandLine, commandOfView } from "./view-command.js";
 import { VIEWS } from "./views.js";
 
-/** @import { Profile } from "./profile.js" */
+/** @import { Update } from "./live.js" */
 /** @import { Cause, Scene } from "./types.js" */
 
 let whole = readProfile(document);
+/** The filters that the server has applied to it. */
+let appliedQuery = "";
+/** The filters of the profile in which the state's keys name functions. Filters can change a key. */
+let queryOfKeys = queryOf(currentState());
 
 const offeredViews = () => VIEWS.filter(({ isOffered }) => isOffered?.(currentProfile()) ?? true);
 const currentProfile = () => (currentState().own && whole.own) || whole;
@@ -30,6 +37,8 @@ const focusView = () => currentView().mainPart.focus({ preventScroll: true });
 const header = new Header(currentView, focusView);
 const details = new Details();
 const selectionBar = new SelectionBar();
+const trail = new Trail();
+const commandLine = new CommandLine();
 
 /** @returns {Scene} */
 function currentScene() {
@@ -48,30 +57,61 @@ function currentScene() {
 function render(cause) {
   const scene = currentScene();
   const view = currentView();
+  const focused = document.activeElement;
   if (cause !== "update") hideTooltip();
   header.show(scene, offeredViews(), whole.own !== null);
   selectionBar.show(scene, currentRow().followsSamples ?? false, currentRow().id === "timeline");
+  trail.show(scene, appliedQuery);
+  commandLine.show(commandOfView(scene, currentRow().id));
   for (const each of VIEWS) each.view.element.hidden = each.view !== view;
   // The panel comes first, since the view takes the room that it leaves.
   details.show(scene);
   view.show(scene);
   keepInSight(view, scene, cause);
+  // A control that goes away, such as the panel's ×, hands the focus to the view.
+  const hasFocus = document.activeElement !== document.body && document.activeElement?.getClientRects().length;
+  if (focused !== document.body && !hasFocus) focusView();
+}
+
+/** @param {Cause} cause */
+function stateChanged(cause) {
+  if (cause === "choice") queryOfKeys = appliedQuery;
+  else if (cause === "return" || cause === "history") queryOfKeys = queryOf(currentState());
+  render(cause);
+  askServer();
 }
 
 /**
- * Takes over a newer profile, in which the selection and the zoom may have other names.
- * @param {Profile} newer
- * @param {(number | null)[] | undefined} successors By function of the old profile, what it has become.
+ * Takes over a newer or otherwise filtered profile, in which the selection and the zoom may have other names.
+ * @param {Update} arrived
  */
-function update(newer, successors) {
+function update({ page, query, successors }) {
   const older = whole;
+  const newer = readProfile(page);
   const rename = (/** @type {string} */ key) => {
-    const successor = successors?.[older.find(key)] ?? -1;
+    const index = older.find(key);
+    if (index < 0) return key;
+    const successor = successors ? (successors[index] ?? -1) : newer.counterpartOf(older, index);
     return successor < 0 ? key : newer.keyOf(successor);
   };
+  const hasSameFilters = query === appliedQuery;
+  const hasOlderKeys = queryOfKeys === appliedQuery;
   whole = newer;
+  appliedQuery = queryOfKeys = query;
+  if (hasSameFilters) amendVisited((state) => (queryOf(state) === query ? { fn: rename(state.fn) } : {}));
+
   const { fn, zoom } = currentState();
-  amend({ fn: rename(fn), zoom: currentView().zoomIn?.(currentScene(), rename) ?? zoom }, "update");
+  const renamed = hasOlderKeys ? { fn: rename(fn), zoom: zoom && (currentView().zoomIn?.(currentScene(), rename) ?? zoom) } : {};
+  amend(renamed, hasSameFilters ? "update" : "sight");
+}
+
+/**
+ * @param {string} query
+ * @param {string} reason
+ */
+function refused(query, reason) {
+  trail.refused(query, reason);
+  render("update");
 }
 
 function listen() {
@@ -94,6 +134,8 @@ function listen() {
     "[": () => details.focus("caller"),
     "]": () => details.focus("callee"),
     "?": () => help.showModal(),
+    ...Object.fromEntries([...FILTERS].map(([flag, { key }]) => [key, () => details.actions.filterFunction(flag)])),
+    u: undoStep,
     o: () => whole.own && byId("own").click(),
     t: () => byId("theme").click(),
     Escape: () => {
@@ -109,12 +151,14 @@ function listen() {
 }
 
 byId("views").prepend(...VIEWS.map(({ view }) => view.element));
-byId("panes").before(selectionBar.element);
+byId("panes").before(trail.element, selectionBar.element);
 byId("panes").append(details.handle, details.element);
+byId("command").append(commandLine.element);
 byId("blocked").remove();
 byId("explorer").hidden = false;
 startTheme(() => render("update"));
-onStateChange(render);
+onStateChange(stateChanged);
 listen();
+const askServer = followServer(update, () => queryOf(currentState()), refused);
 render("choice");
-followServer((page, successors) => update(readProfile(page), successors));
+askServer();

@@ -27,8 +27,8 @@ export function flameLayout(tree, zoom, fullWidth) {
   return boxes;
 }
 
-export function flameView() {
-  const direction = new Switch(
+export function directionSwitch() {
+  return new Switch(
     "Direction",
     "stacks",
     [
@@ -37,7 +37,16 @@ export function flameView() {
     ],
     { zoom: "" },
   );
-  return new TreeView("Flame graph", flameLayout, direction, ({ measure, state }) =>
-    state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown,
-  );
+}
+
+/**
+ * The frames in the direction that the user chose.
+ * @param {import("./types.js").Scene} scene
+ */
+export function stacksOf({ measure, state }) {
+  return state.stacks === "bottom-up" ? measure.bottomUp : measure.topDown;
+}
+
+export function flameView() {
+  return new TreeView("Flame graph", flameLayout, directionSwitch(), stacksOf);
 }

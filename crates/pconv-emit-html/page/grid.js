@@ -17,7 +17,8 @@ import { onKeys } from "./keys.js";
  * @property {(row: number) => string} [title]
  * @property {(row: number) => number | null} [bar] The share of the cell to fill.
  * @property {(row: number) => number | null} [trend] Above zero for worse, below for better.
- * @property {boolean} [optional] Left out where the table is narrow. Other columns make it scroll sideways.
+ * @property {number} [leastWidth] For text that needs more room than most.
+ * @property {boolean} [optional] Where the table is narrow, it is left out before the others.
  */
 
 /**
@@ -29,11 +30,12 @@ import { onKeys } from "./keys.js";
  * @property {string} empty What to say when there are no rows.
  * @property {(row: number, isStep: boolean) => void} choose
  * @property {{id: string, ascending: boolean, change: (column: Column) => void}} [sorting]
+ * @property {(row: number) => Record<string, string>} [attributes] More attributes of a row.
+ * @property {(row: number, target: Element) => boolean} [press] Takes a click on a control in a row, and says whether it did.
  */
 
 /** As `--row` in explorer.css. */
 const ROW_HEIGHT = 21;
-const KEY_SCROLL = 80;
 const SPARE_ROWS = 20;
 /** Pixels around a number: the cell's padding, and some for numbers that were not measured. */
 const CELL_PADDING = 20;
@@ -43,9 +45,8 @@ const TEXT_WIDTHS = new Map([
   ["name", 260],
   ["path", 180],
 ]);
-const NAME_SLACK = 120;
-/** In a narrow table, a text column makes do with this share of its width. */
-const LEAST_TEXT_SHARE = 0.34;
+/** A text column is cut down to this before a column is left out. */
+const LEAST_TEXT_WIDTH = 150;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (el("canvas").getContext("2d"));
 
@@ -56,22 +57,24 @@ export class Grid {
   #body = el("div", { class: "rows", role: "rowgroup" });
   /** @type {Column[]} */
   #columns = [];
-  /** The position of the keyboard in the rows. */
+  /** The position of the keyboard in the rows. It stays when the selection is cleared. */
   #cursor = -1;
 
   /**
    * @param {string} name
    * @param {boolean} choosesOnStep Whether arrow keys choose a row, or leave that to Enter.
+   * @param {import("./keys.js").Actions} moreKeys
    */
-  constructor(name, choosesOnStep = true) {
+  constructor(name, choosesOnStep = true, moreKeys = {}) {
     const attributes = { class: "grid", role: "grid", tabindex: "0", "aria-label": name };
     this.element = el("div", attributes, this.#head, this.#body);
     this.choosesOnStep = choosesOnStep;
     this.element.addEventListener("scroll", () => this.#fill());
     new ResizeObserver(() => this.#arrange()).observe(this.element);
-    this.#body.addEventListener("click", ({ clientY }) => {
+    this.#body.addEventListener("click", ({ clientY, target }) => {
       this.#cursor = Math.floor((clientY - this.#body.getBoundingClientRect().top) / ROW_HEIGHT);
-      this.#choose(false);
+      const row = this.cursorRow;
+      if (row !== undefined && !this.#content.press?.(row, /** @type {Element} */ (target))) this.#choose(false);
     });
     const page = () => Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2;
     onKeys(this.element, {
@@ -81,23 +84,39 @@ export class Grid {
       PageUp: () => this.#step(-page()),
       End: () => this.#step(Infinity),
       Home: () => this.#step(-Infinity),
-      ArrowLeft: () => this.element.scrollBy(-KEY_SCROLL, 0),
-      ArrowRight: () => this.element.scrollBy(KEY_SCROLL, 0),
       Enter: () => this.#choose(false),
+      ...moreKeys,
     });
   }
 
   /** @param {GridContent} content */
   show(content) {
     const isNewSubject = content.subject !== this.#content.subject;
+    const stays = content.selected < 0 && !isNewSubject;
+    const row = stays ? (this.cursorRow ?? -1) : content.selected;
     this.#content = content;
-    if (this.choosesOnStep) this.#cursor = content.rows.indexOf(content.selected);
+    if (this.choosesOnStep) this.#cursor = content.rows.indexOf(row);
     else this.#cursor = isNewSubject ? 0 : Math.min(this.#cursor, content.rows.length - 1);
     this.element.setAttribute("aria-rowcount", `${content.rows.length + 1}`);
     this.#body.style.height = `${Math.max(1, content.rows.length) * ROW_HEIGHT}px`;
     if (isNewSubject) this.element.scrollTop = 0;
     this.#arrange();
-    if (isNewSubject) this.#head.querySelector("[aria-sort]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  /**
+   * The row that the keyboard is on.
+   * @returns {number | undefined}
+   */
+  get cursorRow() {
+    return this.#content.rows[this.#cursor];
+  }
+
+  /**
+   * Moves the keyboard to a row, as arrow keys would.
+   * @param {number} row
+   */
+  stepTo(row) {
+    this.#step(this.#content.rows.indexOf(row) - this.#cursor);
   }
 
   /**
@@ -137,28 +156,24 @@ export class Grid {
     if (this.element.scrollHeight <= this.element.clientHeight) this.#body.children[position]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** Gives numbers the width that they need and text the rest, and drops what does not fit. */
+  /**
+   * Gives numbers the width that they need and text the rest, and leaves out what does not fit. A
+   * table that scrolled sideways would cut a figure at its edge, and the rest would read as a smaller one.
+   */
   #arrange() {
     const { columns, rows, sorting } = this.#content;
     ruler.font = `13px ${getComputedStyle(this.element).fontFamily}`;
     const widths = new Map(columns.map((column) => [column, neededWidth(column, rows, sorting !== undefined)]));
-    let excess = [...widths.values()].reduce((sum, width) => sum + width, -this.element.clientWidth);
-    // Names are cut somewhat before a column goes.
-    excess -= NAME_SLACK;
-    for (const [column, width] of [...widths].reverse()) {
-      if (excess > 0 && column.optional && widths.delete(column)) excess -= width;
+    const leastWidth = (/** @type {Column} */ column) => (TEXT_WIDTHS.has(column.kind) ? (column.leastWidth ?? LEAST_TEXT_WIDTH) : (widths.get(column) ?? 0));
+    let excess = columns.reduce((sum, column) => sum + leastWidth(column), -this.element.clientWidth);
+    for (const column of inOrderOfLeaving(columns, sorting?.id)) {
+      if (excess <= 0) break;
+      excess -= leastWidth(column);
+      widths.delete(column);
     }
     this.#columns = [...widths.keys()];
-    let leastWidth = 0;
-    const tracks = [];
-    for (const [{ kind }, width] of widths) {
-      const isText = TEXT_WIDTHS.has(kind);
-      const least = isText ? Math.min(width, LEAST_TEXT_SHARE * this.element.clientWidth) : width;
-      tracks.push(isText ? `minmax(${least}px, ${width}fr)` : `${width}px`);
-      leastWidth += least;
-    }
+    const tracks = [...widths].map(([{ kind }, width]) => (TEXT_WIDTHS.has(kind) ? `minmax(0, ${width}fr)` : `${width}px`));
     this.element.style.setProperty("--columns", tracks.join(" "));
-    this.element.style.setProperty("--least-width", `${leastWidth}px`);
     const focused = [...this.#head.children].findIndex((heading) => heading.contains(document.activeElement));
     this.#head.replaceChildren(...this.#columns.map((column) => this.#heading(column)));
     this.#head.children[focused]?.querySelector("button")?.focus({ preventScroll: true });
@@ -186,6 +201,7 @@ export class Grid {
         role: "row",
         "aria-rowindex": `${first + offset + 2}`,
         "aria-selected": `${row === selected}`,
+        ...this.#content.attributes?.(row),
       };
       return el("div", attributes, ...this.#columns.map((column) => cellOf(column, row)));
     });
@@ -194,6 +210,18 @@ export class Grid {
     this.#body.style.paddingTop = `${first * ROW_HEIGHT}px`;
     this.#body.replaceChildren(...(rows.length ? shown : [el("div", { class: "empty" }, empty)]));
   }
+}
+
+/**
+ * The columns that a narrow table does without: the optional ones, and then the others from the last.
+ * The names, the first figure and the column that it is sorted by always stay.
+ * @param {Column[]} columns
+ * @param {string | undefined} sortedId
+ */
+function inOrderOfLeaving(columns, sortedId) {
+  const firstFigure = columns.find(({ kind }) => !TEXT_WIDTHS.has(kind));
+  const others = columns.filter((column) => column.kind !== "name" && column !== firstFigure && column.id !== sortedId).reverse();
+  return [...others.filter(({ optional }) => optional), ...others.filter(({ optional }) => !optional)];
 }
 
 /**
@@ -208,7 +236,8 @@ function neededWidth(column, rows, sorts) {
   const size = (/** @type {number} */ row) => Math.abs(Number(column.value(row)));
   const largest = rows.length ? [rows.reduce((a, b) => (size(b) > size(a) ? b : a))] : [];
   const texts = [sorts ? `${column.heading} ▾▾` : `${column.heading} `, ...[...largest, ...rows.slice(0, MEASURED_ROWS)].map(column.text)];
-  return Math.ceil(Math.max(...texts.map((text) => ruler.measureText(text).width)) + CELL_PADDING);
+  // In the page every digit is as wide as a zero.
+  return Math.ceil(Math.max(...texts.map((text) => ruler.measureText(text.replace(/\d/g, "0")).width)) + CELL_PADDING);
 }
 
 /**

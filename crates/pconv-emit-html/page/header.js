@@ -1,7 +1,7 @@
 // The two bars above the view: the total, the event, the tabs and the search.
 
-import { currentState, go } from "./address.js";
-import { byId, setOptions } from "./dom.js";
+import { currentState, endSteps, go } from "./address.js";
+import { byId, el, morph, setOptions } from "./dom.js";
 import { counted, formatCount } from "./format.js";
 import { onKeys } from "./keys.js";
 import { foundFunctions, matchesInOrder } from "./search.js";
@@ -16,6 +16,8 @@ export class Header {
   #tabs = new Switch("View", "view", VIEWS.map(({ id, name }) => [id, name, ""]));
   /** @type {Scene | undefined} */
   #scene;
+  /** Whether the last edit of the search added to its end. */
+  #wasExtended = false;
 
   /**
    * @param {() => View} currentView
@@ -25,7 +27,8 @@ export class Header {
     byId("tabs").append(this.#tabs.element);
     byId("own").addEventListener("click", () => go({ own: currentState().own ? "" : "1", zoom: "" }));
     this.#events.addEventListener("change", () => go({ event: this.#events.value }));
-    this.#search.addEventListener("input", () => go({ q: this.#search.value }, "typing"));
+    this.#search.addEventListener("input", () => this.#typed());
+    this.#search.addEventListener("blur", endSteps);
     onKeys(this.#events, { Escape: focusView });
     onKeys(this.#search, {
       Enter: ({ shiftKey }) => this.#selectMatch(currentView(), shiftKey ? -1 : 1),
@@ -49,7 +52,11 @@ export class Header {
     byId("title").textContent = byId("title").title = title;
     byId("total").textContent = measure.headline;
     byId("total").className = measure.change?.trend ?? "";
-    byId("facts").textContent = byId("facts").title = [...measure.facts, ...facts].join(" · ");
+    // The profiled command may be of any length, so it is cut. The facts that have figures never are.
+    const others = facts.map((fact) => el("span", { class: "long", title: fact }, fact));
+    byId("facts").replaceChildren(...measure.facts.map((fact) => el("span", {}, fact)), ...others);
+    const remarks = (measure.summary?.health ?? []).map((remark) => el("li", {}, remark));
+    morph(byId("health"), el("ul", { id: "health" }, ...remarks));
     byId("own").hidden = !hasOwnCode;
     byId("own").setAttribute("aria-pressed", `${hasOwnCode && state.own !== ""}`);
     const events = measures.map(({ name, description }) => /** @type {[string, string]} */ ([name, description]));
@@ -62,8 +69,18 @@ export class Header {
     });
     this.#tabs.show(state);
     if (this.#search.value !== state.q) this.#search.value = state.q;
+    this.#search.setAttribute("aria-invalid", `${Boolean(profile.found(state.q)?.problem)}`);
     const all = counted(profile.listed.length, "function");
     byId("found").textContent = matches ? `${formatCount(foundFunctions(scene).length)} of ${all}` : all;
+  }
+
+  /** A search gets its own entry in the history once the user erases it or types over it. */
+  #typed() {
+    const q = this.#search.value;
+    const isExtended = q.startsWith(currentState().q);
+    if (this.#wasExtended && !isExtended) endSteps();
+    this.#wasExtended = isExtended;
+    go({ q }, "typing");
   }
 
   focusSearch() {

@@ -7,27 +7,69 @@ const POLL_MS = 500;
 const STATUS_TIMEOUT_MS = 3000;
 const PAGE_TIMEOUT_MS = 60_000;
 
-/**
- * Does nothing in a page that was written to a file.
- * @param {(page: Document, successors?: (number | null)[]) => void} update Takes over the content of a
- *   newer page of this kind. `successors` has, by function of this page, its number in that one.
- */
-export function followServer(update) {
-  let { version } = document.body.dataset;
-  if (version === undefined) return;
-  const banner = byId("problem");
+/** Whether the page comes from `pconv serve`, and not from a file. */
+export const isServed = document.body.dataset.version !== undefined;
 
-  async function takeOver() {
-    const html = await (await fetch(".", { signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) })).text();
+/**
+ * A page that the server has sent.
+ * @typedef {object} Update
+ * @property {Document} page
+ * @property {string} query The filters that it has.
+ * @property {(number | null)[]} [successors] By function of the page before, its number in this one.
+ */
+
+/**
+ * Fetches the page anew when the files change, or when other filters are wanted. Does nothing in a
+ * page that was written to a file.
+ * @param {(update: Update) => void} update Takes over the content of another page of this kind.
+ * @param {() => string} wantedQuery
+ * @param {(query: string, reason: string) => void} refused
+ * @returns {() => void} To be called when `wantedQuery` may have changed.
+ */
+export function followServer(update, wantedQuery = () => "", refused = () => {}) {
+  if (!isServed) return () => {};
+  const banner = byId("problem");
+  let shown = { version: document.body.dataset.version, query: "" };
+  let latestVersion = shown.version;
+  /** What was last asked for. A request that the server refused is not made again and again. */
+  let asked = shown;
+  let isFetching = false;
+
+  /** @param {typeof shown} wanted */
+  async function takeOver({ version, query }) {
+    const answer = await fetch(query ? `?${query}` : ".", { signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) });
+    const text = await answer.text();
+    if (query !== wantedQuery()) return;
+    if (!answer.ok) return refused(query, text.trim());
     // Another kind of page has another script and policy.
-    if (!html.includes(`\n<body class="${document.body.className}"`)) return location.reload();
-    const page = new DOMParser().parseFromString(html, "text/html");
-    /** @type {Record<string, (number | null)[]>} By earlier version. */
+    if (!text.includes(`\n<body class="${document.body.className}"`)) return location.reload();
+    const page = new DOMParser().parseFromString(text, "text/html");
+    /** @type {Record<string, (number | null)[]>} By earlier version of the page with no filters. */
     const successors = JSON.parse(byId("successors", page).textContent ?? "");
-    const ofOurs = successors[version ?? ""];
-    version = page.body.dataset.version;
+    const ofOurs = shown.query ? undefined : successors[shown.version ?? ""];
+    shown = { version: page.body.dataset.version, query };
+    if (latestVersion === version) latestVersion = shown.version;
     morph(byId("notices"), byId("notices", page));
-    update(page, ofOurs);
+    update({ page, query, successors: ofOurs });
+  }
+
+  async function catchUp() {
+    const wanted = { version: latestVersion, query: wantedQuery() };
+    const isWanted = (/** @type {typeof shown} */ other) => other.version === wanted.version && other.query === wanted.query;
+    if (isWanted(shown)) asked = shown;
+    if (isFetching || isWanted(asked)) return;
+    asked = wanted;
+    isFetching = true;
+    try {
+      await takeOver(wanted);
+    } catch {
+      // The next poll says that the server is gone, or else asks again.
+      asked = shown;
+      return;
+    } finally {
+      isFetching = false;
+    }
+    await catchUp();
   }
 
   async function poll() {
@@ -37,7 +79,8 @@ export function followServer(update) {
       /** @type {{version: string, problem: string | null}} */
       const status = await answer.json();
       problem = status.problem;
-      if (status.version !== version) await takeOver();
+      latestVersion = status.version;
+      await catchUp();
     } catch {
       problem = "pconv serve has stopped, or does not answer. This is the last view that it gave.";
     }
@@ -45,4 +88,5 @@ export function followServer(update) {
     setTimeout(poll, POLL_MS);
   }
   poll();
+  return catchUp;
 }

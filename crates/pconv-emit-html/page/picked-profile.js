@@ -1,4 +1,5 @@
-// Adds up the samples that are picked. These are the only figures that the page works out itself.
+// Adds up the samples that are picked. Apart from the frames of merged.js, these are the only figures
+// that the page works out itself.
 
 import { formatCost, formatPercent } from "./format.js";
 import { Profile } from "./profile.js";
@@ -57,7 +58,7 @@ export function pickedProfile(samples, pick, measure) {
     measures: data.measures.map((each) => (each === measure ? figures : each)),
     own: null,
   };
-  const profile = new Profile(picked, report);
+  const profile = new Profile(picked, report, samples.profile.whole);
   profile.pick = pick;
   profile.isOwnCode = samples.profile.isOwnCode;
   profile.listed = all.filter((index) => functions.totals[index] !== null);
@@ -212,7 +213,7 @@ function figuresByLine({ parent, location, locations }, stackOfRow, costs, whole
  */
 function rootOnly(whole) {
   const weights = { cost: [whole], size: null };
-  return { depth: [0], item: [-1], groups: ["all"], weights, base: null, change: null, color: null, thinned: false, isEstimate: false };
+  return { depth: [0], item: [-1], groups: ["all"], weights, leftOut: [], base: null, change: null, color: null, thinned: false, isEstimate: false };
 }
 
 /**

@@ -1,9 +1,12 @@
 // Look-ups in the page's data: functions by name, their places, their calls.
 
 import { byId } from "./dom.js";
+import { moduleName } from "./pattern.js";
 import { find } from "./search.js";
 
-/** @import { Data, Graph } from "./data.js" */
+/** @import { Data, Form, Graph } from "./data.js" */
+/** @import { Found } from "./search.js" */
+/** @import { Identity } from "./types.js" */
 
 /** @type {WeakMap<Graph, Element>} The element whose text is each graph's SVG, which is not in the JSON. */
 export const drawings = new WeakMap();
@@ -23,11 +26,28 @@ export function readProfile(page) {
   return new Profile(data, report);
 }
 
+/** @param {string[]} texts */
+function repeatedIn(texts) {
+  const seen = new Set();
+  /** @type {Set<string>} */
+  const repeated = new Set();
+  for (const text of texts) (seen.has(text) ? repeated : seen).add(text);
+  return repeated;
+}
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ */
+const textOfForm = (label, form) => (typeof form === "number" ? label.slice(-form) : form);
+
 export class Profile {
-  /** @type {{query: string, found: Uint8Array | null}} */
+  /** @type {{query: string, found: Found | null}} */
   #search = { query: "", found: null };
-  /** @type {Set<string>} Labels that several functions have. */
-  #shared = new Set();
+  /** @type {Set<string>} Labels that several functions of the whole profile have. */
+  #shared;
+  /** @type {Identity[] | undefined} */
+  #identities;
   /** @type {string[] | undefined} */
   #searchTexts;
   /** @type {Partial<Record<"caller" | "callee", number[][]>>} */
@@ -36,16 +56,20 @@ export class Profile {
   /**
    * @param {Data} data
    * @param {HTMLElement} report What the command prints of it.
+   * @param {Profile} [whole] The profile that this is a part of. A function has the same key in both.
    */
-  constructor(data, report) {
+  constructor(data, report, whole) {
     this.data = data;
     this.report = report;
+    /** @type {Profile} */
+    this.whole = whole ?? this;
+    this.labels = data.functions.label;
+    this.#shared = whole ? whole.#shared : repeatedIn(this.labels);
     /** @type {Profile | null} The same profile with only its own code. */
-    this.own = data.own ? new Profile({ ...data, ...data.own, own: null }, report) : null;
+    this.own = data.own ? new Profile({ ...data, ...data.own, own: null }, report, this) : null;
     /** Whether this is the `own` of another. */
     this.isOwnCode = false;
     if (this.own) this.own.isOwnCode = true;
-    this.labels = data.functions.label;
     this.all = this.labels.map((_, index) => index);
     /** The functions that views list: all, or those that ran in the pick. */
     this.listed = this.all;
@@ -53,8 +77,6 @@ export class Profile {
     this.pick = undefined;
     this.hasCalls = data.functions.calls.length > 0;
     this.places = this.all.map((index) => this.#place(index));
-    const seen = new Set();
-    for (const label of this.labels) (seen.has(label) ? this.#shared : seen).add(label);
   }
 
   /**
@@ -64,7 +86,7 @@ export class Profile {
   forms(index) {
     const label = this.labels[index];
     const shorter = this.data.functions.shorter[index];
-    return [label, ...shorter.map((form) => (typeof form === "number" ? label.slice(-form) : form))];
+    return [label, ...shorter.map((form) => textOfForm(label, form))];
   }
 
   /**
@@ -132,22 +154,63 @@ export class Profile {
     return this.data.packageNames[this.data.functions.package[index]];
   }
 
-  /** By function, its names and places in lower case, one to a line. */
-  searchTexts() {
-    const { fullName, object } = this.data.functions;
-    const textOf = (/** @type {number} */ index) =>
-      [...this.forms(index), fullName[index], this.places[index], this.path(object[index])].filter(Boolean).join("\n");
-    return (this.#searchTexts ??= this.all.map((index) => textOf(index).toLowerCase()));
+  /** By function, what was recorded of it. Unlike its label, that does not depend on other functions. */
+  identities() {
+    const { shortName, fullName, file, line, object } = this.data.functions;
+    return (this.#identities ??= this.all.map((index) => {
+      const short = textOfForm(this.labels[index], shortName[index]);
+      return { name: fullName[index] ?? short, short, file: this.path(file[index]), line: line[index], object: this.path(object[index]) };
+    }));
   }
 
   /**
-   * By function, whether the query finds it. Null if there is no query.
+   * The function here that is another profile's function, or -1. Namesakes in one file are told
+   * apart by their lines or, where an edit has moved those, by their order.
+   * @param {Profile} other
+   * @param {number} index
+   */
+  counterpartOf(other, index) {
+    const { name, file, line, object } = other.identities()[index];
+    const namesakesIn = (/** @type {Profile} */ profile) => {
+      const all = profile.identities();
+      const namesakes = profile.all.filter((n) => all[n].name === name && all[n].file === file && all[n].object === object);
+      return namesakes.sort((a, b) => (all[a].line ?? 0) - (all[b].line ?? 0));
+    };
+    const [ours, theirs] = [namesakesIn(this), namesakesIn(other)];
+    if (ours.length === theirs.length) return ours[theirs.indexOf(index)];
+    return ours.find((n) => this.identities()[n].line === line) ?? -1;
+  }
+
+  /** By function, its names and places in lower case, one to a line. */
+  searchTexts() {
+    if (!this.#searchTexts) {
+      // A Python programmer knows `django/db/models/query.py` as `django.db.models.query`.
+      const modules = this.data.paths.map((path) => (path.endsWith(".py") ? moduleName(path) : ""));
+      this.#searchTexts = this.identities().map(({ name, short, object }, index) => {
+        const module = modules[this.data.functions.file[index] ?? -1];
+        const texts = [...this.forms(index), name, this.places[index], object, module && `${module}.${short}`];
+        return texts.filter(Boolean).join("\n").toLowerCase();
+      });
+    }
+    return this.#searchTexts;
+  }
+
+  /**
+   * What the search finds. Null if there is no query.
    * @param {string} typed
    */
-  search(typed) {
+  found(typed) {
     const query = typed.trim();
     if (query !== this.#search.query) this.#search = { query, found: query ? find(this, query) : null };
     return this.#search.found;
+  }
+
+  /**
+   * By function, whether the search finds it. Null if there is no query.
+   * @param {string} typed
+   */
+  search(typed) {
+    return this.found(typed)?.matches ?? null;
   }
 
   /**

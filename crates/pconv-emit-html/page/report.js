@@ -52,4 +52,4 @@ function sortByHeading({ target }) {
 
 startTheme(() => {});
 makeSortable(byId("report")).addEventListener("click", sortByHeading);
-followServer((page) => morph(byId("report"), makeSortable(byId("report", page))));
+followServer(({ page }) => morph(byId("report"), makeSortable(byId("report", page))));

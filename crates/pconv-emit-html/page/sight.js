@@ -9,15 +9,20 @@ import { matchesInOrder } from "./search.js";
 
 /** How many of the first matches are looked for in a picture. */
 const TRIED_MATCHES = 30;
-/** A change of any other key brings the selection back. After a zoom, it stays where the user left it. */
-const MOVING_KEYS = STATE_KEYS.filter((key) => key !== "zoom" && key !== "q");
+/**
+ * A change of any other key brings the selection back. After a zoom it stays where the user left it,
+ * and whoever sorts a table wants to see its top.
+ */
+const MOVING_KEYS = STATE_KEYS.filter((key) => !["zoom", "q", "sort"].includes(key));
 
 /** @type {{view: View, scene: Scene} | undefined} */
 let shown;
+/** Back has just put each part where it was. A change of size that comes with that must not move them. */
+let isReturning = false;
 
 /** A smaller window or a wider panel must not hide the selection. */
 const resizes = new ResizeObserver(() => {
-  if (shown && shown.scene.selected >= 0) followSelection(shown.view, shown.scene, true, false);
+  if (shown && shown.scene.selected >= 0) followSelection(shown.view, shown.scene, !isReturning, false);
 });
 
 /**
@@ -33,9 +38,15 @@ export function keepInSight(view, scene, cause) {
     resizes.observe(view.element);
   }
   shown = { view, scene };
+  isReturning = cause === "return";
+  // Sizes are observed after the callbacks of the next frame, so this waits for two.
+  if (isReturning) requestAnimationFrame(() => requestAnimationFrame(() => (isReturning = false)));
   const hasMoved = cause === "sight" || (cause !== "update" && MOVING_KEYS.some((key) => before?.[key] !== scene.state[key]));
   const isNewSearch = before?.q !== scene.state.q;
-  if (scene.selected >= 0 && (hasMoved || !isNewSearch || !scene.matches)) {
+  const problem = scene.profile.found(scene.state.q)?.problem;
+  if (problem) {
+    say(problem);
+  } else if (scene.selected >= 0 && (hasMoved || !isNewSearch || !scene.matches)) {
     followSelection(view, scene, hasMoved || isNewSearch, hasMoved && cause === "choice");
   } else if (scene.matches) {
     followMatches(view, scene, hasMoved || isNewSearch);

@@ -3,8 +3,11 @@
 import { go } from "./address.js";
 import { costColumn, countColumn, nameColumn, optional, selectFunction, shareColumn } from "./columns.js";
 import { button, el } from "./dom.js";
+import { hotLineOf } from "./figures.js";
 import { formatCost, formatPercent, shareOf } from "./format.js";
 import { Grid, sortedBy } from "./grid.js";
+import { patternOfPackage } from "./pattern.js";
+import { SlowestList } from "./slowest.js";
 
 /** @import { Ranking, SummaryData } from "./data.js" */
 /** @import { Scene } from "./types.js" */
@@ -22,7 +25,18 @@ export class SummaryLists {
   #packages = el("div", { class: "packages" });
   #grids = LISTS.map(({ name }) => new Grid(name));
   #note = el("p", { class: "footnote" });
-  element = el("div", { class: "side" }, this.#packages, ...this.#grids.map((grid) => grid.element), this.#note);
+  #slowest = new SlowestList();
+  #hotLine = el("p", { class: "hot-line" });
+  element = el(
+    "div",
+    { class: "side" },
+    this.#packages,
+    this.#slowest.element,
+    this.#grids[0].element,
+    this.#hotLine,
+    ...this.#grids.slice(1).map((grid) => grid.element),
+    this.#note,
+  );
   /** @type {{ranking: Ranking, rows: number[]}[]} By list, its figures and which of them it shows. */
   #lists = [];
   /** @type {Scene | undefined} */
@@ -54,6 +68,8 @@ export class SummaryLists {
     }
     this.#scene = scene;
     this.#lists.forEach(({ ranking, rows }, at) => showList(this.#grids[at], scene, LISTS[at], ranking, rows));
+    this.#slowest.show(summary.slowest);
+    this.#showHotLine(scene, summary.own.function[this.#lists[0].rows[0]]);
     this.#note.textContent = [
       hasOwn ? "" : "The stacks show little or no own code; --own GLOB names it.",
       measure.topDown.isEstimate ? "~ marks an estimate: this profile has calls, but no whole stacks." : "",
@@ -68,6 +84,21 @@ export class SummaryLists {
 
   /**
    * @param {Scene} scene
+   * @param {number | undefined} index The first own function in the list.
+   */
+  #showHotLine(scene, index) {
+    const hot = index === undefined ? undefined : hotLineOf(scene, index);
+    this.#hotLine.hidden = !hot;
+    if (index === undefined || !hot) return;
+    const { profile, measure } = scene;
+    const link = button(hot.place, "Show the function's lines", () => go({ fn: profile.keyOf(index) }));
+    link.className = "link";
+    const share = hot.mark + formatPercent(shareOf(measure, hot.cost));
+    this.#hotLine.replaceChildren(`Hottest line of ${profile.labels[index]}: `, link, ` (${share})`, el("code", {}, hot.text));
+  }
+
+  /**
+   * @param {Scene} scene
    * @param {SummaryData} summary
    */
   #showPackages({ profile, measure, state }, { packages }) {
@@ -75,7 +106,7 @@ export class SummaryLists {
     const bar = el("div", { class: "bar" });
     const entries = packages.slice(0, LISTED_PACKAGES).map(({ index, color, self, total }) => {
       const [name, origin] = profile.data.packageNames[index];
-      const query = `package:${name}`;
+      const query = patternOfPackage(name);
       const help = `${origin}: self ${mark}${formatCost(measure, self)}, total ${mark}${formatCost(measure, total)}`;
       const entry = button(`${name} `, help, () => go({ q: state.q === query ? "" : query }));
       entry.append(el("small", {}, mark + formatPercent(shareOf(measure, self))));

@@ -2,19 +2,20 @@
 
 import { go } from "./address.js";
 import { functionColumns, pickColumns, selectFunction } from "./columns.js";
-import { el } from "./dom.js";
+import { el, setOptions } from "./dom.js";
 import { formatCount } from "./format.js";
 import { Grid, sortedBy } from "./grid.js";
+import { onKeys } from "./keys.js";
 import { foundFunctions } from "./search.js";
 import { Switch } from "./switch.js";
 
 /** @import { Column } from "./grid.js" */
 /** @import { Place, Scene, View } from "./types.js" */
 
-const COLUMNS = ["name", "self-share", "self", "total-share", "total", "calls", "per-call", "file"];
+const COLUMNS = ["name", "self-share", "self", "total-share", "total", "calls", "per-call?", "file"];
 const CHANGE_COLUMNS = [
   ...["name", "self-change", "total-change", "ratio"],
-  ...["base-self", "self", "base-total", "total", "calls", "file"],
+  ...["base-self?", "self", "base-total?", "total", "calls", "file"],
 ];
 const STATUSES = ["", "changed", "added", "removed", "same"];
 
@@ -22,11 +23,18 @@ const STATUSES = ["", "changed", "added", "removed", "same"];
 export class Table {
   #grid = new Grid("Functions");
   #statuses = new Switch("Status", "status", STATUSES.map((status) => [status, "", ""]));
-  #toolbar = el("div", { class: "toolbar" }, this.#statuses.element);
+  /** It also has the columns for which a narrow table has no room. */
+  #sortings = el("select", { "aria-label": "Sort by" });
+  #toolbar = el("div", { class: "toolbar" }, this.#sortings, this.#statuses.element);
   mainPart = this.#grid.element;
   element = el("section", { class: "view table" }, this.#toolbar, this.mainPart);
   /** @type {{inputs: unknown[], rows: number[]}} */
   #sorted = { inputs: [], rows: [] };
+
+  constructor() {
+    this.#sortings.addEventListener("change", () => go({ sort: this.#sortings.value }));
+    onKeys(this.#sortings, { Escape: () => this.mainPart.focus() });
+  }
 
   /** @param {Scene} scene */
   show(scene) {
@@ -40,10 +48,15 @@ export class Table {
     const inputs = [measure, matches, state.sort, state.status];
     if (inputs.some((input, index) => input !== this.#sorted.inputs[index])) {
       const rows = withStatus(scene, foundFunctions(scene), state.status);
-      this.#sorted = { inputs, rows: sortedBy(rows, column.value, ascending) };
+      this.#sorted = { inputs, rows: inOrder(scene, rows, column, ascending) };
       this.#showStatuses(scene);
     }
-    const change = (/** @type {Column} */ { id }) => go({ sort: id === column.id && !isReversed ? `-${id}` : id });
+    // A comparison opens with its largest changes of either sign, which is no column's own order.
+    const sortedId = measure.change && !state.sort ? "" : column.id;
+    /** @type {[string, string][]} */
+    const sortings = columns.map(({ id, heading }) => [id, `Sort by ${heading}`]);
+    setOptions(this.#sortings, measure.change ? [["", "Largest change first"], ...sortings] : sortings, sortedId);
+    const change = (/** @type {Column} */ { id }) => go({ sort: id === sortedId && !isReversed ? `-${id}` : id });
     this.#grid.show({
       columns,
       rows: this.#sorted.rows,
@@ -51,7 +64,7 @@ export class Table {
       subject: [state.q, state.sort, state.status, state.event, state.own].join(),
       empty: matches ? "No function matches the search." : "None",
       choose: selectFunction(scene),
-      sorting: { id: column.id, ascending, change },
+      sorting: { id: sortedId, ascending, change },
     });
   }
 
@@ -74,13 +87,28 @@ export class Table {
 
   /** @param {Scene} scene */
   #showStatuses(scene) {
-    this.#toolbar.hidden = !scene.measure.change;
+    this.#statuses.element.hidden = !scene.measure.change;
     this.#statuses.show(scene.state);
     const found = foundFunctions(scene);
     STATUSES.forEach((status, index) => {
       this.#statuses.buttons[index].textContent = `${formatCount(withStatus(scene, found, status).length)} ${status || "in all"}`;
     });
   }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number[]} rows
+ * @param {Column} column
+ * @param {boolean} ascending
+ */
+function inOrder({ measure: { change }, state }, rows, column, ascending) {
+  if (!change) return sortedBy(rows, column.value, ascending);
+  // Many functions have no self cost, so ties go by the change of the total.
+  const byTotal = sortedBy(rows, (row) => Math.abs(change.totals.cost[row] ?? 0), false);
+  // Every removed function is a saving, so by sign the smallest of them would come first.
+  const bySize = !state.sort || (state.status === "removed" && column.trend !== undefined);
+  return sortedBy(byTotal, bySize ? (row) => Math.abs(Number(column.value(row))) : column.value, ascending);
 }
 
 /**

@@ -26,10 +26,7 @@ export class TreeView {
   #extent = el("div", {}, this.#canvas);
   #crumbs = el("nav", { class: "crumbs", "aria-label": "Zoom" });
   #note = el("span", { class: "note" });
-  #sides = new Switch("Sizes", "side", [
-    ["", "New", "Sizes from the new profile"],
-    ["base", "Base", "Sizes from the base profile, which shows what was removed"],
-  ]);
+  #sides = sideSwitch();
   /** @type {{scene: Scene, tree: Tree} | undefined} */
   #shown;
   /** @type {Box[]} */
@@ -152,12 +149,7 @@ export class TreeView {
       ...path.slice(1).slice(-CRUMBS).map(crumb),
       el("output", {}, nodeFigure(scene, tree, this.#zoom)),
     );
-    const { isEstimate, thinned } = tree.data;
-    this.#note.title = isEstimate ? ESTIMATE_HELP : "";
-    this.#note.replaceChildren(
-      ...(measure.change ? [el("b", { class: "worse" }, "■ more"), el("b", { class: "better" }, "■ less")] : []),
-      [isEstimate && "~ paths are estimates", thinned && "narrow frames are left out"].filter(Boolean).join(" · "),
-    );
+    showTreeNote(this.#note, tree.data, measure.change !== null);
   }
 
   #arrange() {
@@ -231,6 +223,27 @@ export class TreeView {
   }
 }
 
+export function sideSwitch() {
+  return new Switch("Sizes", "side", [
+    ["", "New", "Sizes from the new profile"],
+    ["base", "Base", "Sizes from the base profile, which shows what was removed"],
+  ]);
+}
+
+/**
+ * Says how far a tree's frames can be trusted.
+ * @param {HTMLElement} note
+ * @param {TreeData} data
+ * @param {boolean} explainsColors Whether its boxes have the colours of changes.
+ */
+export function showTreeNote(note, { isEstimate, thinned }, explainsColors) {
+  note.title = isEstimate ? ESTIMATE_HELP : "";
+  note.replaceChildren(
+    ...(explainsColors ? [el("b", { class: "worse" }, "■ more"), el("b", { class: "better" }, "■ less")] : []),
+    [isEstimate && "~ paths are estimates", thinned && "narrow frames are left out"].filter(Boolean).join(" · "),
+  );
+}
+
 /** @param {Box} box */
 function canBeSeen({ width, height }) {
   return Math.min(width, height) >= LEAST_SIDE_SEEN;
@@ -243,7 +256,7 @@ function canBeSeen({ width, height }) {
  * @param {number} index
  * @returns {Place}
  */
-function absenceFromTree({ measure, state }, tree, index) {
+export function absenceFromTree({ measure, state }, tree, index) {
   const { change } = measure;
   const isBase = change !== null && state.side === "base";
   const costs = { new: measure.totals.cost[index], base: change?.baseTotals.cost[index] };
@@ -270,7 +283,7 @@ function selectionOf(tree, node) {
  * @param {number} node
  * @param {number} distance
  */
-function sibling(tree, node, distance) {
+export function sibling(tree, node, distance) {
   const siblings = node > 0 ? tree.children(tree.parents[node]) : [];
   return siblings[siblings.indexOf(node) + distance];
 }

@@ -67,6 +67,14 @@ export class Tree {
     return children.sort((a, b) => this.sizes[b] - this.sizes[a]);
   }
 
+  /** By node of a top-down tree, the cost of the stacks that go no further. */
+  selfCosts() {
+    const { weights, leftOut } = this.data;
+    const costs = weights.cost.map((cost, node) => cost - (leftOut[node] ?? 0));
+    for (let node = 1; node < costs.length; node++) costs[this.parents[node]] -= weights.cost[node];
+    return costs;
+  }
+
   /**
    * The nodes from the root down to this one.
    * @param {number} node
@@ -133,11 +141,19 @@ export class Tree {
   }
 
   /**
-   * The node with that key, else the root.
+   * The node with that key, or -1.
+   * @param {string} key
+   */
+  nodeWithKey(key) {
+    return key ? this.#pathHashes().indexOf(parseInt(key, 36)) : 0;
+  }
+
+  /**
+   * The node with that key if it has a size, else the root.
    * @param {string} key
    */
   find(key) {
-    const node = key ? this.#pathHashes().indexOf(parseInt(key, 36)) : 0;
+    const node = this.nodeWithKey(key);
     return this.sizes[node] > 0 ? node : 0;
   }
 }

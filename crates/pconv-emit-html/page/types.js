@@ -18,9 +18,9 @@
  */
 
 /**
- * Why the page is drawn anew: the user chose something, went back or forward, or asked to see the
- * selection, or else the profile or the theme changed.
- * @typedef {"choice" | "history" | "sight" | "update"} Cause
+ * Why the page is drawn anew: the user chose something, returned to an earlier state, came to one
+ * that the page has not shown, or asked to see the selection; or else the profile or the theme changed.
+ * @typedef {"choice" | "return" | "history" | "sight" | "update"} Cause
  */
 
 /**
@@ -40,3 +40,8 @@
  */
 
 /** @typedef {{node: number, x: number, y: number, width: number, height: number}} Box */
+
+/**
+ * A function as it was recorded. A file or object that is not known is empty.
+ * @typedef {{name: string, short: string, file: string, line: number | null, object: string}} Identity
+ */

@@ -3,8 +3,10 @@
 // To add one, write a class that is a `View` (types.js) and give it a row here. List its modules in
 // src/page.rs, and any choice that it keeps in the address in address.js.
 
+import { CallTree } from "./call-tree.js";
 import { flameView } from "./flame.js";
 import { CallGraph } from "./graph.js";
+import { Sandwich } from "./sandwich.js";
 import { Summary } from "./summary.js";
 import { Table } from "./table.js";
 import { Timeline } from "./timeline.js";
@@ -23,5 +25,7 @@ export const VIEWS = [
   { id: "graph", name: "Call graph", view: new CallGraph() },
   { id: "flame", name: "Flame graph", view: flameView(), followsSamples: true },
   { id: "treemap", name: "Treemap", view: treemapView() },
+  { id: "tree", name: "Call tree", view: new CallTree(), followsSamples: true },
+  { id: "sandwich", name: "Callers & callees", view: new Sandwich(), followsSamples: true },
   { id: "timeline", name: "Timeline", view: new Timeline(), followsSamples: true, isOffered: ({ data }) => data.samples !== null },
 ];

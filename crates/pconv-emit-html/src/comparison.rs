@@ -4,13 +4,13 @@ use pconv_diff::{CallChange, Comparison, Sides, Status, UnionEvent};
 use pconv_model::{CallGraph, Cost, Figure, Figures, Names, Pruning, RecursiveCalls};
 use pconv_report::diff::Outcome;
 use pconv_report::{Reportable, Request};
-use pconv_style::{StyledGraph, printable};
+use pconv_style::{StyledGraph, palette, printable};
 
 use crate::calls::{Calls, Recursion};
 use crate::costs::{Scale, unless_blank};
 use crate::data::{Change, Data, Measure, ProfileData, describe};
 use crate::error::Error;
-use crate::functions::{Functions, Paths, package_names};
+use crate::functions::{Functions, Paths, package_names, packed};
 use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
 use crate::packages::package_tree;
 use crate::page::Page;
@@ -129,6 +129,7 @@ fn differences(outcome: &Outcome<'_>) -> Change {
             ..0.0 => "better",
             _ => "worse",
         },
+        palette: (-100..=100).map(|it| packed(palette::of_change(f64::from(it) / 100.0))).collect(),
     }
 }
 

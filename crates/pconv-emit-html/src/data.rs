@@ -115,6 +115,9 @@ pub(crate) struct Change {
     pub(crate) causes: Vec<usize>,
     /// Whether the whole profile got "worse" or "better", or is the "same".
     pub(crate) trend: &'static str,
+    /// The colours of changes in even steps, from a cost that is gone to one that is new. The page
+    /// needs them for the frames that it merges.
+    pub(crate) palette: Vec<u32>,
 }
 
 /// An event's name in the list of events.

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use pconv_model::{CallGraph, Identity, LocationId, Package, Packages, Symbols, is_real_path};
+use pconv_model::{
+    CallGraph, Identity, LocationId, Naming, Package, Packages, Symbols, is_real_path, short_name,
+};
 use pconv_style::{Color, Label, printable};
 use serde::Serialize;
 
@@ -47,8 +49,12 @@ pub(crate) struct Functions {
     label: Vec<String>,
     /// Forms of the label for ever narrower boxes.
     shorter: Vec<Vec<Form>>,
-    /// The recorded name, where the label leaves out some of it.
+    /// The name without the module, place or signature that the label may have.
+    short_name: Vec<Form>,
+    /// The recorded name, where that differs from the short one.
     full_name: BTreeMap<usize, String>,
+    /// Whether patterns know every function by Python's `stem:line:name`, whatever its file's ending.
+    is_python: bool,
     file: Vec<Option<usize>>,
     line: Vec<Option<u32>>,
     /// Empty if no function has one.
@@ -71,13 +77,16 @@ impl Functions {
         packages: &Packages,
     ) -> Self {
         let calls = unless_blank(graph.nodes().map(|node| node.calls).collect());
-        let mut functions = Self { calls, ..Self::default() };
+        let is_python = graph.profile().header().traits.naming == Naming::Python;
+        let mut functions = Self { calls, is_python, ..Self::default() };
         for (index, node) in graph.nodes().enumerate() {
             let identity = graph.identity(index);
             let label = printable(&labels[index]).into_owned();
-            if !label.contains(identity.name) {
+            let short = short_name(identity.name);
+            if short != identity.name {
                 functions.full_name.insert(index, printable(identity.name).into_owned());
             }
+            functions.short_name.push(Form::of(&label, &printable(&short)));
             functions.shorter.push(shorter_forms(&label));
             functions.label.push(label);
             functions.file.push(paths.find(identity.file));
@@ -107,20 +116,20 @@ enum Form {
     Text(String),
 }
 
-/// The forms of a function's name for boxes in which `label` does not fit, longest first.
-fn shorter_forms(label: &str) -> Vec<Form> {
-    let mut forms = Vec::new();
-    for form in Label::of(Identity::named(label)).forms {
-        if form.len() >= label.len() {
-            continue;
-        }
-        if label.ends_with(&form) {
-            forms.push(Form::Ending(form.encode_utf16().count()));
+impl Form {
+    fn of(label: &str, form: &str) -> Self {
+        if !form.is_empty() && label.ends_with(form) {
+            Self::Ending(form.encode_utf16().count())
         } else {
-            forms.push(Form::Text(form));
+            Self::Text(form.to_owned())
         }
     }
-    forms
+}
+
+/// The forms of a function's name for boxes in which `label` does not fit, longest first.
+fn shorter_forms(label: &str) -> Vec<Form> {
+    let forms = Label::of(Identity::named(label)).forms;
+    forms.iter().filter(|form| form.len() < label.len()).map(|form| Form::of(label, form)).collect()
 }
 
 /// A colour as the number `0xrrggbb`.

@@ -11,8 +11,9 @@
 //! as JSON. `data.rs` has the outline of that JSON, and each of its parts has a module, such as
 //! `trees.rs` for the flame graphs. The parts are in columns, which keeps the page small.
 //!
-//! The scripts in `page/` format, sort and draw the figures. Only `page/picked-profile.js` adds any
-//! up, for a pick in the Timeline. Their types, `page/data.d.ts`, are generated from this crate's.
+//! The scripts in `page/` format, sort and draw the figures. Only two add any up:
+//! `picked-profile.js` for a pick in the Timeline, and `merged.js` for the frames around one
+//! function. Their types, `page/data.d.ts`, are generated from this crate's.
 
 mod calls;
 mod comparison;

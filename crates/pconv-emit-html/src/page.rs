@@ -11,10 +11,13 @@ use pconv_style::printable;
 use sha2::{Digest, Sha256};
 
 const MODULES: &[Module] = pconv_emit_svg::modules!("../page":
-    "activity" "address" "calls" "colors" "columns" "details" "dom" "drawing" "explorer" "figures" "flame"
-    "format" "graph" "grid" "header" "keys" "lines" "live" "painter" "profile" "report"
-    "search" "sight" "summary" "summary-lists" "summary-report" "switch" "table" "theme" "tooltip" "tree"
-    "tree-view" "command" "flame-lanes" "lanes" "picked-profile" "pickers" "range" "samples" "selection" "selection-bar" "timeline" "treemap" "views"
+    "actions" "activity" "address" "call-tree" "call-tree-rows" "calls" "colors" "columns" "command"
+    "details" "dom" "drawing" "explorer" "figures" "filters" "flame" "flame-lanes" "format"
+    "frame-picture" "glob" "graph" "grid" "header" "keys" "lanes" "lines" "live" "merged" "painter"
+    "pattern" "picked-profile" "pickers" "profile" "range" "report" "samples" "sandwich" "scrolls"
+    "search" "selection" "selection-bar" "sight" "slowest" "summary" "summary-lists"
+    "summary-report" "switch" "table" "theme" "timeline" "tooltip" "trail" "tree" "tree-view"
+    "treemap" "view-command" "views"
 );
 const BASE_STYLE: &str = include_str!("../page/base.css");
 const EXPLORER_STYLE: &str = include_str!("../page/explorer.css");

@@ -180,7 +180,7 @@ impl Explorer<'_, '_> {
             scale: Scale::of(event),
             headline: format!("Total {}", printable(&graph.total().show(event))),
             facts: Vec::from_iter((event.idle != 0).then_some(idle)),
-            summary: Some(SummaryData::new(&summary, functions, colors)),
+            summary: Some(SummaryData::new(&summary, functions, colors, paths)),
             whole: graph.whole() as f64,
             self_costs: graph.nodes().map(|node| node.self_figure()).collect(),
             totals: graph.nodes().map(|node| node.total).collect(),

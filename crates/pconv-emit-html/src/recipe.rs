@@ -8,6 +8,8 @@ use serde::Serialize;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Recipe {
+    /// The inputs, as a command would name them.
+    pub inputs: Vec<String>,
     /// Each flag's name without its dashes, and its value if it takes one. `--event` is not among them.
     pub flags: Vec<(&'static str, Option<String>)>,
     /// Whether the event was asked for by name.

@@ -5,6 +5,7 @@ use pconv_model::{Cost, FrameTree, FunctionId, Profile, TreeShape, Weight};
 use pconv_style::{palette, printable};
 use serde::Serialize;
 
+use crate::costs::unless_blank;
 use crate::functions::packed;
 
 /// How many of its widest frames each tree of the first event keeps.
@@ -22,6 +23,9 @@ pub(crate) struct TreeData {
     item: Vec<i64>,
     groups: Vec<String>,
     pub(crate) weights: Weights,
+    /// By node, the cost of its children that were too narrow to keep. Only a top-down tree of one
+    /// profile has it, and only if there are such.
+    left_out: Vec<Cost>,
     /// These three are only in a comparison.
     base: Option<Weights>,
     change: Option<Vec<Cost>>,
@@ -129,6 +133,9 @@ impl Trees<'_> {
             for frame in &frames.frames {
                 tree.weights.push(Weight { cost: frame.total, size: frame.width });
             }
+            if !shape.from_leaves {
+                tree.left_out = costs_left_out(&frames);
+            }
             (tree, frames)
         })
     }
@@ -159,4 +166,16 @@ impl Trees<'_> {
             rayon::join(|| build(shape(false)), || build(shape(true)));
         (StackTrees { top_down, bottom_up }, frames)
     }
+}
+
+/// By node, the part of its total that is neither its self cost nor in a child that the tree has.
+fn costs_left_out(tree: &FrameTree) -> Vec<Cost> {
+    let mut left_out = vec![0];
+    for frame in &tree.frames {
+        left_out.push(frame.total - frame.self_cost);
+        if let Some(parent) = frame.parent {
+            left_out[parent + 1] -= frame.total;
+        }
+    }
+    unless_blank(left_out)
 }

@@ -29,7 +29,7 @@ function start(picture) {
     const box = boxes.find((each) => each.contains(target));
     if (box) viewport.reveal(box);
   });
-  viewport.show(drawing, false);
+  viewport.show(drawing, false, boxes[0]);
   viewport.fit();
 
   /** @type {SVGGElement[]} */

@@ -19,8 +19,12 @@ export class Viewport {
   #camera = { x: 0, y: 0, scale: 1 };
   /** Until the user moves it, the drawing follows the window's size. */
   #isFitted = true;
+  /** The same for one that shows its whole width, but not its whole height. */
+  #isAtStart = false;
   /** A frame in another page, such as a notebook's, gets its size only after its script has run. */
   #awaitsSize = false;
+  /** @type {SVGGraphicsElement | undefined} Where a drawing opens that is too large to read whole. */
+  #firstPart;
 
   /** @type {Map<number, {x: number, y: number}>} Where each pressed pointer last was. */
   #pointers = new Map();
@@ -45,7 +49,7 @@ export class Viewport {
   constructor(element, click) {
     this.element = element;
     new ResizeObserver(() => {
-      if (this.#awaitsSize) this.#start();
+      if (this.#awaitsSize || this.#isAtStart) this.#start();
       else if (this.#isFitted) this.fit();
       else this.#apply();
     }).observe(element);
@@ -66,29 +70,33 @@ export class Viewport {
   /**
    * @param {SVGSVGElement} svg
    * @param {boolean} keepsCamera
+   * @param {SVGGraphicsElement} [firstPart] With none, it opens at its top, and neither side is cut off.
    */
-  show(svg, keepsCamera) {
+  show(svg, keepsCamera, firstPart) {
+    this.#firstPart = firstPart;
     const { width, height } = svg.viewBox.baseVal;
     this.#size = { width, height };
     this.#svg = svg;
     this.element.replaceChildren(svg);
-    if (keepsCamera && !this.#isFitted) this.#apply();
+    if (keepsCamera && !this.#isFitted && !this.#isAtStart) this.#apply();
     else this.#start();
   }
 
-  /** Shows the whole drawing if it can then be read, and else its top. */
+  /** Shows the whole drawing if it can then be read, and else its first part and what is under that. */
   #start() {
     this.#awaitsSize = this.element.clientWidth === 0;
     if (this.#awaitsSize) return;
-    const top = [...(this.#svg?.querySelectorAll(".node rect") ?? [])].map((box) => /** @type {SVGRectElement} */ (box).getBBox());
-    if (this.#fittingScale() >= LEAST_FIT || !top.length) return this.fit();
+    if (this.#fittingScale() >= LEAST_FIT) return this.fit();
     const { clientWidth, clientHeight } = this.element;
-    const scale = Math.max(LEAST_FIT, Math.min(1, clientWidth / this.#size.width));
+    const wholeWidth = clientWidth / this.#size.width;
+    const scale = this.#firstPart ? Math.max(LEAST_FIT, Math.min(1, wholeWidth)) : Math.min(LEAST_FIT, wholeWidth);
     const [width, height] = [clientWidth / scale, clientHeight / scale];
-    const first = top.reduce((a, b) => (b.y + b.height / 2 < a.y + a.height / 2 ? b : a));
-    const spare = this.#size.width - width;
-    const x = spare < 0 ? spare / 2 : Math.min(Math.max(0, first.x + (first.width - width) / 2), spare);
-    this.#moveTo({ x, y: Math.min(0, (this.#size.height - height) / 2), scale });
+    const first = this.#firstPart?.getBBox() ?? { x: 0, y: 0, width: 0 };
+    const within = (/** @type {number} */ wanted, /** @type {number} */ spare) =>
+      spare < 0 ? spare / 2 : Math.min(Math.max(0, wanted), spare);
+    const x = within(first.x + (first.width - width) / 2, this.#size.width - width);
+    this.#moveTo({ x, y: within(first.y - height / 4, this.#size.height - height), scale });
+    this.#isAtStart = !this.#firstPart;
   }
 
   #fittingScale() {
@@ -107,10 +115,12 @@ export class Viewport {
    */
   reveal(part) {
     if (this.#isFitted) this.fit();
+    else if (this.#isAtStart) this.#start();
     const [own, outer] = [part, this.element].map((each) => each.getBoundingClientRect());
     const isInside = own.left >= outer.left && own.right <= outer.right && own.top >= outer.top && own.bottom <= outer.bottom;
-    if (isInside && this.#camera.scale >= READABLE_SCALE) return;
+    if (isInside && (this.#camera.scale >= READABLE_SCALE || !this.#firstPart)) return;
     const { x, y, width, height } = part.getBBox();
+    if (this.#isAtStart) return this.#centre(this.#size.width / 2, y + height / 2, this.#camera.scale);
     const scale = Math.min(Math.max(this.#camera.scale, READABLE_SCALE), outer.width / width);
     this.#centre(x + width / 2, y + height / 2, scale);
   }
@@ -147,7 +157,7 @@ export class Viewport {
   /** @param {{x: number, y: number, scale: number}} camera */
   #moveTo(camera) {
     this.#camera = camera;
-    this.#isFitted = false;
+    this.#isFitted = this.#isAtStart = false;
     this.#apply();
   }
 

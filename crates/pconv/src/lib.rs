@@ -18,7 +18,8 @@
 //! A program that does what the command does has a few more. [`OutputOptions`] checks several
 //! outputs and writes them whole or not at all. [`Needs`] lets the reader skip what those do not
 //! use. A [`Session`] collects messages and keeps outputs from replacing inputs, and its
-//! [`Observer`] hears of progress. A [`LivePage`] is the page of a server.
+//! [`Observer`] hears of progress. A [`LivePage`] is the page of a server, which keeps an
+//! [`Unfiltered`] profile to apply the filters that it is asked for.
 //!
 //! Run records, which are not call graphs, have their own module, [`records`]. [`recorders`] has the
 //! commands that record a profile.
@@ -86,6 +87,7 @@ pub use crate::api::reports::trend::Trend;
 pub use crate::api::runs::Runs;
 pub use crate::api::samples::Part;
 pub use crate::api::stack::Stack;
+pub use crate::api::unfiltered::Unfiltered;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::format::Format;
 pub use crate::input::options::ReadOptions;

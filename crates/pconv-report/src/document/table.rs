@@ -24,7 +24,7 @@ impl Table {
     }
 
     /// The table without the columns in which no row has a value.
-    pub(crate) fn without_empty_columns(mut self) -> Self {
+    pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[column] == Cell::Empty) {
                 self.columns.remove(column);

@@ -25,7 +25,8 @@ pub struct Summary<'a> {
     pub packages: Vec<PackageCost>,
     /// The own functions, each with its charged cost, most charged first.
     pub own: Vec<(FunctionId, Figure)>,
-    pub(super) hot_lines: HotLines<'a>,
+    /// The line of each function that is charged with the most.
+    pub hot_lines: HotLines<'a>,
     /// The text of the first own function's hottest line.
     pub(super) hot_text: Option<String>,
     /// The path that the most cost takes.

@@ -15,7 +15,7 @@ const LEAST_SHARE: f64 = 0.0005;
 
 impl Summary<'_> {
     /// A heading and its table. There is room for one, and tests come before their imports.
-    pub(super) fn question(&self) -> Option<(String, Table)> {
+    pub fn question(&self) -> Option<(String, Table)> {
         let is_memory = self.graph.event().unit == Unit::Bytes;
         let worst = if is_memory { "Largest" } else { "Slowest" };
         if self.listed_tests().next().is_some() {

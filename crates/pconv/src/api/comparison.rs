@@ -82,6 +82,23 @@ impl CompareOptions {
         self
     }
 
+    /// The flags of `pconv diff` that set these options.
+    pub(super) fn flags(&self) -> Vec<(&'static str, Option<String>)> {
+        let percentages = [
+            ("fail-over", self.fail_over),
+            ("min-change", Some(self.min_change).filter(|&it| it != Self::MIN_CHANGE)),
+            ("confidence", Some(self.confidence).filter(|&it| it != Self::CONFIDENCE)),
+            ("tolerance", self.tolerance),
+        ];
+        let mut flags = Vec::new();
+        for (name, percent) in percentages {
+            flags.extend(percent.map(|percent| (name, Some(percent.to_string()))));
+        }
+        flags.extend(self.same_machine.then_some(("same-machine", None)));
+        flags.extend(self.fail_inconclusive.then_some(("fail-inconclusive", None)));
+        flags
+    }
+
     fn check(&self) -> Result<()> {
         let mut percentages =
             [self.fail_over, self.tolerance, Some(self.min_change)].into_iter().flatten();

@@ -1,6 +1,7 @@
 //! A page that is made again whenever its inputs change.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -11,6 +12,7 @@ use super::report::Report;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::output::plan::{Outputs, check_format};
+use crate::render::target::KeptPage;
 use crate::session::Session;
 
 /// The successive versions of a page, as `pconv serve` hands them out.
@@ -49,12 +51,41 @@ impl LivePage {
 
     /// The next version, which shows `report` and the messages of `session`.
     pub fn update(&mut self, report: &dyn Report, session: &Session) -> Result<Snapshot> {
-        check_format(Format::Html, report.formats()).map_err(Error::new)?;
-        let kept = Cell::new(None);
-        let mut json = Vec::new();
-        report.write_to(&Outputs::live(&kept, &mut json, self.rows, session))?;
-        let kept = kept.take().ok_or_else(|| Error::new(anyhow::anyhow!("no page was made")))?;
+        let (kept, json) = self.render(report, &[Format::Json, Format::Html], session)?;
+        let kept = kept.ok_or_else(|| Error::new(anyhow::anyhow!("no page was made")))?;
         self.advance(&kept.page, kept.functions, Some(json))
+    }
+
+    /// Another report of the same inputs, such as a filtered one, as HTML or JSON. Its page passes
+    /// for `version`, so that it reloads when that version is out of date.
+    pub fn variant(
+        &self,
+        report: &dyn Report,
+        format: Format,
+        version: &str,
+        session: &Session,
+    ) -> Result<Vec<u8>> {
+        let (kept, mut bytes) = self.render(report, &[format], session)?;
+        if let Some(kept) = kept {
+            kept.page.write_live(version, &BTreeMap::new(), &mut bytes).map_err(Error::new)?;
+        }
+        Ok(bytes)
+    }
+
+    /// The page, if HTML is among `formats`, and the bytes of the other format.
+    fn render(
+        &self,
+        report: &dyn Report,
+        formats: &[Format],
+        session: &Session,
+    ) -> Result<(Option<KeptPage>, Vec<u8>)> {
+        for &format in formats {
+            check_format(format, report.formats()).map_err(Error::new)?;
+        }
+        let kept = Cell::new(None);
+        let mut bytes = Vec::new();
+        report.write_to(&Outputs::live(formats, &kept, &mut bytes, self.rows, session))?;
+        Ok((kept.take(), bytes))
     }
 
     fn advance(

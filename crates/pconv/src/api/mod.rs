@@ -21,4 +21,5 @@ pub(crate) mod reports;
 pub(crate) mod runs;
 pub(crate) mod samples;
 pub(crate) mod stack;
+pub(crate) mod unfiltered;
 mod writing;

@@ -210,15 +210,14 @@ impl ReadOptions {
     /// Like [`Profile::open_all`], with these options.
     pub fn open_all(&self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Profile> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        self.load(name_of_sum(&paths), |loader| loader.transformed_sum(&paths))
+        self.load(&paths, |loader| loader.transformed_sum(&paths))
     }
 
     /// Like [`Profile::read`], with these options.
     pub fn read(&self, reader: impl Read + Send) -> Result<Profile> {
         let mut reader = Watched { reader, error: None };
-        let result = self.load("profile".to_owned(), |loader| {
-            loader.transformed_source(Source::open(&mut reader, 0)?)
-        });
+        let result =
+            self.load(&[], |loader| loader.transformed_source(Source::open(&mut reader, 0)?));
         match (result, reader.error) {
             (Err(error), Some(cause)) => Err(Error::new(io_failure(cause, error.to_string()))),
             (result, _) => result,
@@ -275,7 +274,8 @@ impl ReadOptions {
                 .with_context(|| format!("{} against {}", names.base, names.new))
         });
         let mut comparison = Comparison::new(runs.map_err(Error::new)?, names, options)?;
-        comparison.steps = Steps::of(self);
+        comparison.steps =
+            Steps::of(self, &[base.0, new.0]).comparing([&base.1.0, &new.1.0], options.flags());
         Ok(comparison)
     }
 
@@ -285,17 +285,19 @@ impl ReadOptions {
         Loader::new(self, Purpose::Report.needing(needs))
     }
 
-    fn load(
+    /// `paths` is empty for a profile that is read from a stream.
+    pub(super) fn load(
         &self,
-        name: String,
+        paths: &[PathBuf],
         read: impl FnOnce(&Loader<'_>) -> anyhow::Result<Versions>,
     ) -> Result<Profile> {
+        let name = if paths.is_empty() { "profile".to_owned() } else { name_of_sum(paths) };
         let loader = Loader::new(self, self.needs);
         let mut profile = read(&loader)
             .and_then(|read| Profile::new(read, name, self.event.as_deref(), &loader.session))
             .map_err(Error::new)?;
         profile.is_grouped = self.grouping.is_some();
-        profile.steps = Steps::of(self);
+        profile.steps = Steps::of(self, paths);
         Ok(profile)
     }
 }

@@ -90,7 +90,12 @@ impl<'a> Loader<'a> {
         self.transform_whole(self.sum(paths)?)
     }
 
-    /// The same for bytes that have no path.
+    /// Reads and adds up the inputs, for [`transform_versions`](Self::transform_versions).
+    pub(crate) fn checked_sum(&self, paths: &[PathBuf]) -> Result<Profile> {
+        self.checked(self.sum(paths)?)
+    }
+
+    /// Reads and transforms bytes that have no path.
     pub(crate) fn transformed_source(&self, source: Source<'_>) -> Result<Versions> {
         let mut context = self.context(None);
         let profile = self.parse("the input", source, &mut context)?;
@@ -327,14 +332,23 @@ impl<'a> Loader<'a> {
         Ok(if self.options.keep_mangled { profile } else { profile.demangled()? })
     }
 
-    fn transform_whole(&self, sum: Profile) -> Result<Versions> {
+    fn checked(&self, sum: Profile) -> Result<Profile> {
         self.selection.check_matches(&[&sum])?;
-        let sum = self.demangle(sum)?;
+        self.demangle(sum)
+    }
+
+    /// Refuses a pattern of the transforms that matches nothing in the sum of the inputs.
+    pub(crate) fn check_patterns(&self, sum: &Profile) -> Result<()> {
         if self.selection.is_all() {
-            transform::check_patterns(&self.transforms, &sum)?;
+            transform::check_patterns(&self.transforms, sum)
         } else {
-            transform::check_patterns_in_part(&self.transforms, &sum, &self.session)?;
+            transform::check_patterns_in_part(&self.transforms, sum, &self.session)
         }
+    }
+
+    fn transform_whole(&self, sum: Profile) -> Result<Versions> {
+        let sum = self.checked(sum)?;
+        self.check_patterns(&sum)?;
         self.transform(sum)
     }
 
@@ -349,7 +363,21 @@ impl<'a> Loader<'a> {
     }
 
     fn transform(&self, whole: Profile) -> Result<Versions> {
-        let busy = if self.needs.without_idle { whole.without_idle()? } else { None };
+        let busy = self.without_idle(&whole)?;
+        self.transform_versions(whole, busy)
+    }
+
+    /// The profile with its idle time set aside, if it has any and an output wants that.
+    pub(crate) fn without_idle(&self, whole: &Profile) -> Result<Option<Profile>> {
+        Ok(if self.needs.without_idle { whole.without_idle()? } else { None })
+    }
+
+    /// Transforms a profile, and the same [without idle time](Self::without_idle).
+    pub(crate) fn transform_versions(
+        &self,
+        whole: Profile,
+        busy: Option<Profile>,
+    ) -> Result<Versions> {
         Versions::transformed(whole, busy, &self.transforms, |profile| {
             let mut profile = transform::apply(&self.transforms, profile, &self.session)?;
             if self.options.normalize {

@@ -1,14 +1,24 @@
 //! What was done to a profile since it was read, so that a page can give the same as flags.
 
+use std::path::Path;
+
 use pconv_emit_html::Recipe;
 use pconv_model::{Pattern, Selection, TimeRange};
+use pconv_report::words::short_names;
 
+use super::opener::is_stdin;
 use super::options::ReadOptions;
 use crate::transform::{Filter, GroupBy, Transform};
+
+/// What stands in a command for inputs that cannot be named, or that are too many to list.
+const PLACEHOLDER: &str = "FILE";
+const MOST_INPUTS: usize = 8;
 
 /// How a profile was read, and the transforms that it has been through.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Steps {
+    /// Empty if the profile was not read from files.
+    inputs: Vec<String>,
     /// The flags that say how to read the input.
     reading: Vec<(&'static str, Option<String>)>,
     selection: Selection,
@@ -18,7 +28,7 @@ pub(crate) struct Steps {
 
 impl Steps {
     /// The options that name folders are left out, since pages are passed on to other people.
-    pub(crate) fn of(options: &ReadOptions) -> Self {
+    pub(crate) fn of(options: &ReadOptions, inputs: &[impl AsRef<Path>]) -> Self {
         let switches = [
             ("lenient", options.lenient),
             ("keep-threads", options.keep_threads),
@@ -33,11 +43,25 @@ impl Steps {
         let mut reading = Vec::from_iter(options.format.map(|it| ("format", Some(it.name.into()))));
         reading.extend(switches.into_iter().filter(|it| it.1).map(|(name, _)| (name, None)));
         Self {
+            inputs: names_in_command(inputs),
             reading,
             selection: options.selection.clone(),
             transforms: options.transforms(),
             takes_several_commands: false,
         }
+    }
+
+    /// The same with the flags of a comparison.
+    pub(crate) fn comparing(
+        mut self,
+        sides: [&Selection; 2],
+        options: Vec<(&'static str, Option<String>)>,
+    ) -> Self {
+        let [base, new] = sides;
+        self.reading.extend(selection_flags(base, ["base-time", "base-thread", "base-label"]));
+        self.reading.extend(selection_flags(new, ["new-time", "new-thread", "new-label"]));
+        self.reading.extend(options);
+        self
     }
 
     /// These steps, and then one more.
@@ -65,13 +89,43 @@ impl Steps {
 
     pub(crate) fn recipe(&self, names_event: bool) -> Recipe {
         let mut flags = self.reading.clone();
-        let Selection { time, threads, labels } = &self.selection;
-        flags.extend(time.map(|range| ("time", Some(range.to_string()))));
-        flags.extend(with_patterns("thread", threads));
-        flags.extend(labels.iter().map(|label| ("label", Some(label.to_string()))));
+        flags.extend(selection_flags(&self.selection, ["time", "thread", "label"]));
         flags.extend(self.transforms.iter().flat_map(flags_of));
-        Recipe { flags, names_event, takes_several_commands: self.takes_several_commands }
+        let inputs =
+            if self.inputs.is_empty() { vec![PLACEHOLDER.into()] } else { self.inputs.clone() };
+        Recipe { inputs, flags, names_event, takes_several_commands: self.takes_several_commands }
     }
+}
+
+/// A relative path stays as it was given. An absolute one keeps only as much of its end as tells it
+/// from the others, since pages are passed on to other people.
+fn names_in_command(paths: &[impl AsRef<Path>]) -> Vec<String> {
+    if paths.len() > MOST_INPUTS {
+        return Vec::new();
+    }
+    let given: Vec<String> = paths.iter().map(|it| it.as_ref().display().to_string()).collect();
+    let mut names = Vec::new();
+    for ((path, ending), whole) in paths.iter().zip(short_names(&given)).zip(given) {
+        let name = if path.as_ref().has_root() { ending } else { whole };
+        names.push(match name {
+            _ if is_stdin(path.as_ref()) => PLACEHOLDER.to_owned(),
+            // The command would take it for a flag.
+            name if name.starts_with('-') => format!("./{name}"),
+            name => name,
+        });
+    }
+    names
+}
+
+fn selection_flags(
+    selection: &Selection,
+    names: [&'static str; 3],
+) -> Vec<(&'static str, Option<String>)> {
+    let [time, thread, label] = names;
+    let mut flags = Vec::from_iter(selection.time.map(|range| (time, Some(range.to_string()))));
+    flags.extend(with_patterns(thread, &selection.threads));
+    flags.extend(selection.labels.iter().map(|it| (label, Some(it.to_string()))));
+    flags
 }
 
 /// Whether the command, which applies its filters in a fixed order, does `next` after `last`.
@@ -127,6 +181,13 @@ mod tests {
         assert!(!takes_several(Filter::Hide, Filter::Hide));
         assert!(takes_several(Filter::Hide, Filter::Focus));
         assert!(takes_several(Filter::Focus, Filter::Focus));
+    }
+
+    #[test]
+    fn a_command_has_no_folder_of_the_machine() {
+        let names = names_in_command(&["/home/me/base/run", "/home/me/new/run"]);
+        assert_eq!(names, ["base/run", "new/run"]);
+        assert_eq!(names_in_command(&["out/run", "-a", "-"]), ["out/run", "./-a", "FILE"]);
     }
 
     #[test]

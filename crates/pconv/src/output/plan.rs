@@ -221,17 +221,24 @@ impl<'a> Outputs<'a> {
         Self { outputs: vec![output], writer: Some(RefCell::new(out)), session }
     }
 
-    /// What a server hands out: the page, which is put in `page`, and the JSON.
+    /// What a server hands out in each of `formats`: the page is put in `page`, and the JSON is
+    /// written to `json`.
     pub(crate) fn live(
+        formats: &[Format],
         page: &'a Cell<Option<KeptPage>>,
         json: &'a mut dyn Write,
         rows: Option<usize>,
         session: &'a Session,
     ) -> Self {
-        let mut outputs = Self::into_writer(Format::Json, json, session);
-        let target = Target { rows, live: Some(page), ..Target::new(Format::Html, session) };
-        outputs.outputs.push(Output { path: None, is_gzip: false, target });
-        outputs
+        let mut outputs = Vec::new();
+        for &format in formats {
+            let mut target = Target::new(format, session);
+            if format == Format::Html {
+                target = Target { rows, live: Some(page), ..target };
+            }
+            outputs.push(Output { path: None, is_gzip: false, target });
+        }
+        Self { outputs, writer: Some(RefCell::new(json)), session }
     }
 
     /// The format of each output.

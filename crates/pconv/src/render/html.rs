@@ -6,7 +6,6 @@ use std::io::Write;
 use anyhow::Result;
 use pconv_emit_html::{Explorer, ReadSource, Thresholds};
 use pconv_model::Figures;
-use pconv_report::Level;
 use pconv_report::short_files_warning;
 use rayon::prelude::*;
 
@@ -34,6 +33,9 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         && profile.keeps_some_idle_time()
     {
         recipe.flags.push(keep_idle);
+    }
+    if options.graph.total_by_call_ratios {
+        recipe.flags.push(("total", Some("callratios".to_owned())));
     }
     let explorer = Explorer {
         title: name,
@@ -63,8 +65,7 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     if let Some(warning) = short_files_warning(&short.borrow()) {
         view.session.warn(warning);
     }
-    let remarks = profile.health(event).into_iter().map(|it| (Level::Warning, it.message));
-    target.write_page(page.with_notices(&remarks.collect::<Vec<_>>()), Some(profile), out)
+    target.write_page(page, Some(profile), out)
 }
 
 pub(crate) fn thresholds(options: &GraphOptions) -> Thresholds {

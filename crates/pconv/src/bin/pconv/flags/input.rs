@@ -159,6 +159,22 @@ impl InputArgs {
         Self { named: FormatArgs { format: None }, ..self.clone() }
     }
 
+    /// The same flags with more filters. A further `--focus` would widen what is kept, so any that
+    /// `focus` has takes the place of those that were given.
+    pub(crate) fn with_filters(
+        &self,
+        focus: &[String],
+        ignore: &[String],
+        hide: &[String],
+    ) -> Self {
+        Self {
+            focus: if focus.is_empty() { self.focus.clone() } else { focus.to_vec() },
+            ignore: [&self.ignore, ignore].concat(),
+            hide: [&self.hide, hide].concat(),
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn options(&self, session: &Session) -> pconv::Result<ReadOptions> {
         let mut read = self
             .of_recorder()?

@@ -1,7 +1,6 @@
 //! Answers requests from memory. No path of a request ever reaches the file system.
 
 use std::convert::Infallible;
-use std::future::ready;
 use std::io;
 use std::time::Duration;
 
@@ -13,12 +12,15 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
+use pconv::Format;
 use serde_json::json;
 use tokio::net::TcpListener;
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::query::Query;
 use super::watch::{Latest, State};
+use crate::errors::describe;
 
 const HTML: &str = "text/html; charset=utf-8";
 const JSON: &str = "application/json";
@@ -52,15 +54,21 @@ async fn accept(listener: TcpListener, latest: Latest) {
             continue;
         };
         let latest = latest.clone();
-        let answer = move |request| ready(Ok::<_, Infallible>(respond(&request, &latest.lock())));
+        let answer = move |request| respond(request, latest.clone());
         tokio::spawn(
             http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer)),
         );
     }
 }
 
-fn respond<Body>(request: &Request<Body>, state: &State) -> Response<Full<Bytes>> {
-    let (status, kind, body) = match route(request, state) {
+/// The kind and bytes of an answer, or why there is none.
+type Answer = Result<(&'static str, Bytes), (StatusCode, String)>;
+
+async fn respond<Body>(
+    request: Request<Body>,
+    latest: Latest,
+) -> Result<Response<Full<Bytes>>, Infallible> {
+    let (status, kind, body) = match route(request.map(drop), &latest).await {
         Ok((kind, body)) => (StatusCode::OK, kind, body),
         Err((status, why)) => (status, TEXT, format!("{why}\n").into()),
     };
@@ -73,29 +81,49 @@ fn respond<Body>(request: &Request<Body>, state: &State) -> Response<Full<Bytes>
         (header::ALLOW, "GET, HEAD"),
     ];
     response.headers_mut().extend(headers.map(|(name, it)| (name, HeaderValue::from_static(it))));
-    response
+    Ok(response)
 }
 
-fn route<'a, Body>(
-    request: &Request<Body>,
-    State { view, problem }: &'a State,
-) -> Result<(&'static str, Bytes), (StatusCode, &'a str)> {
-    if !is_for_loopback(request) {
-        return Err((StatusCode::FORBIDDEN, "the Host must be localhost or 127.0.0.1"));
+async fn route(request: Request<()>, latest: &Latest) -> Answer {
+    let refusal = |status, why: &str| Err((status, why.to_owned()));
+    if !is_for_loopback(&request) {
+        return refusal(StatusCode::FORBIDDEN, "the Host must be localhost or 127.0.0.1");
     }
     if ![Method::GET, Method::HEAD].contains(request.method()) {
-        return Err((StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"));
+        return refusal(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served");
     }
-    let mut query = request.uri().query().unwrap_or_default().split('&');
-    match (request.uri().path(), query.find_map(|pair| pair.strip_prefix("format="))) {
-        ("/", None | Some("html")) => Ok((HTML, view.html.clone())),
-        ("/", Some("json")) => (view.json.clone().map(|json| (JSON, json)))
-            .ok_or((StatusCode::SERVICE_UNAVAILABLE, problem.as_deref().unwrap_or_default())),
-        ("/", Some(_)) => Err((StatusCode::BAD_REQUEST, "the format must be html or json")),
-        ("/status", _) => {
+    match request.uri().path() {
+        "/" => match Query::parse(request.uri().query().unwrap_or_default()) {
+            Ok(query) if query.has_filters() => filtered(query, latest).await,
+            Ok(query) => unfiltered(query.format, &latest.lock()),
+            Err(why) => Err((StatusCode::BAD_REQUEST, why)),
+        },
+        "/status" => {
+            let State { view, problem, .. } = &*latest.lock();
             Ok((JSON, json!({"version": view.version, "problem": problem}).to_string().into()))
         }
-        _ => Err((StatusCode::NOT_FOUND, "there is only /, /?format=json and /status")),
+        _ => refusal(StatusCode::NOT_FOUND, "there is only /, /?format=json and /status"),
+    }
+}
+
+fn unfiltered(format: Format, State { view, problem, .. }: &State) -> Answer {
+    match (format, &view.json) {
+        (Format::Html, _) => Ok((HTML, view.html.clone())),
+        (_, Some(json)) => Ok((JSON, json.clone())),
+        (_, None) => Err((StatusCode::SERVICE_UNAVAILABLE, problem.clone().unwrap_or_default())),
+    }
+}
+
+/// Filters on another thread, so that `/status` is answered in the meantime.
+async fn filtered(query: Query, latest: &Latest) -> Answer {
+    let Some(filtered) = latest.lock().filtered.clone() else {
+        return unfiltered(query.format, &latest.lock());
+    };
+    let kind = if query.format == Format::Html { HTML } else { JSON };
+    match tokio::task::spawn_blocking(move || filtered.answer(query)).await {
+        Ok(Ok(bytes)) => Ok((kind, bytes)),
+        Ok(Err(error)) => Err((StatusCode::BAD_REQUEST, describe(&error))),
+        Err(error) => Err((StatusCode::INTERNAL_SERVER_ERROR, error.to_string())),
     }
 }
 

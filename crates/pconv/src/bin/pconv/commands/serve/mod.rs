@@ -1,8 +1,10 @@
 //! `pconv serve`: the page of some files on loopback, kept up to date.
 
 mod args;
+mod filtered;
 mod folder;
 mod http;
+mod query;
 mod served;
 mod watch;
 

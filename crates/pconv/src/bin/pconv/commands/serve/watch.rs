@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 use pconv::records::Records;
 use pconv::{ErrorKind, Level, LivePage, Session};
 
+use super::filtered::Filtered;
 use super::folder::{NoRecordYet, check_has_content};
 use super::served::{Served, View};
 use crate::console::Console;
@@ -26,6 +27,8 @@ const FOLDER_DEPTH: usize = 4;
 /// What the server answers from.
 pub(super) struct State {
     pub(super) view: View,
+    /// The same inputs with further filters. `None` until they could be read.
+    pub(super) filtered: Option<Arc<Filtered>>,
     /// Why the view is older than the files.
     pub(super) problem: Option<String>,
 }
@@ -43,7 +46,7 @@ impl Latest {
 type Stamps = BTreeMap<PathBuf, (u64, Option<SystemTime>)>;
 
 pub(super) struct Watcher {
-    served: Served,
+    served: Arc<Served>,
     console: Console,
     latest: Latest,
     /// The files when they were last read, and when that last went well.
@@ -57,13 +60,16 @@ pub(super) struct Watcher {
 impl Watcher {
     /// Reads the inputs. A fault that more writing cannot mend is an error.
     pub(super) fn start(served: Served, console: Console) -> Result<Self> {
-        let state =
-            State { view: LivePage::placeholder("Waiting for the files")?.into(), problem: None };
+        let state = State {
+            view: LivePage::placeholder("Waiting for the files")?.into(),
+            filtered: None,
+            problem: None,
+        };
         let latest = Latest(Arc::new(Mutex::new(state)));
         let read = stamps(&served);
         let mut watcher = Self {
             page: LivePage::new(served.rows),
-            served,
+            served: Arc::new(served),
             console,
             latest,
             read,
@@ -112,12 +118,13 @@ impl Watcher {
         }
         self.served.paths().try_for_each(|path| check_has_content(path))?;
         let session = Session::new();
-        let report = self.served.read(&self.console, &session)?;
-        let view = self.page.update(&*report, &session)?.into();
+        let (report, source) = self.served.read(&self.console, &session)?;
+        let view: View = self.page.update(&*report, &session)?.into();
+        let filtered = Filtered::new(Arc::clone(&self.served), source, view.version.clone());
         for (level, text) in session.messages() {
             self.say_once(level, &text);
         }
-        *self.latest.lock() = State { view, problem: None };
+        *self.latest.lock() = State { view, filtered: Some(Arc::new(filtered)), problem: None };
         self.good = self.read.clone();
         Ok(())
     }
