@@ -92,7 +92,7 @@ impl<'a> Outcome<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.comparison.warnings().to_vec();
         if self.verdict.as_ref().is_some_and(|verdict| verdict.basis == Basis::SingleRun) {
-            let counts = if self.comparison.has_calls() { ", or --event calls" } else { "" };
+            let counts = words::or_count_calls(&self.comparison);
             warnings.push(format!(
                 "with one run a side the noise is unknown; compare folders of five runs each{counts}"
             ));

@@ -47,7 +47,7 @@ pub(super) fn doubt(comparison: &Comparison<'_>, verdict: &Verdict) -> Option<[S
             format!("About {} a side would settle it.", count(roughly(more), "more run"))
         }
         Doubt::Noise { more_runs: None } => {
-            let counts = if comparison.has_calls() { ", or --event calls" } else { "" };
+            let counts = words::or_count_calls(comparison);
             format!("Hundreds more runs would not settle it; use a quieter machine{counts}.")
         }
         Doubt::Machine => {

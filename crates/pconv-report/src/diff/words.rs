@@ -70,6 +70,11 @@ pub(super) fn spread(comparison: &Comparison<'_>) -> Sides<String> {
     comparison.spread().map(|[low, high]| format!("{} to {}", show(low), show(high)))
 }
 
+/// The end of a piece of advice against noise. Call counts have none, if the profiles have them.
+pub(super) fn or_count_calls(comparison: &Comparison<'_>) -> &'static str {
+    if comparison.has_calls() { ", or --event calls" } else { "" }
+}
+
 /// What was put down to the machine.
 pub(super) fn machine(comparison: &Comparison<'_>) -> Option<String> {
     let percent = 100.0 * (comparison.machine_slowdown()? - 1.0);

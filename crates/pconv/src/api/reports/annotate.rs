@@ -19,9 +19,8 @@ use crate::needs::Needs;
 use crate::output::plan::Outputs;
 use crate::session::Session;
 
-const WHERE_LINES_ARE: &str = "record Python with `py-spy record -f raw --full-filenames`, and \
-     pass the perf.data of native code that was built with -g or `debug = true`; Node, Go and \
-     Xdebug record lines anyway";
+const WHERE_LINES_ARE: &str = "record with `pconv run -- COMMAND`, or pass perf's own perf.data; \
+     native code must be built with -g or `debug = true`";
 const HOW_TO_GET_LINES: &str = "build native code with debug information (-g), and minify \
      JavaScript with short lines (esbuild --line-limit=1)";
 /// How many files a note names.
