@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { pconv, scratch } from "./harness.js";
+import { fixture, pconv, scratch } from "./harness.js";
 import { SHOP, pageOf, stacks } from "./pages.js";
 import { KEYS, startFirefox } from "./webdriver.js";
 
@@ -73,6 +73,20 @@ test("a flame graph zooms and searches", async () => {
   await firefox.type(KEYS.escape, "/read");
   assert.equal(await firefox.text("#matched"), "Matched 30.00%");
   assert(Math.abs((await widthOf(".frame", "read")) - 0.3 * whole) < 3);
+});
+
+test("a flame chart zooms with its axis, and the timeline picks a thread", async () => {
+  const input = fixture("timeline/workers.perf.txt.gz");
+  pconv(input, "-o", scratch("run.flamechart.svg"), "-o", scratch("run.html"));
+  await firefox.open(`file://${scratch("run.flamechart.svg")}`);
+  assert.equal(await firefox.text("#axis text"), "0 s");
+  await firefox.click(".frame", "reader");
+  assert((await widthOf(".frame", "reader")) > 1200);
+  assert.notEqual(await firefox.text("#axis text"), "0 s");
+
+  await firefox.open(`file://${scratch("run.html")}#view=timeline`);
+  await firefox.click(".names button", "writer");
+  assert.match(await firefox.text("#total"), /^38\.5 ms/);
 });
 
 test("a call graph opens fitted, zooms and searches", async () => {

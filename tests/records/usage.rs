@@ -136,6 +136,16 @@ fn version_1_of_the_monitors_record_is_read() {
     assert_close(own, number(&json["max_cpu_s"]), 1e-9, "the sum of own CPU times");
 }
 
+/// A shell ran `sleep 0.3`, and then killed itself with signal 9.
+#[test]
+fn a_stored_record_has_its_exit_status() {
+    let json = pconv().words("usage fixtures/monitor/killed -t json").succeeds().json();
+    assert_eq!(
+        (names(&json), &json["exit_status"]),
+        (vec![&json!("sh"), &json!("sleep")], &json!(137))
+    );
+}
+
 #[test]
 fn charts_have_titles_units_and_legends() {
     let shown = [

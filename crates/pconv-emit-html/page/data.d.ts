@@ -322,9 +322,10 @@ callersPackage: { [key in number]: number }, };
  */
 export type SampleLines = {
 /**
- * By stack, the stack that called it, or -1.
+ * By stack, how far before it the stack that called it is. That is mostly 1, and so takes little
+ * room. A root points just before the first stack.
  */
-parent: Array<number>,
+back: Array<number>,
 /**
  * By stack, the location of its innermost frame.
  */

@@ -174,7 +174,7 @@ function figuresByCall({ data, tree, profile }, sums, wholeRecursion) {
  * @param {Measure["lines"]} wholeLines
  * @returns {Measure["lines"]}
  */
-function figuresByLine({ parent, location, locations }, stackOfRow, costs, wholeLines) {
+function figuresByLine({ back, location, locations }, stackOfRow, costs, wholeLines) {
   /** @type {Map<string, {self: number, total: number, lastStack: number}>} */
   const sums = new Map();
   const sumAt = locations.map((place) => {
@@ -182,12 +182,12 @@ function figuresByLine({ parent, location, locations }, stackOfRow, costs, whole
     sums.set(`${place}`, sum);
     return sum;
   });
-  const own = new Float64Array(parent.length);
+  const own = new Float64Array(back.length);
   costs.forEach((cost, row) => (own[stackOfRow[row] ?? 0] += cost));
   own.forEach((cost, stack) => {
     if (cost === 0) return;
     sumAt[location[stack]].self += cost;
-    for (let frame = stack; frame >= 0; frame = parent[frame]) {
+    for (let frame = stack; frame >= 0; frame -= back[frame]) {
       // A line that is on the stack several times counts once.
       const sum = sumAt[location[frame]];
       if (sum.lastStack !== stack) sum.total += cost;

@@ -19,7 +19,8 @@ use crate::xml::{Escaped, Number};
 
 /// With more threads, the busiest are drawn.
 const MAX_LANES: usize = 32;
-/// In a PNG, the deepest rows of a lane are left out if their frames fill less than this share of the width.
+/// The deepest rows of a lane are left out if their frames fill less than this share of the width.
+/// That is done in a PNG, and wherever they would push another lane out of sight.
 const LEAST_FILLED: f64 = 0.1;
 /// So many rows of a lane are drawn, however little they hold.
 const LEAST_ROWS: usize = 12;
@@ -76,7 +77,7 @@ impl FlameChart {
             is_coarse |= slices.len() < lane.slices.len();
             let mut stays = stays_of(timeline, &slices);
             let mut rows = stays.iter().map(|stay| stay.depth + 1).max().unwrap_or(0);
-            if look.cuts_spikes {
+            if look.cuts_spikes || lanes.len() + 1 < busiest.len() {
                 rows = rows_worth_drawing(&stays, rows, length);
             }
             rows = rows.min(MAX_ROWS / busiest.len());

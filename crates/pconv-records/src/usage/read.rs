@@ -153,9 +153,12 @@ pub fn read_process_names(record: &mut Record, source: Source<'_>) -> Result<()>
     }
     let mut by_pid: HashMap<u32, &mut Process> =
         record.processes.iter_mut().map(|it| (it.pid, it)).collect();
-    while let Some(Line { text, is_ended: true, .. }) = lines.next_line()? {
+    while let Some(Line { text, is_ended, .. }) = lines.next_line()? {
         if let Some(Ok(status)) = text.strip_prefix(EXIT_STATUS).map(|it| it.trim().parse()) {
             record.ending = Ending::Status(status);
+        }
+        if !is_ended {
+            break;
         }
         let mut words = text.splitn(3, ' ');
         let mut number = || words.next()?.parse::<u32>().ok();
