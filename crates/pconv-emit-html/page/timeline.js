@@ -154,7 +154,7 @@ export class Timeline {
       this.#activity.window.hidden = !pick.range;
       this.#arrangeLanes(scene, samples, pick, range);
     } else {
-      this.#caption.textContent = "This input has no times, so there is no flame chart. Functions and Flame graph show what you pick here.";
+      this.#caption.textContent = "This input has no times, so there is no flame chart. Functions, Flame graph and Call tree show what you pick here.";
       this.#extent.style.height = "0";
     }
     this.#paint();
