@@ -41,8 +41,7 @@ browserTest("the call tree opens along the hot path, and folds the inside of a l
   assert.deepEqual(await outline(page), everyFrame);
 
   await page.click("button:visible:text-is('Bottom-up')");
-  await page.click(".row:has-text('view') .twisty");
-  assert.deepEqual(await outline(page), ["-query 900", " +view 700", " +setup 200", "+view 100"]);
+  assert.deepEqual(await outline(page), ["-query 900", " -view 700", "  -call 700", "   -guard 700", "    -route 700", "     -serve 700", "      main 700", " +setup 200", "+view 100"]);
 });
 
 browserTest("the call tree works by keyboard", async (open) => {

@@ -93,8 +93,11 @@ const CHECKS = {
     }
   },
 
-  async functions(reader) {
-    const json = reader.json(await reader.show({ view: "functions" }), "-r", "-1", "--callers");
+  async functions(reader, scene) {
+    const command = await reader.show({ view: "functions" });
+    const flags = ["own", "time", "thread", "label"].filter((key) => scene[key]).map((key) => (key === "own" ? "mine" : key));
+    assert.deepEqual(command.match(/(?<=--)(mine|time|thread|label)/g)?.sort() ?? [], flags.sort());
+    const json = reader.json(command, "-r", "-1", "--callers");
     await reader.assertTotal(json);
     const rows = await rowsOf(reader.page, "Functions");
     rows.forEach((row, rank) => {
@@ -181,7 +184,7 @@ for (const [input, pick] of [
     for (const scene of scenes) {
       for (const [name, check] of Object.entries(CHECKS)) {
         await reader.show({ time: "", thread: "", label: "", fn: "", zoom: "", map: "", stacks: "", ...scene });
-        await check(reader).catch((error) => assert.fail(`${name} of ${JSON.stringify(scene)}: ${error.stack}`));
+        await check(reader, scene).catch((error) => assert.fail(`${name} of ${JSON.stringify(scene)}: ${error.stack}`));
       }
     }
   });

@@ -61,6 +61,10 @@ browserTest("a later Focus replaces an earlier one, and a step that cannot be ap
     assert.match(await page.textContent("#trail"), /Not applied: no samples are left/);
     assert.doesNotMatch(await page.textContent("footer code"), /--ignore/);
 
+    await page.goto(page.url().replace(/#.*/, "?ignore=report#view=functions&filters=hide=package:django"));
+    assert.deepEqual(await selfCosts(page), ["view 70"]);
+    assert.equal(await page.textContent("#filters code"), "--ignore report");
+
     await page.goto(page.url().replace(/#.*/, "#filters=hide=<img src=x onerror=alert(1)>"));
     await page.waitForSelector("#trail:has-text('Not applied') [role=status]:has-text('<img src=x')");
     assert.equal(await page.locator("img").count(), 0);

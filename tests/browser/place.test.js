@@ -14,8 +14,10 @@ const afterFrames = (page) =>
 
 browserTest("a function stays selected when Own code goes off, though a library has its label", async (open) => {
   const [main, ours, theirs] = ["main (/srv/shop/cli.py:1)", "<module> (/srv/shop/logging.py:1)", "<module> (/lib/python3.11/logging/__init__.py:1)"];
-  const page = await open(`${pageOf(stacks(`${main};${theirs} 10\n${main};${ours} 70\n`))}#view=functions&own=1`);
+  const other = "loads (/lib/python3.11/json/__init__.py:1)";
+  const page = await open(`${pageOf(stacks(`${main};${other} 1\n${main};${theirs} 10\n${main};${ours} 70\n`))}#view=functions&own=1`);
   await press(page, "ArrowDown", "o");
+  assert.deepEqual((await namesIn(page, "Functions")).slice(0, 2), ["logging.<module>", "logging.<module>"]);
   assert.equal(await page.getAttribute("#own", "aria-pressed"), "false");
   assert.equal(await page.textContent("#details .place"), "/srv/shop/logging.py");
 });
@@ -73,7 +75,7 @@ browserTest("closing the panel hands the focus to the view", async (open) => {
 });
 
 browserTest("the finest call graph opens on its costliest function", async (open) => {
-  const page = await open(`${pageOf(fixture("looks/cpp.callgrind.gz"))}#view=graph`);
+  const page = await open(`${pageOf(fixture("truth/orders.pstats.gz"))}#view=graph`);
   await page.selectOption("[aria-label=Threshold]", await page.locator("[aria-label=Threshold] option").last().getAttribute("value"));
   assert(await isInSight(page.locator(".node:visible:has-text('100.00%')").first()));
 });

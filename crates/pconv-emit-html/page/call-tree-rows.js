@@ -11,8 +11,11 @@
  * @property {boolean | undefined} isOpen Undefined if nothing hangs from it.
  */
 
-/** The hot path goes on while its frame has this share of what it started from. */
-const HOT_SHARE = 0.05;
+/**
+ * The hot path goes on while its frame has this share of its first. Bottom-up it ends sooner, since
+ * a long way up to the root would push the other functions out of sight.
+ */
+const HOT_SHARES = { topDown: 0.05, bottomUp: 0.5 };
 /** A library frame is folded away if it passes this share of its cost on to a single frame. */
 const PASSED_ON = 0.95;
 /** Of the package of functions that are known by a bare name. They may well be the user's own. */
@@ -37,8 +40,10 @@ export class CallTreeRows {
    * @param {Tree} tree
    * @param {Openings} openings
    * @param {boolean} folds
+   * @param {"topDown" | "bottomUp"} direction
    */
-  constructor(tree, openings, folds) {
+  constructor(tree, openings, folds, direction) {
+    this.hotShare = HOT_SHARES[direction];
     this.tree = tree;
     this.openings = openings;
     this.folds = folds;
@@ -137,10 +142,10 @@ export class CallTreeRows {
   #hotPathFrom(start) {
     const path = [start];
     const [first] = this.#children(start);
-    const least = HOT_SHARE * Math.max(this.heat[start], this.heat[first] ?? 0);
+    const least = this.hotShare * this.heat[first];
     for (let node = first; this.heat[node] > 0 && this.heat[node] >= least; [node] = this.#children(node)) path.push(node);
-    // The last frame stays closed, since all that hangs from it is small.
-    return path.slice(0, Math.max(1, path.length - 1));
+    // A last frame that is far down stays closed, since all that hangs from it is small.
+    return path.length > 2 ? path.slice(0, -1) : path;
   }
 
   /**

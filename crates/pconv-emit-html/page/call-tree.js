@@ -6,7 +6,7 @@ import { changeColumn, costColumn, nameColumn, optional, shareColumn } from "./c
 import { el } from "./dom.js";
 import { nodeCosts } from "./figures.js";
 import { directionSwitch, stacksOf } from "./flame.js";
-import { counted } from "./format.js";
+import { counted, markOf } from "./format.js";
 import { Grid } from "./grid.js";
 import { Switch } from "./switch.js";
 import { absenceFromTree, showTreeNote } from "./tree-view.js";
@@ -59,8 +59,8 @@ export class CallTree {
     const folds = state.fold !== "none";
     let { frames, figures } = this.#shown ?? {};
     if (!frames || !figures || frames.tree.data !== data || frames.folds !== folds) {
-      const openings = state.stacks === "bottom-up" ? this.#openings.bottomUp : this.#openings.topDown;
-      frames = new CallTreeRows(new Tree(profile, data, false), openings, folds);
+      const direction = state.stacks === "bottom-up" ? "bottomUp" : "topDown";
+      frames = new CallTreeRows(new Tree(profile, data, false), this.#openings[direction], folds, direction);
       figures = figureColumns(scene, frames.tree);
     }
     this.#shown = { scene, frames, figures };
@@ -191,7 +191,7 @@ export class CallTree {
  * @param {Tree} tree
  */
 function figureColumns({ measure, state }, tree) {
-  const { isEstimate, depth, base, change } = tree.data;
+  const { isEstimate, depth, item, base, change } = tree.data;
   const marks = isEstimate ? "~".repeat(depth.length) : "";
   const totals = { cost: nodeCosts(measure, tree), marks };
   if (base && change) {
@@ -203,6 +203,8 @@ function figureColumns({ measure, state }, tree) {
   }
   if (state.stacks === "bottom-up") {
     const help = "The part of the top row's self cost that is reached along this path";
+    // A top row is a function's whole self cost, which may be known where paths are not.
+    totals.marks = depth.map((level, node) => (level === 1 ? markOf(measure.self, item[node]) : marks[node]) || " ").join("");
     return [
       shareColumn(measure, totals, { id: "total-share", heading: "Self %", help }),
       costColumn(measure, totals, { id: "total", heading: "Self", help }),

@@ -1,6 +1,6 @@
 // The cost of each line of a function, beside its source where the page has that.
 
-import { byId, el } from "./dom.js";
+import { breakable, byId, el } from "./dom.js";
 import { formatCost } from "./format.js";
 
 /** @import { Line } from "./data.js" */
@@ -99,7 +99,7 @@ function fileTable(scene, file, lines, hottest) {
     return row;
   });
   /** @type {HTMLElement[]} */
-  const parts = [el("h3", {}, profile.path(file) || "Lines")];
+  const parts = [el("h3", {}, ...breakable(profile.path(file) || "Lines"))];
   if (source) parts.push(footnote(lacksText ? "Only hotter functions have their source text in this page." : `Text from ${source.path}`));
   if (source?.isShort) parts.push(footnote("The profile has lines past the end of this file. Is it the version that was profiled?"));
   if (rows.length) parts.push(tableOf(rows, costs.size > 0));

@@ -19,6 +19,16 @@ export const isServed = document.body.dataset.version !== undefined;
  */
 
 /**
+ * The page's own address may have filters too. They stay, but a focus in `query` replaces theirs.
+ * @param {string} query
+ */
+function addressWith(query) {
+  const [own, more] = [location.search, query].map((text) => new URLSearchParams(text));
+  if (more.has("focus")) own.delete("focus");
+  return `./?${new URLSearchParams([...own, ...more])}`;
+}
+
+/**
  * Fetches the page anew when the files change, or when other filters are wanted. Does nothing in a
  * page that was written to a file.
  * @param {(update: Update) => void} update Takes over the content of another page of this kind.
@@ -37,7 +47,7 @@ export function followServer(update, wantedQuery = () => "", refused = () => {})
 
   /** @param {typeof shown} wanted */
   async function takeOver({ version, query }) {
-    const answer = await fetch(query ? `?${query}` : ".", { signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) });
+    const answer = await fetch(addressWith(query), { signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) });
     const text = await answer.text();
     if (query !== wantedQuery()) return;
     if (!answer.ok) return refused(query, text.trim());

@@ -123,6 +123,18 @@ function withPlaces(name, identity) {
 }
 
 /**
+ * The functions that are worth trying a pattern on. Every form of a name is put together from the
+ * function's names and paths, so those must hold each word that the pattern spells out.
+ * @param {Profile} profile
+ * @param {string} pattern
+ */
+function candidatesFor(profile, pattern) {
+  const words = pattern.replace(/\[.*\]/s, "*").toLowerCase().match(/[a-z_]+/g) ?? [];
+  const texts = profile.searchTexts();
+  return profile.all.filter((index) => words.every((word) => texts[index].includes(word)));
+}
+
+/**
  * The functions that a flag such as `--focus` selects with this pattern.
  * @param {Profile} profile
  * @param {string} pattern
@@ -131,7 +143,8 @@ export function functionsMatching(profile, pattern) {
   const identities = profile.identities();
   const matches = globTest(pattern);
   const matchesPlace = placeTest(pattern);
-  const asRecorded = profile.all.filter((index) => {
+  const candidates = candidatesFor(profile, pattern);
+  const asRecorded = candidates.filter((index) => {
     const identity = identities[index];
     if (matches(identity.name) || matches(recordedLabel(profile, identity))) return true;
     return [recordedFile(identity), identity.object].some((path) => path && matchesPlace(path, identity.name));
@@ -146,7 +159,7 @@ export function functionsMatching(profile, pattern) {
 
   const isCut = pattern.includes(ELLIPSIS);
   const matchesPrinted = isCut ? globTest(pattern.split(ELLIPSIS).map(literalGlob).join("*")) : matches;
-  return profile.all.filter((index) =>
+  return candidates.filter((index) =>
     printedNames(identities[index]).some(
       // The forms with places are many, so they are tried only for a name that was pasted.
       (name) => matchesPrinted(name) || ((isCut || pattern.includes(name)) && withPlaces(name, identities[index]).some(matchesPrinted)),

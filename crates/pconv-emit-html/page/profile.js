@@ -188,7 +188,7 @@ export class Profile {
       const modules = this.data.paths.map((path) => (path.endsWith(".py") ? moduleName(path) : ""));
       this.#searchTexts = this.identities().map(({ name, short, object }, index) => {
         const module = modules[this.data.functions.file[index] ?? -1];
-        const texts = [...this.forms(index), name, this.places[index], object, module && `${module}.${short}`];
+        const texts = [...this.forms(index), name, short, this.places[index], object, module && `${module}.${short}`];
         return texts.filter(Boolean).join("\n").toLowerCase();
       });
     }

@@ -3,6 +3,8 @@
 import { go } from "./address.js";
 import { filtersOf, flagsOf, flagsText } from "./command.js";
 import { button, el } from "./dom.js";
+import { stepsOf } from "./filters.js";
+import { isServed } from "./live.js";
 import { formatTime } from "./range.js";
 import { samplesOf } from "./samples.js";
 import { hasSelection, pickOf, picksAll } from "./selection.js";
@@ -27,7 +29,9 @@ export class SelectionBar {
    */
   show(scene, isFollowed, isTimeline) {
     const { profile, state } = scene;
-    const filters = filtersOf(profile.data.recipe);
+    // The trail shows the filters that were chosen in the page.
+    const steps = isServed ? stepsOf(state).map(String) : [];
+    const filters = filtersOf(profile.data.recipe).filter((flag) => !steps.includes(`${flag}`));
     this.#filters.hidden = filters.length === 0;
     this.#filters.replaceChildren(el("strong", {}, "Filtered by"), el("code", {}, flagsText(filters)));
 
