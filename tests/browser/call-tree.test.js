@@ -69,10 +69,14 @@ browserTest("the call tree opens to the selection and to a match, also inside a 
   assert(await isInSight(long.locator("[data-found=true] .name")));
 });
 
-browserTest("the cost of frames that are left out is no self cost", async (open) => {
+browserTest("the cost of frames that are left out is no self cost, and merged frames say that they lack it", async (open) => {
   const narrow = Array.from({ length: 50 }, (_, n) => `main;f${n} 1\n`).join("");
   const page = await open(`${pageOf(stacks(`main;work 1000000\nmain 7\n${narrow}`))}#view=tree`);
   assert.deepEqual((await rowsOf(page, "Call tree")).map(({ name, self }) => `${name} ${self}`), ["main 7", "work 1,000,000"]);
+
+  const scattered = Array.from({ length: 50 }, (_, n) => `main;f${n};helper 1\n`).join("");
+  const merged = await open(`${pageOf(stacks(`main;work 1000000\nmain;helper 100\n${scattered}`))}#view=sandwich&fn=helper`);
+  assert.match(await merged.textContent(".sandwich output"), /^Total 150 .* hold only 100 /);
 });
 
 browserTest("the call tree of a comparison follows the change, and has removed frames", async (open) => {

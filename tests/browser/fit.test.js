@@ -44,6 +44,16 @@ browserTest("no figure or notice is cut off, in any view and at any width", asyn
   }
 });
 
+browserTest("a long profiled command stays on one line, inside the window", async (open) => {
+  const page = await open(pageOf(stacks(`cmd: ./app ${"--a-long-flag ".repeat(40)}\nevents: Ir\nsummary: 5\nfn=main\n1 5\n`)));
+  for (const width of [390, 900]) {
+    await page.setViewportSize({ width, height: 800 });
+    const facts = await page.locator("#facts").boundingBox();
+    assert(facts.x + facts.width <= width && facts.height < 25, `at ${width}`);
+  }
+  assert((await page.locator("header").boundingBox()).height < 40);
+});
+
 browserTest("a narrow table can be sorted by a column that it has no room for", async (open) => {
   const page = await open(`${pageOf(WIDE)}#view=functions`, { viewport: { width: 390, height: 800 } });
   assert.equal(await page.locator(".table [data-column=calls]").count(), 0);

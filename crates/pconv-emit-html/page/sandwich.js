@@ -2,7 +2,7 @@
 
 import { functionColumns, pickColumns, selectFunction } from "./columns.js";
 import { el } from "./dom.js";
-import { nodeFigure } from "./figures.js";
+import { functionFigures, nodeFigure } from "./figures.js";
 import { FramePicture } from "./frame-picture.js";
 import { Grid, sortedBy } from "./grid.js";
 import { mergedCallees, mergedCallers } from "./merged.js";
@@ -60,11 +60,11 @@ export class Sandwich {
     const { callers, callees } = merged;
     this.#sides.element.hidden = !measure.change;
     this.#sides.show(state);
-    this.#figure.textContent = `These frames hold ${nodeFigure(scene, callees, 0)}`;
+    this.#figure.textContent = functionFigures(scene, selected)[0].join(" ");
     showTreeNote(this.#note, callees.data, measure.change !== null);
     const total = Math.abs(measure.totals.cost[selected] ?? 0);
     if (Math.abs(callees.data.weights.cost[0]) < NEARLY_ALL * total) {
-      this.#figure.append(", which is less than the function's total. The panel lists all its calls.");
+      this.#figure.append(`. The frames in this page hold only ${nodeFigure(scene, callees, 0)}; the panel lists all its calls.`);
     }
     this.#callers.show(scene, callers);
     this.#callees.show(scene, callees);
