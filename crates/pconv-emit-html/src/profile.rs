@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use pconv_emit_svg::call_graph;
-use pconv_model::{CallGraph, Figures, Names, Profile, Pruning, RecursiveCalls};
+use pconv_model::{CallGraph, Figures, Profile, Pruning, RecursiveCalls};
 use pconv_report::document::Report;
 use pconv_report::summary::Summary;
 use pconv_report::{Reportable, Request};
@@ -54,13 +54,13 @@ impl Explorer<'_, '_> {
         let figures = self.figures[self.first];
         let (profile, packages) = (figures.profile(), figures.packages());
         let functions = || profile.symbols().function_ids();
-        let names = Names::new(profile);
+        let names = figures.names();
         let labels: Vec<String> = functions().map(|it| names.distinct(it)).collect();
         let paths = Paths::of(profile.symbols());
         let has_both = packages.has_own() && functions().any(|it| !packages.is_own(it));
         let (whole, own) = rayon::join(
             || self.data(&labels, &paths, 1),
-            || has_both.then(|| self.own_code(&profile.own_code()?, &labels, &paths)).transpose(),
+            || has_both.then(|| self.own_code(&figures.own_code()?, &labels, &paths)).transpose(),
         );
         let (whole, report) = whole?;
         let lines: Vec<_> = whole.measures.iter().map(|measure| &measure.lines).collect();

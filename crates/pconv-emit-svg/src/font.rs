@@ -6,7 +6,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use ttf_parser::Face;
+use skrifa::charmap::Charmap;
+use skrifa::metrics::GlyphMetrics;
+use skrifa::prelude::{LocationRef, Size};
+use skrifa::{FontRef, MetadataProvider};
 use unicode_width::UnicodeWidthChar;
 
 use crate::xml;
@@ -81,28 +84,37 @@ impl Font {
 
 /// Glyph advances, as shares of the font size.
 struct Metrics {
-    face: Face<'static>,
+    glyphs: Charmap<'static>,
+    advances: GlyphMetrics<'static>,
+    units_per_em: f64,
     ascii: [f64; 128],
 }
 
 impl Metrics {
     fn new(font: Font) -> Self {
-        let face = Face::parse(font.data(), 0).expect("the embedded font is valid");
-        let ascii = std::array::from_fn(|code| look_up_advance(&face, char::from(code as u8)));
-        Self { face, ascii }
+        let font = FontRef::new(font.data()).expect("the embedded font is valid");
+        let (size, location) = (Size::unscaled(), LocationRef::default());
+        let mut metrics = Self {
+            glyphs: font.charmap(),
+            advances: font.glyph_metrics(size, location),
+            units_per_em: font.metrics(size, location).units_per_em.into(),
+            ascii: [0.0; 128],
+        };
+        metrics.ascii = std::array::from_fn(|code| metrics.look_up(char::from(code as u8)));
+        metrics
     }
 
     fn advance(&self, c: char) -> f64 {
-        self.ascii.get(c as usize).copied().unwrap_or_else(|| look_up_advance(&self.face, c))
+        self.ascii.get(c as usize).copied().unwrap_or_else(|| self.look_up(c))
     }
-}
 
-fn look_up_advance(face: &Face, c: char) -> f64 {
-    let shown = if c.is_ascii_whitespace() { ' ' } else { c };
-    let shown = if xml::is_replaced(c) { char::REPLACEMENT_CHARACTER } else { shown };
-    match face.glyph_index(shown).and_then(|glyph| face.glyph_hor_advance(glyph)) {
-        Some(advance) => f64::from(advance) / f64::from(face.units_per_em()),
-        None => shown.width().unwrap_or(1) as f64 * FALLBACK_COLUMN_WIDTH,
+    fn look_up(&self, c: char) -> f64 {
+        let shown = if c.is_ascii_whitespace() { ' ' } else { c };
+        let shown = if xml::is_replaced(c) { char::REPLACEMENT_CHARACTER } else { shown };
+        match self.glyphs.map(shown).and_then(|glyph| self.advances.advance_width(glyph)) {
+            Some(advance) => f64::from(advance) / self.units_per_em,
+            None => shown.width().unwrap_or(1) as f64 * FALLBACK_COLUMN_WIDTH,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Words that several reports and messages share.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use pconv_model::{Identity, base_name, distinct_endings, plain_name, with_separators};
 

@@ -55,7 +55,7 @@ impl<'a> OverviewStyle<'a> {
         Self {
             attribution,
             title,
-            names: Names::new(profile),
+            names: attribution.names(),
             colors: PackageColors::of_packages(profile, event, attribution.packages().clone()),
             whole: attribution.whole(),
             costliest: costliest.filter(|_| attribution.shows_own_code()),

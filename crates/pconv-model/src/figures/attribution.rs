@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::charged::{self, Charges};
+use crate::names::index::NameIndex;
 use crate::transform::by_package::packages_by_node;
 use crate::{
-    CallGraph, Cost, Error, Event, Figure, FunctionId, Origin, Package, Packages, Profile, Remark,
-    Stacks, Symbols,
+    CallGraph, Cost, Error, Event, Figure, FunctionId, Names, Origin, Package, Packages, Profile,
+    Remark, Stacks, Symbols,
 };
 
 /// Own code that is charged with less than one part in this many of the cost says too little to
@@ -23,9 +25,12 @@ const LEAST_OWN_PART: Cost = 20;
 #[derive(Clone, Debug)]
 pub struct Attribution<'p> {
     unfolded: Cow<'p, Profile>,
+    /// Those of `unfolded`, which stay the same when its stacks are rearranged.
+    symbols: &'p Symbols,
     event: usize,
     stated: Option<&'p CallGraph<'p>>,
     packages: &'p Packages,
+    names: &'p OnceLock<Arc<NameIndex>>,
     charges: &'p Charges,
 }
 
@@ -46,9 +51,18 @@ impl<'p> Attribution<'p> {
         event: usize,
         stated: Option<&'p CallGraph<'p>>,
         packages: &'p Packages,
+        names: &'p OnceLock<Arc<NameIndex>>,
         charges: &'p Charges,
     ) -> Self {
-        Self { unfolded: Cow::Borrowed(unfolded), event, stated, packages, charges }
+        Self {
+            unfolded: Cow::Borrowed(unfolded),
+            symbols: unfolded.symbols(),
+            event,
+            stated,
+            packages,
+            names,
+            charges,
+        }
     }
 
     /// The same with each recursion going round only once.
@@ -96,7 +110,13 @@ impl<'p> Attribution<'p> {
 
     /// The functions of the stacks.
     pub fn symbols(&self) -> &Symbols {
-        self.unfolded.symbols()
+        self.symbols
+    }
+
+    /// The names of the functions.
+    pub fn names(&self) -> Names<'p> {
+        let index = self.names.get_or_init(|| Arc::new(NameIndex::new(self.symbols)));
+        Names::with_index(self.symbols, Arc::clone(index))
     }
 
     /// The packages of the functions.
@@ -150,7 +170,9 @@ impl<'p> Attribution<'p> {
                 own.push((function, charged));
             }
         }
-        own.sort_by_key(|&(function, it)| (Reverse(it.cost.abs()), symbols.identity(function)));
+        own.sort_unstable_by(|a, b| {
+            b.1.cost.abs().cmp(&a.1.cost.abs()).then_with(|| symbols.order(a.0, b.0))
+        });
         own
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::{
     Attribution, Call, CallGraph, Cost, Figure, FrameTree, FunctionId, Node, TreeShape, Weight,
@@ -55,7 +55,7 @@ impl CallTree {
         limits: TreeLimits,
     ) -> Self {
         let mut tree = Self::of_costs(attribution, attribution.costs(), false, limits);
-        let calls = calls_by_ends(graph);
+        let calls = tree.calls_between_functions(graph);
         for index in 0..tree.nodes.len() {
             let TreeNode { parent, function, .. } = tree.nodes[index];
             tree.nodes[index].is_indirect = graph.stated(function).is_some()
@@ -91,7 +91,7 @@ impl CallTree {
         let mut tree = Self::of_costs(attribution, &costs, true, limits);
         tree.add_missing_callers(selected, graph, limits.min_share);
 
-        let calls = calls_by_ends(graph);
+        let calls = tree.calls_between_functions(graph);
         for index in 0..tree.nodes.len() {
             let TreeNode { parent, function, .. } = tree.nodes[index];
             let Some(parent) = parent else {
@@ -158,6 +158,21 @@ impl CallTree {
             is_indirect: false,
         };
         Self { nodes: tree.frames.iter().map(node).collect(), is_cut: tree.is_thinned }
+    }
+
+    /// The calls between the functions of the tree, which are few of the graph's.
+    fn calls_between_functions<'g>(&self, graph: &'g CallGraph<'_>) -> Calls<'g> {
+        let functions: HashSet<FunctionId> = self.nodes.iter().map(|node| node.function).collect();
+        let mut calls = Calls::default();
+        for &caller in functions.iter().filter(|&&it| graph.stated(it).is_some()) {
+            for (callee, call) in graph.callees(caller.index()) {
+                let callee = FunctionId::from_index(callee);
+                if functions.contains(&callee) {
+                    calls.insert((caller, callee), call);
+                }
+            }
+        }
+        calls
     }
 
     /// Adds up the counts of stacks that have them.
@@ -283,11 +298,6 @@ impl CallTree {
 
 /// By caller and callee.
 type Calls<'g> = HashMap<(FunctionId, FunctionId), &'g Call>;
-
-fn calls_by_ends<'g>(graph: &'g CallGraph<'_>) -> Calls<'g> {
-    let id = FunctionId::from_index;
-    graph.calls().map(|(caller, callee, call)| ((id(caller), id(callee)), call)).collect()
-}
 
 /// Whether a function may have run inside itself, as far as its figures tell.
 fn has_recursed(graph: &CallGraph<'_>, function: FunctionId) -> bool {

@@ -208,7 +208,7 @@ struct Subtree {
 impl<'a> Source<'a> {
     fn new(symbols: &Symbols, stacks: &'a Stacks, costs: &'a [Cost], from_leaves: bool) -> Self {
         let mut order: Vec<FunctionId> = symbols.function_ids().collect();
-        order.sort_by_cached_key(|&function| symbols.identity(function));
+        order.sort_unstable_by(|&a, &b| symbols.order(a, b));
         let mut rank_of = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(function, rank)| rank_of[function.index()] = rank);
         let ranks = symbols.locations().iter().map(|at| rank_of[at.function.index()]).collect();

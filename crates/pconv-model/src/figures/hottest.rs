@@ -32,7 +32,9 @@ impl Attribution<'_> {
         }
         let mut functions: Vec<FunctionId> = symbols.function_ids().collect();
         functions.retain(|function| self_costs[function.index()] != 0);
-        functions.sort_by_key(|&it| (Reverse(self_costs[it.index()].abs()), symbols.identity(it)));
+        let size = |function: FunctionId| Reverse(self_costs[function.index()].abs());
+        functions
+            .sort_unstable_by(|&a, &b| size(a).cmp(&size(b)).then_with(|| symbols.order(a, b)));
         functions.truncate(count);
 
         // By node, the nearest frame above it that is another function's.

@@ -47,6 +47,15 @@ fn is_listed_import(identity: Identity<'_>) -> bool {
     identity.object.is_some_and(|object| object.starts_with("<package "))
 }
 
+/// Whether a function is the top level of a module of Python or Ruby.
+fn is_module_body(identity: Identity<'_>) -> bool {
+    match identity.name {
+        // Code that `exec` runs has a file such as `<string>`.
+        "<module>" => identity.file.and_then(|file| module_of(file, "")).is_some(),
+        name => name == "<top (required)>",
+    }
+}
+
 /// The part that a stack node has in importing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -68,6 +77,18 @@ impl Attribution<'_> {
         let loads = |it: Identity<'_>| loads_modules(it) || it.name == "_handle_fromlist";
         let is_loader: Vec<bool> =
             symbols.function_ids().map(|id| loads(symbols.identity(id))).collect();
+        let is_listed: Vec<bool> =
+            symbols.function_ids().map(|id| is_listed_import(symbols.identity(id))).collect();
+        let is_body: Vec<bool> =
+            symbols.function_ids().map(|id| is_module_body(symbols.identity(id))).collect();
+        // Node runs the top level of a module, which has no name, from this method.
+        let runs_module: Vec<bool> =
+            symbols.function_ids().map(|id| symbols.name(id).ends_with("._compile")).collect();
+        let is_top_level = |function: FunctionId, caller: Option<FunctionId>| {
+            is_body[function.index()]
+                || (caller.is_some_and(|it| runs_module[it.index()])
+                    && self.packages().package(function).origin != Origin::Runtime)
+        };
         let nodes = self.stacks().nodes();
         let mut roles = vec![Role::Other; nodes.len()];
         // By node under a loader, the function that called the outermost one, if any did.
@@ -79,7 +100,9 @@ impl Attribution<'_> {
             if is_loader[function.index()] {
                 roles[index] = Role::Loader;
                 importer = importer.or(Some(caller));
-            } else if self.is_top_level(function, caller, importer.is_some()) {
+            } else if importer
+                .map_or(is_listed[function.index()], |_| is_top_level(function, caller))
+            {
                 roles[index] = Role::Module;
             }
             importers.push(importer);
@@ -103,23 +126,6 @@ impl Attribution<'_> {
             }
         }
         roles
-    }
-
-    fn is_top_level(&self, function: FunctionId, caller: Option<FunctionId>, loads: bool) -> bool {
-        let identity = self.symbols().identity(function);
-        if !loads {
-            return is_listed_import(identity);
-        }
-        match identity.name {
-            // Code that `exec` runs has a file such as `<string>`.
-            "<module>" => identity.file.and_then(|file| module_of(file, "")).is_some(),
-            "<top (required)>" => true,
-            _ => {
-                let caller = caller.map(|caller| self.symbols().identity(caller).name);
-                caller.is_some_and(|name| name.ends_with("._compile"))
-                    && self.packages().package(function).origin != Origin::Runtime
-            }
-        }
     }
 
     /// Whether importing this module may be how the program is started. Node's tools do that, as

@@ -21,11 +21,12 @@ pub(crate) mod recursive_calls;
 pub(crate) mod test_runs;
 pub(crate) mod timeline;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::charged::Charges;
+use crate::names::index::NameIndex;
 use crate::transform::filter::cost_under;
-use crate::{Attribution, Body, CallGraph, Error, Event, Figure, Packages, Profile};
+use crate::{Attribution, Body, CallGraph, Error, Event, Figure, Names, Packages, Profile};
 
 /// One event of a profile. Each part is worked out when it is first asked for, and then kept, so
 /// several outputs can share the work.
@@ -35,10 +36,12 @@ pub struct Figures<'p> {
     event: usize,
     graph: OnceLock<CallGraph<'p>>,
     packages: OnceLock<Packages>,
+    names: OnceLock<Arc<NameIndex>>,
     /// The stacks of a call graph, and the index of the event in them.
     unfolded: OnceLock<Result<(Profile, usize), Error>>,
-    /// The packages of those stacks, if they have a function that the profile lacks.
+    /// The packages and names of those stacks, if they have a function that the profile lacks.
     unfolded_packages: OnceLock<Packages>,
+    unfolded_names: OnceLock<Arc<NameIndex>>,
     charges: OnceLock<Charges>,
 }
 
@@ -50,7 +53,9 @@ impl<'p> Figures<'p> {
             event,
             graph: OnceLock::new(),
             packages: OnceLock::new(),
+            names: OnceLock::new(),
             unfolded: OnceLock::new(),
+            unfolded_names: OnceLock::new(),
             unfolded_packages: OnceLock::new(),
             charges: OnceLock::new(),
         }
@@ -92,6 +97,13 @@ impl<'p> Figures<'p> {
         self.packages.get_or_init(|| Packages::of(self.profile))
     }
 
+    /// The names of the profile's functions.
+    pub fn names(&self) -> Names<'p> {
+        let symbols = self.profile.symbols();
+        let index = self.names.get_or_init(|| Arc::new(NameIndex::new(symbols)));
+        Names::with_index(symbols, Arc::clone(index))
+    }
+
     /// The profile as stacks, which are estimated if it has none, and the index of the event in
     /// them. Every function keeps its id.
     pub fn unfolded(&self) -> Result<(&Profile, usize), Error> {
@@ -112,21 +124,41 @@ impl<'p> Figures<'p> {
 
     /// The figures that are read off the stacks.
     pub fn attribution(&self) -> Result<Attribution<'_>, Error> {
-        let (unfolded, event) = self.unfolded()?;
+        let is_call_graph = matches!(self.profile.body(), Body::Edges(_));
+        let (unfolded, event) = rayon::in_place_scope(|scope| {
+            // An estimate takes one core, which leaves another for what is needed beside it.
+            if is_call_graph && self.unfolded.get().is_none() {
+                scope.spawn(|_| {
+                    self.packages();
+                    self.graph();
+                });
+            }
+            self.unfolded()
+        })?;
         let has_same_functions =
             unfolded.symbols().function_count() == self.profile.symbols().function_count();
-        let packages = if has_same_functions {
-            self.packages()
+        let (packages, names) = if has_same_functions {
+            (self.packages(), &self.names)
         } else {
-            self.unfolded_packages.get_or_init(|| Packages::of(unfolded))
+            (self.unfolded_packages.get_or_init(|| Packages::of(unfolded)), &self.unfolded_names)
         };
-        let stated = matches!(self.profile.body(), Body::Edges(_)).then(|| self.graph());
+        let stated = is_call_graph.then(|| self.graph());
         let charges = self.charges.get_or_init(|| {
             let functions = unfolded.symbols().function_ids();
             let is_other: Vec<bool> = functions.map(|it| !packages.is_own(it)).collect();
             Charges::new(unfolded, event, stated, &is_other)
         });
-        Ok(Attribution::new(unfolded, event, stated, packages, charges))
+        Ok(Attribution::new(unfolded, event, stated, packages, names, charges))
+    }
+
+    /// The profile with only its own functions, as [`Profile::own_code`] gives it. Where the
+    /// profile has one event, its stacks are not estimated again.
+    pub fn own_code(&self) -> Result<Profile, Error> {
+        if self.profile.events().len() == 1 {
+            self.profile.own_code_of(self.packages(), self.unfolded()?.0)
+        } else {
+            self.profile.own_code_of(self.packages(), &*self.profile.unfolded()?)
+        }
     }
 
     /// By function, its total. From stacks, this is much quicker than building the call graph.

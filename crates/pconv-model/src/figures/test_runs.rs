@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use self::Naming::{Any, FirstOwn, Starting};
 use self::TestKind::{Fixture, Test};
-use crate::places::waits::is_function;
+use crate::places::waits::ByName;
 use crate::{Attribution, Cost, Figure, FunctionId, Identity, Label, Origin, base_name};
 
 /// What a test runner runs.
@@ -96,8 +96,9 @@ impl Attribution<'_> {
 
     fn tests_under_runners(&self) -> Vec<TestCost> {
         let symbols = self.symbols();
+        let by_name = ByName::new(RUNNERS, |row| row.0);
         let runner_of = |function: FunctionId| {
-            let row = RUNNERS.iter().find(|row| is_function(row.0, symbols.identity(function)));
+            let row = by_name.rows_of(symbols.identity(function)).next();
             row.map(|&(_, kind, naming)| (kind, naming))
         };
         let runners: Vec<_> = symbols.function_ids().map(runner_of).collect();

@@ -1,6 +1,7 @@
 //! Short names that tell a profile's functions apart.
 
 pub(crate) mod demangle;
+pub(crate) mod index;
 pub(crate) mod matching;
 mod paths;
 pub(crate) mod pattern;
@@ -9,47 +10,37 @@ mod short;
 mod signature;
 pub(crate) mod stable;
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-
+use self::index::NameIndex;
 pub use self::paths::distinct_endings;
 use self::paths::module_name;
 pub use self::short::{plain_name, short_name};
 pub use self::signature::strip_signature;
-use crate::{FunctionId, Identity, Profile, Symbols, base_name};
+use crate::{FunctionId, Profile, Symbols, base_name};
 
 /// The names of a profile's functions, as the summary, the tree and the overview show them.
 #[derive(Clone, Debug)]
 pub struct Names<'p> {
     symbols: &'p Symbols,
-    /// For each file, the shortest ending that no other has.
-    files: HashMap<&'p str, &'p str>,
-    /// By function.
-    short: Vec<Cow<'p, str>>,
-    /// For each short name, the functions that have it.
-    namesakes: HashMap<Cow<'p, str>, Vec<FunctionId>, RandomState>,
+    index: Arc<NameIndex>,
 }
 
 impl<'p> Names<'p> {
-    /// Looks through the profile for namesakes.
+    /// Looks through the profile for namesakes. [`Figures::names`](crate::Figures::names) does that
+    /// only once.
     pub fn new(profile: &'p Profile) -> Self {
-        let symbols = profile.symbols();
-        let identities = || symbols.function_ids().map(|id| symbols.identity(id));
-        let files = distinct_endings(identities().filter_map(Identity::real_file).collect());
-        let short: Vec<_> = identities().map(|identity| short_name(identity.name)).collect();
-        let mut namesakes = HashMap::<_, Vec<_>, _>::default();
-        for (function, name) in symbols.function_ids().zip(&short) {
-            namesakes.entry(name.clone()).or_default().push(function);
-        }
-        Self { symbols, files, short, namesakes }
+        Self::with_index(profile.symbols(), Arc::new(NameIndex::new(profile.symbols())))
+    }
+
+    pub(crate) fn with_index(symbols: &'p Symbols, index: Arc<NameIndex>) -> Self {
+        Self { symbols, index }
     }
 
     /// The name without signature or import path: `get`, `builtins.sum`, `http.(*conn).serve`.
     /// Beside its [place](Self::place), it identifies the function.
     pub fn short(&self, function: FunctionId) -> &str {
-        &self.short[function.index()]
+        self.index.short(function)
     }
 
     /// Where a function is, by as much of its file as no other shares: `models/base.py:12`. With
@@ -67,14 +58,16 @@ impl<'p> Names<'p> {
 
     /// As much of a function's file as no other shares.
     pub fn file(&self, function: FunctionId) -> Option<&'p str> {
-        self.symbols.identity(function).real_file().map(|file| self.files[file])
+        let file = self.symbols.function(function).file?;
+        let path = self.symbols.text(file);
+        Some(&path[path.len() - self.index.ending_length(file)?..])
     }
 
     /// Whether the short name has namesakes or, like `<lambda>` and `__init__`, says little.
     pub fn needs_module(&self, function: FunctionId) -> bool {
         let short = self.short(function);
         let is_special_method = short.starts_with("__") && short.ends_with("__");
-        self.namesakes[short].len() > 1 || short.starts_with(['<', '(']) || is_special_method
+        self.index.has_namesakes(function) || short.starts_with(['<', '(']) || is_special_method
     }
 
     /// The last part of the name of a function's module: `query` for `db/models/query.py`.
@@ -102,7 +95,6 @@ impl<'p> Names<'p> {
     fn with_place(&self, function: FunctionId, of_overload: &str) -> String {
         let short = self.short(function);
         let identity = self.symbols.identity(function);
-        let others = self.namesakes[short].iter().filter(|&&other| other != function);
         if !self.needs_module(function) {
             return short.to_owned();
         }
@@ -113,12 +105,10 @@ impl<'p> Names<'p> {
             Some(prefix) => format!("{prefix}{name}"),
             None => name.to_owned(),
         };
-        let mut alike = (others.map(|&other| self.symbols.identity(other)))
-            .filter(|&other| other.real_file() == identity.real_file());
-        let Some(twin) = alike.next() else { return in_module(short) };
+        let Some(twin) = self.index.twin(function) else { return in_module(short) };
         match (identity.line.filter(|&line| line > 0), identity.object) {
             (Some(line), _) => format!("{}:{line}", in_module(short)),
-            (None, Some(object)) if twin.name == identity.name => {
+            (None, Some(object)) if self.symbols.name(twin) == identity.name => {
                 format!("{} ({})", in_module(short), base_name(object))
             }
             _ => in_module(of_overload),

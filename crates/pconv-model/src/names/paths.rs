@@ -1,6 +1,6 @@
 //! Paths cut as short as keeps them apart.
 
-use std::collections::{BTreeSet, HashMap};
+use foldhash::{HashMap, HashSet};
 
 use crate::base_name;
 use crate::places::python::frozen_module;
@@ -18,16 +18,16 @@ pub(super) fn module_name(file: &str) -> String {
 }
 
 /// For each path, the shortest ending of whole parts that no other path has.
-pub fn distinct_endings(paths: BTreeSet<&str>) -> HashMap<&str, &str> {
+pub fn distinct_endings(paths: HashSet<&str>) -> HashMap<&str, &str> {
     const MAX_PARTS: usize = 16;
-    let mut names = HashMap::new();
+    let mut names = HashMap::default();
     let mut unnamed: Vec<&str> = paths.into_iter().collect();
     for parts in 0..MAX_PARTS {
         let ending = |path| {
             let separator = str::rmatch_indices(path, ['/', '\\']).nth(parts);
             separator.map_or(path, |(at, _)| &path[at + 1..])
         };
-        let mut counts: HashMap<&str, usize> = HashMap::new();
+        let mut counts: HashMap<&str, usize> = HashMap::default();
         unnamed.iter().for_each(|&path| *counts.entry(ending(path)).or_default() += 1);
         let (unique, rest) = unnamed
             .iter()

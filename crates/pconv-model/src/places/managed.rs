@@ -22,9 +22,10 @@ fn jvm_class(name: &str) -> Option<&str> {
 pub(super) fn is_jvm_name(name: &str) -> bool {
     let name = name.strip_prefix('L').unwrap_or(name);
     let first = leading(name, &DIVIDERS, 1);
-    let has_class = name.split(DIVIDERS).skip(2).any(|part| part.starts_with(char::is_uppercase));
+    let has_class =
+        || name.split(DIVIDERS).skip(2).any(|part| part.starts_with(char::is_uppercase));
     matches!(first, "java" | "javax" | "jdk" | "sun" | "com" | "org" | "scala" | "kotlin")
-        && has_class
+        && has_class()
 }
 
 /// The account in `com.github.ACCOUNT` or `io.github.ACCOUNT`, the groups that Maven gives to people

@@ -51,6 +51,8 @@ pub struct Packages {
     /// The index of the package of built-ins, if any function is in it.
     built_ins: Option<u32>,
     goes_by_names: bool,
+    /// What the profile showed of its program.
+    program: Option<Arc<Program>>,
 }
 
 impl Packages {
@@ -90,6 +92,7 @@ impl Packages {
         };
         found.goes_by_names = program.python_paths == python::PathStyle::FromPackage
             && profile.symbols.function_ids().any(is_python_library);
+        found.program = Some(Arc::clone(&program));
         found
     }
 
@@ -171,6 +174,13 @@ impl Ownership {
     pub(crate) fn settled(&self, profile: &Profile) -> Self {
         let mut settled = self.clone();
         settled.program = Some(self.program(profile));
+        settled
+    }
+
+    /// The same, where the profile's packages are at hand.
+    pub(crate) fn settled_like(&self, packages: &Packages) -> Self {
+        let mut settled = self.clone();
+        settled.program.clone_from(&packages.program);
         settled
     }
 }

@@ -1,6 +1,6 @@
 //! Looks through a profile for what it shows about its [`Program`].
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::classify::{of_launcher, of_object, with_embedded_place};
 use super::layouts::{Kind, installed_package};
@@ -10,7 +10,7 @@ use super::portable::installed_path;
 use super::program::Program;
 use super::python::PathStyle;
 use super::{go, managed, native, python, rust, scripts};
-use crate::{Body, Cost, Identity, Profile};
+use crate::{Body, Cost, Identity, Profile, is_real_path};
 
 impl Program {
     pub(super) fn of(profile: &Profile) -> Self {
@@ -18,8 +18,8 @@ impl Program {
         let identities =
             || symbols.function_ids().map(|id| with_embedded_place(symbols.identity(id)));
         let mut program = Self::default();
-        let mut files = BTreeSet::new();
-        let mut objects = BTreeSet::new();
+        let mut files = HashSet::default();
+        let mut objects = HashSet::default();
         for Identity { name, file, line, object } in identities() {
             program.note_language(name);
             program.has_python_lines =
@@ -30,9 +30,9 @@ impl Program {
         let paths = || files.iter().chain(&objects);
         program.is_normalized = paths().any(|path| path.starts_with("system/"))
             && !paths().any(|path| is_absolute(path));
-        program.note_files(&files);
+        let uninstalled = program.note_files(&files);
         program.note_launchers(profile, &files);
-        program.entry_script = entry_script(profile, &program).map(str::to_owned);
+        program.entry_script = entry_script(profile, &program, &uninstalled).map(str::to_owned);
         program.note_processes(profile);
         program.note_imported_libraries(profile);
         for location in symbols.locations() {
@@ -59,7 +59,9 @@ impl Program {
         self.has_dotnet = self.has_dotnet || managed::is_dotnet_name(name);
     }
 
-    fn note_files(&mut self, files: &BTreeSet<&str>) {
+    /// Gives those of the files that are not installed.
+    fn note_files<'p>(&mut self, files: &HashSet<&'p str>) -> HashSet<&'p str> {
+        let mut uninstalled = HashSet::default();
         for &file in files {
             self.has_go |= extension(file) == "go";
             self.has_rust |= extension(file) == "rs";
@@ -70,7 +72,10 @@ impl Program {
                 if python::is_source(file) {
                     self.note_installed_python(file, package);
                 }
-            } else if !folder(file).is_empty() {
+                continue;
+            }
+            uninstalled.insert(file);
+            if !folder(file).is_empty() {
                 let folded = folded_path(folder(file));
                 self.source_folders.insert(folded.to_string());
                 if base_name(file) == "__init__.py" {
@@ -82,6 +87,7 @@ impl Program {
         if files.contains("__init__.py") && !files.iter().any(has_folder) {
             self.python_paths = PathStyle::Bare;
         }
+        uninstalled
     }
 
     fn note_installed_python(&mut self, file: &str, package: PackageRef<'_>) {
@@ -96,7 +102,7 @@ impl Program {
 
     /// pip names a launcher after its command, as in `bin/sphinx-build`, and no package need have
     /// that name. It is known by lying in an environment with packages, and by defining no function.
-    fn note_launchers(&mut self, profile: &Profile, files: &BTreeSet<&str>) {
+    fn note_launchers(&mut self, profile: &Profile, files: &HashSet<&str>) {
         let is_in_environment = |file: &&str| {
             let libraries = format!("{}/lib/python", folder(folder(file)));
             let following = files.range(libraries.as_str()..);
@@ -107,7 +113,7 @@ impl Program {
         let is_command =
             |file: &&str| base_name(folder(file)) == "bin" && extension(file).is_empty();
         let commands = files.iter().copied().filter(is_command);
-        let mut launchers: BTreeSet<&str> = commands.filter(is_in_environment).collect();
+        let mut launchers: HashSet<&str> = commands.filter(is_in_environment).collect();
         if launchers.is_empty() {
             return;
         }
@@ -219,15 +225,19 @@ impl Program {
 }
 
 /// The file of the costliest `<module>` that is not known to be a library's.
-fn entry_script<'p>(profile: &'p Profile, program: &Program) -> Option<&'p str> {
+fn entry_script<'p>(
+    profile: &'p Profile,
+    program: &Program,
+    uninstalled: &HashSet<&str>,
+) -> Option<&'p str> {
     let symbols = &profile.symbols;
     let script_of = |function| {
         let Identity { name, file, .. } = symbols.identity(function);
         file.filter(|&file| {
             name == "<module>"
                 && !file.starts_with('<')
+                && (uninstalled.contains(file) || !is_real_path(file))
                 && python::of_short_path(file, program.python_paths).is_none()
-                && installed_package(file, Kind::Script).is_none()
                 && of_launcher(file, program).is_none()
         })
     };

@@ -71,7 +71,7 @@ pub fn is_unnamed(name: &str) -> bool {
         let is_marker = matches!(inner, "vdso" | "await" | "out-of-context" | "self" | "root");
         return !is_marker && !inner.contains(' ');
     }
-    let address = name.strip_prefix("0x").or_else(|| Some(name.rsplit_once("+0x")?.1));
+    let address = name.strip_prefix("0x").or_else(|| name.rsplit_once('+')?.1.strip_prefix("0x"));
     name == "???" || name.starts_with(UNNAMED) || address.is_some_and(is_hex)
 }
 

@@ -190,14 +190,30 @@ const SIGNS: &[(&str, Sign)] = &[
     ("multiprocessing/process.py:_bootstrap", Sign::InProcess),
 ];
 
-/// The rows by the last name of their function, since a profile may have a million functions.
-static WAITS_BY_NAME: LazyLock<HashMap<&str, Vec<&Row>>> = LazyLock::new(|| {
-    let mut index: HashMap<_, Vec<_>> = HashMap::default();
-    for row in WAITS {
-        index.entry(last_name(row.0)).or_default().push(row);
+/// The rows of a table by the last name of their function, since a profile may have a million
+/// functions.
+pub(crate) struct ByName<R: 'static>(HashMap<&'static str, Vec<(&'static str, &'static R)>>);
+
+impl<R> ByName<R> {
+    /// `written` gives the function of a row, as `file:name` or as the end of its name.
+    pub(crate) fn new(rows: &'static [R], written: fn(&R) -> &'static str) -> Self {
+        let mut index: HashMap<_, Vec<_>> = HashMap::default();
+        for row in rows {
+            index.entry(last_name(written(row))).or_default().push((written(row), row));
+        }
+        Self(index)
     }
-    index
-});
+
+    /// The rows that are about a function.
+    pub(crate) fn rows_of(&self, function: Identity<'_>) -> impl Iterator<Item = &'static R> {
+        let rows = self.0.get(last_name(function.name)).into_iter().flatten();
+        rows.filter(move |(written, _)| is_function(written, function)).map(|&(_, row)| row)
+    }
+}
+
+static WAITS_BY_NAME: LazyLock<ByName<Row>> = LazyLock::new(|| ByName::new(WAITS, |row| row.0));
+static SIGNS_BY_NAME: LazyLock<ByName<(&str, Sign)>> =
+    LazyLock::new(|| ByName::new(SIGNS, |row| row.0));
 
 /// `get` of `Queue.get`, `Queue::get(int)` and `<method 'get' of 'Queue' objects>`.
 fn last_name(name: &str) -> &str {
@@ -205,15 +221,13 @@ fn last_name(name: &str) -> &str {
         return method;
     }
     let name = without_parameters(name);
-    name.rsplit(['.', ':']).next().unwrap_or(name)
+    let separator = name.bytes().rposition(|byte| byte == b'.' || byte == b':');
+    separator.map_or(name, |at| &name[at + 1..])
 }
 
 fn without_parameters(name: &str) -> &str {
-    let name = name.trim_end_matches(" const");
-    match name.rfind('(') {
-        Some(open) if name.ends_with(')') => &name[..open],
-        _ => name,
-    }
+    let name = name.strip_suffix(" const").unwrap_or(name);
+    name.strip_suffix(')').and_then(|it| it.rsplit_once('(')).map_or(name, |(before, _)| before)
 }
 
 /// Whether a function is the one that a table writes as `file:name` or by the end of its name.
@@ -287,15 +301,12 @@ impl<'p> Waits<'p> {
             if function.name == IDLE {
                 return none();
             }
-            let rows = WAITS_BY_NAME.get(last_name(function.name)).into_iter().flatten();
-            for &row in rows.filter(|row| is_function(row.0, function) && matters(id)) {
+            for row in WAITS_BY_NAME.rows_of(function).filter(|_| matters(id)) {
                 waits.rows.entry(id.index()).or_default().push(row);
                 waits.has_python |= row.0.contains(".py:");
             }
             if function.file.is_some_and(|file| file.ends_with(".py")) {
-                let name = last_name(function.name);
-                let signs = SIGNS.iter().filter(|it| it.0.ends_with(name));
-                waits.signs.extend(signs.filter(|it| is_function(it.0, function)).map(|it| it.1));
+                waits.signs.extend(SIGNS_BY_NAME.rows_of(function).map(|row| row.1));
             }
         }
         waits

@@ -21,21 +21,31 @@ impl Profile {
             return self;
         }
         self.carried = self.carried.map(|stacks| Arc::new(Arc::unwrap_or_clone(stacks).sorted()));
-        let symbols = &mut self.symbols;
-        // Strings are compared once, here, and from then on by rank. `None` comes first.
+        let symbols = Arc::make_mut(&mut self.symbols);
+        // Strings are compared once, here, and from then on by their ids. `None` comes first.
         let strings = sort_strings(symbols);
-        let rank = |id: Option<StringId>| id.map_or(0, |id| strings.new_of[id.index()] + 1);
+        let string = |id: StringId| StringId::from_index(strings.place_of(id.index()));
+        for function in &mut symbols.functions {
+            function.name = string(function.name);
+            function.file = function.file.map(string);
+            function.object = function.object.map(string);
+        }
+        for location in &mut symbols.locations {
+            location.file = location.file.map(string);
+            location.context = location.context.map(string);
+        }
         let functions = Order::by(&symbols.functions, symbols.ends.len(), |it| {
-            (strings.place_of(it.name.index()), (rank(it.file), it.line, rank(it.object)))
+            (it.name.index(), (it.file, it.line, it.object))
         });
         let function = |id: FunctionId| FunctionId::from_index(functions.place_of(id.index()));
         let locations = Order::by(&symbols.locations, symbols.functions.len(), |at| {
-            (function(at.function).index(), (rank(at.context), rank(at.file), at.line))
+            (function(at.function).index(), (at.context, at.file, at.line))
         });
         let location = |id: LocationId| LocationId::from_index(locations.place_of(id.index()));
         functions.apply(&mut symbols.functions);
         locations.apply(&mut symbols.locations);
         symbols.locations.iter_mut().for_each(|at| at.function = function(at.function));
+        symbols.is_sorted = true;
 
         match &mut self.body {
             Body::Stacks(stacks) => {
@@ -50,15 +60,18 @@ impl Profile {
                 edges.recorded_order.iter_mut().for_each(|id| *id = function(*id));
                 for site in &mut edges.sites {
                     (site.from, site.callee) = (location(site.from), function(site.callee));
+                    site.context = site.context.map(string);
                 }
-                sort_sites(edges, symbols.locations.len(), rank);
+                sort_sites(edges, symbols.locations.len());
             }
         }
         self
     }
 }
 
-fn sort_strings(symbols: &Symbols) -> Order {
+/// Moves the strings into their order, and gives that. A pass over the functions then reads their
+/// names one after the other, which with a million of them is three times as quick.
+fn sort_strings(symbols: &mut Symbols) -> Order {
     let text = |row: u32| symbols.bytes(row as usize);
     let start = |text: &[u8]| std::array::from_fn(|n| text.get(n).copied().unwrap_or(0));
     let rows = 0..symbols.ends.len() as u32;
@@ -67,13 +80,19 @@ fn sort_strings(symbols: &Symbols) -> Order {
     for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
         alike.sort_unstable_by_key(|&(_, row)| text(row));
     }
+    let mut sorted = String::with_capacity(symbols.text.len());
+    let mut ends = Vec::with_capacity(keyed.len());
+    for &(_, row) in &keyed {
+        sorted.push_str(symbols.text(StringId::from_index(row as usize)));
+        ends.push(sorted.len());
+    }
+    (symbols.text, symbols.ends) = (sorted, ends);
     Order::new(keyed.iter().map(|&(_, row)| row).collect())
 }
 
-fn sort_sites(edges: &mut Edges, locations: usize, rank: impl Fn(Option<StringId>) -> u32) {
-    let order = Order::by(&edges.sites, locations, |site| {
-        (site.from.index(), (site.callee.index() as u64) << 32 | u64::from(rank(site.context)))
-    });
+fn sort_sites(edges: &mut Edges, locations: usize) {
+    let order =
+        Order::by(&edges.sites, locations, |site| (site.from.index(), (site.callee, site.context)));
     order.apply(&mut edges.sites);
     edges.site_costs.iter_mut().chain(&mut edges.site_self_costs).for_each(|c| order.apply(c));
 }

@@ -1,11 +1,13 @@
 //! Builds a profile from samples.
 
+use std::sync::Arc;
+
 use crate::profile::cost::{add_at, check_sum, grown};
 use crate::profile::event_map::EventMap;
 use crate::profile::symbol_table::RowIndex;
 use crate::{
     Body, Cost, Error, Event, Header, Identity, LocationId, MAX_STACK_DEPTH, NO_STACK, Profile,
-    StackId, StackNode, Stacks, SymbolTable, TRUNCATED,
+    StackId, StackNode, Stacks, SymbolTable, Symbols, TRUNCATED,
 };
 
 const BILLION: i128 = 1_000_000_000;
@@ -29,6 +31,16 @@ pub struct StacksBuilder {
 }
 
 impl StacksBuilder {
+    /// A builder with room for this many nodes.
+    pub(crate) fn with_capacity(nodes: usize) -> Self {
+        let mut builder = Self::default();
+        builder.stacks.nodes.reserve(nodes);
+        builder.first_children.reserve(nodes);
+        // About one node in four has an elder sibling.
+        builder.index = RowIndex::with_capacity(nodes / 4);
+        builder
+    }
+
     /// The stack that `parent` calling `location` makes.
     #[inline]
     pub fn child(&mut self, parent: Option<StackId>, location: LocationId) -> StackId {
@@ -197,8 +209,18 @@ impl StacksBuilder {
     }
 
     /// Makes the profile.
-    pub fn finish(self, mut header: Header) -> Result<Profile, Error> {
-        let Self { symbols, mut stacks, mut fractions, .. } = self;
+    pub fn finish(mut self, header: Header) -> Result<Profile, Error> {
+        let symbols = std::mem::take(&mut self.symbols).into_symbols();
+        self.finish_with(Arc::new(symbols), header)
+    }
+
+    /// Makes the profile of stacks whose locations are those of `symbols`.
+    pub(crate) fn finish_with(
+        self,
+        symbols: Arc<Symbols>,
+        mut header: Header,
+    ) -> Result<Profile, Error> {
+        let Self { mut stacks, mut fractions, .. } = self;
         if stacks.nodes.len() > MAX_STACK_DEPTH as usize
             && stacks.depths().contains(&MAX_STACK_DEPTH)
         {
@@ -219,7 +241,7 @@ impl StacksBuilder {
                 check_sum(costs)?;
             }
         }
-        Ok(Profile::new(header, symbols.into_symbols(), Body::Stacks(stacks)))
+        Ok(Profile::new(header, symbols, Body::Stacks(stacks)))
     }
 }
 

@@ -72,6 +72,7 @@ impl SymbolTable {
             ends: Vec::with_capacity(functions),
             functions: Vec::with_capacity(functions),
             locations: Vec::with_capacity(functions),
+            is_sorted: false,
         };
         let strings = HashTable::with_capacity(functions);
         Self {
@@ -183,8 +184,17 @@ impl SymbolTable {
 
     /// Interns all of `source`.
     pub(crate) fn import(&mut self, source: &Symbols) -> Translation {
-        let functions: Vec<_> =
-            source.function_ids().map(|id| self.add_identity(source.identity(id))).collect();
+        // Many functions share a file, which is looked up only for the first.
+        let mut paths: Vec<Option<StringId>> = vec![None; source.ends.len()];
+        let mut functions = Vec::with_capacity(source.functions.len());
+        for function in &source.functions {
+            let name = self.string(source.text(function.name));
+            let [file, object] = [function.file, function.object].map(|path| {
+                let path = path?;
+                Some(*paths[path.index()].get_or_insert_with(|| self.string(source.text(path))))
+            });
+            functions.push(self.add_function(Function { name, file, object, ..*function }));
+        }
         let locations = (source.locations.iter())
             .map(|&place| self.import_location(source, place, functions[place.function.index()]))
             .collect();

@@ -1,5 +1,6 @@
 //! The strings, functions and locations that a profile's costs refer to.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::{FunctionId, LocationId, StringId};
@@ -80,9 +81,33 @@ pub struct Symbols {
     pub(crate) ends: Vec<usize>,
     pub(crate) functions: Vec<Function>,
     pub(crate) locations: Vec<Location>,
+    /// The functions are in the order of their identities.
+    pub(crate) is_sorted: bool,
 }
 
 impl Symbols {
+    /// The same strings and functions, with other locations.
+    pub(crate) fn with_locations(&self, locations: Vec<Location>) -> Self {
+        Self {
+            text: self.text.clone(),
+            ends: self.ends.clone(),
+            functions: self.functions.clone(),
+            locations,
+            is_sorted: self.is_sorted,
+        }
+    }
+
+    /// The order of two functions' identities. In a sorted profile this reads no string.
+    pub fn order(&self, a: FunctionId, b: FunctionId) -> Ordering {
+        if self.is_sorted { a.cmp(&b) } else { self.identity(a).cmp(&self.identity(b)) }
+    }
+
+    /// A function's name.
+    #[inline]
+    pub fn name(&self, id: FunctionId) -> &str {
+        self.text(self.function(id).name)
+    }
+
     /// The text of a string.
     #[inline]
     pub fn text(&self, id: StringId) -> &str {

@@ -75,7 +75,8 @@ pub enum Body {
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub(crate) header: Header,
-    pub(crate) symbols: Symbols,
+    /// Shared with the profiles that only rearrange these stacks.
+    pub(crate) symbols: Arc<Symbols>,
     pub(crate) body: Body,
     /// With edges, the stacks that go with them, if any do. See [`Self::with_stacks`].
     pub(crate) carried: Option<Arc<Profile>>,
@@ -83,8 +84,8 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub(crate) fn new(header: Header, symbols: Symbols, body: Body) -> Self {
-        Self { header, symbols, body, carried: None, is_sorted: false }
+    pub(crate) fn new(header: Header, symbols: impl Into<Arc<Symbols>>, body: Body) -> Self {
+        Self { header, symbols: symbols.into(), body, carried: None, is_sorted: false }
     }
 
     /// The stacks of a profile that was [unfolded](Self::unfolded).

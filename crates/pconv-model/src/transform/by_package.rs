@@ -69,7 +69,11 @@ impl Profile {
 
     /// Only the own functions, each with its charged cost as its self cost.
     pub fn own_code(&self) -> Result<Self, Error> {
-        let packages = Packages::of(self);
+        self.own_code_of(&Packages::of(self), &*self.unfolded()?)
+    }
+
+    /// The same, where the profile's packages and its stacks are at hand.
+    pub(crate) fn own_code_of(&self, packages: &Packages, unfolded: &Self) -> Result<Self, Error> {
         if !packages.has_own() {
             return Err(Error::NoOwnCode);
         }
@@ -81,8 +85,8 @@ impl Profile {
         }
         // Untraced time, for which unfolding may add a function, is charged to its caller too.
         is_other.push(true);
-        let mut own = self.hiding(&is_other)?;
-        own.header.ownership = self.header.ownership.settled(self);
+        let mut own = self.hiding_in(unfolded, &is_other)?;
+        own.header.ownership = self.header.ownership.settled_like(packages);
         Ok(own)
     }
 }

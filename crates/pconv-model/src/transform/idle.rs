@@ -14,7 +14,7 @@ use crate::{
 impl Profile {
     /// By function, whether the recorder marks idle time with it.
     pub(crate) fn idle_functions(&self) -> Vec<bool> {
-        self.symbols.function_ids().map(|id| self.symbols.identity(id).name == IDLE).collect()
+        self.symbols.function_ids().map(|id| self.symbols.name(id) == IDLE).collect()
     }
 
     /// The profile with its idle time set aside, and the amount in each [event](crate::Event::idle).

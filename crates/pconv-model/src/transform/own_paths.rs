@@ -11,8 +11,7 @@ impl Profile {
     /// keep their ids and self costs.
     pub(crate) fn own_paths(&self, packages: &Packages, spared: &[bool]) -> Result<Self, Error> {
         let stacks = self.stacks();
-        let mut builder = StacksBuilder::default();
-        let locations = builder.symbols.import(&self.symbols).locations;
+        let mut builder = StacksBuilder::with_capacity(stacks.nodes().len());
 
         let mut ids: Vec<StackId> = Vec::with_capacity(stacks.nodes().len());
         // By node, the first frame of the run of library frames that it is in.
@@ -25,12 +24,12 @@ impl Profile {
             if is_own && spared.get(function.index()) != Some(&true) {
                 parent = entry.or(parent);
             }
-            let id = builder.child(parent, locations[node.location.index()]);
+            let id = builder.child(parent, node.location);
             builder.copy_costs(id, stacks, index)?;
             builder.copy_calls(id, stacks, index)?;
             ids.push(id);
             entries.push(if is_own { None } else { entry.or(Some(id)) });
         }
-        builder.finish(self.header.clone())
+        builder.finish_with(self.symbols.clone(), self.header.clone())
     }
 }

@@ -28,8 +28,7 @@ impl Profile {
         let unfolded = self.unfolded()?;
         let stacks = unfolded.stacks();
         let symbols = unfolded.symbols();
-        let mut builder = StacksBuilder::default();
-        let locations = builder.symbols.import(symbols).locations;
+        let mut builder = StacksBuilder::with_capacity(stacks.nodes().len());
 
         // The collapsed stack is `path[..depth]`. Frames beyond that wait for the walk to return.
         let mut path: Vec<Kept> = Vec::new();
@@ -60,7 +59,7 @@ impl Profile {
             if let Some(at) = repeated {
                 depth = at + 1;
             } else {
-                let stack = builder.child(top.map(|top| top.stack), locations[location.index()]);
+                let stack = builder.child(top.map(|top| top.stack), location);
                 let last_new = if latest.is_none() { depth } else { last_new };
                 let kept = Kept { stack, function, last_new };
                 match path.get_mut(depth) {
@@ -74,7 +73,7 @@ impl Profile {
             builder.copy_costs(path[depth - 1].stack, stacks, node.index())?;
             builder.copy_calls(path[depth - 1].stack, stacks, node.index())?;
         }
-        builder.finish(unfolded.header().clone())
+        builder.finish_with(unfolded.symbols.clone(), unfolded.header().clone())
     }
 }
 

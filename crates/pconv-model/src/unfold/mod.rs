@@ -6,13 +6,14 @@ mod graph;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use self::graph::Numbering;
 use crate::{
-    Body, Edges, Error, Header, Identity, LocationId, Profile, StackId, StacksBuilder, SymbolTable,
-    UNTRACED,
+    Body, Edges, Error, Header, Identity, Location, LocationId, Profile, StackId, StacksBuilder,
+    SymbolTable, Symbols, UNTRACED,
 };
 
 impl Profile {
@@ -48,32 +49,33 @@ impl Profile {
         default_event: usize,
     ) -> Result<Self, Error> {
         let numbering = Numbering::new(self, edges);
-        // The stacks use each function's index as its location, which these frames make true.
-        let frames = || {
-            let mut table = SymbolTable::with_capacity(self.symbols.function_count());
-            for id in self.symbols.function_ids() {
-                table.add_frame(self.symbols.identity(id), None);
-            }
-            if events.clone().any(|event| edges.untraced(event) > 0) {
-                table.add_frame(Identity::named(UNTRACED), None);
-            }
-            table
-        };
         let estimate = |event| self.estimate_event(edges, event, &numbering, event - events.start);
-        let (table, trees) = rayon::join(frames, || {
-            events.clone().into_par_iter().map(estimate).collect::<Result<Vec<_>, _>>()
-        });
+        let trees: Result<Vec<_>, _> = events.clone().into_par_iter().map(estimate).collect();
         let mut trees = trees?.into_iter();
         let mut builder = trees.next().unwrap_or_default();
         trees.try_for_each(|tree| builder.join_tree(&tree))?;
-        builder.symbols = table;
+        let symbols = self.whole_functions(events.clone().any(|event| edges.untraced(event) > 0));
         let events = self.header.events[events].to_vec();
-        builder.finish(Header {
-            events,
-            default_event,
-            estimated_paths: true,
-            ..self.header.clone()
-        })
+        let header = Header { events, default_event, estimated_paths: true, ..self.header.clone() };
+        builder.finish_with(symbols, header)
+    }
+
+    /// The profile's functions, each with one location that has the function's index.
+    fn whole_functions(&self, with_untraced: bool) -> Arc<Symbols> {
+        let symbols = &self.symbols;
+        if with_untraced {
+            let mut table = SymbolTable::with_capacity(symbols.function_count());
+            for id in symbols.function_ids() {
+                table.add_frame(symbols.identity(id), None);
+            }
+            table.add_frame(Identity::named(UNTRACED), None);
+            return Arc::new(table.into_symbols());
+        }
+        let locations: Vec<Location> = symbols.function_ids().map(Location::within).collect();
+        if locations == symbols.locations {
+            return Arc::clone(symbols);
+        }
+        Arc::new(symbols.with_locations(locations))
     }
 
     /// The stacks of one event, with their costs in `column` and no symbols.
@@ -86,7 +88,7 @@ impl Profile {
     ) -> Result<StacksBuilder, Error> {
         let stated = graph::stated(self, edges, event, numbering)?;
         let stacks = pconv_estimate::unfold(stated).map_err(|_| Error::TooManyPaths)?;
-        let mut builder = StacksBuilder::default();
+        let mut builder = StacksBuilder::with_capacity(stacks.len());
         let mut ids: Vec<StackId> = Vec::with_capacity(stacks.len());
         for stack in stacks {
             let parent = stack.parent.map(|parent| ids[parent as usize]);

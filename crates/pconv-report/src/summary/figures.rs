@@ -39,20 +39,41 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// Works out the summary. `title` is the inputs' name.
     pub fn new(figures: &'a Figures<'_>, title: &'a str) -> Result<Self, Error> {
-        let attribution = figures.attribution()?;
+        // With stacks to estimate, all that does not need them is done in the meantime.
+        let mut health = Vec::new();
+        let attribution = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                health = figures.profile().health(figures.event_index());
+                figures.names();
+            });
+            figures.attribution()
+        })?;
+        let mut lists = Default::default();
+        let hot_path = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                lists = (
+                    attribution.imports(),
+                    attribution.tests(),
+                    attribution.package_costs(),
+                    attribution.hottest(HOTTEST),
+                );
+            });
+            HotPath::new(&attribution, figures.graph())
+        })?;
+        let (imports, tests, packages, hottest) = lists;
         Ok(Self {
             graph: figures.graph(),
-            names: Names::new(figures.unfolded()?.0),
+            names: attribution.names(),
             title,
-            health: attribution.health(),
-            imports: attribution.imports(),
-            tests: attribution.tests(),
-            packages: attribution.package_costs(),
+            health,
+            imports,
+            tests,
+            packages,
             own: attribution.own_functions(),
             hot_lines: HotLines::new(figures)?,
             hot_text: None,
-            hot_path: HotPath::new(&attribution, figures.graph())?,
-            hottest: attribution.hottest(HOTTEST),
+            hot_path,
+            hottest,
             attribution,
             arguments: None,
         })

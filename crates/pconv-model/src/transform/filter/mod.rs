@@ -38,13 +38,17 @@ impl Profile {
 
     /// The profile without the selected functions, whose self cost and calls go to their callers.
     pub fn hiding(&self, selected: &[bool]) -> Result<Self, Error> {
-        let unfolded = self.unfolded()?;
-        let selected = padded(selected, &unfolded);
+        self.hiding_in(&*self.unfolded()?, selected)
+    }
+
+    /// The same, where the profile has been [unfolded](Self::unfolded).
+    pub(crate) fn hiding_in(&self, unfolded: &Self, selected: &[bool]) -> Result<Self, Error> {
+        let selected = padded(selected, unfolded);
         match &self.body {
             Body::Edges(edges) if unfolded.header.estimated_paths => {
-                hide_calls::hide(self, edges, &unfolded, &selected)
+                hide_calls::hide(self, edges, unfolded, &selected)
             }
-            _ => stacks::hide(&unfolded, &selected),
+            _ => stacks::hide(unfolded, &selected),
         }
     }
 }
