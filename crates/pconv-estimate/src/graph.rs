@@ -5,8 +5,12 @@ use std::ops::Range;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use smallvec::SmallVec;
 
 use crate::{Call, CallGraph, Cost, Node};
+
+/// A short list. Most functions have one or two callers and callees, which take no allocation.
+pub(crate) type Indexes = SmallVec<[usize; 2]>;
 
 /// A call graph in which a root leads to every node.
 #[derive(Clone)]
@@ -17,7 +21,7 @@ pub(crate) struct Graph<'a> {
     /// By node, where the calls to it start in `calls`; then the end of `calls`.
     first_call: Vec<usize>,
     /// By node, the calls that it makes.
-    pub(crate) calls_from: Vec<Vec<usize>>,
+    pub(crate) calls_from: Vec<Indexes>,
     pub(crate) groups: Groups,
     /// The sum of the self costs.
     pub(crate) total: Cost,
@@ -27,7 +31,7 @@ impl<'a> Graph<'a> {
     pub(crate) fn new(CallGraph { nodes, mut calls, .. }: CallGraph<'a>) -> Self {
         calls.sort_by_key(|call| (call.callee, call.caller));
         let mut first_call = vec![0; nodes.len() + 1];
-        let mut calls_from = vec![Vec::new(); nodes.len()];
+        let mut calls_from = vec![Indexes::new(); nodes.len()];
         for (index, call) in calls.iter().enumerate() {
             first_call[call.callee + 1] += 1;
             calls_from[call.caller].push(index);

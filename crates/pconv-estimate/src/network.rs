@@ -1,11 +1,12 @@
 //! An acyclic flow of cost in which all that enters a junction leaves it.
 
+use std::iter::successors;
 use std::mem::take;
 
 use crate::Cost;
 use crate::arcs::{Arc, Entrance};
 use crate::cost::{saturating_sum, split};
-use crate::cycle::{self, Cycle};
+use crate::cycle::{self, Cycle, Origin};
 use crate::graph::Graph;
 use crate::pairing::Pairs;
 
@@ -133,32 +134,34 @@ impl Builder<'_> {
         }
         let cycle = Cycle::new(self.graph, self.pairs, members, entrances, &exits, sample_size);
         let steps = cycle::paths(&cycle);
-        let mut children = vec![Vec::new(); steps.len()];
-        for (index, step) in steps.iter().enumerate() {
-            if let Some(parent) = step.parent {
-                children[parent].push(index);
-            }
-        }
-        let mut arcs = vec![Arc::end(0); steps.len()];
+        // By edge, its arc without amount or target. There are several times as many steps.
+        let calls: Vec<Arc> = (cycle.edges.iter())
+            .map(|edge| match edge.origin {
+                Origin::Inner(call) => {
+                    self.calling(self.graph.calls[call].callee, Some(call), Arc::end(0))
+                }
+                Origin::Exit(exit) => exits[exit].1,
+                Origin::SelfCost | Origin::Entrance(_) => Arc::end(0),
+            })
+            .collect();
+
+        // Children come after their parents, so they are done first. The arcs that leave a step
+        // are a linked list.
+        let mut arcs = vec![(Arc::end(0), None); steps.len()];
+        let mut first_child: Vec<Option<u32>> = vec![None; steps.len()];
+        self.network.arcs.reserve(2 * steps.len());
         for (index, step) in steps.iter().enumerate().rev() {
-            let onward = children[index].iter().map(|&child| arcs[child]);
-            let end = Arc::end(step.ending);
-            let is_leaf = children[index].is_empty();
-            let mut below =
-                || if is_leaf { end } else { self.network.add(onward.clone().chain([end])) };
-            match cycle.edges[step.edge].origin {
-                cycle::Origin::SelfCost => arcs[index] = end,
-                cycle::Origin::Exit(exit) => {
-                    arcs[index] = Arc { amount: step.ending, ..exits[exit].1 }
-                }
-                cycle::Origin::Inner(call) => {
-                    let arc = below();
-                    arcs[index] = self.calling(self.graph.calls[call].callee, Some(call), arc);
-                }
-                cycle::Origin::Entrance(entrance) => {
-                    let arc = below();
-                    self.enter(&entrances[entrance], arc);
-                }
+            let mut arc = Arc { amount: step.ending, ..calls[step.edge] };
+            if first_child[index].is_some() {
+                let children = successors(first_child[index], |&child| arcs[child as usize].1);
+                let onward = children.map(|child| arcs[child as usize].0);
+                let below = self.network.add(onward.chain([Arc::end(step.ending)]));
+                (arc.amount, arc.to) = (below.amount, below.to);
+            }
+            if let Some(parent) = step.parent {
+                arcs[index] = (arc, first_child[parent].replace(index as u32));
+            } else if let Origin::Entrance(entrance) = cycle.edges[step.edge].origin {
+                self.enter(&entrances[entrance], arc);
             }
         }
     }

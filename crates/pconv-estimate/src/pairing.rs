@@ -58,7 +58,7 @@ impl Pairs {
             }
             let largest = graph.calls_to(node).map(|call| calls[call].cost).max();
             let mut made = graph.calls_from[node].clone();
-            made.retain(|&call| calls[call].cost >= least);
+            made.retain(|&mut call| calls[call].cost >= least);
             made.sort_by_key(|&call| Reverse(calls[call].cost));
 
             let mut trusts_counts = true;

@@ -54,7 +54,7 @@ pub(crate) fn stacks(
     network: &Network,
 ) -> Result<Vec<Stack>, TooManyStacks> {
     let heights = heights(network);
-    let mut stacks: Vec<Stack> = Vec::new();
+    let mut stacks: Vec<Stack> = Vec::with_capacity(network.junction_count());
     // The arrivals of each junction are a linked list, since most junctions have just one.
     let partners = [FROM_OUTSIDE as u32; 3];
     let mut arrivals = vec![(Arrival { stack: None, partners, amount: network.total }, None)];

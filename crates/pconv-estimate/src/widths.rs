@@ -16,7 +16,8 @@ const TOO_WIDE: Cost = 52;
 pub(crate) fn narrow(graph: &Graph, stacks: Vec<Stack>) -> Vec<Stack> {
     let count = graph.nodes.iter().map(|node| node.function as usize + 1).max().unwrap_or(0);
     let mut limits = vec![Cost::MAX; count];
-    let (_, widths) = copy_within_limits(&stacks, &limits);
+    let tree = Tree::new(&stacks);
+    let widths = widths(&stacks, &tree, count);
     for node in &graph.nodes {
         let function = node.function as usize;
         if let Some(total) = node.exact_total.map(|total| total.max(0))
@@ -29,7 +30,59 @@ pub(crate) fn narrow(graph: &Graph, stacks: Vec<Stack>) -> Vec<Stack> {
     if limits.iter().all(|&limit| limit == Cost::MAX) {
         return stacks;
     }
-    copy_within_limits(&stacks, &limits).0
+    copy_within_limits(&stacks, tree, &limits)
+}
+
+/// By function, the cost of the stacks that have it.
+fn widths(stacks: &[Stack], tree: &Tree, functions: usize) -> Vec<Cost> {
+    let mut widths = vec![0; functions];
+    let mut open_frames = vec![0_u32; functions];
+    let mut next = tree.first_root;
+    while let Some(mut row) = next {
+        let function = stacks[row as usize].function as usize;
+        if open_frames[function] == 0 {
+            widths[function] += tree.totals[row as usize];
+        }
+        open_frames[function] += 1;
+        next = tree.first_child[row as usize];
+        while next.is_none() {
+            open_frames[stacks[row as usize].function as usize] -= 1;
+            next = tree.next_sibling[row as usize];
+            let Some(parent) = stacks[row as usize].parent else { break };
+            row = parent;
+        }
+    }
+    widths
+}
+
+/// The links that lead down a tree of stacks. All lists are by row.
+struct Tree {
+    totals: Vec<Cost>,
+    first_root: Option<u32>,
+    first_child: Vec<Option<u32>>,
+    next_sibling: Vec<Option<u32>>,
+}
+
+impl Tree {
+    fn new(stacks: &[Stack]) -> Self {
+        let mut tree = Self {
+            totals: stacks.iter().map(|stack| stack.self_cost).collect(),
+            first_root: None,
+            first_child: vec![None; stacks.len()],
+            next_sibling: vec![None; stacks.len()],
+        };
+        for (row, stack) in stacks.iter().enumerate().rev() {
+            let first = match stack.parent {
+                Some(parent) => {
+                    tree.totals[parent as usize] += tree.totals[row];
+                    &mut tree.first_child[parent as usize]
+                }
+                None => &mut tree.first_root,
+            };
+            tree.next_sibling[row] = first.replace(row as u32);
+        }
+        tree
+    }
 }
 
 /// A step of a walk down the tree.
@@ -45,22 +98,17 @@ enum Visit {
     },
 }
 
-/// Copies the stacks, and leaves out a function's frame wherever it would pass its limit. Also
-/// gives the width of each function.
-fn copy_within_limits(stacks: &[Stack], limits: &[Cost]) -> (Vec<Stack>, Vec<Cost>) {
+/// Copies the stacks, and leaves out a function's frame wherever it would pass its limit.
+fn copy_within_limits(stacks: &[Stack], tree: Tree, limits: &[Cost]) -> Vec<Stack> {
+    let Tree { totals: mut total_left, first_root, first_child, next_sibling } = tree;
+    let siblings = |first: Option<u32>| {
+        successors(first, |&row| next_sibling[row as usize]).map(|row| row as usize)
+    };
     let mut self_left: Vec<Cost> = stacks.iter().map(|stack| stack.self_cost).collect();
-    let mut total_left = self_left.clone();
-    let mut first_child = vec![None; stacks.len()];
-    let mut next_sibling = vec![None; stacks.len()];
-    let mut pending = Vec::new();
-    for (row, stack) in stacks.iter().enumerate().rev() {
-        if let Some(parent) = stack.parent {
-            total_left[parent as usize] += total_left[row];
-            next_sibling[row] = first_child[parent as usize].replace(row);
-        } else {
-            pending.push(Visit::Open { row, parent: None, amount: total_left[row] });
-        }
-    }
+    let mut pending: Vec<Visit> = siblings(first_root)
+        .map(|row| Visit::Open { row, parent: None, amount: total_left[row] })
+        .collect();
+    pending.reverse();
     let mut copy = Vec::with_capacity(stacks.len());
     let mut widths = vec![0; limits.len()];
     let mut open_frames = vec![0_u32; limits.len()];
@@ -86,7 +134,7 @@ fn copy_within_limits(stacks: &[Stack], limits: &[Cost]) -> (Vec<Stack>, Vec<Cos
             widths[function] += self_cost + room;
         }
         open_frames[function] += 1;
-        for child in successors(first_child[row], |&child| next_sibling[child]) {
+        for child in siblings(first_child[row]) {
             let taken = take(&mut amount, total_left[child]);
             total_left[child] -= taken;
             let kept = take(&mut room, taken);
@@ -98,7 +146,7 @@ fn copy_within_limits(stacks: &[Stack], limits: &[Cost]) -> (Vec<Stack>, Vec<Cos
         pending.push(Visit::Close { function });
         pending.append(&mut inside);
     }
-    (copy, widths)
+    copy
 }
 
 /// Takes as much of `wanted` from `supply` as that has.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use crate::arcs::{Arc, Entrance};
 use crate::cost::saturating_sum;
-use crate::graph::Graph;
+use crate::graph::{Graph, Indexes};
 use crate::pairing::{FROM_OUTSIDE, Pairs};
 use crate::{Call, Cost, Node};
 
@@ -65,13 +65,15 @@ pub(crate) struct Cycle<'a> {
     /// The most costly come first, here and in the two lists below.
     pub(crate) edges: Vec<Edge>,
     /// By member, the edges to it.
-    pub(super) edges_to: Vec<Vec<usize>>,
+    pub(super) edges_to: Vec<Indexes>,
     /// By member, the edges from it.
-    pub(super) edges_from: Vec<Vec<usize>>,
+    pub(super) edges_from: Vec<Indexes>,
     /// By member, the last edge of the likeliest path from an entrance to it.
     pub(super) likeliest_edge: Vec<usize>,
     /// By member, the length of that path.
     pub(super) depth: Vec<usize>,
+    /// By member.
+    is_small: Vec<bool>,
     pub(super) sample_size: Cost,
     pub(super) profile_total: Cost,
 }
@@ -91,10 +93,11 @@ impl<'a> Cycle<'a> {
             pairs,
             members: nodes.iter().map(|&node| &graph.nodes[node]).collect(),
             edges: edges(graph, nodes, entrances, exits),
-            edges_to: vec![Vec::new(); nodes.len()],
-            edges_from: vec![Vec::new(); nodes.len()],
+            edges_to: vec![Indexes::new(); nodes.len()],
+            edges_from: vec![Indexes::new(); nodes.len()],
             likeliest_edge: vec![0; nodes.len()],
             depth: vec![0; nodes.len()],
+            is_small: Vec::new(),
             sample_size,
             profile_total: graph.total,
         };
@@ -107,6 +110,9 @@ impl<'a> Cycle<'a> {
             }
         }
         cycle.find_likeliest_paths();
+        for (member, &depth) in cycle.members.iter().zip(&cycle.depth) {
+            cycle.is_small.push(member.total < sample_size || depth > LONGEST_PATH / 2);
+        }
         cycle
     }
 
@@ -121,7 +127,7 @@ impl<'a> Cycle<'a> {
 
     /// Whether a member is too small, or lies too deep, for samples to start at it.
     pub(super) fn is_small_member(&self, member: usize) -> bool {
-        self.members[member].total < self.sample_size || self.depth[member] > LONGEST_PATH / 2
+        self.is_small[member]
     }
 
     pub(super) fn is_small_call(&self, edge: usize) -> bool {
@@ -152,7 +158,7 @@ impl<'a> Cycle<'a> {
         let incoming: Vec<f64> =
             self.edges_to.iter().map(|edges| edges.iter().map(|&it| weight(it)).sum()).collect();
         let mut best = vec![-1.0; self.members.len()];
-        let entrances: Vec<usize> =
+        let entrances: Indexes =
             (0..self.edges.len()).filter(|&edge| self.edges[edge].caller.is_none()).collect();
         // Chances are kept as bits, which have the same order as long as they are not negative.
         let mut frontier = BinaryHeap::from([(1.0_f64.to_bits(), None::<usize>)]);
@@ -185,7 +191,8 @@ fn edges(
 ) -> Vec<Edge> {
     let members: HashMap<usize, usize> = nodes.iter().copied().zip(0..).collect();
     let member = |node: usize| members.get(&node).copied();
-    let mut edges = Vec::new();
+    let inner: usize = nodes.iter().map(|&node| graph.calls_to(node).len()).sum();
+    let mut edges = Vec::with_capacity(inner + exits.len() + nodes.len());
     let edge = |origin, caller, callee, call: Option<usize>, cost| {
         let is_made_once = call.is_some_and(|call| graph.calls[call].is_made_once());
         Edge { origin, caller, callee, call, cost, ending: cost, is_made_once }

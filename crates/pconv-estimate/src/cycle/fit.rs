@@ -48,7 +48,7 @@ pub(super) fn fit(cycle: &Cycle<'_>, walker: Walker<'_>, totals: Totals, samples
     let point = cycle.in_samples(cycle.profile_total) / 100.0;
     let mut least_error = f32::INFINITY;
     // The error swings, so the paths of the best round are kept.
-    let mut best = Vec::new();
+    let mut best = vec![Path::default(); fit.samples.len()];
     for _ in 0..MAX_ROUNDS {
         fit.walker.steer(&fit.totals);
         for index in single_calls..fit.samples.len() {
@@ -59,7 +59,10 @@ pub(super) fn fit(cycle: &Cycle<'_>, walker: Walker<'_>, totals: Totals, samples
         let has_stalled = error > STALLED * least_error;
         if error < least_error {
             least_error = error;
-            best = fit.samples.iter().map(|sample| sample.path.clone()).collect();
+            for (path, sample) in best.iter_mut().zip(&*fit.samples) {
+                path.edges.clone_from(&sample.path.edges);
+                path.under = sample.path.under;
+            }
         }
         if least_error < if has_stalled { ACCEPTABLE } else { GOOD } {
             break;

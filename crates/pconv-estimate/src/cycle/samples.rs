@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::edges::Cycle;
 use super::sample::Sample;
@@ -51,31 +51,36 @@ impl Samples {
     }
 
     /// Joins the paths of the samples, and below them the steps of the small calls, into one tree.
-    pub(super) fn into_tree(self, mut small_steps: Vec<Step>) -> Vec<Step> {
-        let mut steps: Vec<Step> = Vec::new();
-        let mut known = HashMap::default();
+    pub(super) fn into_tree(self, small_steps: Vec<Step>) -> Vec<Step> {
+        let longest: usize = self.all.iter().map(|sample| sample.path.edges.len() + 1).sum();
+        let mut steps: Vec<Step> = Vec::with_capacity(longest + small_steps.len());
+        // By the step before, counted from 1, and by edge.
+        let mut known: HashMap<(u32, u32), u32> = HashMap::with_capacity(longest / 2);
         let mut last_steps: Vec<Option<usize>> = Vec::with_capacity(self.all.len());
-        let mut above_subtree = vec![None; small_steps.len()];
+        let mut above_subtrees = Vec::new();
         for sample in &self.all {
             let mut last = sample.path.under.and_then(|call| last_steps[call]);
             for &edge in sample.path.edges.iter().rev().chain(&sample.edge) {
-                last = Some(*known.entry((last, edge)).or_insert_with(|| {
+                let key = (last.map_or(0, |step| step as u32 + 1), edge as u32);
+                let step = *known.entry(key).or_insert_with(|| {
                     steps.push(Step { parent: last, edge, ending: 0 });
-                    steps.len() - 1
-                }));
+                    steps.len() as u32 - 1
+                });
+                last = Some(step as usize);
             }
             if let Some(last) = last {
                 steps[last].ending += sample.ending;
             }
-            for &first in &sample.subtrees {
-                above_subtree[first] = last;
-            }
+            above_subtrees.extend(sample.subtrees.iter().map(|&first| (first, last)));
             last_steps.push(last);
         }
-        for (step, above) in small_steps.iter_mut().zip(above_subtree) {
-            step.parent = step.parent.map(|parent| parent + steps.len()).or(above);
+        let offset = steps.len();
+        for step in small_steps {
+            steps.push(Step { parent: step.parent.map(|parent| offset + parent), ..step });
         }
-        steps.extend(small_steps);
+        for (first, above) in above_subtrees {
+            steps[offset + first].parent = above;
+        }
         steps
     }
 }

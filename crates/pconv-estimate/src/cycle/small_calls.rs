@@ -34,22 +34,23 @@ pub(super) struct SmallCalls {
 impl SmallCalls {
     pub(super) fn follow(cycle: &Cycle<'_>) -> Self {
         let mut calls = Self {
-            steps: Vec::new(),
+            steps: Vec::with_capacity(3 * cycle.edges.len()),
             room: cycle.edges.iter().map(|edge| edge.cost).collect(),
             ending: cycle.edges.iter().map(|edge| edge.ending).collect(),
             step_to: vec![None; cycle.members.len()],
             used_up: vec![0; cycle.members.len()],
         };
         // The calls of small members come last, when those that lead to them have used most up.
-        let mut edges: Vec<usize> =
-            (0..cycle.edges.len()).filter(|&it| cycle.is_small_call(it)).collect();
-        edges.sort_by_cached_key(|&edge| {
-            cycle.edges[edge].caller.is_some_and(|it| cycle.is_small_member(it))
-        });
-        for edge in edges {
+        let (last, first): (Vec<usize>, Vec<usize>) =
+            (0..cycle.edges.len()).filter(|&edge| cycle.is_small_call(edge)).partition(|&edge| {
+                cycle.edges[edge].caller.is_some_and(|it| cycle.is_small_member(it))
+            });
+        let mut pending = Vec::new();
+        for edge in first.into_iter().chain(last) {
             if calls.room[edge] > 0 {
                 let parent = calls.step_above(cycle, edge);
-                calls.follow_edge(cycle, parent, edge);
+                pending.push(calls.add_step(cycle, parent, edge, calls.room[edge]));
+                calls.follow_steps(cycle, &mut pending);
             }
         }
         calls
@@ -79,9 +80,8 @@ impl SmallCalls {
         step
     }
 
-    /// Gives a path to all that is left of an edge.
-    fn follow_edge(&mut self, cycle: &Cycle<'_>, parent: Option<usize>, edge: usize) {
-        let mut pending = vec![self.add_step(cycle, parent, edge, self.room[edge])];
+    /// Gives a path to the amount that goes on from each of the `pending` steps.
+    fn follow_steps(&mut self, cycle: &Cycle<'_>, pending: &mut Vec<(usize, Cost)>) {
         while let Some((step, mut amount)) = pending.pop() {
             let Some(member) = cycle.edges[self.steps[step].edge].callee else { continue };
             let edges = &cycle.edges_from[member];

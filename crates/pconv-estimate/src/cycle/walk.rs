@@ -1,6 +1,7 @@
 //! Random walks from a sample up to an entrance or a single call, which offer it new paths.
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
 use super::edges::{Cycle, LONGEST_PATH};
 use super::sample::{Path, Sample};
@@ -23,10 +24,13 @@ const STEERING: f32 = 4.0;
 /// Skipping the turns of the others saves a fifth of the time.
 const URGENT: f32 = 80.0;
 
+/// Most members have only one.
+type Choices = SmallVec<[(usize, f32); 1]>;
+
 pub(super) struct Walker<'a> {
     cycle: &'a Cycle<'a>,
     /// By member, the edges to it that have room, each with the running sum of their weights.
-    choices: Vec<Vec<(usize, f32)>>,
+    choices: Vec<Choices>,
     /// By member, the worst error of the edges to it. Zero if it has no choice of callers.
     urgency: Vec<f32>,
     /// By edge, its weight while no total is off: the cost that still has to go on through it.
@@ -60,7 +64,7 @@ impl<'a> Walker<'a> {
         for (index, edge) in single_edges.enumerate() {
             single_call[edge] = Some(index);
         }
-        let mut choices = vec![Vec::new(); cycle.members.len()];
+        let mut choices = vec![Choices::new(); cycle.members.len()];
         for (member, edges) in cycle.edges_to.iter().enumerate() {
             let mut sum = 0.0;
             for &edge in edges {
@@ -93,9 +97,8 @@ impl<'a> Walker<'a> {
             None if is_fitted(edge) => totals.error_of_edge(edge),
             None => 0.0,
         };
-        let worst_lack = |choices: &Vec<(usize, f32)>| {
-            choices.iter().map(|it| error_of(it.0)).fold(0.0, f32::min)
-        };
+        let worst_lack =
+            |choices: &Choices| choices.iter().map(|it| error_of(it.0)).fold(0.0, f32::min);
         let lacks: Vec<f32> = self.choices.iter().map(worst_lack).collect();
         for (member, choices) in self.choices.iter_mut().enumerate().filter(|(_, it)| it.len() > 1)
         {
