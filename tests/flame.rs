@@ -67,6 +67,17 @@ impl Picture {
 }
 
 #[test]
+fn the_slivers_of_a_large_picture_are_all_drawn_in_few_bytes() {
+    let small = (0..6_000).map(|n| format!("main;outer{};inner{} 1\n", n / 60, n % 60));
+    let run = pconv().words("-t flamegraph").stdin(small.collect::<String>()).succeeds();
+    assert_eq!(Picture::parse(run.text()).frames.len(), 1 + 1 + 100);
+    let document = roxmltree::Document::parse(run.text()).unwrap();
+    let paths = document.descendants().filter_map(|node| node.attribute("d"));
+    assert_eq!(paths.map(|path| path.matches('M').count()).collect::<Vec<_>>(), [100; 60]);
+    assert!(run.text().len() < 6_000 * 70);
+}
+
+#[test]
 fn frames_are_as_wide_as_their_cost_and_stand_on_their_callers() {
     let picture = Picture::of(STACKS, "");
     let expected = "main 1 0+100, draw 2 0+40, read 3 0+40, parse 2 40+40, read 3 40+30";

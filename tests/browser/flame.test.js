@@ -53,6 +53,18 @@ browserTest("a narrow frame shows its name on hover and on zoom, as text", async
   assert(await page.isHidden("#details"));
 });
 
+browserTest("the slivers of a large picture can be searched, zoomed to and hovered over", async (open) => {
+  const lines = Array.from({ length: 6000 }, (_, n) => `main;outer${Math.floor(n / 60)};inner${n % 60}. 1\n`);
+  const page = await open(draw(lines.join("")));
+  assert.equal(await page.locator(".frame").count(), 6102);
+  await page.keyboard.press("Control+f");
+  await page.keyboard.type("inner5[0-9]");
+  await page.getByText("Matched 16.67% in 10 functions").waitFor();
+  await page.keyboard.press("Enter");
+  await page.locator(".frame.current").hover();
+  assert.match(await page.innerText("#details"), /^inner5\d\.\ntotal 1 sample \(0\.02%\)/);
+});
+
 browserTest("search marks frames, and counts nested ones once", async (open) => {
   const page = await open(draw(STACKS));
   const search = async (query) => {

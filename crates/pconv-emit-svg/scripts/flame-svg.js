@@ -3,6 +3,7 @@
 import { ignoreSecondClicks } from "./clicks.js";
 import { COVERING, Controls, HTML, SVG, add, nextOf } from "./controls.js";
 import { describeMatches } from "./flame-matches.js";
+import { unpackSlivers } from "./flame-slivers.js";
 
 /**
  * @typedef {object} Label
@@ -69,7 +70,10 @@ const labels = Array.from(picture.querySelectorAll("#labels > *"), (label) => ({
   total: label.hasAttribute("total") ? Number(label.getAttribute("total")) : undefined,
   isEstimate: label.hasAttribute("estimate"),
 }));
+const hadSlivers = unpackSlivers(plot, labels.map((label) => label.about));
+/** From left to right, and each before those that stand on it. */
 const frames = Array.from(plot.querySelectorAll("g"), readFrame);
+if (hadSlivers) frames.sort((a, b) => a.left - b.left || a.row - b.row);
 const frameOf = new Map(frames.map((frame) => [/** @type {Node} */ (frame.group), frame]));
 /** @type {Frame | undefined} */
 let zoomed;

@@ -17,7 +17,7 @@ macro_rules! modules {
 }
 
 /// The scripts of the standalone pictures. The explorer imports some of them too.
-const OF_PICTURES: &[Module] = modules!("../scripts": "clicks" "controls" "flame-chart" "flame-matches" "flame-svg" "graph-svg" "ticks" "viewport");
+const OF_PICTURES: &[Module] = modules!("../scripts": "clicks" "controls" "flame-chart" "flame-matches" "flame-slivers" "flame-svg" "graph-svg" "ticks" "viewport");
 
 /// The module `entry` after everything that it imports, each in a scope of its own. Modules are
 /// looked for among `more` and those of the pictures.

@@ -64,7 +64,8 @@ impl Display for Number {
 impl Number {
     /// The same as `write!`, without its cost.
     pub(crate) fn write_to(self, out: &mut impl Write) -> fmt::Result {
-        let hundredths = (self.0 * 100.0).round() as i64;
+        // `round` is a call into the C library, and a flame graph has some 200,000 numbers.
+        let hundredths = (self.0 * 100.0 + 0.5_f64.copysign(self.0)) as i64;
         if hundredths < 0 {
             out.write_char('-')?;
         }

@@ -14,6 +14,8 @@ pub struct Flame {
     pub legend: Vec<(Color, String)>,
     /// The names that blocks refer to.
     pub labels: Vec<Label>,
+    /// The lines that hovering shows under a name. Many blocks may refer to the same.
+    pub details: Vec<String>,
     /// Parents before their children, and siblings from left to right.
     pub blocks: Vec<Block>,
     /// The cost that is 100%.
@@ -37,6 +39,6 @@ pub struct Block {
     pub width: f64,
     /// The fill.
     pub color: Color,
-    /// The lines that hovering shows under the name.
-    pub details: String,
+    /// An index into [`Flame::details`].
+    pub details: usize,
 }

@@ -146,8 +146,9 @@ impl FlameChart {
                 label,
                 width: share,
                 color: colors.of_function(function),
-                details: format!("{}, from {}", duration(end - start), duration(start)),
+                details: flame.details.len(),
             });
+            flame.details.push(format!("{}, from {}", duration(end - start), duration(start)));
         }
         let widths = stays.iter().map(|(stay, _)| (stay.function, stay.end - stay.start));
         self.flame.legend = legend(&colors, widths);

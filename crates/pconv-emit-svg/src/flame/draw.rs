@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use pconv_style::{Color, Label, shorten};
 
 use super::look::MARGIN;
+use super::slivers::{MOST_PLAIN_FRAMES, Outline, Slivers, WIDEST_SLIVER};
 use super::{Flame, Look, MAX_ROWS};
 use crate::font::{BASELINE_BELOW_MIDDLE, FAMILY, Font};
 use crate::xml::{Escaped, Number};
@@ -26,7 +27,7 @@ const SWATCH: f64 = 10.0;
 /// Each frame repeats its description, so a huge one is shortened there.
 const LONGEST_TOOLTIP: usize = 1_000;
 /// About what a frame takes in the document.
-const BYTES_PER_FRAME: usize = 256;
+const BYTES_PER_FRAME: usize = 96;
 pub(super) const MUTED: &str = "#555b63";
 
 /// Where a block is. `left` and `share` are fractions of the whole width.
@@ -130,10 +131,18 @@ impl Drawing<'_> {
         let descriptions: Vec<String> = (self.flame.labels.iter())
             .map(|label| Escaped(&shorten(&label.description, LONGEST_TOOLTIP)).to_string())
             .collect();
+        let has_many = self.placed.len() > MOST_PLAIN_FRAMES;
+        let mut slivers = Slivers::default();
         for placed in &self.placed {
             let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
-            self.write_frame(placed, top + row as f64 * ROW, &descriptions, out)?;
+            let outline = self.outline(placed, top + row as f64 * ROW);
+            if has_many && outline.width < WIDEST_SLIVER {
+                slivers.add(self.flame, placed.block, &outline)?;
+            } else {
+                self.write_frame(placed, &outline, &descriptions, out)?;
+            }
         }
+        slivers.write(self.flame, out)?;
         out.write_str("</g>\n")
     }
 
@@ -214,19 +223,29 @@ impl Drawing<'_> {
         out.write_str("</g>\n")
     }
 
+    fn outline(&self, &Placed { row, left, share, .. }: &Placed, y: f64) -> Outline {
+        let width = share * self.look.plot_width();
+        Outline {
+            row,
+            // Billionths of the width are fine enough for any zoom.
+            edges: [left, left + share].map(|edge| (edge * 1e9 + 0.5) as u64),
+            x: MARGIN + left * self.look.plot_width(),
+            y,
+            width: (width - GAP.min(width / 5.0)).max(self.least_width),
+            height: ROW - 1.0,
+        }
+    }
+
     fn write_frame(
         &self,
-        &Placed { block, row, left, share }: &Placed,
-        y: f64,
+        &Placed { block, share, .. }: &Placed,
+        &Outline { row, edges: [left, right], x, y, width, height }: &Outline,
         descriptions: &[String],
         out: &mut String,
     ) -> fmt::Result {
         let signed_share = self.flame.signed_shares.get(block);
         let block = &self.flame.blocks[block];
-        let (x, width) = (MARGIN + left * self.look.plot_width(), share * self.look.plot_width());
-        // Billionths of the width are fine enough for any zoom.
-        let [left, right] = [left, left + share].map(|edge| (edge * 1e9).round() as u64);
-        // There are tens of thousands of frames, and one `write!` of it all is much slower.
+        // There are thousands of frames, and one `write!` of it all is much slower.
         out.push_str(r#"<g class="frame" data-at=""#);
         for number in [row as u64, left, right] {
             out.extend([itoa::Buffer::new().format(number), " "]);
@@ -236,17 +255,17 @@ impl Drawing<'_> {
             write!(out, r#" data-share="{share:.9}""#)?;
         }
         out.extend(["><title>", descriptions.get(block.label).map_or("", String::as_str), "&#10;"]);
-        Escaped(&block.details).write_to(out)?;
+        Escaped(&self.flame.details[block.details]).write_to(out)?;
         out.push_str(r#"</title><rect x=""#);
         Number(x).write_to(out)?;
         out.push_str(r#"" y=""#);
         Number(y).write_to(out)?;
         out.push_str(r#"" width=""#);
-        Number((width - GAP.min(width / 5.0)).max(self.least_width)).write_to(out)?;
+        Number(width).write_to(out)?;
         out.push_str(r#"" height=""#);
-        Number(ROW - 1.0).write_to(out)?;
+        Number(height).write_to(out)?;
         write!(out, r#"" fill="{}"/>"#, block.color)?;
-        let room = width - 2.0 * PADDING;
+        let room = share * self.look.plot_width() - 2.0 * PADDING;
         if let Some(label) = self.flame.labels.get(block.label).filter(|_| room >= NARROWEST_TEXT) {
             let is_dark = block.color.contrast(Color::BLACK) < block.color.contrast(Color::WHITE);
             write!(

@@ -9,6 +9,7 @@ mod draw;
 mod look;
 mod of_changes;
 mod of_tree;
+mod slivers;
 mod totals;
 
 pub use self::blocks::{Block, Flame};

@@ -3,7 +3,7 @@
 
 use pconv_diff::{ChangeTree, Comparison, Error, Sides, Status, UnionEvent};
 use pconv_model::{Cost, TreeShape};
-use pconv_style::palette::{self, BETTER, UNCHANGED, WORSE};
+use pconv_style::palette::{self, BETTER, PackageColors, UNCHANGED, WORSE};
 
 use super::Flame;
 use super::of_tree::omissions;
@@ -19,20 +19,22 @@ impl Flame {
     ) -> Result<Self, Error> {
         let union = comparison.union_of_stacks()?;
         let ChangeTree { tree, changes } = comparison.change_tree(&union, shape);
-        let mut flame =
-            Self::of_tree(&union, UnionEvent::Larger as usize, &tree, shape.from_leaves);
+        let event = UnionEvent::Larger as usize;
+        let mut flame = Self::of_tree(&union, event, &tree, &PackageColors::new(&union, event));
 
         flame.signed_shares.clear();
         let is_estimate = union.header().estimated_paths;
         let mark = if is_estimate { "~" } else { "" };
+        flame.details.clear();
         for (block, change) in flame.blocks.iter_mut().zip(changes) {
-            block.details = format!("{mark}{}", describe(change.weights.map(|it| it.cost)));
+            block.details = flame.details.len();
+            flame.details.push(format!("{mark}{}", describe(change.weights.map(|it| it.cost))));
             block.color = palette::of_change(change.strength);
         }
-        for (block, frame) in flame.blocks.iter_mut().skip(1).zip(&tree.frames) {
+        for (details, frame) in flame.details.iter_mut().skip(1).zip(&tree.frames) {
             let status = comparison.changes().get(frame.function.index()).map(|it| it.status);
             if let Some(status @ (Status::Added | Status::Removed)) = status {
-                block.details += &format!("\n{}", status.name());
+                *details += &format!("\n{}", status.name());
             }
         }
 

@@ -1,9 +1,9 @@
 //! The usual flame graph of a profile: widths by cost, colours by package.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
-use pconv_model::{Cost, Frame, FrameTree, FunctionId, Profile, with_separators};
+use foldhash::HashMap;
+use pconv_model::{Cost, FrameTree, FunctionId, Profile, with_separators};
 use pconv_style::palette::{self, PackageColors};
 use pconv_style::{Color, Label, percent};
 
@@ -12,9 +12,13 @@ use super::{Block, Flame};
 impl Flame {
     /// The picture of a profile's `tree`, with no title. Block 0 is the whole profile, and block
     /// `n + 1` is frame `n`.
-    pub fn of_tree(profile: &Profile, event: usize, tree: &FrameTree, from_leaves: bool) -> Self {
-        let symbols = profile.symbols();
-        let colors = PackageColors::new(profile, event);
+    pub fn of_tree(
+        profile: &Profile,
+        event: usize,
+        tree: &FrameTree,
+        colors: &PackageColors<'_>,
+    ) -> Self {
+        let (symbols, from_leaves) = (profile.symbols(), tree.from_leaves);
         let (total, event) = (profile.total(event).cost, &profile.events()[event]);
         let mark =
             if profile.header().estimated_paths || event.has_estimated_totals { "~" } else { "" };
@@ -31,11 +35,7 @@ impl Flame {
             (false, _) => format!("total {}\nself {}", figure(mark, total), figure(mark, own)),
         };
         // Sampled frames have few distinct costs, and formatting them is slow.
-        let mut described = HashMap::new();
-        let mut details = |frame: &Frame| {
-            let costs = (frame.parent.is_none(), frame.total, frame.self_cost);
-            described.entry(costs).or_insert_with_key(describe).clone()
-        };
+        let mut described = HashMap::default();
 
         let mut flame = Self { labels: vec![Label::plain("all")], whole, ..Self::default() };
         flame.blocks.push(Block {
@@ -43,8 +43,10 @@ impl Flame {
             label: 0,
             width: tree.width as f64,
             color: palette::NEUTRAL,
-            details: format!("total {}", figure("", total)),
+            details: 0,
         });
+        flame.details.push(format!("total {}", figure("", total)));
+        flame.blocks.reserve(tree.frames.len());
         let mut known: Vec<Option<(usize, Color)>> = vec![None; symbols.function_count()];
         for frame in &tree.frames {
             let (label, color) = *known[frame.function.index()].get_or_insert_with(|| {
@@ -54,8 +56,12 @@ impl Flame {
                 (flame.labels.len() - 1, colors.of_function(frame.function))
             });
             let parent = Some(frame.parent.map_or(0, |parent| parent + 1));
-            let (width, details) = (frame.width as f64, details(frame));
-            flame.blocks.push(Block { parent, label, width, color, details });
+            let costs = (frame.parent.is_none(), frame.total, frame.self_cost);
+            let details = *described.entry(costs).or_insert_with(|| {
+                flame.details.push(describe(&costs));
+                flame.details.len() - 1
+            });
+            flame.blocks.push(Block { parent, label, width: frame.width as f64, color, details });
         }
 
         if total != tree.width {
@@ -71,7 +77,7 @@ impl Flame {
         flame.caption.push(format!("Total {}: {}.", event.name, event.show_short(total)));
         flame.caption.extend(sentences.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         flame.caption.extend(omissions(tree));
-        flame.legend = legend(&colors, tree.frames.iter().map(|it| (it.function, it.width)));
+        flame.legend = legend(colors, tree.frames.iter().map(|it| (it.function, it.width)));
         flame
     }
 }

@@ -6,6 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use pconv_emit_svg::flame::{Flame, Look, MAX_ROWS};
 use pconv_model::{Figures, FrameTree, with_separators};
+use pconv_style::palette::PackageColors;
 
 use super::options::FlameOptions;
 use super::target::Target;
@@ -35,8 +36,9 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     }
     let look = options.look(target);
     let figures = Figures::new(view.data()?, view.event);
-    let mut totals = None;
+    let (mut totals, mut colors) = (None, None);
     let tree = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| colors = Some(PackageColors::new(&profile, event)));
         // The totals are for searching, which a PNG cannot do.
         if !target.is_png {
             scope.spawn(|_| totals = Some(figures.totals()));
@@ -61,7 +63,7 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
         ));
     }
     let title = options.title.as_deref().unwrap_or(view.name).to_owned();
-    let mut flame = Flame::of_tree(&profile, event, &tree, options.reverse);
+    let mut flame = Flame::of_tree(&profile, event, &tree, &colors.expect("the scope has ended"));
     flame.title = title;
     if let Some(totals) = totals {
         flame.add_totals(&figures, &totals);
