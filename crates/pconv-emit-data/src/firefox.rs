@@ -3,7 +3,7 @@
 //! The `fxprof-processed-profile` crate writes the same version, but its functions have no file or
 //! line, and its weights are 32-bit integers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use pconv_model::{
@@ -11,6 +11,8 @@ use pconv_model::{
 };
 use pconv_schemas::archive::number;
 use pconv_schemas::firefox::CATEGORIES;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use crate::thread_numbers::{self, Numbers};
@@ -34,7 +36,7 @@ pub fn write_firefox(
     let meta = json!({
         "categories": categories,
         "debug": false,
-        "extensions": table(0, &["baseURL", "id", "name"]),
+        "extensions": Fields::table(0, &["baseURL", "id", "name"])?,
         "interval": millis(timeline.interval()),
         "markerSchema": [],
         "pausedRanges": [],
@@ -64,7 +66,7 @@ pub fn write_firefox(
     for (index, (lane, numbers)) in lanes.enumerate() {
         let tables = Tables::new(profile, timeline.stacks(), &packages, &objects);
         out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut out, &tables.thread(lane, numbers, event, name))?;
+        serde_json::to_writer(&mut out, &tables.thread(lane, numbers, event, name)?)?;
     }
     out.write_all(b"\n]}\n")
 }
@@ -73,13 +75,29 @@ fn millis(nanos: i64) -> f64 {
     nanos as f64 / 1e6
 }
 
-/// A table whose columns hold only `null`.
-fn table(length: usize, columns: &[&str]) -> Value {
-    let mut table = json!({ "length": length });
-    for column in columns {
-        table[column] = json!(vec![(); length]);
+/// A JSON object whose fields are already text. As [`Value`]s, a million rows would take a gigabyte.
+#[derive(Default, Serialize)]
+struct Fields(BTreeMap<String, Box<RawValue>>);
+
+impl Fields {
+    /// A table whose columns hold only `null`.
+    fn table(length: usize, columns: &[&str]) -> io::Result<Self> {
+        let mut table = Self::default();
+        table.set("length", length)?;
+        for column in columns {
+            table.set(column, vec![(); length])?;
+        }
+        Ok(table)
     }
-    table
+
+    fn set(&mut self, key: &str, value: impl Serialize) -> io::Result<()> {
+        self.0.insert(key.to_owned(), to_raw_value(&value)?);
+        Ok(())
+    }
+
+    fn set_column(&mut self, key: &str, values: impl Iterator<Item: Serialize>) -> io::Result<()> {
+        self.set(key, values.collect::<Vec<_>>())
+    }
 }
 
 fn library(path: &str) -> Value {
@@ -144,9 +162,15 @@ impl<'p> Tables<'p> {
     }
 
     /// Each table is made after those that refer to it.
-    fn thread(mut self, lane: &Lane<'_>, numbers: Numbers, event: &Event, process: &str) -> Value {
+    fn thread(
+        mut self,
+        lane: &Lane<'_>,
+        numbers: Numbers,
+        event: &Event,
+        process: &str,
+    ) -> io::Result<Fields> {
         let name = lane.thread.map(|it| it.name.clone().unwrap_or_else(|| it.to_string()));
-        let mut thread = json!({
+        let facts = json!({
             "name": name.as_deref().unwrap_or(process),
             "isMainThread": numbers.pid == numbers.tid,
             "pid": numbers.pid.to_string(),
@@ -158,19 +182,23 @@ impl<'p> Tables<'p> {
             "registerTime": 0,
             "unregisterTime": null,
             "pausedRanges": [],
-            "markers": table(0, &["category", "data", "endTime", "name", "phase", "startTime"]),
-            "nativeSymbols": table(0, &["address", "functionSize", "libIndex", "name"]),
+            "markers": Fields::table(0, &["category", "data", "endTime", "name", "phase", "startTime"])?,
+            "nativeSymbols": Fields::table(0, &["address", "functionSize", "libIndex", "name"])?,
         });
-        thread["samples"] = self.samples(lane, event);
-        thread["stackTable"] = self.stack_table();
-        thread["frameTable"] = self.frame_table();
-        thread["funcTable"] = self.function_table();
-        thread["resourceTable"] = self.resource_table();
-        thread["stringArray"] = self.strings.values.into();
-        thread
+        let mut thread = Fields::default();
+        for (key, value) in facts.as_object().into_iter().flatten() {
+            thread.set(key, value)?;
+        }
+        thread.set("samples", self.samples(lane, event)?)?;
+        thread.set("stackTable", self.stack_table()?)?;
+        thread.set("frameTable", self.frame_table()?)?;
+        thread.set("funcTable", self.function_table()?)?;
+        thread.set("resourceTable", self.resource_table()?)?;
+        thread.set("stringArray", self.strings.values)?;
+        Ok(thread)
     }
 
-    fn samples(&mut self, lane: &Lane<'_>, event: &Event) -> Value {
+    fn samples(&mut self, lane: &Lane<'_>, event: &Event) -> io::Result<Fields> {
         let mut stacks = Vec::new();
         let mut deltas = Vec::new();
         let mut weights = Vec::new();
@@ -197,11 +225,12 @@ impl<'p> Tables<'p> {
             Unit::Bytes => "bytes",
             _ => "samples",
         };
-        let mut samples = json!({ "length": stacks.len(), "weightType": weight_type });
-        samples["stack"] = stacks.into();
-        samples["timeDeltas"] = deltas.into();
-        samples["weight"] = weights.into();
-        samples
+        let mut samples = Fields::table(stacks.len(), &[])?;
+        samples.set("weightType", weight_type)?;
+        samples.set("stack", stacks)?;
+        samples.set("timeDeltas", deltas)?;
+        samples.set("weight", weights)?;
+        Ok(samples)
     }
 
     /// Numbers a stack after all those above it, as the format requires.
@@ -214,7 +243,7 @@ impl<'p> Tables<'p> {
         self.stacks.of(stack)
     }
 
-    fn stack_table(&mut self) -> Value {
+    fn stack_table(&mut self) -> io::Result<Fields> {
         let mut prefixes = Vec::new();
         let mut frames = Vec::new();
         for &stack in &self.stacks.values {
@@ -222,10 +251,13 @@ impl<'p> Tables<'p> {
             prefixes.push(node.parent.map(|parent| self.stacks.numbers[&parent]));
             frames.push(self.frames.of(node.location));
         }
-        json!({ "length": frames.len(), "prefix": prefixes, "frame": frames })
+        let mut table = Fields::table(frames.len(), &[])?;
+        table.set("prefix", prefixes)?;
+        table.set("frame", frames)?;
+        Ok(table)
     }
 
-    fn frame_table(&mut self) -> Value {
+    fn frame_table(&mut self) -> io::Result<Fields> {
         let length = self.frames.values.len();
         let places = || self.frames.values.iter().map(|&at| self.profile.symbols().location(at));
         let category = |function| match self.packages.package(function).origin {
@@ -233,41 +265,43 @@ impl<'p> Tables<'p> {
             Origin::Library => 2,
             Origin::Runtime => 0,
         };
-        let mut table = table(length, &["nativeSymbol", "column"]);
-        table["func"] = places().map(|at| self.functions.of(at.function)).collect();
-        table["category"] = places().map(|at| category(at.function)).collect();
-        table["line"] = places().map(|at| at.line.filter(|_| at.file.is_none())).collect();
-        table["address"] = vec![-1; length].into();
+        let mut table = Fields::table(length, &["nativeSymbol", "column"])?;
+        table.set_column("func", places().map(|at| self.functions.of(at.function)))?;
+        table.set_column("category", places().map(|at| category(at.function)))?;
+        table.set_column("line", places().map(|at| at.line.filter(|_| at.file.is_none())))?;
+        table.set("address", vec![-1; length])?;
         for column in ["inlineDepth", "subcategory", "innerWindowID"] {
-            table[column] = vec![0; length].into();
+            table.set(column, vec![0; length])?;
         }
-        table
+        Ok(table)
     }
 
-    fn function_table(&mut self) -> Value {
+    fn function_table(&mut self) -> io::Result<Fields> {
         let length = self.functions.values.len();
         let symbols = self.profile.symbols();
         let all = || self.functions.values.iter().map(|&function| symbols.identity(function));
         let mut resource =
             |path: Option<&'p str>| path.map_or(-1, |it| self.resources.of(it) as i64);
-        let mut table = table(length, &["columnNumber"]);
-        table["name"] = all().map(|it| self.strings.of(it.name)).collect();
-        table["fileName"] = all().map(|it| Some(self.strings.of(it.file?))).collect();
-        table["lineNumber"] = all().map(|it| it.line).collect();
-        table["resource"] = all().map(|it| resource(it.object)).collect();
+        let mut table = Fields::table(length, &["columnNumber"])?;
+        table.set_column("name", all().map(|it| self.strings.of(it.name)))?;
+        table.set_column("fileName", all().map(|it| Some(self.strings.of(it.file?))))?;
+        table.set_column("lineNumber", all().map(|it| it.line))?;
+        table.set_column("resource", all().map(|it| resource(it.object)))?;
         for column in ["isJS", "relevantForJS"] {
-            table[column] = vec![false; length].into();
+            table.set(column, vec![false; length])?;
         }
-        table
+        Ok(table)
     }
 
-    fn resource_table(&mut self) -> Value {
+    fn resource_table(&mut self) -> io::Result<Fields> {
         let paths = &self.resources.values;
-        let mut table = table(paths.len(), &["host"]);
-        table["lib"] = paths.iter().map(|path| self.libs.binary_search(path).ok()).collect();
-        table["name"] =
-            paths.iter().map(|it| self.strings.of(pconv_model::base_name(it))).collect();
-        table["type"] = vec![LIBRARY; paths.len()].into();
-        table
+        let mut table = Fields::table(paths.len(), &["host"])?;
+        table.set_column("lib", paths.iter().map(|path| self.libs.binary_search(path).ok()))?;
+        table.set_column(
+            "name",
+            paths.iter().map(|it| self.strings.of(pconv_model::base_name(it))),
+        )?;
+        table.set("type", vec![LIBRARY; paths.len()])?;
+        Ok(table)
     }
 }

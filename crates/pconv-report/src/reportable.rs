@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use pconv_emit_svg::chart::{Chart, Size};
 
-use crate::document::{Report, Table, write_text};
+use crate::document::{Report, Table, write_csv, write_text};
 
 /// Rows of a table that people read, unless a report has a number of its own.
 const USUAL_ROWS: usize = 100;
@@ -44,6 +44,11 @@ pub trait Reportable {
 
     /// The main table, for CSV.
     fn table(&self, request: Request) -> Table;
+
+    /// Writes the main table as CSV. It is replaced where the table may be too large to hold.
+    fn write_csv(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
+        write_csv(&self.table(request), out)
+    }
 
     /// Writes the JSON document.
     fn write_json(&self, request: Request, out: &mut dyn Write) -> io::Result<()>;

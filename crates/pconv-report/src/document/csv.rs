@@ -4,16 +4,25 @@ use std::io::{self, Write};
 
 use pconv_style::{is_unprintable, printable};
 
-use super::{Cell, Number, Table};
+use super::{Cell, Column, Number, Table};
 
 /// Writes a table as CSV with raw numbers. Text that a spreadsheet would take for a formula gets
 /// a leading apostrophe.
 pub fn write_csv(table: &Table, out: impl Write) -> io::Result<()> {
+    write_csv_rows(table.columns(), table.rows(), out)
+}
+
+/// The same for rows that are made one at a time.
+pub(crate) fn write_csv_rows(
+    columns: &[Column],
+    rows: impl IntoIterator<Item: AsRef<[Cell]>>,
+    out: impl Write,
+) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    let headings = table.columns().iter().map(|column| text_field(column.heading()));
+    let headings = columns.iter().map(|column| text_field(column.heading()));
     writer.write_record(headings).map_err(io_error)?;
-    for row in table.rows() {
-        writer.write_record(row.iter().map(field)).map_err(io_error)?;
+    for row in rows {
+        writer.write_record(row.as_ref().iter().map(field)).map_err(io_error)?;
     }
     writer.flush()
 }

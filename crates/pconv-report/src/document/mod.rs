@@ -24,6 +24,7 @@ mod table;
 mod text;
 
 pub use self::csv::write_csv;
+pub(crate) use self::csv::write_csv_rows;
 pub use self::markdown::write_markdown;
 pub use self::report::{Block, Item, Report};
 pub use self::table::{Align, Cell, Column, Number, Shorten, Table};

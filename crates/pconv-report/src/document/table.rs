@@ -17,7 +17,8 @@ impl Table {
 
     /// Adds a row. A short row is filled up with empty cells.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        let mut row: Vec<Cell> = cells.into_iter().collect();
+        let mut row = Vec::with_capacity(self.columns.len());
+        row.extend(cells);
         debug_assert!(row.len() <= self.columns.len(), "more cells than columns");
         row.resize(self.columns.len(), Cell::Empty);
         self.rows.push(row);

@@ -14,18 +14,17 @@ use crate::document::{Cell, Column, Table};
 use crate::json::{Functions, Head, Name};
 
 impl Listing<'_> {
-    /// One row for each function.
-    pub(crate) fn functions_table(&self) -> Table {
+    /// The columns of the table of functions, and a row for each function.
+    pub(crate) fn function_rows(&self) -> (Vec<Column>, impl Iterator<Item = Vec<Cell>>) {
         let headings = "name,file,line,object,self,total,exact,calls,primitive_calls,\
                         self_percent,total_percent,unit";
-        let mut table = Table::new(headings.split(',').map(Column::text));
-        for row in &self.rows {
+        let cells = |row: &Row<'_>| {
             let percent = |cost: Cost| Cell::plain(100.0 * self.graph.share(cost));
             let shares = [percent(row.self_figure().cost), percent(row.total.cost)];
             let cells = identity_cells(row.function).into_iter().chain(self.figure_cells(row));
-            table.push(cells.chain(shares).chain([self.unit_cell()]));
-        }
-        table
+            cells.chain(shares).chain([self.unit_cell()]).collect()
+        };
+        (headings.split(',').map(Column::text).collect(), self.rows.iter().map(cells))
     }
 
     /// One row for each call that the functions have on any of `sides`.

@@ -9,7 +9,7 @@ use pconv_model::{
 
 use super::listing::{Listing, Side, is_pstats};
 use super::order::Order;
-use crate::document::{Report, Table, write_text};
+use crate::document::{Report, Table, write_csv, write_csv_rows, write_text};
 use crate::json::write_json;
 use crate::{Reportable, Request};
 
@@ -80,9 +80,22 @@ impl Reportable for Top<'_> {
 
     fn table(&self, _: Request) -> Table {
         match &self.sides(false)[..] {
-            [] => self.listing.functions_table(),
+            [] => {
+                let (columns, rows) = self.listing.function_rows();
+                let mut table = Table::new(columns);
+                rows.for_each(|row| table.push(row));
+                table
+            }
             sides => self.listing.calls_table(sides),
         }
+    }
+
+    fn write_csv(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
+        if !self.sides(false).is_empty() {
+            return write_csv(&self.table(request), out);
+        }
+        let (columns, rows) = self.listing.function_rows();
+        write_csv_rows(&columns, rows, out)
     }
 
     fn write_json(&self, _: Request, out: &mut dyn Write) -> io::Result<()> {

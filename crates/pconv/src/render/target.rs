@@ -8,7 +8,7 @@ use pconv_emit_html::{Page, report_page};
 use pconv_emit_svg::chart::Size;
 use pconv_emit_svg::png;
 use pconv_model::Profile;
-use pconv_report::document::{write_csv, write_markdown};
+use pconv_report::document::write_markdown;
 use pconv_report::{Reportable, Request};
 
 use crate::format::Format;
@@ -69,7 +69,7 @@ impl<'a> Target<'a> {
         let request = self.request();
         match self.format {
             Format::Json => source.write_json(request, out)?,
-            Format::Csv => write_csv(&source.table(request), out)?,
+            Format::Csv => source.write_csv(request, out)?,
             Format::Markdown => write_markdown(&source.report(request), out)?,
             Format::Html => {
                 let [wide, narrow] = [Size::Wide, Size::Narrow].map(|size| source.charts(size));
