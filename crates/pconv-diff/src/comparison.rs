@@ -4,18 +4,17 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
-use pconv_model::{
-    Cost, Event, Figure, Identity, Lists, Package, Remark, base_name, version_in_path,
-};
+use foldhash::{HashMap, HashSet};
+use pconv_model::{Cost, Event, Figure, Identity, Package, Remark, base_name, version_in_path};
 
+use crate::call_index::{CallIndex, Numbers, call_numbers};
 use crate::matching::{Candidate, Kinship, pair};
 use crate::noise::{ByRun, DRIFT, Measured, Noise, UNLIKELY};
 use crate::runs::{Runs, Side, packages};
 use crate::side_stacks::SideStacks;
 use crate::sides::Direction;
 use crate::stats::middle;
-use crate::{CallChange, CallFigures, Change, Error, Figures, Sides, Status, Suite};
+use crate::{CallChange, Change, Error, Figures, Sides, Status, Suite};
 
 /// The default tolerance for events that vary from run to run, in percent of the base total.
 const NOISY_TOLERANCE: f64 = 0.1;
@@ -49,18 +48,9 @@ pub struct Comparison<'p> {
     numbers: Vec<Numbers>,
     /// By number on a side, the function.
     function_of: Sides<Vec<usize>>,
-    calls: OnceLock<Calls>,
+    calls: OnceLock<CallIndex>,
     stacks: OnceLock<Result<Sides<SideStacks>, Error>>,
     packages: OnceLock<Vec<Package>>,
-}
-
-type Numbers = Sides<Option<usize>>;
-
-struct Calls {
-    /// Sorted by caller and callee.
-    all: Vec<CallChange>,
-    /// By callee, indexes into `all`.
-    incoming: Lists<u32>,
 }
 
 impl<'p> Comparison<'p> {
@@ -266,7 +256,14 @@ impl<'p> Comparison<'p> {
     /// checkouts in two folders, which would make every file look like two of one name.
     pub fn identities(&self) -> Vec<Identity<'p>> {
         let mut spellings = HashMap::default();
+        // Only a removed function has the base's spelling, so only the names of their files matter.
+        let removed = self.changes.iter().filter(|change| change.figures.new.is_none());
+        let names: HashSet<&str> =
+            removed.filter_map(|it| it.identity.file.map(base_name)).collect();
         for (function, change) in self.changes.iter().enumerate() {
+            if !change.identity.file.is_some_and(|file| names.contains(base_name(file))) {
+                continue;
+            }
             let files =
                 self.base_identity(function).and_then(|it| it.file).zip(change.identity.file);
             if let Some((base, new)) =
@@ -325,59 +322,26 @@ impl<'p> Comparison<'p> {
 
     /// Every call that either side makes, by caller and callee.
     pub fn calls(&self) -> &[CallChange] {
-        &self.indexed_calls().all
+        self.call_index().all()
     }
 
     /// The calls from one function to another, if either side makes any.
     pub fn call(&self, caller: usize, callee: usize) -> Option<&CallChange> {
-        let all = self.calls();
-        let index = all.binary_search_by_key(&(caller, callee), |call| (call.caller, call.callee));
-        index.ok().map(|index| &all[index])
+        self.call_index().between(caller, callee)
     }
 
     /// The calls that a function makes to other functions.
     pub(crate) fn callees(&self, function: usize) -> impl Iterator<Item = &CallChange> + Clone {
-        let all = self.calls();
-        let start = all.partition_point(|call| call.caller < function);
-        let ours = all[start..].iter().take_while(move |call| call.caller == function);
-        ours.filter(move |call| call.callee != function)
+        self.call_index().made_by(function).filter(move |call| call.callee != function)
     }
 
     /// The calls that other functions make to a function.
     pub(crate) fn callers(&self, function: usize) -> impl Iterator<Item = &CallChange> {
-        let calls = self.indexed_calls();
-        let ours = calls.incoming[function].iter().map(|&index| &calls.all[index as usize]);
-        ours.filter(move |call| call.caller != function)
+        self.call_index().made_to(function).filter(move |call| call.caller != function)
     }
 
-    fn indexed_calls(&self) -> &Calls {
-        self.calls.get_or_init(|| {
-            let mut ends = Vec::new();
-            let Sides { base, new } = self.sides.zip(self.function_of.as_ref());
-            for (side, function_of) in [base, new] {
-                for (caller, callee) in side.calls() {
-                    ends.push((function_of[caller as usize], function_of[callee as usize]));
-                }
-            }
-            ends.sort_unstable();
-            ends.dedup();
-
-            let mut sightings = Vec::new();
-            let mut all = Vec::with_capacity(ends.len());
-            for (caller, callee) in ends {
-                let figures =
-                    self.sides.zip(self.call_numbers(caller, callee)).map(|(side, ends)| {
-                        sightings.clear();
-                        sightings.extend(side.call_sightings(ends?).map(|(_, figures)| figures));
-                        let median = Figures::median(&sightings, side.series.len())?;
-                        Some(CallFigures { total: median.total, calls: median.calls })
-                    });
-                all.push(CallChange { caller, callee, figures });
-            }
-            let by_callee = all.iter().zip(0..).map(|(call, index)| (call.callee, index));
-            let incoming = Lists::new(self.changes.len(), by_callee);
-            Calls { all, incoming }
-        })
+    fn call_index(&self) -> &CallIndex {
+        self.calls.get_or_init(|| CallIndex::new(self.sides, self.function_of(), &self.numbers))
     }
 
     /// The stacks of each side's mean run.
@@ -400,11 +364,6 @@ impl<'p> Comparison<'p> {
         self.packages.get_or_init(|| packages(sides, self.changes.len()))
     }
 
-    fn call_numbers(&self, caller: usize, callee: usize) -> Sides<Option<(u32, u32)>> {
-        let ends = self.numbers[caller].zip(self.numbers[callee]);
-        ends.map(|(caller, callee)| Some((caller? as u32, callee? as u32)))
-    }
-
     fn figures_by_run(&self, function: usize) -> ByRun<Option<Figures>> {
         self.sides.zip(self.numbers[function]).map(|(side, number)| {
             let mut by_run = vec![None; side.series.len()];
@@ -424,7 +383,7 @@ impl<'p> Comparison<'p> {
     }
 
     pub(crate) fn call_total_by_run(&self, call: &CallChange) -> ByRun<f64> {
-        self.sides.zip(self.call_numbers(call.caller, call.callee)).map(|(side, ends)| {
+        self.sides.zip(call_numbers(&self.numbers, call.caller, call.callee)).map(|(side, ends)| {
             let mut by_run = vec![0.0; side.series.len()];
             for (run, figures) in ends.into_iter().flat_map(|ends| side.call_sightings(ends)) {
                 by_run[run] = figures.total.cost as f64;

@@ -14,6 +14,7 @@
 //! profile against fixed ceilings.
 
 mod budget;
+mod call_index;
 mod causes;
 mod change;
 mod change_stacks;

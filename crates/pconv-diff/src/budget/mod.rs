@@ -5,6 +5,7 @@ mod ceiling;
 use std::str::FromStr;
 
 use pconv_model::{CALLS, CallGraph, Cost, Event, Figure, Figures, Pattern, Unit};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::ceiling::Ceiling;
@@ -119,6 +120,23 @@ impl Rule {
         let given = measures.into_iter().zip([&self.self_cost, &self.total, &self.calls]);
         given.filter_map(|(measure, ceiling)| Some((measure, ceiling.as_ref()?)))
     }
+
+    fn check(&self, figures: &Figures<'_>) -> Result<Vec<Check>, Error> {
+        let selected = Pattern::select(&[Pattern::new(&self.pattern)?], figures.profile())?;
+        let nodes: Vec<usize> = (0..selected.len()).filter(|&node| selected[node]).collect();
+        let mut checks = Vec::new();
+        for (measure, ceiling) in self.ceilings() {
+            let limit = Limit::new(figures, measure, ceiling)?;
+            let nodes = limit.measured(self, &nodes)?;
+            let groups = nodes.chunks(if self.each { 1 } else { nodes.len() });
+            let mut found: Vec<Check> =
+                groups.map(|nodes| limit.check(Some(self), nodes)).collect::<Result<_, _>>()?;
+            found.sort_by_key(|check| std::cmp::Reverse(check.actual.cost));
+            found.truncate(found.iter().filter(|check| check.is_breach()).count().max(1));
+            checks.append(&mut found);
+        }
+        Ok(checks)
+    }
 }
 
 impl Budget {
@@ -131,7 +149,7 @@ impl Budget {
     ///
     /// A rule for `each` function gives every breach, or else the function nearest to one.
     pub fn check(&self, figures: &Figures<'_>) -> Result<Vec<Check>, Error> {
-        let (profile, graph) = (figures.profile(), figures.graph());
+        let graph = figures.graph();
         let mut checks = Vec::new();
         let everything: Vec<usize> = (0..graph.nodes().len()).collect();
         for (measure, ceiling) in [(Measure::Total, &self.total), (Measure::Calls, &self.calls)] {
@@ -146,19 +164,10 @@ impl Budget {
                 None => {}
             }
         }
-        for rule in &self.rules {
-            let selected = Pattern::select(&[Pattern::new(&rule.pattern)?], profile)?;
-            let nodes: Vec<usize> = everything.iter().copied().filter(|&n| selected[n]).collect();
-            for (measure, ceiling) in rule.ceilings() {
-                let limit = Limit::new(figures, measure, ceiling)?;
-                let nodes = limit.measured(rule, &nodes)?;
-                let groups = nodes.chunks(if rule.each { 1 } else { nodes.len() });
-                let mut found: Vec<Check> = (groups.map(|nodes| limit.check(Some(rule), nodes)))
-                    .collect::<Result<_, _>>()?;
-                found.sort_by_key(|check| std::cmp::Reverse(check.actual.cost));
-                found.truncate(found.iter().filter(|check| check.is_breach()).count().max(1));
-                checks.append(&mut found);
-            }
+        // Collected first, so that the error is that of the first rule and not the quickest.
+        let of_rules: Vec<_> = self.rules.par_iter().map(|rule| rule.check(figures)).collect();
+        for found in of_rules {
+            checks.extend(found?);
         }
         Ok(checks)
     }

@@ -64,17 +64,19 @@ pub(crate) fn pair(
 
 fn sorted_rows(earlier: &[Candidate<'_>], later: &[Candidate<'_>]) -> Vec<Row> {
     let all = || earlier.iter().chain(later);
-    let mut ids: HashMap<&str, u32> = HashMap::with_capacity(earlier.len());
-    let mut names = Vec::with_capacity(earlier.len() + later.len());
-    for candidate in all() {
-        let next = ids.len() as u32;
-        names.push(*ids.entry(candidate.name).or_insert(next));
-    }
     let classes = |place: for<'a> fn(&Candidate<'a>) -> Option<&'a str>| {
         places::classes(all().map(|candidate| (place(candidate), candidate.name)), earlier.len())
     };
-    let files = classes(|candidate| candidate.identity.real_file());
-    let objects = classes(|candidate| candidate.identity.real_object());
+    let (mut names, mut files, mut objects) = (Vec::new(), Vec::new(), Vec::new());
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| files = classes(|candidate| candidate.identity.real_file()));
+        let mut ids: HashMap<&str, u32> = HashMap::with_capacity(earlier.len());
+        for candidate in all() {
+            let next = ids.len() as u32;
+            names.push(*ids.entry(candidate.name).or_insert(next));
+        }
+        objects = classes(|candidate| candidate.identity.real_object());
+    });
     let mut rows: Vec<Row> = (0..names.len())
         .map(|at| {
             let key = Key { name: names[at], file: files[at], object: objects[at] };
