@@ -175,6 +175,20 @@ fn a_tree_says_whether_frames_were_left_out() {
 }
 
 #[test]
+fn a_page_with_no_room_for_all_functions_keeps_the_largest_and_says_so() {
+    let small = (0..40_100).map(|n| format!("main (app.py:1);f{n} (app.py:2) 1\n"));
+    let stacks: String = small.chain(["main (app.py:1);big (app.py:3) 7\n".to_owned()]).collect();
+    let run = pconv().words("-t html").stdin(stacks).succeeds();
+    assert!(run.text().contains("no room for the 102 smallest functions"));
+    let page = Page::of(&run);
+    assert_eq!(page.total(), 40_107.0);
+    let costs = page.functions("self");
+    let cost_of = |name: &str| costs.iter().find(|it| it.label == name).unwrap().cost;
+    assert_eq!([cost_of("big"), cost_of("(smaller functions)")], [7.0, 102.0]);
+    assert_eq!(page.summary("own")[0].label, "big");
+}
+
+#[test]
 fn the_policy_allows_only_the_pages_own_script_and_style() {
     for words in [PARSER, "usage fixtures/o2/serial"] {
         let page = page(words);

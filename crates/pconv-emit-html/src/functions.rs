@@ -10,6 +10,11 @@ use serde::Serialize;
 
 use crate::costs::unless_blank;
 
+/// The most functions in a page. Each takes about 200 bytes, and again as much if it is own code.
+pub const MAX_FUNCTIONS: usize = 40_000;
+/// The most bytes of their names, which in C++ can be very long.
+pub const MAX_NAME_BYTES: usize = 6 << 20;
+
 /// Numbers files and objects in the order in which they are met.
 #[derive(Default)]
 pub(crate) struct Paths<'a> {

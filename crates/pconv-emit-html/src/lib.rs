@@ -39,6 +39,7 @@ mod typescript;
 
 pub use crate::comparison::comparison_page;
 pub use crate::error::Error;
+pub use crate::functions::{MAX_FUNCTIONS, MAX_NAME_BYTES};
 pub use crate::graphs::Thresholds;
 pub use crate::page::Page;
 pub use crate::profile::Explorer;

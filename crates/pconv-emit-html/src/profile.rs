@@ -50,6 +50,15 @@ pub struct Explorer<'a, 'p> {
 impl Explorer<'_, '_> {
     /// The page. It holds source text only if `read_source` is given.
     pub fn page(&self, read_source: Option<ReadSource<'_>>) -> Result<Page, Error> {
+        rayon::in_place_scope(|scope| {
+            // Estimating stacks takes longest and one core, so it starts first. Its error is given
+            // again to whoever asks for the stacks.
+            scope.spawn(|_| drop(self.figures[self.first].unfolded()));
+            self.assemble(read_source)
+        })
+    }
+
+    fn assemble(&self, read_source: Option<ReadSource<'_>>) -> Result<Page, Error> {
         let graphs: Vec<&CallGraph<'_>> = self.figures.par_iter().map(|it| it.graph()).collect();
         let figures = self.figures[self.first];
         let (profile, packages) = (figures.profile(), figures.packages());

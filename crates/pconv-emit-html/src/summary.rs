@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pconv_model::Cost;
+use pconv_model::{Cost, FunctionId, SMALLER};
 use pconv_report::document::{Align, Table};
 use pconv_report::summary::Summary;
 use pconv_style::palette::PackageColors;
@@ -97,10 +97,14 @@ impl SummaryData {
         colors: &PackageColors<'_>,
         paths: &Paths<'_>,
     ) -> Self {
+        // The functions that had no room in the page are no answer to where its cost goes.
+        let is_listed = |function: FunctionId| {
+            function.index() < functions && summary.attribution.symbols().name(function) != SMALLER
+        };
         let mut own = Ranking::default();
         let mut hot_lines = BTreeMap::new();
         if summary.attribution.shows_own_code() {
-            for &(function, charged) in summary.own.iter().filter(|it| it.0.index() < functions) {
+            for &(function, charged) in summary.own.iter().filter(|it| is_listed(it.0)) {
                 own.function.push(function.index());
                 own.costs.push(Some(charged));
                 if let Some(hot) =
@@ -114,7 +118,7 @@ impl SummaryData {
         }
         let mut hot_path = Ranking::default();
         for step in summary.hot_path.steps(HOT_PATH_STEPS) {
-            if step.node.function.index() < functions {
+            if is_listed(step.node.function) {
                 hot_path.after_gap.extend(step.skips.then_some(hot_path.function.len()));
                 hot_path.function.push(step.node.function.index());
                 hot_path.costs.push(Some(step.node.total));

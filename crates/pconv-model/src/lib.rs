@@ -49,7 +49,7 @@ pub use crate::places::paths::{
 };
 pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
 pub use crate::places::stand_ins::{
-    NO_STACK, NO_THREAD, TRUNCATED, UNTRACED, is_real_path, is_unnamed, starts_stacks,
+    NO_STACK, NO_THREAD, SMALLER, TRUNCATED, UNTRACED, is_real_path, is_unnamed, starts_stacks,
 };
 pub use crate::places::threads::ThreadFrame;
 pub use crate::places::{KERNEL_MARK, Origin, Ownership, Package, Packages, is_library_header};

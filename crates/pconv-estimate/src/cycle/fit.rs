@@ -9,8 +9,9 @@ use super::samples::Samples;
 use super::totals::Totals;
 use super::walk::Walker;
 
-/// The fit ends when no total is off by this many points of the profile total.
-const GOOD: f32 = 1.0;
+/// The fit ends when no total is off by this many points of the profile total. Going on to one
+/// point takes a large profile a third more rounds.
+const GOOD: f32 = 1.25;
 /// It also ends with this error if a round has stalled. That saves large profiles most of the time.
 const ACCEPTABLE: f32 = 1.6;
 /// A round has stalled if it leaves more than this part of the least error so far. Single calls

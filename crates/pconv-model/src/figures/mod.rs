@@ -110,13 +110,11 @@ impl<'p> Figures<'p> {
         if matches!(self.profile.body(), Body::Stacks(_)) {
             return Ok((self.profile, self.event));
         }
-        if self.unfolded.get().is_none() {
-            // The estimate uses the thread pool. A thread that waits there runs other jobs, which
-            // may ask for the same stacks, so the cell must not be locked in the meantime.
-            let unfolded = self.profile.unfolded_event(self.event);
-            self.unfolded.get_or_init(|| unfolded.map(|(it, event)| (it.into_owned(), event)));
-        }
-        match self.unfolded.wait() {
+        let unfold = || {
+            let (stacks, event) = self.profile.unfolded_event(self.event)?;
+            Ok((stacks.into_owned(), event))
+        };
+        match self.unfolded.get_or_init(unfold) {
             Ok((stacks, event)) => Ok((stacks, *event)),
             Err(error) => Err(error.clone()),
         }

@@ -6,7 +6,8 @@ use super::paths::distinct_endings;
 use super::short::short_name;
 use crate::{FunctionId, StringId, SymbolTable, Symbols, is_real_path};
 
-/// The short names of a profile's functions, and which of them are shared.
+/// The short names of a profile's functions, and which of them are shared. It holds for every
+/// profile with the same functions in the same order.
 #[derive(Debug)]
 pub(crate) struct NameIndex {
     texts: Symbols,
@@ -16,8 +17,9 @@ pub(crate) struct NameIndex {
     counts: Vec<u32>,
     /// By function, the first other one that has its short name and its file.
     twins: Vec<Option<FunctionId>>,
-    /// For each real file, the length of the shortest ending that no other has.
-    endings: HashMap<StringId, usize>,
+    /// By function, the length of the shortest ending of its file that no other file has. It is
+    /// zero where there is no file.
+    endings: Vec<u32>,
 }
 
 impl NameIndex {
@@ -30,12 +32,12 @@ impl NameIndex {
             counts[name.index()] += 1;
         }
 
-        let mut endings = HashMap::default();
+        let mut lengths = HashMap::default();
         let mut twins = vec![None; short.len()];
         let mut first_in_file = HashMap::default();
         for (function, &name) in symbols.function_ids().zip(&short) {
             let file = symbols.function(function).file.filter(|&it| is_real_path(symbols.text(it)));
-            endings.extend(file.map(|file| (file, 0)));
+            lengths.extend(file.map(|file| (file, 0)));
             if counts[name.index()] > 1 {
                 let first: FunctionId = *first_in_file.entry((name, file)).or_insert(function);
                 if first != function {
@@ -44,10 +46,12 @@ impl NameIndex {
                 }
             }
         }
-        let distinct = distinct_endings(endings.keys().map(|&file| symbols.text(file)).collect());
-        for (&file, length) in &mut endings {
-            *length = distinct[symbols.text(file)].len();
+        let distinct = distinct_endings(lengths.keys().map(|&file| symbols.text(file)).collect());
+        for (&file, length) in &mut lengths {
+            *length = distinct[symbols.text(file)].len() as u32;
         }
+        let ending = |function| lengths.get(&symbols.function(function).file?).copied();
+        let endings = symbols.function_ids().map(|it| ending(it).unwrap_or(0)).collect();
         Self { texts: texts.into_symbols(), short, counts, twins, endings }
     }
 
@@ -63,8 +67,7 @@ impl NameIndex {
         self.twins[function.index()]
     }
 
-    /// `None` if the string is no real file.
-    pub(super) fn ending_length(&self, file: StringId) -> Option<usize> {
-        self.endings.get(&file).copied()
+    pub(super) fn ending_length(&self, function: FunctionId) -> usize {
+        self.endings[function.index()] as usize
     }
 }

@@ -9,6 +9,9 @@ impl Pattern {
     /// on the profile's other functions, so callers outside the model [select](Self::select).
     pub(crate) fn matches(&self, profile: &Profile, function: FunctionId) -> bool {
         let identity = profile.symbols.identity(function);
+        if !self.may_match_name(identity.name) {
+            return self.matches_printed(identity);
+        }
         let mut paths = identity.file.into_iter().chain(identity.object);
         self.matches_text(identity.name)
             || self.matches_text(&profile.label(function))

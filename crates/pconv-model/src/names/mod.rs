@@ -58,9 +58,8 @@ impl<'p> Names<'p> {
 
     /// As much of a function's file as no other shares.
     pub fn file(&self, function: FunctionId) -> Option<&'p str> {
-        let file = self.symbols.function(function).file?;
-        let path = self.symbols.text(file);
-        Some(&path[path.len() - self.index.ending_length(file)?..])
+        let path = self.symbols.identity(function).real_file()?;
+        Some(&path[path.len() - self.index.ending_length(function)..])
     }
 
     /// Whether the short name has namesakes or, like `<lambda>` and `__init__`, says little.

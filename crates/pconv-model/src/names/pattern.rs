@@ -32,21 +32,25 @@ pub struct Pattern {
 #[derive(Clone, Debug)]
 struct Glob {
     text: String,
-    matcher: GlobMatcher,
+    /// `None` for a text without wildcards, which matches only itself.
+    matcher: Option<GlobMatcher>,
 }
 
 impl Glob {
     fn new(text: &str) -> Result<Self, globset::Error> {
+        if !text.contains(['*', '?', '[']) {
+            return Ok(Self { text: text.to_owned(), matcher: None });
+        }
         let compile = |glob: &str| {
             GlobBuilder::new(glob).backslash_escape(false).allow_unclosed_class(true).build()
         };
         // A whole name such as `hash::<[u8; z-a]>` need not be a valid glob.
         let glob = compile(&fnmatch_dialect(text)).or_else(|_| compile(&globset::escape(text)))?;
-        Ok(Self { text: text.to_owned(), matcher: glob.compile_matcher() })
+        Ok(Self { text: text.to_owned(), matcher: Some(glob.compile_matcher()) })
     }
 
     fn matches(&self, text: &str) -> bool {
-        text == self.text || self.matcher.is_match(text)
+        text == self.text || self.matcher.as_ref().is_some_and(|it| it.is_match(text))
     }
 
     fn matches_place(&self, path: &str, name: &str) -> bool {
@@ -90,9 +94,27 @@ impl Pattern {
         Self { printed, ..self.clone() }
     }
 
+    /// A quick test that rules out most functions. Without wildcards, a pattern that is no bare path
+    /// ends in the name of the function that it matches as recorded.
+    pub(crate) fn may_match_name(&self, name: &str) -> bool {
+        let text = self.text();
+        self.glob.matcher.is_some()
+            || text.ends_with(name)
+            || (self.folded.is_some() && text.contains(['/', '\\']))
+    }
+
     /// Whether the pattern is widened, and matches a function as some report prints it.
-    pub(crate) fn matches_printed(&self, function: Identity<'_>) -> bool {
+    pub(crate) fn matches_printed(&self, mut function: Identity<'_>) -> bool {
         let Some(glob) = &self.printed else { return false };
+        if glob.matcher.is_none() {
+            // Writing out the forms of a function is slow, and most cannot be the one in the text.
+            if function.real_file().is_some_and(|file| !printed::may_show_file(&glob.text, file)) {
+                function.file = None;
+            }
+            if !printed::may_show_name(&glob.text, function) {
+                return false;
+            }
+        }
         printed::names(function).iter().any(|name| {
             // The forms with places are many, so they are tried only for a name that was pasted.
             let may_have_place = self.text().contains(name) || self.text().contains(ELLIPSIS);

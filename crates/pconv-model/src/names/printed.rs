@@ -6,6 +6,7 @@ use crate::{Identity, base_name};
 
 /// A name in a narrow box keeps no more than this many of its last parts.
 const MOST_NAME_PARTS: usize = 3;
+const SEPARATORS: [&str; 3] = ["::", "->", "."];
 /// No report needs more than this many parts of a path to tell a file from its namesakes.
 const MOST_PATH_PARTS: usize = 12;
 
@@ -13,7 +14,7 @@ const MOST_PATH_PARTS: usize = 12;
 pub(super) fn names(function: Identity<'_>) -> Vec<String> {
     let short = short_name(function.name);
     let mut names = vec![function.name.to_owned(), plain_name(function.name).into_owned()];
-    for separator in ["::", "->", "."] {
+    for separator in SEPARATORS {
         let starts = short.rmatch_indices(separator).take(MOST_NAME_PARTS);
         names.extend(starts.map(|(at, _)| short[at + separator.len()..].to_owned()));
     }
@@ -29,6 +30,22 @@ pub(super) fn names(function: Identity<'_>) -> Vec<String> {
     names.sort_unstable();
     names.dedup();
     names
+}
+
+/// False if none of the function's [`names`] is in `text`.
+pub(super) fn may_show_name(text: &str, function: Identity<'_>) -> bool {
+    let short = short_name(function.name);
+    let last_part = short.rsplit([':', '>', '.']).next().unwrap_or(&short);
+    text.contains(last_part) || text.contains(function.name)
+}
+
+/// False if `text` has neither an ending of the path nor the name of its module.
+pub(super) fn may_show_file(text: &str, file: &str) -> bool {
+    let name = base_name(file);
+    let stem = name.split('.').next().unwrap_or(name);
+    let package = || base_name(file.strip_suffix(name).unwrap_or(file));
+    // The module of `shop/__init__.py` is `shop`, and that of `<frozen os>` is `os`.
+    text.contains(stem) || file.starts_with('<') || (stem == "__init__" && text.contains(package()))
 }
 
 /// One of the function's names, with each place that tells it from a namesake.

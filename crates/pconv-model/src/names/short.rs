@@ -27,6 +27,9 @@ pub fn plain_name(name: &str) -> Cow<'_, str> {
 pub fn short_name(name: &str) -> Cow<'_, str> {
     /// Stripping takes quadratic time, and no compiler writes a name this long.
     const LONGEST_STRIPPED: usize = 16_384;
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return name.into();
+    }
     let plain = plain_name(name);
     if plain != name {
         return plain;

@@ -1,5 +1,7 @@
 //! Looks through a profile for what it shows about its [`Program`].
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::classify::{of_launcher, of_object, with_embedded_place};
@@ -103,6 +105,13 @@ impl Program {
     /// pip names a launcher after its command, as in `bin/sphinx-build`, and no package need have
     /// that name. It is known by lying in an environment with packages, and by defining no function.
     fn note_launchers(&mut self, profile: &Profile, files: &HashSet<&str>) {
+        let is_command =
+            |file: &&str| base_name(folder(file)) == "bin" && extension(file).is_empty();
+        if !files.iter().any(is_command) {
+            return;
+        }
+        let files: BTreeSet<&str> = files.iter().copied().collect();
+        let commands = files.iter().copied().filter(is_command);
         let is_in_environment = |file: &&str| {
             let libraries = format!("{}/lib/python", folder(folder(file)));
             let following = files.range(libraries.as_str()..);
@@ -110,9 +119,6 @@ impl Program {
                 .take_while(|it| it.starts_with(&libraries))
                 .any(|it| it.contains("-packages/"))
         };
-        let is_command =
-            |file: &&str| base_name(folder(file)) == "bin" && extension(file).is_empty();
-        let commands = files.iter().copied().filter(is_command);
         let mut launchers: HashSet<&str> = commands.filter(is_in_environment).collect();
         if launchers.is_empty() {
             return;

@@ -8,6 +8,9 @@ pub(crate) const IDLE: &str = "(idle)";
 /// The function that gets hidden cost with no visible caller.
 pub(crate) const HIDDEN: &str = "(hidden)";
 
+/// The function that stands for all those of a package that are too small to be listed.
+pub const SMALLER: &str = "(smaller functions)";
+
 /// The function that gets the cost of samples with an empty stack.
 pub const NO_STACK: &str = "(no stack)";
 

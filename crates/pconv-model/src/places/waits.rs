@@ -11,6 +11,7 @@ use self::Part::{All, Alone, Calling, Itself};
 use self::Reason::{Join, Loop, Pool, Signal};
 use super::paths::path_parts;
 use super::stand_ins::IDLE;
+use crate::profile::cost::grown;
 use crate::{Body, CallGraph, Cost, FunctionId, Header, Identity, Profile, Stacks, Unit};
 
 /// Waits under one part in this many of the cost are left alone. Taking them out would change no
@@ -274,8 +275,8 @@ pub(crate) struct Wait {
 /// The functions of one profile that wait.
 pub(crate) struct Waits<'p> {
     profile: &'p Profile,
-    /// By the index of a function.
-    rows: HashMap<usize, Vec<&'static Row>>,
+    /// By function, up to the last that has any.
+    rows: Vec<Vec<&'static Row>>,
     signs: Vec<Sign>,
     has_python: bool,
 }
@@ -283,7 +284,7 @@ pub(crate) struct Waits<'p> {
 impl<'p> Waits<'p> {
     /// Finds none where the recorder has marked idle time itself, or has measured no wall time.
     pub(crate) fn of(profile: &'p Profile) -> Self {
-        let none = || Self { profile, rows: HashMap::default(), signs: vec![], has_python: false };
+        let none = || Self { profile, rows: Vec::new(), signs: vec![], has_python: false };
         let header = &profile.header;
         let has_wall_time = (0..header.events.len()).any(|event| is_wall_time(header, event));
         if !has_wall_time || header.evidence.follows_tasks {
@@ -302,7 +303,7 @@ impl<'p> Waits<'p> {
                 return none();
             }
             for row in WAITS_BY_NAME.rows_of(function).filter(|_| matters(id)) {
-                waits.rows.entry(id.index()).or_default().push(row);
+                grown(&mut waits.rows, id.index()).push(row);
                 waits.has_python |= row.0.contains(".py:");
             }
             if function.file.is_some_and(|file| file.ends_with(".py")) {
@@ -341,7 +342,7 @@ impl<'p> Waits<'p> {
     }
 
     fn rows_of(&self, function: usize) -> &[&'static Row] {
-        self.rows.get(&function).map_or(&[], Vec::as_slice)
+        self.rows.get(function).map_or(&[], Vec::as_slice)
     }
 
     /// By node, what the stack that ends there waits for. The outermost row decides.

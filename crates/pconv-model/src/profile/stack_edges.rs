@@ -24,7 +24,9 @@ impl Profile {
         let mut site_of = vec![0_u32; stacks.nodes.len()];
         let mut pair_of: Vec<usize> = Vec::new();
         let mut pairs: Vec<(FunctionId, FunctionId)> = Vec::new();
-        let (mut site_index, mut pair_index) = (RowIndex::default(), RowIndex::default());
+        // Nearly every function is called from somewhere.
+        let mut site_index = RowIndex::with_capacity(symbols.function_count());
+        let mut pair_index = RowIndex::with_capacity(symbols.function_count());
         for (node, site_of) in stacks.nodes.iter().zip(&mut site_of) {
             let callee = symbols.function_at(node.location);
             let Some(from) = node.parent.map(|parent| stacks.node(parent).location) else {

@@ -148,7 +148,8 @@ impl SymbolTable {
             return self.add_whole_function(location.function);
         }
         let locations = &mut self.symbols.locations;
-        let row = self.locations.find_or_claim(location, locations.len(), |row| locations[row]);
+        let key_of = |row: usize| packed_location(locations[row]);
+        let row = self.locations.find_or_claim(packed_location(location), locations.len(), key_of);
         if row == locations.len() {
             locations.push(location);
         }
@@ -209,10 +210,22 @@ impl SymbolTable {
 /// A function as a few words, which are quicker to hash and compare than its fields.
 #[inline]
 fn packed(function: Function) -> (u64, u64, u32) {
-    let number = |string: Option<StringId>| string.map_or(0, |id| id.index() as u32 + 1);
     let name_and_file = (function.name.index() as u64) << 32 | u64::from(number(function.file));
     let line = function.line.map_or(u64::MAX, u64::from);
     (name_and_file, line, number(function.object))
+}
+
+/// The same for a location.
+#[inline]
+fn packed_location(location: Location) -> (u64, u64, u32) {
+    let Location { function, file, line, context } = location;
+    let function_and_context = (function.index() as u64) << 32 | u64::from(number(context));
+    (function_and_context, line.map_or(u64::MAX, u64::from), number(file))
+}
+
+#[inline]
+fn number(string: Option<StringId>) -> u32 {
+    string.map_or(0, |id| id.index() as u32 + 1)
 }
 
 /// Many strings are short, and for those a call to `memcmp` costs more than the comparison.

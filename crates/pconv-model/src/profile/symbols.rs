@@ -65,9 +65,11 @@ impl Location {
 
     /// Splits a context such as `'2'a'b` into its recursion level, `'2`, and its callers, `'a'b`.
     pub fn split_context(context: &str) -> (&str, &str) {
-        let first = context.split('\'').nth(1).unwrap_or_default();
-        let is_level = !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit());
-        let level = if is_level { 1 + first.len() } else { 0 };
+        // The callers may be very long, so only the digits after the first quote are looked at.
+        let rest = context.strip_prefix('\'').unwrap_or_default();
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let is_level = digits > 0 && matches!(rest.as_bytes().get(digits), None | Some(b'\''));
+        let level = if is_level { 1 + digits } else { 0 };
         context.split_at_checked(level).unwrap_or(("", context))
     }
 }

@@ -270,6 +270,7 @@ impl Profile {
             Some((stem, _)) if !stem.is_empty() => stem,
             _ => base_name(file),
         };
-        format!("{stem}:{line}:{}", identity.name).into()
+        // A pattern is tried on every label, and this is several times as quick as `format!`.
+        [stem, ":", itoa::Buffer::new().format(line), ":", identity.name].concat().into()
     }
 }

@@ -7,6 +7,7 @@ mod cut_stacks;
 pub(crate) mod filter;
 pub(crate) mod group;
 mod idle;
+mod largest;
 pub(crate) mod mean;
 pub(crate) mod merge;
 pub(crate) mod normalize;

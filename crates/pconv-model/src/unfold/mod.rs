@@ -50,7 +50,12 @@ impl Profile {
     ) -> Result<Self, Error> {
         let numbering = Numbering::new(self, edges);
         let estimate = |event| self.estimate_event(edges, event, &numbering, event - events.start);
-        let trees: Result<Vec<_>, _> = events.clone().into_par_iter().map(estimate).collect();
+        // One event stays off the thread pool, so that `Figures` can hold a lock meanwhile.
+        let trees: Result<Vec<_>, _> = if events.len() == 1 {
+            events.clone().map(estimate).collect()
+        } else {
+            events.clone().into_par_iter().map(estimate).collect()
+        };
         let mut trees = trees?.into_iter();
         let mut builder = trees.next().unwrap_or_default();
         trees.try_for_each(|tree| builder.join_tree(&tree))?;

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::io::Write;
 
 use anyhow::Result;
-use pconv_emit_html::{Explorer, ReadSource, Thresholds};
-use pconv_model::Figures;
+use pconv_emit_html::{Explorer, MAX_FUNCTIONS, MAX_NAME_BYTES, ReadSource, Thresholds};
+use pconv_model::{Figures, SMALLER, with_separators};
 use pconv_report::short_files_warning;
 use rayon::prelude::*;
 
@@ -16,7 +16,28 @@ use crate::input::source_files::SourceFiles;
 
 /// The explorer, with every event that has cost.
 pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
-    let &View { profile, event, name, options, .. } = view;
+    let Some((largest, left_out)) =
+        view.profile.largest_functions(MAX_FUNCTIONS, MAX_NAME_BYTES)?
+    else {
+        return write_page(view, &view.figures, target, out);
+    };
+    view.session.note(format!(
+        "the page has no room for the {} smallest functions, and shows them as {SMALLER} in each \
+         package; --focus shows a part in full, and `pconv top` lists them all",
+        with_separators(left_out as u64)
+    ));
+    write_page(view, &Figures::new(&largest, view.event), target, out)
+}
+
+/// `first` has the figures of the view's event.
+fn write_page(
+    view: &View<'_>,
+    first: &Figures<'_>,
+    target: &Target<'_>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let &View { event, name, options, .. } = view;
+    let profile = first.profile();
     let is_offered = |&other: &usize| other == event || profile.has_cost(other);
     let events: Vec<usize> = (0..profile.events().len()).filter(is_offered).collect();
     // Other outputs may have done some of the work on the view's own event.
@@ -24,7 +45,7 @@ pub(super) fn write(view: &View<'_>, target: &Target<'_>, out: &mut dyn Write) -
     let of_event = |other: usize| Figures::of_graph(options.graph.call_graph(profile, other));
     let fresh: Vec<_> =
         events.par_iter().map(|&it| (!is_shared(it)).then(|| of_event(it))).collect();
-    let figures: Vec<_> = fresh.iter().map(|it| it.as_ref().unwrap_or(&view.figures)).collect();
+    let figures: Vec<_> = fresh.iter().map(|it| it.as_ref().unwrap_or(first)).collect();
     let mut recipe = view.steps.recipe(view.is_event_named);
     // The page counts this idle time, so the flags of a pick must not set it aside.
     let keep_idle = ("keep-idle", None);
