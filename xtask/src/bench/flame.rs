@@ -14,7 +14,7 @@ use crate::project;
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     bench.install_python(&["flameprof"])?;
     for (file, peer, target) in
-        [("app.folded", "inferno-flamegraph", 4.0), ("app.pstats", "flameprof", 25.0)]
+        [("app.folded", "inferno-flamegraph", 5.0), ("app.pstats", "flameprof", 25.0)]
     {
         let mut theirs = bench.tool(peer);
         theirs.arg(file);
@@ -27,6 +27,8 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             target,
         })?;
     }
+
+    compare_bytes(bench, report)?;
 
     let collapsed = bench.scratch("unfolded.folded");
     let shop = project::root().join("fixtures/pstats/shop-py3.11.pstats");
@@ -50,6 +52,29 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             10 * close >= 9 * errors.len(),
         );
     }
+    Ok(())
+}
+
+/// Both draw the frames down to about a tenth of a pixel.
+fn compare_bytes(bench: &Bench, report: &mut Report) -> Result<()> {
+    let ours = project::output(&mut bench.pconv("app.folded -t flamegraph"))?;
+    let theirs = project::output(bench.tool("inferno-flamegraph").arg("app.folded"))?;
+    let outlines = ours.lines().filter(|line| line.starts_with("<path "));
+    let slivers: usize = outlines.map(|path| path.matches('M').count()).sum();
+    let frames = [
+        ours.matches("<g class=\"frame\"").count() + slivers,
+        theirs.matches("<g><title>").count(),
+    ];
+    let megabytes = [ours.len(), theirs.len()].map(|bytes| bytes as f64 / 1e6);
+    report.figure(
+        "The flame graph of app.folded",
+        &format!(
+            "{} frames in {:.1} MB (inferno: {} in {:.1} MB)",
+            frames[0], megabytes[0], frames[1], megabytes[1]
+        ),
+        "as many frames in half the bytes",
+        frames[0] >= frames[1] && 2.0 * megabytes[0] <= megabytes[1],
+    );
     Ok(())
 }
 

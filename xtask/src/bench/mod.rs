@@ -7,6 +7,7 @@ mod estimates;
 mod explorer;
 mod flame;
 mod gate;
+mod interfaces;
 mod measure;
 mod overview;
 mod pairs;
@@ -16,6 +17,7 @@ mod recorders;
 mod recordings;
 mod records;
 mod report;
+mod reports;
 mod runs;
 mod scale;
 mod setup;
@@ -40,10 +42,13 @@ const SUITES: &[(&str, Suite)] = &[
     ("estimates", estimates::run),
     ("explorer", explorer::run),
     ("flame", flame::run),
+    ("interfaces", interfaces::run),
+    ("million", shapes::million),
     ("overview", overview::run),
     ("perf", perf::run),
     ("recordings", recordings::run),
     ("records", records::run),
+    ("reports", reports::run),
     ("runs", runs::run),
     ("scale", scale::run),
     ("timeline", timeline::run),

@@ -40,6 +40,20 @@ impl Report {
         Ok(ours)
     }
 
+    /// Adds how many times as long the first of two commands takes as the second.
+    pub(crate) fn at_most(
+        &mut self,
+        what: &str,
+        [mut job, mut yardstick]: [Command; 2],
+        most: f64,
+    ) -> Result<()> {
+        let [job, yardstick] = measure_in_turn([&mut job, &mut yardstick])?;
+        let ratio = job.seconds / yardstick.seconds;
+        let measured = format!("{ratio:.1}x ({job} against {yardstick})");
+        self.figure(what, &measured, &format!("{most}x at most"), ratio <= most);
+        Ok(())
+    }
+
     /// Puts the rate at which pconv took in a file beside that of `wc -l`, which is the limit.
     pub(crate) fn rate(&mut self, file: &Path, ours: Timing) -> Result<()> {
         let limit = measure(Command::new("wc").arg("-l").arg(file))?;

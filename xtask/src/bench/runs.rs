@@ -5,22 +5,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::measure::{measure, measure_in_turn};
+use super::measure::measure;
 use super::report::Report;
 use super::setup::Bench;
 
 const YEAR: usize = 365;
 
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
-    let [mut one, mut two] = ["app.pstats", "diff app.pstats app.pstats"].map(|it| bench.pconv(it));
-    let [one, two] = measure_in_turn([&mut one, &mut two])?;
-    let ratio = two.seconds / one.seconds;
-    let measured = format!("{ratio:.1}x ({two} against {one})");
-    let what = "Diff of app.pstats with itself, to one conversion";
-    report.figure(what, &measured, "3x at most", ratio <= 3.0);
+    let commands = ["diff app.pstats app.pstats", "app.pstats"].map(|it| bench.pconv(it));
+    report.at_most("Diff of app.pstats with itself, to one conversion", commands, 3.0)?;
 
-    let tenth = measure(bench.pconv("trend").arg(copies(bench, YEAR.div_ceil(10))?))?;
-    let year = measure(bench.pconv("trend").arg(copies(bench, YEAR)?))?;
+    let tenth = measure(bench.pconv("trend").arg(bench.copies("app.pstats", YEAR.div_ceil(10))?))?;
+    let year = measure(bench.pconv("trend").arg(bench.copies("app.pstats", YEAR)?))?;
     let what = "Trend of 365 app.pstats";
     report.figure(what, &year.to_string(), "under 300 MB", year.megabytes < 300.0);
     let mut tenfold = |what: &str, few: f64, many: f64| {
@@ -36,26 +32,9 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn empty_folder(bench: &Bench, name: &str) -> Result<PathBuf> {
-    let folder = bench.scratch(name);
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
-    Ok(folder)
-}
-
-fn copies(bench: &Bench, runs: usize) -> Result<PathBuf> {
-    let folder = empty_folder(bench, "copies")?;
-    for run in 0..runs {
-        fs::hard_link(bench.workload("app.pstats"), folder.join(format!("{run}.pstats")))?;
-    }
-    Ok(folder)
-}
-
 /// Runs that share 200 functions, and each have ten that no other has.
 fn drifting(bench: &Bench, runs: usize) -> Result<PathBuf> {
-    let folder = empty_folder(bench, "drifting")?;
+    let folder = bench.empty_folder("drifting")?;
     for run in 0..runs {
         let shared = (0..200).map(|n| format!("main;shared_{n} {}\n", 100 + n));
         let own = (0..10).map(|n| format!("main;only_{run}_{n} 5\n"));

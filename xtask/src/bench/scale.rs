@@ -41,10 +41,47 @@ pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let commands = [bench.pconv("app.pstats"), convert(bench, [&*large])];
     compare(report, "the functions of app.pstats", commands, MOST_GROWTH)?;
 
+    let large = scratch.path().join("check.pb.gz");
+    tenfold_pprof(bench, &large)?;
+    let inputs = [bench.workload("check.pb.gz"), large];
+    for (job, subcommand, runs) in [("`top`", "top", 1), ("a diff of five runs a side", "diff", 5)]
+    {
+        let commands = inputs.each_ref().map(|input| with_runs(bench, subcommand, input, runs));
+        let [once, tenfold] = commands;
+        compare(report, &format!("check.pb.gz, {job}"), [once?, tenfold?], MOST_GROWTH)?;
+    }
+
     let runs: Vec<_> = (0..1000).map(|run| scratch.path().join(format!("{run}.pstats"))).collect();
     runs.iter().try_for_each(|run| fs::hard_link(bench.workload("app.pstats"), run))?;
     let merge = |count| convert(bench, runs.iter().map(|run| &**run).take(count));
     compare(report, "100 merged runs of app.pstats", [merge(100), merge(1000)], flat)
+}
+
+/// Ten copies of check.pb.gz, whose functions are each in folders of their own.
+fn tenfold_pprof(bench: &Bench, large: &Path) -> Result<()> {
+    let mut merge = bench.pconv("-q -o");
+    merge.arg(large);
+    for copy in 0..10 {
+        let path = large.with_file_name(format!("{copy}.pb.gz"));
+        project::run(bench.pconv(&format!("-q check.pb.gz --path-map /=/{copy}/ -o")).arg(&path))?;
+        merge.arg(path);
+    }
+    project::run(&mut merge)
+}
+
+/// A subcommand on one input or, with more runs, on two folders of that many copies.
+fn with_runs(bench: &Bench, subcommand: &str, input: &Path, runs: usize) -> Result<Command> {
+    let mut command = bench.pconv(subcommand);
+    if runs == 1 {
+        command.arg(input);
+        return Ok(command);
+    }
+    let folder = bench.empty_folder(&format!("runs-of-{}", input.metadata()?.len()))?;
+    for run in 0..runs {
+        fs::copy(input, folder.join(format!("{run}.pb.gz")))?;
+    }
+    command.args([&folder, &folder]);
+    Ok(command)
 }
 
 /// A shell command that prints a workload several times over.

@@ -107,6 +107,25 @@ impl Bench {
         self.dir.join("scratch").join(name)
     }
 
+    /// A scratch folder with nothing in it.
+    pub(crate) fn empty_folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.scratch(name);
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir_all(&folder)?;
+        Ok(folder)
+    }
+
+    /// A scratch folder of runs that are all the same workload.
+    pub(crate) fn copies(&self, workload: &str, runs: usize) -> Result<PathBuf> {
+        let folder = self.empty_folder("copies")?;
+        for run in 0..runs {
+            fs::hard_link(self.workload(workload), folder.join(format!("{run}.{workload}")))?;
+        }
+        Ok(folder)
+    }
+
     /// A peer or any other program, run in the folder of the workloads. `python` is the peers' own.
     pub(crate) fn tool(&self, name: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(name);

@@ -1,6 +1,8 @@
-//! Call graphs of awkward shapes through every output and filter, at two sizes.
+//! Profiles of awkward shapes through every output and filter, at two sizes.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +15,7 @@ const SHAPES: [&str; 4] = ["chain", "ring", "layers", "tangle"];
 const SIZES: [usize; 2] = [2_000, 20_000];
 
 /// Each job's flags, and whether it writes a picture or a page.
-const JOBS: [(&str, bool); 21] = [
+const JOBS: [(&str, bool); 24] = [
     ("-t dot", false),
     ("-t svg", true),
     ("-t png", true),
@@ -35,6 +37,9 @@ const JOBS: [(&str, bool); 21] = [
     ("-t json -n 1", false),
     ("summary", false),
     ("tree", false),
+    ("top", false),
+    ("-t text", false),
+    ("-t markdown", false),
 ];
 
 struct Outcome {
@@ -58,43 +63,76 @@ impl Worst {
 
 pub(super) fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     for shape in SHAPES {
-        for size in SIZES {
+        let inputs = SIZES.map(|size| bench.scratch(&format!("{size}.pstats")));
+        for (size, input) in SIZES.iter().zip(&inputs) {
             let mut make = bench.tool("python");
             make.arg(project::root().join("xtask/make-shape")).args([shape, &size.to_string()]);
-            project::run(make.arg(bench.scratch(&format!("{size}.pstats"))))?;
+            project::run(make.arg(input))?;
         }
-        let [mut memory, mut size, mut growth]: [Worst; 3] = Default::default();
-        let mut refusals = 0;
-        for (job, is_picture) in JOBS {
-            let small = convert(bench, SIZES[0], job)?;
-            let large = convert(bench, SIZES[1], job)?;
-            memory.add(small.memory.max(large.memory), job);
-            if is_picture {
-                size.add(small.size.max(large.size), job);
-            }
-            growth.add(large.seconds / small.seconds, job);
-            refusals += usize::from(large.is_refused);
-        }
-        report.figure(
-            &format!("Worst memory, picture and growth in time, {shape}"),
-            &format!(
-                "{:.0} MB (`{}`), {:.1} MB (`{}`), {:.1}x (`{}`); {refusals} refused",
-                memory.0, memory.1, size.0, size.1, growth.0, growth.1
-            ),
-            "under 500 MB, 25 MB and 12x",
-            memory.0 < 500.0 && size.0 < 25.0 && growth.0 <= 12.0,
-        );
+        judge(bench, report, shape, &inputs, 500.0)?;
     }
     Ok(())
 }
 
+/// A million distinct functions, as a JIT compiler makes.
+pub(super) fn million(bench: &Bench, report: &mut Report) -> Result<()> {
+    let inputs = [of_jit(bench, 100_000)?, of_jit(bench, 1_000_000)?];
+    judge(bench, report, "a million functions", &inputs, 1_000.0)
+}
+
+/// Collapsed stacks, each of which ends in a function of its own.
+fn of_jit(bench: &Bench, functions: usize) -> Result<PathBuf> {
+    let path = bench.scratch(&format!("{functions}.folded"));
+    let mut file = BufWriter::new(File::create(&path)?);
+    let mut rng = fastrand::Rng::with_seed(1);
+    for n in 0..functions {
+        let (name, weight) = (rng.u64(..1 << 40), 100 / rng.u32(1..=100));
+        let place = format!("/srv/app/module{}.js:{}", n % 3000, n % 900 + 1);
+        writeln!(file, "main;f{};f{};LazyCompile:*g{name:x} {place} {weight}", n % 10, n % 1000)?;
+    }
+    file.flush()?;
+    Ok(path)
+}
+
+/// Runs every job on a small input, and on one that is ten times as large.
+fn judge(
+    bench: &Bench,
+    report: &mut Report,
+    shape: &str,
+    [small, large]: &[PathBuf; 2],
+    most_memory: f64,
+) -> Result<()> {
+    let [mut memory, mut size, mut growth]: [Worst; 3] = Default::default();
+    let mut refusals = 0;
+    for (job, is_picture) in JOBS {
+        let small = convert(bench, small, job)?;
+        let large = convert(bench, large, job)?;
+        memory.add(small.memory.max(large.memory), job);
+        if is_picture {
+            size.add(small.size.max(large.size), job);
+        }
+        growth.add(large.seconds / small.seconds, job);
+        refusals += usize::from(large.is_refused);
+    }
+    report.figure(
+        &format!("Worst memory, picture and growth in time, {shape}"),
+        &format!(
+            "{:.0} MB (`{}`), {:.1} MB (`{}`), {:.1}x (`{}`); {refusals} refused",
+            memory.0, memory.1, size.0, size.1, growth.0, growth.1
+        ),
+        &format!("under {most_memory} MB, 25 MB and 12x"),
+        memory.0 < most_memory && size.0 < 25.0 && growth.0 <= 12.0,
+    );
+    Ok(())
+}
+
 /// The quicker of two runs of a job, which must succeed or name a limit.
-fn convert(bench: &Bench, functions: usize, job: &str) -> Result<Outcome> {
+fn convert(bench: &Bench, input: &Path, job: &str) -> Result<Outcome> {
     let output = bench.scratch("shape.out");
     let peak = bench.scratch("shape.peak");
     let mut command = bench.tool("time");
     command.args(["-q", "-f", "%M", "-o"]).arg(&peak).arg("pconv").args(job.split(' '));
-    command.arg(bench.scratch(&format!("{functions}.pstats"))).arg("-o").arg(&output);
+    command.arg(input).arg("-o").arg(&output);
 
     let mut seconds = f64::INFINITY;
     let mut is_refused = false;
