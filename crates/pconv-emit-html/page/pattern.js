@@ -171,7 +171,7 @@ export function functionsMatching(profile, pattern) {
  * A short pattern that selects this function and no other, as far as any can.
  * @param {Profile} profile
  * @param {number} index
- * @param {boolean} mayLackNamesakes Filters may have taken functions of the same name out of the page.
+ * @param {boolean} mayLackNamesakes Whether the recording may have functions of the same name that the page does not.
  */
 export function patternOfFunction(profile, index, mayLackNamesakes) {
   const identity = profile.identities()[index];

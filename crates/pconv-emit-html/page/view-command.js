@@ -15,8 +15,16 @@ import { patternOfFunction } from "./pattern.js";
  */
 const hasFlag = ({ data }, name) => data.recipe.flags.some(([given]) => given === name);
 
-/** @param {Profile} profile */
-const isFiltered = ({ data }) => filtersOf(data.recipe).length > 0;
+/** What the functions are called for which the page had no room. */
+const SMALLER = "(smaller functions)";
+
+/**
+ * Whether the recording has functions that the page does not.
+ * @param {Profile} profile
+ */
+function lacksFunctions(profile) {
+  return filtersOf(profile.data.recipe).length > 0 || profile.identities().some(({ name }) => name === SMALLER);
+}
 
 /** @param {Profile} profile */
 export const isGrouped = (profile) => hasFlag(profile, "group-by");
@@ -28,7 +36,7 @@ export const isGrouped = (profile) => hasFlag(profile, "group-by");
  */
 export function patternOfSelection({ profile, selected }) {
   const index = selected < 0 ? -1 : profile.whole.find(profile.keyOf(selected));
-  return index < 0 ? "" : patternOfFunction(profile.whole, index, isFiltered(profile));
+  return index < 0 ? "" : patternOfFunction(profile.whole, index, lacksFunctions(profile.whole));
 }
 
 /** @param {Scene} scene */
