@@ -86,6 +86,18 @@ fn a_folder_may_have_an_empty_run_but_no_damaged_one() {
 }
 
 #[test]
+fn pages_and_pictures_in_a_folder_are_no_runs() {
+    let scratch = Scratch::new();
+    let run = scratch.write("runs/profile.folded", "main;work 3\n");
+    for name in ["report.html", "top.md", "graph.svg", "graph.png", "graph.dot"] {
+        pconv().arg(&run).arg("-o").arg(scratch.path("runs").join(name)).succeeds();
+    }
+    gate(&scratch, "runs runs").succeeds().says("one run a side");
+    std::fs::remove_file(run).unwrap();
+    gate(&scratch, "runs runs").exits(1).says("the folder has no profiles");
+}
+
+#[test]
 fn calls_can_be_gated() {
     let gate = |sides: &str| pconv().words("diff --event calls --fail-over 5").words(sides);
     let (usual, slower) =
