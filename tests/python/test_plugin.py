@@ -89,7 +89,7 @@ def test_a_gate_blames_the_test_that_got_slower_and_not_the_one_that_was_added(p
     def record(name, seconds, more=""):
         pytester.makepyfile(test_shop=GATED_SUITE.format(seconds=seconds, more=more))
         assert pytester.runpytest_subprocess(f"--pconv={name}").ret == 0
-        return pytester.path / name / "profile.json.gz"
+        return pytester.path / name
 
     base, new = record("base", 0.3), record("new", 1.25, "def test_added():\n    time.sleep(0.1)\n")
     with pytest.warns(pconv.ProfileWarning, match="one run a side"):
@@ -97,3 +97,21 @@ def test_a_gate_blames_the_test_that_got_slower_and_not_the_one_that_was_added(p
     assert (change.verdict, change.tests.shared, change.tests.added) == ("failed", 2, ["test_shop.py::test_added"])
     assert change.tests.slower[0].name == "test_shop.py::test_export"
     assert change.causes[0].source.name == "pause"
+
+
+def test_a_slower_import_fails_a_change_that_adds_a_test_and_what_only_that_test_imports_does_not(pytester):
+    suite = "import time, shop\ndef test_steady():\n    time.sleep(0.5)\n"
+    more = "import reports\ndef test_added():\n    pass\n"
+    slow = "import time\ntime.sleep(1.5)\n"
+
+    def record(name, shop, tests):
+        pytester.makepyfile(**{f"{name}/shop": shop, f"{name}/reports": slow, f"{name}/test_shop": tests})
+        assert pytester.runpytest_subprocess(f"--pconv={name}/profile", f"--rootdir={name}", name).ret == 0
+        return pytester.path / name / "profile"
+
+    base = record("base", "RATE = 1", suite)
+    with pytest.warns(pconv.ProfileWarning, match="one run a side"):
+        added = pconv.diff(base, record("added", "RATE = 1", suite + more), fail_over=100, min_change=50)
+        slower = pconv.diff(base, record("slower", slow, suite + more), fail_over=100, min_change=50)
+    assert (added.verdict, slower.verdict) == ("passed", "failed")
+    assert slower.causes[0].source.file.endswith("/shop.py")

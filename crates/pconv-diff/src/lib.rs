@@ -35,6 +35,7 @@ mod snapshot;
 mod stats;
 mod steps;
 mod suite;
+mod suite_imports;
 #[cfg(test)]
 mod testing;
 mod tree;

@@ -92,6 +92,60 @@ mod tests {
         assert_eq!(comparison.slower_tests(), []);
     }
 
+    /// A run in `folder` with these tests, which cost 100 each. Before them, the runner imports
+    /// each chain of files, at the given cost in the last of the chain.
+    fn importing(folder: &str, tests: &[&str], imports: &[(&str, Cost)]) -> Profile {
+        let mut sink = SampleSink::new(SampleOptions { keep: Keep::Tags, ..Default::default() });
+        let tests = tests.iter().map(|&test| (Some(("test", test)), "", 100));
+        for (label, files, cost) in tests.chain(imports.iter().map(|it| (None, it.0, it.1))) {
+            let mut frames = vec![("<module>", "/venv/bin/pytest".to_owned())];
+            for file in files.split_whitespace() {
+                frames.push(("_find_and_load", "<frozen importlib._bootstrap>".to_owned()));
+                frames.push(("<module>", format!("{folder}/{file}")));
+            }
+            let mut stack = None;
+            for (name, file) in &frames {
+                let identity = Identity { file: Some(file), ..Identity::named(name) };
+                let frame = sink.stacks.symbols.add_frame(identity, None);
+                stack = Some(sink.stacks.child(stack, frame));
+            }
+            let labels = sink.labels(label);
+            sink.add(Sample { labels, ..Sample::of(stack.unwrap()) }, &[(0, cost)]).unwrap();
+        }
+        sink.finish(Header::new("pprof", vec![Event::new("wall", Unit::NANOSECONDS)])).unwrap()
+    }
+
+    #[test]
+    fn where_the_tests_differ_the_imports_of_both_sides_are_still_compared() {
+        let base_imports = [("", 30), ("tests/test_b.py", 20), ("tests/test_b.py shop/db.py", 200)];
+        let compare = |added: &str, imports: &[(&str, Cost)]| {
+            let base = importing("/ci/old", &["tests/test_b.py::old"], &base_imports);
+            let new = importing("/ci/new", &["tests/test_b.py::old", added], imports);
+            let runs = both(&[base], &[new]);
+            let comparison = Comparison::new(&runs, &Options::default());
+            let total = comparison.total();
+            (total.base.cost, total.new.cost, outcome(&comparison))
+        };
+
+        // The new file comes first to a module of both sides, and needs slow ones of its own.
+        let only_more_tests = [
+            ("", 90),
+            ("tests/conftest.py cloud/api.py", 700),
+            ("tests/test_a.py", 400),
+            ("tests/test_a.py billing/db.py", 900),
+            ("tests/test_a.py shop/db.py", 200),
+            ("tests/test_b.py", 20),
+        ];
+        assert_eq!(compare("tests/test_a.py::new", &only_more_tests), (320, 320, Outcome::Passed));
+
+        let slower = [
+            ("tests/test_b.py", 80),
+            ("tests/test_b.py shop/db.py", 200),
+            ("tests/test_b.py shop/db.py cloud/api.py", 700),
+        ];
+        assert_eq!(compare("tests/test_b.py::new", &slower), (300, 1000, Outcome::Failed));
+    }
+
     #[test]
     fn a_removed_test_does_not_hide_one_that_was_too_quick_to_be_sampled() {
         let base = run(&[("test=a", 500), ("test=quick", 0), ("test=old", 900)]);

@@ -1,12 +1,14 @@
 //! Two versions of a test suite, whose samples have the test as a label.
 //!
-//! A test that is added makes a suite slower, and no code. So only what both sides ran is compared.
+//! A new test makes a suite take longer, though no code got slower. So only what both sides ran is
+//! compared.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use pconv_model::{Cost, Event, Label, Profile};
 
 use crate::noise::ByRun;
+use crate::suite_imports::SharedImports;
 use crate::{Error, Sides, Version};
 
 /// The tests of two sides.
@@ -20,6 +22,7 @@ pub struct Suite {
     pub(crate) shared: BTreeMap<String, ByRun<f64>>,
     /// The fixtures that both ran.
     fixtures: BTreeSet<String>,
+    imports: SharedImports,
 }
 
 impl Suite {
@@ -34,12 +37,16 @@ impl Suite {
         };
         let (tests, fixtures) = (values(Label::TEST), values(Label::FIXTURE));
         let shared = tests.base.intersection(&tests.new);
-        let suite = Self {
+        let mut suite = Self {
             added: tests.new.difference(&tests.base).cloned().collect(),
             removed: tests.base.difference(&tests.new).cloned().collect(),
             shared: shared.map(|test| (test.clone(), ByRun::default())).collect(),
             fixtures: fixtures.base.intersection(&fixtures.new).cloned().collect(),
+            imports: SharedImports::default(),
         };
+        if suite.is_partial() {
+            suite.imports = SharedImports::new(runs, &tests);
+        }
         (!suite.shared.is_empty()).then_some(suite)
     }
 
@@ -54,17 +61,18 @@ impl Suite {
     }
 
     /// The part of a run that is compared. Where the tests differ, so does what the runner does
-    /// between them, such as importing their files, and that is left out too.
+    /// between them. Of that, only the imports that both sides make are kept.
     pub(crate) fn shared_part(&self, run: Profile) -> Result<Profile, Error> {
         if !self.is_partial() {
             return Ok(run);
         }
-        Ok(run.with_labels_that(|labels| {
+        let is_shared_import = self.imports.stacks_in(&run);
+        Ok(run.with_samples_that(|stack, labels| {
             let value = |key: &str| labels.iter().find(|it| it.key == key).map(|it| &it.value);
             match (value(Label::TEST), value(Label::FIXTURE)) {
                 (Some(test), _) => self.shared.contains_key(test),
                 (None, Some(fixture)) => self.fixtures.contains(fixture),
-                (None, None) => false,
+                (None, None) => is_shared_import[stack.index()],
             }
         })?)
     }

@@ -48,6 +48,7 @@ pub use crate::places::paths::{
     path_parts, version_in_path, without_long_path_prefix,
 };
 pub use crate::places::portable::{comparable_path, installed_path, portable, relative_paths};
+pub use crate::places::python::module_of;
 pub use crate::places::stand_ins::{
     NO_STACK, NO_THREAD, SMALLER, TRUNCATED, UNTRACED, is_real_path, is_unnamed, starts_stacks,
 };

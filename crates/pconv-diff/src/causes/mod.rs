@@ -192,6 +192,7 @@ impl<'c> Search<'c, '_> {
                     && self.blames[function].amount > self.blames[source].amount / 2.0
                     && self.score(function) > self.score(source) / 2.0
                     && (!self.growth.is_new(function)
+                        || self.is_own_module_in_suite(function)
                         || self.growth.edits[function] > self.growth.edits[source])
             };
             match below.into_iter().find(wins) {
@@ -199,6 +200,15 @@ impl<'c> Search<'c, '_> {
                 None => return Some(source),
             }
         }
+    }
+
+    /// Whether a function is the top level of an own module in a test suite. If one side lacks it,
+    /// that is mostly because it was too quick to be sampled there, and its caller is just the runner.
+    fn is_own_module_in_suite(&self, function: usize) -> bool {
+        let comparison = self.growth.comparison;
+        comparison.suite().is_some()
+            && comparison.changes()[function].identity.name == "<module>"
+            && comparison.packages()[function].origin == Origin::Own
     }
 
     /// The functions that calls which grew by over `least` lead to from `top`, nearest first.

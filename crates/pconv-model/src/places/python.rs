@@ -142,7 +142,7 @@ fn of_extension_module(module: &str) -> PackageRef<'_> {
 }
 
 /// The dotted name of the module in a file, given the name of its package. `None` for generated code.
-pub(crate) fn module_of(file: &str, package: &str) -> Option<String> {
+pub fn module_of(file: &str, package: &str) -> Option<String> {
     if file.starts_with('<') {
         return frozen_module(file).map(str::to_owned);
     }

@@ -1,7 +1,7 @@
 //! Selects samples from a profile that has been read already.
 
 use super::{Keep, Label, Moved, Row, SampleOptions, SampleSink, Samples, Selection};
-use crate::{Body, Error, Profile, StacksBuilder};
+use crate::{Body, Error, Profile, StackId, StacksBuilder};
 
 impl Profile {
     /// Only the samples that are selected. Times still count from the input's first sample.
@@ -34,9 +34,12 @@ impl Profile {
         Ok(selected)
     }
 
-    /// Only the samples whose labels pass a test. How much of the idle time was theirs is not known,
-    /// so it has none.
-    pub fn with_labels_that(&self, keep: impl Fn(&[Label]) -> bool) -> Result<Self, Error> {
+    /// Only the samples whose stack and labels pass a test. How much of the idle time was theirs is
+    /// not known, so it has none.
+    pub fn with_samples_that(
+        &self,
+        keep: impl Fn(StackId, &[Label]) -> bool,
+    ) -> Result<Self, Error> {
         let Body::Stacks(stacks) = &self.body else { return Ok(self.clone()) };
         let Some(samples @ Samples { rows: Some(_), .. }) = self.samples() else {
             return Ok(self.clone());
@@ -46,7 +49,7 @@ impl Profile {
         let new_stacks = builder.graft(stacks, |location| Some(locations[location.index()]));
         let kept = samples.changed(|row| {
             let stack = new_stacks[row.stack.index()];
-            let stack = stack.filter(|_| keep(samples.tags.labels(row.labels)));
+            let stack = stack.filter(|_| keep(row.stack, samples.tags.labels(row.labels)));
             Moved::whole(stack.map(|stack| Row { stack, ..row }))
         })?;
         if let Some(rows) = &kept.rows {

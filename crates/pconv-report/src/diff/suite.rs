@@ -32,5 +32,6 @@ pub(super) fn facts(comparison: &Comparison<'_>) -> Vec<(String, String)> {
 
 fn compared(suite: &Suite) -> Option<String> {
     let tests = count(suite.shared(), "test");
-    suite.is_partial().then(|| format!("only the {tests} that both sides ran, with their fixtures"))
+    let text = format!("only the {tests} that both sides ran, with their fixtures and imports");
+    suite.is_partial().then_some(text)
 }

@@ -16,6 +16,9 @@ __pconv_hidden__ = True
 
 Side = Union[Source, Sequence[Source]]
 
+# The endings of the files that `pconv diff` passes over in a folder of runs.
+_PAGES_AND_PICTURES = (".html", ".md", ".svg", ".png", ".dot")
+
 
 class Comparison(Report):
     """The result of `pconv diff`."""
@@ -58,7 +61,7 @@ def _runs_of(side: Side) -> list[Profile]:
     sources: Sequence[Source]
     if isinstance(side, (str, os.PathLike)) and os.path.isdir(side):
         files = [entry for entry in os.scandir(side) if entry.is_file() and not entry.name.startswith(".")]
-        sources = sorted(entry.path for entry in files)
+        sources = sorted(entry.path for entry in files if not entry.name.lower().endswith(_PAGES_AND_PICTURES))
     elif isinstance(side, Sequence) and not isinstance(side, str):
         sources = side
     else:

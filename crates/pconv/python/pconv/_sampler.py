@@ -928,7 +928,19 @@ class _TimeSampler:
             self._charge_rest(thread)
         if self._recorder.is_block and not self._has_wall_time:
             self._charge((self._too_short,), (), _Real.now() - self._started)
+        if self._recorder.has_run_tests:
+            self._note_own_modules()
         self._write()
+
+    def _note_own_modules(self) -> None:
+        """Gives each own module a nanosecond, since a comparison of suites must know which ones both sides load."""
+        starter = self._threads.get(self._starter)
+        for name, module in list(sys.modules.items()):
+            # Looking into a module of another type might load it.
+            file = vars(module).get("__file__") if type(module) is type(sys) else None
+            if isinstance(file, str) and _Function("<module>", file, 1).is_own:
+                mark = _Place(_Function(f"(loaded {name})", "~", 0), 0)
+                self._charge((mark, self._too_short), starter.own_labels if starter else (), 1)
 
     def _next_slot(self) -> None:
         """Time is cut into slots, and each is sampled at a random moment, so as not to beat with the program."""
@@ -1286,6 +1298,7 @@ class Recorder:
         # The labels of the running test, and of those that began since the last sample.
         self.test: Labels = ()
         self.new_tests: list[Labels] = []
+        self.has_run_tests = False
         # Names to write in place of those of files, such as a notebook's cells.
         self.file_names: dict[str, str] = {}
         self._pid = os.getpid()
@@ -1358,6 +1371,7 @@ class Recorder:
         """Gives these labels to the samples from now on."""
         if labels != self.test and labels and not self._has_failed and not self.memory:
             self.new_tests.append(labels)
+            self.has_run_tests = True
         self.test = labels
 
     def has_recorded_child(self, pid: int | None = None) -> bool:
