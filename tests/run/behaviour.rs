@@ -149,3 +149,36 @@ fn without_a_profiler_of_native_code_the_error_says_how_to_get_one() {
     let run = project.run("--").arg(env!("CARGO_BIN_EXE_pconv")).env("PATH", project.path(""));
     run.exits(1).says("linux-perf").says("install samply");
 }
+
+#[test]
+fn a_daemon_that_outlives_the_run_can_still_start_node() {
+    if !require_tool("node") {
+        return;
+    }
+    let project = Project::with(&[]);
+    let options = "{ detached: true, stdio: 'ignore' }";
+    let spawn = format!("spawn(process.execPath, ['daemon.cjs'], {options}).unref()");
+    project.write("start.cjs", &format!("require('child_process').{spawn};"));
+    project.write(
+        "daemon.cjs",
+        "const fs = require('fs');
+         setTimeout(process.exit, 60000);
+         setInterval(() => {
+           if (!fs.existsSync('go')) return;
+           const { status } = require('child_process').spawnSync(process.execPath, ['-e', '0']);
+           fs.writeFileSync('status', `exited with ${status}`);
+           process.exit();
+         }, 20);",
+    );
+    project.run("-- node start.cjs").succeeds();
+    project.write("go", "");
+    let status = || fs::read_to_string(project.path("status")).unwrap_or_default();
+    let start = std::time::Instant::now();
+    while status().is_empty() && start.elapsed().as_secs() < 60 {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert_eq!(status(), "exited with 0");
+
+    let left = project.tool("find ../tmp -type f -size +0 -path */pconv-run-*").succeeds();
+    assert_eq!(left.text(), "");
+}

@@ -40,6 +40,13 @@ pub(super) struct Recording {
     folder: TempDir,
 }
 
+impl Drop for Recording {
+    fn drop(&mut self) {
+        let is_kept = recorders::leave_script_for_daemons(self.folder.path()).unwrap_or(false);
+        self.folder.disable_cleanup(is_kept);
+    }
+}
+
 /// A new folder among the system's temporary files.
 pub(super) fn scratch_folder() -> Result<TempDir> {
     tempfile::Builder::new()

@@ -19,6 +19,7 @@ use pconv::{Profile, ReadOptions};
 
 pub(super) use self::go::iterations as go_iterations;
 pub(super) use self::java::SAMPLE_PERIOD as JAVA_SAMPLE_PERIOD;
+pub(super) use self::node::leave_script_for_daemons;
 pub(super) use self::perf::HOW_TO_GET as HOW_TO_GET_PERF;
 pub(super) use self::samply::HOW_TO_GET as HOW_TO_GET_SAMPLY;
 pub(super) use self::setting::{Companion, Measure, Setting, profiles_in};

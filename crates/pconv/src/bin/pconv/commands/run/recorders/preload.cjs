@@ -17,6 +17,7 @@ const threads = require("node:worker_threads");
 
 const FOLDER = path.join(__dirname, "profiles");
 const MAPS = path.join(__dirname, "maps");
+const RUNNING = path.join(__dirname, "running");
 const WANTS_MEMORY = process.env.PCONV_NODE_MEMORY === "1";
 const SAVE = Symbol.for("pconv.save");
 const CALL_TO_SAVE = { expression: `process[Symbol.for("${SAVE.description}")]?.()` };
@@ -70,7 +71,7 @@ function write(file, text) {
 function saveSourceMaps(urls) {
   const isOwn = (/** @type {string} */ url) => url && !url.startsWith("node:") && !url.includes("node_modules");
   const fresh = new Set(urls.filter((url) => isOwn(url) && !scriptsSeen.has(url)));
-  if (fresh.size === 0) return;
+  if (fresh.size === 0 || !fs.existsSync(MAPS)) return;
   fresh.forEach((url) => scriptsSeen.add(url));
 
   /** @type {Map<string, string>} */
@@ -236,6 +237,30 @@ function keepLinesUnderTsx() {
   process.env.TSX_DISABLE_CACHE = "1";
 }
 
+/**
+ * Keeps a file named after this process for as long as it runs. A daemon passes NODE_OPTIONS on to
+ * each Node that it starts, so pconv must not remove this script while one is left.
+ */
+function markAsRunning() {
+  const mark = (/** @type {number | undefined} */ pid) => fs.writeFileSync(path.join(RUNNING, String(pid)), "");
+  mark(process.pid);
+  /** @type {Set<import("node:child_process").ChildProcess>} */
+  const children = new Set();
+  process.on("exit", () => {
+    try {
+      // A daemon that was only just started has not marked itself yet.
+      for (const child of children) if (/\bnode(\.exe)?$/.test(child.spawnfile)) mark(child.pid);
+      fs.rmSync(path.join(RUNNING, String(process.pid)));
+    } catch {
+      // pconv has ended, and removed the folder.
+    }
+  });
+  require("node:diagnostics_channel").subscribe("child_process", (/** @type {any} */ { process: child }) => {
+    children.add(child);
+    child.once("exit", () => children.delete(child));
+  });
+}
+
 /** Starts recording. pconv knows the name of this function too, and leaves its cost out. */
 function pconvStart() {
   session.connect();
@@ -251,6 +276,7 @@ function pconvStart() {
     ask("Profiler.enable");
     inspector.console.profile(`pconv ${pieces}`);
   }
+  if (threads.isMainThread) markAsRunning();
 }
 
 const script = (process.argv[1] ?? "").replaceAll("\\", "/");
