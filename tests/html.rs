@@ -253,3 +253,31 @@ fn each_page_has_only_its_own_warnings() {
     pconv().arg(PARSER).args(outputs).succeeds().says("leaves out");
     assert_eq!(notices("a.html"), "");
 }
+
+#[test]
+fn a_comparison_with_no_room_for_all_functions_keeps_the_largest_changes_and_totals() {
+    let scratch = Scratch::new();
+    let side = |name: &str, small: u32, slower: u32| {
+        let mut stacks: String = (0..40_100).map(|n| format!("main;f{n} {small}\n")).collect();
+        stacks += &format!("main;steady 9000\nmain;slower {slower}\nmain;tiny {}\n", small % 2 * 7);
+        scratch.write(name, stacks)
+    };
+    let sides = [side("base.folded", 10, 1000), side("new.folded", 11, 900_000)];
+    let run = pconv().arg("diff").args(sides).words("-t html").succeeds();
+    assert!(run.text().contains("no room for 104 functions and 104 calls"));
+    let page = Page::of(&run);
+    assert_eq!(page.total(), f64::from(40_100 * 11 + 9000 + 900_000 + 7));
+    let totals = page.functions("totals");
+    assert_eq!(totals.len(), 40_000);
+    for (label, cost) in [("slower", 900_000.0), ("steady", 9000.0), ("tiny", 7.0)] {
+        assert_eq!(totals.iter().find(|it| it.label == label).unwrap().cost, cost);
+        assert_eq!(page.callers(label), [Listed { label: "main".to_owned(), cost, exact: true }]);
+    }
+
+    // `steady` did not change, so it is the comparison's last function, and has another row here.
+    let data = run.page_data();
+    let tree = &data["measures"][0]["topDown"];
+    let costs = tree["weights"]["cost"].as_array().unwrap();
+    let node = costs.iter().position(|cost| cost == 9000).unwrap();
+    assert_eq!(totals[tree["item"][node].as_u64().unwrap() as usize].label, "steady");
+}

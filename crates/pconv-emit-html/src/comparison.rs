@@ -6,7 +6,7 @@ use pconv_report::diff::Outcome;
 use pconv_report::{Reportable, Request};
 use pconv_style::{StyledGraph, palette, printable};
 
-use crate::calls::{Calls, Recursion};
+use crate::calls::{Calls, Ends, Recursion};
 use crate::costs::{Scale, unless_blank};
 use crate::data::{Change, Data, Measure, ProfileData, describe};
 use crate::error::Error;
@@ -15,6 +15,7 @@ use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
 use crate::packages::package_tree;
 use crate::page::Page;
 use crate::recipe::Recipe;
+use crate::shown::{LeftOut, Shown};
 use crate::trees::{MAX_FRAMES, Trees};
 
 /// The page of a comparison, which opens with its report. `whole` is the call graph of its union,
@@ -26,26 +27,29 @@ pub fn comparison_page(
     whole: &CallGraph<'_>,
     thresholds: &Thresholds,
     style: &(dyn Fn(&Pruning) -> Result<StyledGraph, Error> + Sync),
-) -> Result<Page, Error> {
+) -> Result<(Page, LeftOut), Error> {
     let comparison = &outcome.comparison;
     let changes = comparison.changes();
     let event = comparison.event();
-    let new = || changes.iter().map(|change| change.figures.new);
+    let shown = Shown::of(outcome);
+    let numbering = &shown.numbering;
+    let new = || numbering.functions().map(|it| changes[it].figures.new);
     let names = Names::new(whole.profile());
-    let labels: Vec<String> = whole.nodes().map(|node| names.distinct(node.function)).collect();
+    let labels: Vec<String> =
+        numbering.functions().map(|it| names.distinct(whole.node(it).function)).collect();
     let union = comparison.union_of_stacks()?;
     let new_event = UnionEvent::New as usize;
     let of_new = Figures::new(&union, new_event);
     let of_base = of_new.of_event(UnionEvent::Base as usize);
     let packages = of_new.packages();
-    let paths = Paths::of(whole.profile().symbols());
-    let mut functions = Functions::new(whole, &labels, &paths, packages);
+    let paths = Paths::of_functions(numbering.functions().map(|it| whole.identity(it)));
+    let mut functions = Functions::new(whole, numbering, &labels, &paths, packages);
     functions.calls = unless_blank(new().map(|new| new?.calls).collect());
 
-    let trees = Trees { profile: &union, functions: changes.len(), max_frames: MAX_FRAMES / 2 };
+    let trees = Trees { profile: &union, numbering, max_frames: MAX_FRAMES / 2 };
     let treemap = || {
         let base = (&of_base.attribution()?, comparison);
-        Ok::<_, Error>(package_tree(&of_new.attribution()?, Some(base), changes.len()))
+        Ok::<_, Error>(package_tree(&of_new.attribution()?, Some(base), numbering))
     };
     let ((graphs, treemap), ((stacks, top_down), overview)) = rayon::join(
         || rayon::join(|| graphs(thresholds, Budget::Main, style), treemap),
@@ -53,16 +57,19 @@ pub fn comparison_page(
     );
     let (mut graphs, overview) = (graphs?, overview?);
     if !overview.edges.is_empty() {
-        graphs.add_overview(draw_overview(overview)?, changes.len());
+        graphs.add_overview(draw_overview(overview)?);
     }
 
     // The calls of either side, and then the new side's calls from outside.
     let mut calls = Vec::new();
-    for CallChange { caller, callee, figures, .. } in comparison.calls() {
+    for CallChange { caller, callee, figures, .. } in &shown.calls {
         let new = figures.new;
         calls.push(((Some(*caller), *callee), new.and_then(|it| it.calls), new.map(|it| it.total)));
     }
     for (root, call) in CallGraph::new(whole.profile(), new_event).entries(&union, new_event) {
+        if numbering.row(root).is_none() {
+            continue;
+        }
         let new = changes[root].figures.new.map(|_| call);
         calls.push(((None, root), new.and_then(|it| it.calls), new.map(|it| it.total)));
     }
@@ -83,15 +90,18 @@ pub fn comparison_page(
             calls.iter().map(|it| it.0),
         ),
         lines: Default::default(),
-        graphs,
+        graphs: graphs.numbered(numbering),
         stacks,
         packages: treemap?,
-        change: Some(differences(outcome)),
+        change: Some(differences(outcome, &shown)),
+    };
+    let in_rows = |&((caller, callee), count, _): &(Ends, _, _)| {
+        Some(((caller.and_then(|it| numbering.row(it)), numbering.row(callee)?), count))
     };
     let whole = ProfileData {
         functions,
         package_names: package_names(packages.all()),
-        calls: Calls::new(calls.iter().map(|&(ends, count, _)| (ends, count))),
+        calls: Calls::new(calls.iter().filter_map(in_rows)),
         measures: vec![measure],
         samples: None,
     };
@@ -105,12 +115,12 @@ pub fn comparison_page(
         whole,
         own: None,
     };
-    data.page(&outcome.report(request))
+    Ok((data.page(&outcome.report(request))?, shown.left_out))
 }
 
-fn differences(outcome: &Outcome<'_>) -> Change {
+fn differences(outcome: &Outcome<'_>, shown: &Shown<'_>) -> Change {
     let comparison = &outcome.comparison;
-    let changes = comparison.changes();
+    let changes: Vec<_> = shown.numbering.functions().map(|it| &comparison.changes()[it]).collect();
     let growth = comparison.strength(comparison.total().map(|figure| figure.cost));
     let base = || changes.iter().map(|change| change.figures.base);
     let delta = |costs: Sides<Cost>, exact| Figure { cost: costs.delta(), exact };
@@ -121,9 +131,9 @@ fn differences(outcome: &Outcome<'_>) -> Change {
         self_costs: changes.iter().map(|it| delta(it.self_cost(), it.is_self_exact())).collect(),
         totals: changes.iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         ratio: changes.iter().map(|change| change.total().relative()).collect(),
-        call_totals: comparison.calls().iter().map(|it| delta(it.total(), it.is_exact())).collect(),
+        call_totals: shown.calls.iter().map(|it| delta(it.total(), it.is_exact())).collect(),
         status: changes.iter().map(|change| change.status.name()).collect(),
-        causes: outcome.causes.iter().map(|cause| cause.source).collect(),
+        causes: outcome.causes.iter().filter_map(|it| shown.numbering.row(it.source)).collect(),
         trend: match growth {
             0.0 => "same",
             ..0.0 => "better",

@@ -9,6 +9,7 @@ use pconv_style::{Color, Label, printable};
 use serde::Serialize;
 
 use crate::costs::unless_blank;
+use crate::numbering::Numbering;
 
 /// The most functions in a page. Each takes about 200 bytes, and again as much if it is own code.
 pub const MAX_FUNCTIONS: usize = 40_000;
@@ -25,14 +26,20 @@ pub(crate) struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// The files and objects of a profile's functions and lines.
     pub(crate) fn of(symbols: &'a Symbols) -> Self {
-        let of_functions = symbols
-            .function_ids()
-            .map(|id| symbols.identity(id))
-            .flat_map(|it| [it.file, it.object]);
+        let functions = symbols.function_ids().map(|id| symbols.identity(id));
         let of_lines =
             (0..symbols.locations().len()).map(|it| symbols.file_at(LocationId::from_index(it)));
+        Self::numbering(functions.flat_map(|it| [it.file, it.object]).chain(of_lines))
+    }
+
+    /// The files and objects of these functions.
+    pub(crate) fn of_functions(functions: impl Iterator<Item = Identity<'a>>) -> Self {
+        Self::numbering(functions.flat_map(|it| [it.file, it.object]))
+    }
+
+    fn numbering(all: impl Iterator<Item = Option<&'a str>>) -> Self {
         let mut paths = Self::default();
-        for path in of_functions.chain(of_lines).flatten().filter(|path| is_real_path(path)) {
+        for path in all.flatten().filter(|path| is_real_path(path)) {
             paths.numbers.entry(path).or_insert_with(|| {
                 paths.shown.push(printable(path).into_owned());
                 paths.shown.len() - 1
@@ -74,18 +81,19 @@ pub(crate) struct Functions {
 }
 
 impl Functions {
-    /// The functions of a graph that was not pruned, with no colours yet.
+    /// The functions of a graph that was not pruned, with no colours yet. `labels` are by row.
     pub(crate) fn new(
         graph: &CallGraph<'_>,
+        numbering: &Numbering,
         labels: &[String],
         paths: &Paths<'_>,
         packages: &Packages,
     ) -> Self {
-        let calls = unless_blank(graph.nodes().map(|node| node.calls).collect());
+        let calls = unless_blank(numbering.functions().map(|it| graph.node(it).calls).collect());
         let is_python = graph.profile().header().traits.naming == Naming::Python;
         let mut functions = Self { calls, is_python, ..Self::default() };
-        for (index, node) in graph.nodes().enumerate() {
-            let identity = graph.identity(index);
+        for (index, function) in numbering.functions().enumerate() {
+            let (node, identity) = (graph.node(function), graph.identity(function));
             let label = printable(&labels[index]).into_owned();
             let short = short_name(identity.name);
             if short != identity.name {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::numbering::Numbering;
 
 /// The node thresholds on offer, in percent. Edges get a fifth, as in the defaults.
 const LADDER: [f64; 8] = [20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.1, 0.0];
@@ -120,14 +121,22 @@ fn allowed(
 }
 
 impl Graphs {
-    /// Puts the overview before the other graphs. Unfolding may have given it a box that is none
-    /// of the page's `functions`.
-    pub(crate) fn add_overview(&mut self, mut overview: Graph, functions: usize) {
-        for node in &mut overview.nodes {
-            *node = node.filter(|&function| function < functions);
-        }
+    /// Puts the overview before the other graphs.
+    pub(crate) fn add_overview(&mut self, overview: Graph) {
         self.graphs.insert(0, overview);
         self.first_graph += 1;
+    }
+
+    /// Replaces each function with its row in the page. A box whose function has none is still
+    /// drawn, but cannot be selected.
+    pub(crate) fn numbered(mut self, numbering: &Numbering) -> Self {
+        for node in self.graphs.iter_mut().flat_map(|graph| &mut graph.nodes) {
+            *node = node.and_then(|function| numbering.row(function));
+        }
+        if let Some(allowed) = &mut self.allowed {
+            *allowed = allowed.iter().filter_map(|&function| numbering.row(function)).collect();
+        }
+        self
     }
 }
 

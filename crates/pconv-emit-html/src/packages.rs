@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use pconv_diff::{Comparison, Sides};
-use pconv_model::{Attribution, Identity, Weight, path_parts};
+use pconv_model::{Attribution, Identity, SMALLER, Weight, path_parts};
 
-use crate::trees::{Item, TreeData};
+use crate::numbering::{Item, Numbering};
+use crate::trees::TreeData;
 
 /// Of a chain of folders with one entry each, how many are named.
 const NAMED_FOLDERS: usize = 2;
@@ -24,19 +25,23 @@ impl<'a> Node<'a> {
 }
 
 /// Sorts the self costs of each package into its folders and files. A comparison also gives its
-/// `base`. The page has so many `functions`, to which unfolding may have added one.
+/// `base`.
 pub(crate) fn package_tree(
     new: &Attribution<'_>,
     base: Option<(&Attribution<'_>, &Comparison<'_>)>,
-    functions: usize,
+    numbering: &Numbering,
 ) -> TreeData {
     let mut nodes = vec![Node::new(Item::Group("all"))];
     let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
     for (side, is_base) in [(new, false)].into_iter().chain(base.map(|it| (it.0, true))) {
         for (package, function, self_cost) in side.self_costs_by_package() {
             let identity = side.symbols().identity(function);
-            let groups = groups(&side.packages().all()[package].name, identity);
-            let leaf = Item::of(function, identity.name, functions);
+            let mut groups = groups(&side.packages().all()[package].name, identity);
+            let leaf = numbering.item(function, identity.name);
+            if leaf == Item::Group(SMALLER) {
+                // They share one box in their package, since their files may be as many as they are.
+                groups.truncate(1);
+            }
             let mut path = groups.into_iter().map(Item::Group).chain([leaf]);
             let mut at = 0;
             loop {

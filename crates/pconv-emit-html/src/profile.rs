@@ -18,6 +18,7 @@ use crate::error::Error;
 use crate::functions::{Functions, Paths, package_names, packed};
 use crate::graphs::{Budget, Thresholds, draw_overview, graphs};
 use crate::lines::{MAX_LINES, line_costs};
+use crate::numbering::Numbering;
 use crate::packages::package_tree;
 use crate::page::Page;
 use crate::recipe::Recipe;
@@ -128,7 +129,8 @@ impl Explorer<'_, '_> {
         let (graph, packages) = (figures.graph(), figures.packages());
         let colors =
             PackageColors::of_packages(figures.profile(), figures.event_index(), packages.clone());
-        let mut functions = Functions::new(graph, labels, paths, packages);
+        let numbering = Numbering::of_all(graph.nodes().len());
+        let mut functions = Functions::new(graph, &numbering, labels, paths, packages);
         functions.color = graph.nodes().map(|it| packed(colors.of_function(it.function))).collect();
         let measures = (0..self.figures.len()).into_par_iter();
         let measures = measures.map(|it| self.measure(it, &colors, paths, parts));
@@ -160,6 +162,7 @@ impl Explorer<'_, '_> {
         let figures = self.figures[index];
         let (graph, event) = (figures.graph(), figures.event());
         let functions = graph.nodes().len();
+        let numbering = &Numbering::of_all(functions);
         let is_first = index == self.first;
         let parts = if is_first { parts } else { parts * (self.figures.len() - 1) };
         let budget = if parts == 1 && is_first { Budget::Main } else { Budget::Other };
@@ -169,7 +172,7 @@ impl Explorer<'_, '_> {
             let (profile, event) = attribution.unfolded();
             let has_overview = is_first && profile.has_cost(event);
             let (trees, overview) = rayon::join(
-                || Trees { profile, functions, max_frames: MAX_FRAMES / parts }.of_event(event),
+                || Trees { profile, numbering, max_frames: MAX_FRAMES / parts }.of_event(event),
                 || has_overview.then(|| draw_overview(call_graph::overview(&attribution, "")?)),
             );
             Ok::<_, Error>((trees, overview, Summary::new(figures, self.title)?))
@@ -179,7 +182,7 @@ impl Explorer<'_, '_> {
         let ((stacks, top_down), overview, summary) = from_stacks?;
         let mut graphs = graphs?;
         if let Some(overview) = overview {
-            graphs.add_overview(overview?, functions);
+            graphs.add_overview(overview?);
         }
         let calls = rows_of_calls(figures)?;
         let idle = format!("{} of idle time is set aside", event.show(event.idle));
@@ -199,9 +202,9 @@ impl Explorer<'_, '_> {
                 calls.iter().map(|it| it.0),
             ),
             lines: line_costs(graph, paths, MAX_LINES / parts),
-            graphs,
+            graphs: graphs.numbered(numbering),
             stacks,
-            packages: package_tree(&summary.attribution, None, functions),
+            packages: package_tree(&summary.attribution, None, numbering),
             change: None,
         };
         Ok((measure, summary.report(Request::default())))

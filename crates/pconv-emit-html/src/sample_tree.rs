@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pconv_model::{Cost, Figures, FrameTree, Stacks, TreeShape};
 use serde::Serialize;
 
+use crate::numbering::Numbering;
 use crate::trees::TreeData;
 
 /// Each event's costs are scaled to add up to this, so that all events have an equal say.
@@ -54,7 +55,8 @@ impl SampleTree {
                 callers_package.insert(of_frame.len(), package);
             }
         }
-        let tree = TreeData::outline(&frames, profile, profile.symbols().function_count());
+        let numbering = Numbering::of_all(profile.symbols().function_count());
+        let tree = TreeData::outline(&frames, profile, &numbering);
         Self { tree, callers_package, node_of_stack: frames.rows_of_stacks(profile, &sizes) }
     }
 }

@@ -1,12 +1,13 @@
 //! The trees that flame graphs and treemaps draw.
 
 use pconv_diff::{ChangeTree, Comparison, Sides};
-use pconv_model::{Cost, FrameTree, FunctionId, Profile, TreeShape, Weight};
+use pconv_model::{Cost, FrameTree, Profile, TreeShape, Weight};
 use pconv_style::{palette, printable};
 use serde::Serialize;
 
 use crate::costs::unless_blank;
 use crate::functions::packed;
+use crate::numbering::{Item, Numbering};
 
 /// How many of its widest frames each tree of the first event keeps.
 pub(crate) const MAX_FRAMES: usize = 30_000;
@@ -36,27 +37,9 @@ pub(crate) struct TreeData {
     pub(crate) is_estimate: bool,
 }
 
-/// What a node of a tree stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Item<'a> {
-    Function(usize),
-    Group(&'a str),
-}
-
-impl<'a> Item<'a> {
-    /// A function is a group if it is not among the page's `functions`, as that of untraced time.
-    pub(crate) fn of(function: FunctionId, name: &'a str, functions: usize) -> Self {
-        if function.index() < functions {
-            Self::Function(function.index())
-        } else {
-            Self::Group(name)
-        }
-    }
-}
-
 impl TreeData {
     /// A root and a node for each of a profile's frames, with no weights yet.
-    pub(crate) fn outline(frames: &FrameTree, profile: &Profile, functions: usize) -> Self {
+    pub(crate) fn outline(frames: &FrameTree, profile: &Profile, numbering: &Numbering) -> Self {
         let is_estimate = profile.header().estimated_paths;
         let mut tree = Self { thinned: frames.is_thinned, is_estimate, ..Self::default() };
         tree.push_node(0, Item::Group("all"));
@@ -64,7 +47,7 @@ impl TreeData {
             let name = profile.symbols().identity(frame.function).name;
             // Frame `n` is node `n + 1`.
             let depth = frame.parent.map_or(1, |parent| tree.depth[parent + 1] + 1);
-            tree.push_node(depth, Item::of(frame.function, name, functions));
+            tree.push_node(depth, numbering.item(frame.function, name));
         }
         tree
     }
@@ -118,8 +101,7 @@ pub(crate) struct StackTrees {
 /// Makes the trees of a profile that has stacks.
 pub(crate) struct Trees<'a> {
     pub(crate) profile: &'a Profile,
-    /// How many functions the page has. Unfolding may have added one.
-    pub(crate) functions: usize,
+    pub(crate) numbering: &'a Numbering,
     pub(crate) max_frames: usize,
 }
 
@@ -128,7 +110,7 @@ impl Trees<'_> {
     pub(crate) fn of_event(&self, event: usize) -> (StackTrees, FrameTree) {
         self.both(|shape| {
             let frames = FrameTree::new(self.profile, event, shape);
-            let mut tree = TreeData::outline(&frames, self.profile, self.functions);
+            let mut tree = TreeData::outline(&frames, self.profile, self.numbering);
             tree.weights.push(Weight { cost: self.profile.total(event).cost, size: frames.width });
             for frame in &frames.frames {
                 tree.weights.push(Weight { cost: frame.total, size: frame.width });
@@ -144,7 +126,7 @@ impl Trees<'_> {
     pub(crate) fn of_changes(&self, comparison: &Comparison<'_>) -> (StackTrees, FrameTree) {
         self.both(|shape| {
             let ChangeTree { tree: frames, changes } = comparison.change_tree(self.profile, shape);
-            let mut tree = TreeData::outline(&frames, self.profile, self.functions);
+            let mut tree = TreeData::outline(&frames, self.profile, self.numbering);
             for change in changes {
                 tree.push_change(change.weights, change.strength);
             }

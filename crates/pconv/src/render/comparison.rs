@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use pconv_diff::UnionEvent;
-use pconv_emit_html::comparison_page;
-use pconv_model::{CallGraph, Pruning};
+use pconv_emit_html::{LeftOut, comparison_page};
+use pconv_model::{CallGraph, Pruning, with_separators};
 use pconv_report::diff::Outcome;
 
 use super::call_graph::{NODE_LIMIT, draw};
@@ -56,7 +56,7 @@ impl ComparisonView<'_> {
                 .styled_graph(&whole, pruning.clone(), &graph.style, self.options.marking)?
                 .0)
         };
-        let page = comparison_page(
+        let (page, left_out) = comparison_page(
             self.outcome,
             self.steps.recipe(false),
             target.request(),
@@ -65,7 +65,17 @@ impl ComparisonView<'_> {
             &style,
         )?;
         target.session.warn_all(self.outcome.warnings());
-        target.write_page(page, Some(&union), out)
+        if left_out != LeftOut::default() {
+            let [functions, calls] =
+                [left_out.functions, left_out.calls].map(|count| with_separators(count as u64));
+            target.session.note(format!(
+                "the page has no room for {functions} functions and {calls} calls, which cost \
+                 least and changed least; --focus shows a part in full, and -t csv lists every \
+                 function"
+            ));
+        }
+        // The union's functions are numbered like the page's only if the page has them all.
+        target.write_page(page, (left_out.functions == 0).then_some(&union), out)
     }
 
     fn write_graph(&self, target: &Target<'_>, out: &mut dyn Write) -> Result<()> {
