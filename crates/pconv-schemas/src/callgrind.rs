@@ -13,7 +13,7 @@ pub const DEFINED_ON: &str = "# defined on line ";
 /// Opens the comment that gives what was added to that name to tell it from a namesake.
 pub const TOLD_APART_BY: &str = "# told apart by";
 
-// The topics of `desc: topic: text` lines. An event's name follows the last two.
+// The topics of `desc: topic: text` lines. The last two are followed by the name of an event.
 const CALL_COUNTS: &str = "Call counts";
 const NAMES: &str = "Names";
 const TOTALS: &str = "Totals";
@@ -27,7 +27,7 @@ const UNIT_OF: &str = "Unit of ";
 /// What the `desc:` lines say.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
-    /// Every count of calls only fills its place.
+    /// The input had no counts of calls, so each was written as 1.
     pub unknown_calls: bool,
     /// Names end in Valgrind's recursion levels and callers.
     pub contexts: bool,

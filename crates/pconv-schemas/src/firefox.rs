@@ -1,4 +1,4 @@
-//! What tells pconv's own files in the Firefox Profiler's format, which have no notes.
+//! The values by which pconv knows its own files in the Firefox Profiler's format.
 
 /// The names and colours of the categories. A frame's category is its function's origin, and the
 /// profiler wants one that is grey.

@@ -118,6 +118,15 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Reads Hermes's `name(file:line:column)`, which has the executing line.
+    pub fn of_hermes(text: &'a str) -> Option<Self> {
+        let (name, place) = text.strip_suffix(')')?.split_once('(')?;
+        let (place, _column) = numbered(place, ":")?;
+        let (file, line) = numbered(place, ":")?;
+        let name = if name.trim().is_empty() { ANONYMOUS } else { name.trim_end() };
+        Some(Self::executing(name, file, line))
+    }
+
     /// `file` may be empty, and `line` 0, where the writer did not know them.
     fn executing(name: &'a str, file: &'a str, line: u32) -> Self {
         let file = Some(file).filter(|file| !file.is_empty());
@@ -162,8 +171,13 @@ fn in_parentheses(frame: &str) -> Option<(&str, &str)> {
     // A path may hold parentheses of its own, as `Program Files (x86)` does.
     let mut depth = 0_usize;
     let open = inner.bytes().rposition(|byte| {
-        depth += usize::from(byte == b')');
-        byte == b'(' && depth.checked_sub(1).map(|less| depth = less).is_none()
+        match byte {
+            b'(' if depth == 0 => return true,
+            b'(' => depth -= 1,
+            b')' => depth += 1,
+            _ => {}
+        }
+        false
     })?;
     let before = if open == 0 { "" } else { inner[..open].strip_suffix(' ')? };
     Some((before, &inner[open + 1..]))

@@ -13,8 +13,11 @@
 //! | [`speedscope`] | The name of the exporter |
 //! | [`trace`] | The category and the arguments of a span |
 //!
-//! The Firefox Profiler's format has no notes, and [`firefox`] has what tells pconv's files all the
-//! same. Users keep these files, so a note may be added, but one that a release has written must always be read.
+//! The Firefox Profiler's format has no place for notes, so pconv knows its own files there by the
+//! values in [`firefox`].
+//!
+//! Users keep these files. A new note may be added, but one that a release has written must always
+//! be read.
 //!
 //! [`frame`] takes apart the text of a frame, such as `main (app.py:3)`. [`namesakes`] tells
 //! functions of one name apart for viewers that would add them up, and [`unit`](mod@unit) writes a

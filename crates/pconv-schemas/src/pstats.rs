@@ -29,7 +29,7 @@ const UNKNOWN_SELF: u32 = 8;
 pub struct Marks {
     /// The cumulative cost is no estimate.
     pub exact: bool,
-    /// The number of calls is known, and does not just fill its place.
+    /// The number of calls is known. If not, the table has a made-up one.
     pub has_calls: bool,
     /// Likewise the number of primitive calls.
     pub has_primitive_calls: bool,
@@ -69,7 +69,7 @@ pub type LineCosts = Vec<(Option<u32>, Cost)>;
 pub struct Note {
     /// What the table's "seconds" are. A time is always in seconds, so it is not written.
     pub event: Event,
-    /// False if the 0 in every key only fills the place of a line.
+    /// False if the input had no lines of definition, so that every key has the line 0.
     pub has_definition_lines: bool,
     /// One for each function and each of its callers, in the table's order.
     pub marks: VecDeque<Marks>,

@@ -126,7 +126,8 @@ impl<'a> Chunk<'a> {
     /// skip all of it.
     pub(super) fn parse(
         header: ChunkHeader,
-        (body, offset): (&'a [u8], u64),
+        body: &'a [u8],
+        offset: u64,
         context: &mut Context,
     ) -> Result<Option<Self>> {
         let records = Records { rest: body, offset };

@@ -22,7 +22,8 @@ impl FirstWeights {
         self.started.insert(thread);
     }
 
-    /// Takes a sample with its weight, and gives back one that is surely not its thread's first.
+    /// Holds back the earliest sample of each thread. Gives the sample that can be counted now: this
+    /// one, or the one that was held back before, if this one is earlier.
     pub(super) fn exchange(&mut self, sample: Sample, weight: Cost) -> Option<(Sample, Cost)> {
         let Some(thread) = sample.thread else { return Some((sample, weight)) };
         match self.earliest.get(&thread) {

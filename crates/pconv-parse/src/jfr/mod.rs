@@ -41,7 +41,7 @@ pub(crate) fn parse(source: Source<'_>, context: &mut Context) -> Result<Profile
             }
         };
         offset += HEADER_BYTES as u64;
-        if let Some(chunk) = Chunk::parse(header, (&body, offset), context)? {
+        if let Some(chunk) = Chunk::parse(header, &body, offset, context)? {
             samples.add_chunk(&chunk, context)?;
         }
         offset += body.len() as u64;

@@ -45,7 +45,8 @@ impl ThreadTime {
         }
     }
 
-    /// The nanoseconds in the measures that leave each other out.
+    /// The nanoseconds in each of the measures that do not overlap, such as running and waiting for
+    /// a lock.
     pub(super) fn into_disjoint(self) -> Vec<(Measure, u64)> {
         let sampled: &[Measure] = match self.sum(Measure::CpuTime) {
             0 => &[Measure::Execution, Measure::InNativeCode],

@@ -2,7 +2,8 @@
 //!
 //! A map has no checksum of its script, and the script may have been built again since the profile
 //! was recorded. But V8 states each function's name and position, and the map and the script must
-//! agree with that. No single function decides, since V8 infers some names from afar.
+//! agree with that. No single function decides, since V8 takes some names from code that is far
+//! from the function.
 
 use super::map::{Map, in_script};
 use super::names;
@@ -35,8 +36,9 @@ pub(super) fn fits(
             Some(false) => disagreeing += 1,
             None => {}
         }
-        // An edit moves only the code after it. That is often the program's few functions, behind
-        // many of its libraries' that still agree.
+        // An edit moves only the code after it. A bundle often ends with the program's few own
+        // functions, and the many of its libraries would outvote them. So the votes are counted
+        // from the end, and a clear majority against the map at any point decides.
         if disagreeing >= 3 && disagreeing > agreeing {
             return false;
         }

@@ -130,8 +130,8 @@ impl<'a> Map<'a> {
 
     /// The original line of the place at which a function was running.
     ///
-    /// Only traces have its column. Without that, there is an answer only if all the code that the function can have on
-    /// that line comes from one original line, or from one statement.
+    /// Only traces give the column of that place. Without it, there is an answer only if all the
+    /// code that the function can have on that line comes from one original line or statement.
     pub(super) fn executing_line(
         &self,
         start: Start<'_>,

@@ -12,7 +12,7 @@ pub(super) fn of_source(base: &str, root: Option<&str>, source: &str) -> String 
     };
     // A package's map may name the files on its author's machine, which are not the user's own.
     if installed_path(base).is_some() && installed_path(&path).is_none() {
-        return folded(&format!("{}{}", folder(base), path.replace("../", "")));
+        return without_dots(&format!("{}{}", folder(base), path.replace("../", "")));
     }
     path
 }
@@ -24,14 +24,14 @@ pub(super) fn resolve(base: &str, url: &str) -> String {
         // Bundlers write `webpack://package/./src/cart.ts?1f3a` for a path in the project.
         Some((_, rest)) => {
             let path = rest.split_once('/').map_or(rest, |(_, path)| path);
-            folded(path.split('?').next().unwrap_or(path))
+            without_dots(path.split('?').next().unwrap_or(path))
         }
         None => {
             let path = percent_decode_str(url).decode_utf8_lossy();
             if is_absolute(&path) {
-                folded(&path)
+                without_dots(&path)
             } else {
-                folded(&format!("{}{path}", folder(base)))
+                without_dots(&format!("{}{path}", folder(base)))
             }
         }
     }
@@ -43,7 +43,7 @@ fn folder(path: &str) -> &str {
 }
 
 /// A path or URL without `.` and, as far as it has folders to leave, without `..`.
-fn folded(path: &str) -> String {
+fn without_dots(path: &str) -> String {
     // The host of a URL is no folder.
     let host = path.find("://").map_or(0, |scheme| scheme + "://".len());
     let root_end = match host {

@@ -85,7 +85,8 @@ pub(super) struct Decoder {
     /// For each record that has `args`, its index and their place in `argument_text`.
     pub(super) arguments: Vec<(usize, Range<usize>)>,
     pub(super) argument_text: Vec<u8>,
-    /// Where the events with a thread's name or with samples are. They are rare, so merging reads them.
+    /// The places of the events that name a thread or hold samples. They are rare, so they are read
+    /// later, on the thread that merges.
     pub(super) others: Vec<Range<usize>>,
     pub(super) unread: Unread,
     /// Where decoding stopped.

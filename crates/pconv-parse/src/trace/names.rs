@@ -231,7 +231,7 @@ pub(super) fn intern_stack_frame(
     options: Options,
 ) -> LocationId {
     let text = unescaped(name);
-    let mut frame = match hermes_frame(&text) {
+    let mut frame = match Frame::of_hermes(&text) {
         Some(frame) => Frame {
             defined_on: line_in(fields, "funcLine"),
             column: line_in(fields, "funcColumn"),
@@ -256,17 +256,6 @@ fn plain_frame(text: &str) -> Frame<'_> {
         frame if frame.file.is_some() || frame.object.is_some() => frame,
         _ => Frame::named(text),
     }
-}
-
-/// Reads `name(file:line:column)`, which has the executing line.
-fn hermes_frame(text: &str) -> Option<Frame<'_>> {
-    let (name, place) = text.strip_suffix(')')?.split_once('(')?;
-    let (place, column) = place.rsplit_once(':')?;
-    let (file, line) = place.rsplit_once(':')?;
-    column.parse::<u32>().ok()?;
-    let name = if name.trim().is_empty() { ANONYMOUS } else { name.trim_end() };
-    let file = Some(file).filter(|file| !file.is_empty());
-    Some(Frame { file, line: Some(line.parse().ok()?), ..Frame::named(name) })
 }
 
 fn line_in(object: &[u8], key: &str) -> Option<u32> {

@@ -11,10 +11,11 @@ use super::spans::{Sorted, Span};
 use crate::error::excerpt;
 use crate::{Options, Result};
 
-/// Writers round a span's start and duration apart, so spans may overlap by this many nanoseconds.
+/// Writers round a span's start and its duration separately, so spans may overlap by this many nanoseconds.
 const ROUNDING: i64 = 1000;
 
-/// The most spans that stay open under one that starts inside them and ends after them.
+/// A span that starts inside others and ends after them becomes their caller, so they are opened
+/// again under it. Doing that for at most this many keeps the work linear. Any others end there.
 const MAX_OUTLASTED: usize = 32;
 
 #[derive(Clone, Copy)]

@@ -38,6 +38,7 @@ pub(super) struct Track {
     id: String,
     name: Option<String>,
     pub(super) spans: Spans,
+    /// The start and the name of clang's `#include`, between its two events.
     include: Option<(i64, u32)>,
 }
 

@@ -45,7 +45,8 @@ pub(super) struct Spans {
 /// Spans in the order of their starts, callers first.
 pub(super) struct Sorted {
     pub(super) spans: Vec<Span>,
-    /// The order of the begins and ends gave the nesting, which times cannot do for spans of no length.
+    /// The nesting was taken from the order of the begins and ends. That is better than taking it
+    /// from the times, which cannot place a span of no length.
     pub(super) has_depths: bool,
 }
 
@@ -163,7 +164,8 @@ fn pair(
     is_well_nested
 }
 
-/// Whether the writer never names an end after its begin, and no end is left over.
+/// Whether the names of ends mean nothing in this thread: none has the name of any begin, and there
+/// are enough begins for them all.
 fn ends_have_other_names(marks: &[Mark], names: &Names) -> bool {
     let spellings = |is_end| {
         marks.iter().filter(move |mark| mark.is_end == is_end).map(|mark| names.spelling(mark.name))

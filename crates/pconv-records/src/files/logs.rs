@@ -34,7 +34,7 @@ pub fn find_logs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         logs.append(&mut found);
     }
-    // The order decides between clock readings and between rows of the same time.
+    // The result must not depend on the order of the arguments, which would break ties in time.
     logs.sort();
     let mut seen = HashSet::new();
     logs.retain(|log| seen.insert(fs::canonicalize(log).unwrap_or_else(|_| log.clone())));
@@ -59,13 +59,14 @@ pub fn read_session(logs: &[PathBuf], reader: Reader<'_>) -> Result<Session> {
     reader.step(logs, |context| session.finish(context))
 }
 
-/// Sessions number their tasks alike, so those of a second one would pass for retries.
+/// Fails if two logs of the Ensemble Toolkit have one name. Every session numbers its tasks from 0,
+/// so those of a second session would be taken for retries.
 pub(super) fn refuse_several_sessions(logs: &[PathBuf]) -> Result<()> {
     let mut by_name = HashMap::new();
     for log in logs {
         let name = log.file_name().unwrap_or_default().to_string_lossy();
-        if let Some(other) =
-            name.starts_with("radical.entk.").then(|| by_name.insert(name, log)).flatten()
+        if name.starts_with("radical.entk.")
+            && let Some(other) = by_name.insert(name, log)
         {
             bail!(
                 "{} and {} are from two sessions; name one session's folder",

@@ -16,8 +16,8 @@ pub fn newest_of_several(folder: &Path, host: &dyn Host) -> Option<PathBuf> {
     newest_usage_record(folder, host).or_else(|| newest_session(folder))
 }
 
-/// The start counts and not the last change, so that two monitors at once do not take turns. A record
-/// that has no row yet comes last.
+/// The record that started last. Going by the last change would switch back and forth between two
+/// monitors that run at once. A record that has no row yet counts as the oldest.
 fn newest_usage_record(folder: &Path, host: &dyn Host) -> Option<PathBuf> {
     let ids = records_in(folder).ok().filter(|ids| ids.len() > 1)?;
     let start = |times: &PathBuf| -> Option<u64> {

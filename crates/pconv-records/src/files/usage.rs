@@ -14,7 +14,7 @@ use crate::usage::{
 };
 
 const DEVICE_LOGS: [&str; 2] = ["o2sim.log", "o2digi.log"];
-/// Of records in a message.
+/// The most records that a message names.
 const MOST_LISTED: usize = 5;
 
 /// Where the files of one record are.
@@ -64,7 +64,8 @@ impl UsageFiles {
     pub fn among(folders: &[&Path], id: &str, logs: &[PathBuf]) -> Result<Self> {
         let find = |name: &str| find_in(folders, name);
         let files = Files::named(id).try_map(|name| {
-            find(&name).ok_or_else(|| anyhow!("{name} is missing; a record needs its mem, cpu, pid and time files in one folder"))
+            let advice = "a record needs its mem, cpu, pid and time files in one folder";
+            find(&name).ok_or_else(|| anyhow!("{name} is missing; {advice}"))
         })?;
         let logs = if logs.is_empty() {
             DEVICE_LOGS.into_iter().filter_map(find).collect()
@@ -127,6 +128,7 @@ fn id_of(path: &Path, host: &dyn Host) -> Result<String> {
     }
     Kind::Usage.refuse_other(&host.open(path)?)?;
     let id = path.file_name().and_then(|name| record_id(name.to_str()?));
-    let advice = "a record's files are found by their names, such as mem_evolution_PID.txt, and this is none of them";
+    let advice = "a record's files are found by their names, such as mem_evolution_PID.txt, and \
+                  this is none of them";
     id.map(str::to_owned).context(advice)
 }

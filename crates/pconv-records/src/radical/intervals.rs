@@ -56,7 +56,8 @@ pub fn concurrency(intervals: impl IntoIterator<Item = Interval>) -> Vec<(f64, u
     points
 }
 
-/// Reads [`concurrency`] just before every `step` seconds, up to the first point past its end.
+/// The points of [`concurrency`] at even steps, up to the first step past their end. Each has the
+/// count that held just before its time.
 pub fn sampled(points: &[(f64, usize)], step: f64) -> impl Iterator<Item = (f64, usize)> {
     let ends = points.first().zip(points.last()).map(|(first, last)| (first.0, last.0));
     ends.into_iter().flat_map(move |(first, last)| {

@@ -1,7 +1,6 @@
 //! The rows of all files, on one clock and grouped by entity.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use pconv_model::{StringId, SymbolTable};
 
@@ -136,7 +135,7 @@ impl<'a> Entity<'a> {
 
     pub(super) fn rows(self) -> &'a [Row] {
         let starts = &self.session.starts;
-        &self.session.rows[Range { start: starts[self.index], end: starts[self.index + 1] }]
+        &self.session.rows[starts[self.index]..starts[self.index + 1]]
     }
 }
 

@@ -31,7 +31,7 @@ impl<'a> Entity<'a> {
         self.changes().last().filter(|&(_, state)| state == FAILED).map(|(time, _)| time)
     }
 
-    /// One, and one more for each time that it left a final state for another kind.
+    /// How often it was tried. Each change from a final state to one that is not final is a retry.
     pub fn attempts(self) -> usize {
         let are_final = self.changes().map(|(_, state)| FINAL_STATES.contains(&state));
         1 + are_final.clone().zip(are_final.skip(1)).filter(|&(was, is)| was && !is).count()

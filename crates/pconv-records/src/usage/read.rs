@@ -9,6 +9,8 @@ use crate::text::lines::{BadRow, Line, Lines, no_header, opening_lines};
 use crate::usage::file_names::{EXIT_STATUS, NAMES_HEADER};
 use crate::usage::{DeviceLog, Ending, Files, Process, Record, Sample};
 
+const NO_SAMPLES: &str = "no samples: the monitor wrote no whole row; monitor a longer run";
+
 /// Any file of a record. The time file has no header, only moments in epoch milliseconds.
 pub(crate) fn sniff(source: &Source<'_>) -> bool {
     let is_header = |line: &str| {
@@ -69,8 +71,8 @@ fn values(row: &str) -> Result<Vec<f64>, BadRow> {
     row.split_whitespace().map(value).collect()
 }
 
-/// Whether a row with no line break lacks more than that. Each value is followed by a space, except
-/// in the time file, whose rows are all as long.
+/// Whether a last row that has no line break was also cut inside a value. A whole row ends in a
+/// space, except in the time file, where it is as long as the row before.
 fn is_cut(row: &str, previous: &str) -> bool {
     let is_time = previous.len() >= 10 && previous.bytes().all(|byte| byte.is_ascii_digit());
     if is_time {
@@ -84,10 +86,10 @@ fn is_cut(row: &str, previous: &str) -> bool {
 pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Record> {
     let Files { memory, cpu, pids, times } = files;
     let lengths = [memory, cpu, pids, times].map(|column| column.rows.len());
-    let (rows, most) =
-        (lengths.into_iter().fold(usize::MAX, usize::min), lengths.into_iter().fold(0, usize::max));
+    let rows = lengths.into_iter().min().unwrap_or(0);
+    let most = lengths.into_iter().max().unwrap_or(0);
     if rows == 0 {
-        return Err(Error::new("no samples: the monitor wrote no whole row; monitor a longer run"));
+        return Err(Error::new(NO_SAMPLES));
     }
     let [in_memory, in_cpu, in_pids, in_times] = lengths;
     let unlike = format!(
@@ -129,7 +131,7 @@ pub fn join_columns(files: &Files<Column>, context: &mut Context) -> Result<Reco
         }
     }
     if record.times.is_empty() {
-        return Err(Error::new("no samples: the monitor wrote no whole row; monitor a longer run"));
+        return Err(Error::new(NO_SAMPLES));
     }
     Ok(record)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ending::Ending;
 
-/// The monitor's, in seconds.
+/// The monitor's usual time between two rows, in seconds.
 const DEFAULT_INTERVAL: f64 = 0.1;
 
 /// What one process used at one moment.
@@ -73,7 +73,8 @@ pub struct Record {
     pub processes: Vec<Process>,
     /// How the command ended.
     pub ending: Ending,
-    /// The time between rows where it was not stretched, in the records of pconv's monitor only.
+    /// The time between rows while the monitor did not have to slow down. Only the records of
+    /// pconv's own monitor have one.
     pub(super) base_interval: Option<f64>,
 }
 
@@ -149,9 +150,14 @@ impl Record {
         sum / rows.max(1.0)
     }
 
+    /// The seconds from each row to the next.
+    fn gaps(&self) -> Vec<f64> {
+        self.times.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
     /// The rows of pconv's monitor that came over three of its intervals after the one before.
     pub fn late_rows(&self) -> Vec<usize> {
-        let gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let gaps = self.gaps();
         // The command's end cuts the last gap short.
         let shortest = gaps.iter().rev().skip(1).copied().reduce(f64::min);
         let Some(shortest) = shortest.filter(|_| self.base_interval.is_some()) else {
@@ -176,8 +182,8 @@ impl Record {
     }
 
     /// Notes that pconv's monitor wrote the record.
-    pub fn mark_as_from_pconv(&mut self) {
-        let mut gaps: Vec<f64> = self.times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    pub(super) fn mark_as_from_pconv(&mut self) {
+        let mut gaps = self.gaps();
         // The command's end cuts the last gap short.
         gaps.pop();
         gaps.sort_unstable_by(f64::total_cmp);
@@ -195,8 +201,9 @@ impl Record {
         }
     }
 
-    /// By process and sample, the CPU seconds without those that other processes of the record
-    /// handed up when they ended. That takes the parents, which only pconv's own records have.
+    /// By process and sample, the CPU seconds that it used itself. Linux adds the time of a child
+    /// that has ended to its parent's, so that is taken off again if the record has the child.
+    /// `None` unless the record names the parents, as only pconv's own do.
     pub fn own_cpu(&self) -> Option<Vec<Vec<f64>>> {
         let (_, children) = self.processes.split_first()?;
         if children.iter().any(|child| child.parent.is_none()) {
@@ -219,8 +226,8 @@ impl Record {
         Some(own.collect())
     }
 
-    /// By process, the last row and the CPU seconds of each descendant that it was the nearest
-    /// ancestor to outlive.
+    /// By process, the last row and the CPU seconds of each descendant whose time was added to its
+    /// own. A process's time goes to its *heir*: the nearest ancestor that lives longer than it does.
     fn inherited_cpu(&self) -> Vec<Vec<(usize, f64)>> {
         let mut index_of = BTreeMap::new();
         let mut heirs: Vec<Option<usize>> = Vec::with_capacity(self.processes.len());

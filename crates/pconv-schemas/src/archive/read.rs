@@ -112,7 +112,7 @@ fn read_view(
     let of_functions = document.functions.iter().flat_map(|view| [&view.own, &view.total]);
     let mut numbers = of_functions.chain(document.calls.iter().map(|call| &call.total));
     if event.unit == Unit::SECONDS || numbers.any(Number::is_f64) {
-        // As many decimals as leave room to merge a thousand such files.
+        // Costs get 15 digits in all, so a thousand such files can be merged without an overflow.
         let digits = document.total.as_f64().unwrap_or(0.0).abs().log10().max(0.0) as u8;
         event.decimals = 14_u8.saturating_sub(digits).min(Event::MAX_DECIMALS);
     }
@@ -158,12 +158,9 @@ fn read_whole(
     mut sink: SampleSink,
 ) -> Result<Profile> {
     for StoredEvent { name, description, unit, decimals, base, estimated_totals } in &whole.events {
-        let description = description.clone();
-        let decimals = *decimals;
         header.events.push(Event {
-            idle: 0,
-            description,
-            decimals,
+            description: description.clone(),
+            decimals: *decimals,
             base: *base,
             has_estimated_totals: *estimated_totals,
             ..Event::new(name, Unit::named(unit))
@@ -333,7 +330,7 @@ fn at<T: Copy>(column: &[T], row: usize) -> Result<T> {
 }
 
 fn sparse<T: Copy>(column: &Sparse<T>, row: usize) -> Result<Option<T>> {
-    if column.is_empty() { Ok(None) } else { at(column, row) }
+    cell(column, row).ok_or(Error::Damaged("a row number"))
 }
 
 fn string(strings: &[StringId], column: &Sparse<usize>, row: usize) -> Result<Option<StringId>> {

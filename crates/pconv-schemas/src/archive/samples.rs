@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pconv_model::{Label, Row, SampleSink, Samples, StackId, Thread, When};
 
-use super::schema::{Sparse, StoredLabel, StoredSamples, StoredThread};
+use super::schema::{StoredLabel, StoredSamples, StoredThread, cell};
 
 impl<'a> StoredSamples<'a> {
     /// `None` if no rows were kept.
@@ -99,9 +99,4 @@ impl<'a> StoredSamples<'a> {
         }
         Some(())
     }
-}
-
-/// A cell of a column that may be left out. `None` if the column is too short.
-fn cell<T: Copy>(column: &Sparse<T>, row: usize) -> Option<Option<T>> {
-    if column.is_empty() { Some(None) } else { column.get(row).copied() }
 }

@@ -93,6 +93,11 @@ pub(crate) type Costs<'a> = Vec<Cow<'a, [Cost]>>;
 /// A column that is left out where every row is `null`.
 pub(crate) type Sparse<T> = Vec<Option<T>>;
 
+/// A cell of such a column. The outer `None` says that the column is too short.
+pub(crate) fn cell<T: Copy>(column: &Sparse<T>, row: usize) -> Option<Option<T>> {
+    if column.is_empty() { Some(None) } else { column.get(row).copied() }
+}
+
 fn is_all_null<T>(column: &Sparse<T>) -> bool {
     column.iter().all(Option::is_none)
 }
@@ -104,7 +109,7 @@ pub(crate) struct Whole<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) evidence: StoredEvidence,
     pub(crate) events: Vec<StoredEvent>,
-    /// The event of the view.
+    /// The event that the lists of functions and calls show.
     pub(crate) default_event: usize,
     pub(crate) strings: Vec<Cow<'a, str>>,
     pub(crate) locations: Locations,
@@ -164,7 +169,7 @@ pub(crate) struct StoredEdges<'a> {
     pub(crate) stacks: Option<StoredStacks<'a>>,
 }
 
-/// Rows are in the order of the view's functions.
+/// Rows are in the order of [`Document::functions`].
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredFunctions<'a> {
     #[serde(default, skip_serializing_if = "is_all_null")]
@@ -198,7 +203,7 @@ pub(crate) struct StoredSites<'a> {
     pub(crate) estimates: Vec<usize>,
 }
 
-/// A table with a row for each sample, or for all those that have no time and are otherwise alike.
+/// A table with a row for each sample. Samples that have no time, and are otherwise alike, share one.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredSamples<'a> {
     /// Times are nanoseconds since the first sample.

@@ -303,7 +303,8 @@ impl<'a> Loader<'a> {
         if let Ok(event) = profile.find_event(self.options.event.as_deref()) {
             context.warn_of_few_samples(&profile, event);
         }
-        // An input in which nothing was selected is kept, to say what it has instead.
+        // An input in which the selection matched nothing is kept, so that the error can list the
+        // threads and labels that it does have.
         let has_unselected = !self.selection.is_all() && profile.samples().is_some();
         if profile.is_empty() && !has_unselected {
             Ok(None)

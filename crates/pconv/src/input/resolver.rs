@@ -16,8 +16,8 @@ use super::source_paths::local_path;
 use crate::session::Session;
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
-/// Distributions strip all that they put here, and few users install the debug files. So only the
-/// debug file of a binary elsewhere is missed.
+/// Distributions strip every binary in these folders, and few users install the debug files. So a
+/// missing debug file is reported only for a binary that is elsewhere.
 const SYSTEM_FOLDERS: [&str; 5] = ["/usr/", "/lib", "/bin/", "/sbin/", "/nix/store/"];
 
 #[derive(Debug)]
@@ -235,7 +235,8 @@ impl Resolver for FileResolver {
         let running = is_running.then(|| PathBuf::from("/proc/kallsyms"));
         let cached = self.cached(kernel.build_id).map(|folder| folder.join("kallsyms"));
         // The kernel takes some 70 ms to list its symbols, which is longer than all the rest for most
-        // recordings. But the copy is from the first recording ever, and modules move.
+        // recordings. So perf's cached copy is tried first, except for modules: the copy may be
+        // from an earlier boot, and modules are loaded at other addresses each time.
         let listings = if for_modules { [running, cached] } else { [cached, running] };
         for text in listings.iter().flatten().filter_map(|path| self.read(path)) {
             let symbols = SymbolMap::of_kallsyms(&text);

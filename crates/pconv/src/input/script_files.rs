@@ -13,11 +13,8 @@ use pconv_parse::{MAX_SCRIPT_BYTES, ScriptFiles, ScriptPath};
 use serde::Deserialize;
 
 use super::source_files::read_text;
-use super::source_paths::local_path;
+use super::source_paths::{DEEPEST, local_path};
 use crate::session::Session;
-
-/// How many of a script's last path parts are tried under a folder.
-const DEEPEST: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct LocalScripts {

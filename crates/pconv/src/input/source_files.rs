@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::bail;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use pconv_model::Symbols;
 use pconv_report::SourceFile;
@@ -45,16 +45,15 @@ pub(crate) struct SourceFiles {
 impl SourceFiles {
     /// Looks under the roots, and then at the recorded path itself.
     pub(crate) fn anywhere(roots: &[PathBuf]) -> anyhow::Result<Self> {
-        let resolve =
-            |root: &PathBuf| {
-                let real = root.canonicalize().ok().filter(|real| real.is_dir()).with_context(|| {
+        let mut resolved = Vec::new();
+        for root in roots {
+            let Some(real) = root.canonicalize().ok().filter(|real| real.is_dir()) else {
                 let root = root.display();
-                format!("--source-root {root}: not a folder; name the one that holds the sources")
-            })?;
-                Ok((root.clone(), real))
+                bail!("--source-root {root}: not a folder; name the one that holds the sources");
             };
-        let roots = roots.iter().map(resolve).collect::<anyhow::Result<_>>()?;
-        Ok(Self { roots, confined: false, located: HashMap::new() })
+            resolved.push((root.clone(), real));
+        }
+        Ok(Self { roots: resolved, confined: false, located: HashMap::new() })
     }
 
     /// Looks under the roots only, and follows no link out of them.
@@ -77,8 +76,8 @@ impl SourceFiles {
         Ok(SourceFile { path: path.display().to_string(), lines })
     }
 
-    /// Finds the files of a profile under the roots. They are weighed together, so this comes before
-    /// any is read.
+    /// Finds the files of a profile under the roots. Where one file is found bears on the
+    /// others, so this must be called before any is read.
     pub(crate) fn of(mut self, symbols: &Symbols) -> Self {
         let is_jvm_source = |file| jvm_sources::is_source(symbols.text(file));
         let own = symbols.function_ids().filter_map(|function| symbols.function(function).file);

@@ -1,7 +1,11 @@
 //! Which file under a source root each of a profile's paths stands for.
 //!
 //! The profile was often made elsewhere, so only the end of a path is looked for. Many files share
-//! such an end (`utils.py`), and no source is better than the wrong one.
+//! such an end (`utils.py`), and it is better to show no source than the wrong one.
+//!
+//! If `/app/net/util.c` is found as `ROOT/net/util.c`, that is a vote that the root is a copy of
+//! `/app`. A guess is trusted only if the other files of the profile do not speak against it. So
+//! `/vendor/utils.py` is not taken for `ROOT/utils.py` when most files say that the root is `/app`.
 
 use std::collections::HashMap;
 use std::fs;
@@ -11,8 +15,8 @@ use pconv_model::{
     has_drive, installed_path, is_absolute, is_windows_path, without_long_path_prefix,
 };
 
-/// How many of a recorded path's last parts are tried under a root.
-const DEEPEST: usize = 64;
+/// How many of a recorded path's last parts are tried under a folder.
+pub(super) const DEEPEST: usize = 64;
 
 /// A file whose path under its root is the end of a recorded path.
 struct Match<'p> {
@@ -23,7 +27,7 @@ struct Match<'p> {
     length: usize,
 }
 
-/// The recorded folder that a match takes a root for.
+/// The folder on the recording's machine of which a root is a copy, if a match is right.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Folder {
     root: usize,
@@ -51,6 +55,7 @@ pub(super) fn locate<'p>(
     }
 
     let mut votes: HashMap<&Folder, usize> = HashMap::new();
+    // By file under a root, the recorded paths that would all be that file.
     let mut rivals: HashMap<(&Path, bool), Vec<&Match<'_>>> = HashMap::new();
     for guess in &guesses {
         *votes.entry(&guess.folder).or_default() += 1;
@@ -133,7 +138,7 @@ pub(super) fn local_path(recorded: &str) -> Option<&Path> {
     (!(cfg!(windows) && (is_remote || is_device))).then_some(Path::new(recorded))
 }
 
-/// Whether as many files take the root for a folder above this one.
+/// Whether a folder above this one has at least as many votes. The root cannot be a copy of both.
 fn is_inside_another(folder: &Folder, votes: &HashMap<&Folder, usize>) -> bool {
     let mut above = folder.clone();
     while above.parts.pop().is_some_and(|part| part != "..") {

@@ -1,4 +1,4 @@
-//! Says once what several inputs have to say alike.
+//! Joins the warnings that several inputs have in common.
 
 use std::collections::HashMap;
 

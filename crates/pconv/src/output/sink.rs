@@ -103,7 +103,8 @@ impl Write for Sink {
 }
 
 fn open_file(path: &Path, session: &Session) -> io::Result<Stream> {
-    // Opened anew, the caller's file would have two offsets, and its next write would go over ours.
+    // If the shell redirected the stream to a file, opening that again would give it a second
+    // offset, and the shell's next write would overwrite ours.
     match path.to_str() {
         Some("/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
             return Ok(Stream::Stdout(io::stdout()));

@@ -80,7 +80,7 @@ impl Summary {
         }
     }
 
-    /// Whether both are snapshots of one run. Two builds never take the same microseconds.
+    /// Whether both are snapshots of one run. Building the graph never takes exactly as long twice.
     pub(super) fn is_same_run(&self, other: &Self) -> bool {
         self.build_time.is_some_and(|time| time > 0.0) && self.build_time == other.build_time
     }

@@ -12,7 +12,7 @@ use crate::text::lines::{BadRow, Lines};
 
 /// How many significant digits csp writes, less any zeros at the end.
 const DIGITS: usize = 6;
-/// Rows enough to tell whether a file has that many.
+/// How many rows are looked at to tell whether a file's times have all those digits.
 const SAMPLED_ROWS: usize = 50;
 
 /// What the header says about the rows.
@@ -98,7 +98,7 @@ pub(super) struct Times {
     names: SymbolTable,
     by_name: Vec<Vec<f64>>,
     rows: usize,
-    /// Some time has all of csp's digits, so the file is not rounded or typed.
+    /// Some time has all of csp's digits, so the file was not rounded or written by hand.
     has_full_digits: bool,
 }
 
@@ -114,7 +114,7 @@ impl Times {
         let Some(last_row) = lines.fold(context, read_row, |part| self.join(part))? else {
             return Ok(());
         };
-        // Cut anywhere, `2.71e-07` is still a number, and ten million times too large.
+        // If `2.71e-07` is cut to `2.71`, it is still a number, but ten million times too large.
         let may_be_cut = |_: &str, time: &str| Ok(self.has_full_digits && !has_full_digits(time));
         let may_be_cut = layout.with_cells(&last_row.text, may_be_cut).unwrap_or(false);
         if may_be_cut || self.read_row(&last_row.text, layout).is_err() {

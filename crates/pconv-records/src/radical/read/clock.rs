@@ -56,9 +56,10 @@ pub(super) fn align(files: &[FileClock], warnings: &mut Vec<String>) -> Alignmen
 
     let clock_rows = files.iter().flat_map(|file| &file.readings).map(|reading| reading.time);
     let first_clock_row = clock_rows.min();
-    let adrift = |index: &usize| offsets[*index].is_none() && files[*index].earliest.is_some();
-    let adrift: Vec<usize> = (0..files.len()).filter(adrift).collect();
-    if let (Some(_), [first, others @ ..]) = (first_clock_row, &adrift[..]) {
+    let is_unaligned =
+        |index: &usize| offsets[*index].is_none() && files[*index].earliest.is_some();
+    let unaligned: Vec<usize> = (0..files.len()).filter(is_unaligned).collect();
+    if let (Some(_), [first, others @ ..]) = (first_clock_row, &unaligned[..]) {
         let more =
             if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         warnings.push(format!(

@@ -15,7 +15,7 @@ use crate::text::lines::{Lines, no_header, opening_lines};
 
 /// Old profilers wrote this time where they had none, meaning that of the row before.
 const NO_TIME: Nanos = SECOND;
-/// A time past this is counted from the epoch.
+/// A larger time counts from 1970, and a smaller one from the start of the run.
 const LONGEST_RUN: Nanos = 1_000_000 * SECOND;
 
 pub(crate) fn sniff(source: &Source<'_>) -> bool {

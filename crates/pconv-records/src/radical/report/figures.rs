@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::radical::{Entity, Interval, Session, total_length};
 
-/// Of uids or kinds in a sentence.
+/// The most uids or kinds in a sentence.
 const MOST_EXAMPLES: usize = 8;
-/// Of uids or events in the lists at the end of a report.
+/// The most uids or events in the lists at the end of a report.
 pub(super) const MOST_IN_SENTENCE: usize = 100;
 
 /// A uid of each kind, for a message about one that the session lacks.
@@ -53,7 +53,7 @@ pub(super) fn seconds_cell(time: f64) -> Cell {
     Cell::number(seconds(time), rounded(time))
 }
 
-/// An entity's interval. One that is open has no end in the logs, and is taken to theirs.
+/// An entity's interval. An open one has no end in the logs, and is taken to last until they end.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch<'a> {
     pub(super) entity: Entity<'a>,
@@ -91,14 +91,16 @@ pub(super) fn timeline(
     ranges: &[Interval],
     concurrency: &[(f64, usize)],
 ) -> Value {
+    let range = |range: &Interval| [range.start, range.end].map(rounded);
+    let point = |&(time, count): &(f64, usize)| json!([rounded(time), count]);
     json!({
         "schema": SCHEMA,
         "origin": session.origin(),
         "running": session.may_be_running(),
         "ttc": rounded(session.span().length()),
         "duration": rounded(total_length(ranges)),
-        "ranges": Value::from_iter(ranges.iter().map(|range| [range.start, range.end].map(rounded))),
-        "concurrency": Value::from_iter(concurrency.iter().map(|&(time, count)| json!([rounded(time), count]))),
+        "ranges": Value::from_iter(ranges.iter().map(range)),
+        "concurrency": Value::from_iter(concurrency.iter().map(point)),
     })
 }
 

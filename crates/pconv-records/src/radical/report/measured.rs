@@ -91,8 +91,18 @@ impl Reportable for Measured<'_> {
 
     fn write_json(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
         let limit = request.rows_for_programs();
-        let interval = |(entity, it): &(Entity, Interval)| json!({ "uid": entity.uid(), "start": rounded(it.start), "end": rounded(it.end), "duration": rounded(it.length()) });
-        let unfinished = |(entity, start): &(Entity, f64)| json!({ "uid": entity.uid(), "start": rounded(*start) });
+        let interval = |(entity, it): &(Entity, Interval)| {
+            json!({
+                "uid": entity.uid(),
+                "start": rounded(it.start),
+                "end": rounded(it.end),
+                "duration": rounded(it.length()),
+            })
+        };
+        let unfinished = |(entity, start): &(Entity, f64)| {
+            let start = rounded(*start);
+            json!({ "uid": entity.uid(), "start": start })
+        };
         let mut json = timeline(self.session, &self.found.ranges, &self.concurrency());
         json["start"] = json!(self.query.start);
         json["end"] = json!(self.query.end);

@@ -6,7 +6,7 @@ use super::figures::count_by_kind;
 use crate::radical::states::{CANCELED, FAILED};
 use crate::radical::{Entity, Session};
 
-/// Of uids in one line.
+/// The most uids in one line.
 pub(super) const MOST_NAMED: usize = 5;
 
 /// The entities of a report that did not simply end in `DONE`.

@@ -80,17 +80,32 @@ impl<'a> Reportable for Overview<'a> {
     fn write_json(&self, request: Request, out: &mut dyn Write) -> io::Result<()> {
         let limit = request.rows_for_programs();
         let entity = |&(_, entity, life): &(usize, Entity, Interval)| {
-            let stay = |(state, it): (&str, Interval)| json!({ "state": state, "start": rounded(it.start), "end": rounded(it.end) });
+            let stay = |(state, it): (&str, Interval)| {
+                let [start, end] = [it.start, it.end].map(rounded);
+                json!({ "state": state, "start": start, "end": end })
+            };
             json!({
-                "uid": entity.uid(), "kind": entity.kind(), "parent": entity.parent().map(Entity::uid),
-                "start": rounded(life.start), "end": rounded(life.end), "duration": rounded(life.length()),
-                "state": entity.last_state(), "attempts": entity.attempts(),
+                "uid": entity.uid(),
+                "kind": entity.kind(),
+                "parent": entity.parent().map(Entity::uid),
+                "start": rounded(life.start),
+                "end": rounded(life.end),
+                "duration": rounded(life.length()),
+                "state": entity.last_state(),
+                "attempts": entity.attempts(),
                 "stays": Value::from_iter(entity.stays().map(stay)),
             })
         };
         let state = |StateTime { kind, state, stays, total, max, duration }| {
             let [total, max, duration] = [total, max, duration].map(rounded);
-            json!({ "kind": kind, "state": state, "stays": stays, "total": total, "max": max, "duration": duration })
+            json!({
+                "kind": kind,
+                "state": state,
+                "stays": stays,
+                "total": total,
+                "max": max,
+                "duration": duration,
+            })
         };
         let ranges = union(self.rows.iter().map(|row| row.2));
         let mut json =

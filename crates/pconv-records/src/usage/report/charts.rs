@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pconv_emit_svg::chart::{Axis, Chart, Layer, LineChart, Series, Size, palette};
 use pconv_style::Color;
 
-use super::figures::Usage;
+use super::figures::{Usage, share};
 use crate::usage::Process;
 
 /// With more processes than this, those of one colour share a band.
@@ -102,7 +102,6 @@ fn groups(usage: &Usage) -> Vec<Group> {
         let shared = process.name.clone().filter(|_| processes.len() > palette::DISTINCT);
         by_label.entry(shared.unwrap_or_else(|| label(process))).or_default().push(index);
     }
-    let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
     let weight = |&index: &usize| {
         let process = &processes[index];
         let presence = process.samples.len() as f64 / usage.record.times.len() as f64;

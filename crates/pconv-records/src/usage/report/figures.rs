@@ -14,7 +14,7 @@ pub struct Usage {
     peak_with_brief: f64,
     /// The row with the most memory.
     pub(super) peak_row: usize,
-    /// In MB and in CPU seconds.
+    /// The limits of the gate, in MB and in CPU seconds.
     max_memory: Option<f64>,
     max_cpu: Option<f64>,
 }
@@ -87,7 +87,15 @@ impl Usage {
         let processes = count(self.brief_processes, "process");
         let peak = self.peak_with_brief;
         (peak - self.summary.max_memory >= 0.01).then(|| {
-            format!("Left out: {processes} seen in only one sample. With --keep-brief, max mem is {peak:.2} MB.")
+            format!(
+                "Left out: {processes} seen in only one sample. With --keep-brief, max mem is \
+                 {peak:.2} MB."
+            )
         })
     }
+}
+
+/// A part as a fraction of a whole, which may be zero.
+pub(super) fn share(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
 }

@@ -8,7 +8,7 @@ use super::charts::label;
 use super::figures::Usage;
 use crate::usage::Process;
 
-/// Of programs in the sentence.
+/// The most programs that the sentence names.
 const MOST_NAMED: usize = 3;
 /// A program with less of the peak is counted among the others.
 const LEAST_SHARE: f64 = 0.02;

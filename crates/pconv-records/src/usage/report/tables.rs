@@ -5,11 +5,12 @@ use pconv_report::document::{Cell, Column, Report, Table};
 use pconv_report::json::SCHEMA;
 use serde_json::{Value, json};
 
-use super::figures::Usage;
+use super::figures::{Usage, share};
 use super::peak;
 use crate::usage::{Ending, Process, Record};
 
-/// A longer table begins with the largest processes, which would otherwise be lost among the small.
+/// A table of up to this many processes has them in the order of their starts. A longer one begins
+/// with the largest, which would otherwise be lost among the small.
 const MOST_IN_ORDER_OF_START: usize = 20;
 
 pub(super) fn report(
@@ -69,7 +70,6 @@ pub(super) fn report(
 /// The `limit` processes with the largest share of the memory or of the CPU time, the largest first.
 fn largest(usage: &Usage, limit: usize) -> Vec<usize> {
     let processes = &usage.record.processes;
-    let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
     let mut peaks = Vec::new();
     for (index, process) in processes.iter().enumerate() {
         let of_memory = share(process.max_memory(), usage.summary.max_memory);

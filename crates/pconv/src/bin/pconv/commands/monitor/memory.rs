@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use procfs::process::{MemoryMaps, Process, Stat};
 
-/// Sizes that can be off by no more than one part in so many are good for a row.
+/// Sizes that are worked out without a walk make a row if their sum can be off by at most 1/50.
 const DOUBT_PARTS: u64 = 50;
-/// Growth by more than one part in so many is a rise.
+/// Growth by more than 1/20 is a rise, which is worth a walk.
 const RISE_PARTS: u64 = 20;
-/// Likewise for a fall.
+/// So is a fall by more than 1/8.
 const FALL_PARTS: u64 = 8;
 
 /// What the counts of resident pages and page faults say about the sizes now.
@@ -30,7 +30,7 @@ pub(super) enum Change {
 
 /// What `stat` says of a process's memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Sign {
+struct Counters {
     /// Its id and start time.
     key: (i32, u64),
     /// In bytes.
@@ -39,7 +39,7 @@ struct Sign {
     faulted: u64,
 }
 
-impl Sign {
+impl Counters {
     fn of(stat: &Stat) -> Self {
         let page = procfs::page_size();
         let faulted = (stat.minflt + stat.majflt) * page;
@@ -76,21 +76,21 @@ impl Resident {
 #[derive(Clone, Copy, Debug)]
 struct Walk {
     /// Taken just before the walk.
-    sign: Sign,
+    counters: Counters,
     size: u64,
     resident: Resident,
-    /// By how much the size would grow if it copied every page that it shares through a fork.
+    /// How much the size would grow if it copied every page that it shares through a fork.
     copyable: u64,
 }
 
 impl Walk {
-    /// The size now, and by how much shared pages may have put it off.
-    fn carried_forward(&self, sign: Sign, resident: Resident) -> (u64, u64) {
+    /// The size now, and the most that it can be wrong by because shared pages have changed.
+    fn carried_forward(&self, counters: Counters, resident: Resident) -> (u64, u64) {
         let size = (self.size + resident.anonymous).saturating_sub(self.resident.anonymous);
         // A write to a shared page makes a fault and a copy, and leaves the resident size as it is.
         // So the pages that were copied or freed are the faults that did not add to it.
-        let faulted = sign.faulted.saturating_sub(self.sign.faulted);
-        let copied_or_freed = (faulted + self.sign.resident).saturating_sub(sign.resident);
+        let faulted = counters.faulted.saturating_sub(self.counters.faulted);
+        let copied_or_freed = (faulted + self.counters.resident).saturating_sub(counters.resident);
         let remapped = resident.mapped.abs_diff(self.resident.mapped);
         (size, copied_or_freed.min(self.copyable) + remapped)
     }
@@ -108,23 +108,23 @@ pub(super) struct Memory {
     /// The largest sum of sizes so far.
     peak: u64,
     /// The names of processes that were counted by their resident size.
-    pub(super) closed_to_us: BTreeSet<String>,
+    pub(super) counted_as_resident: BTreeSet<String>,
 }
 
 impl Memory {
     /// The size of each process in bytes. A change in one moves the shares of all.
     pub(super) fn read(&mut self, processes: &[&Stat]) -> &[u64] {
-        let signs: Vec<Sign> = processes.iter().map(|stat| Sign::of(stat)).collect();
-        if !self.walks.iter().map(|walk| &walk.sign).eq(&signs) {
+        let all_counters: Vec<Counters> = processes.iter().map(|stat| Counters::of(stat)).collect();
+        if !self.walks.iter().map(|walk| &walk.counters).eq(&all_counters) {
             self.walks = processes.iter().map(|stat| self.walk(stat)).collect();
             // The pages of one that has ended meanwhile are in the shares of those read after it.
             for walk in self.walks.iter_mut().rev().skip(1) {
-                if Resident::of(walk.sign.key.0).total() == 0 {
+                if Resident::of(walk.counters.key.0).total() == 0 {
                     walk.size = 0;
                 }
             }
         }
-        self.note_row(self.walks.iter().map(|walk| walk.size).collect(), &signs);
+        self.note_row(self.walks.iter().map(|walk| walk.size).collect(), &all_counters);
         &self.sizes
     }
 
@@ -135,24 +135,28 @@ impl Memory {
 
     /// What has become of the sizes, if these are the processes now.
     pub(super) fn glance(&mut self, processes: &[&Stat]) -> Change {
-        let signs: Vec<Sign> = processes.iter().map(|stat| Sign::of(stat)).collect();
-        self.glance_at(&signs, Resident::of)
+        let all_counters: Vec<Counters> = processes.iter().map(|stat| Counters::of(stat)).collect();
+        self.glance_at(&all_counters, Resident::of)
     }
 
-    fn glance_at(&mut self, signs: &[Sign], resident_of: impl Fn(i32) -> Resident) -> Change {
-        if let Some(sizes) = self.known_sizes(signs, resident_of) {
-            self.note_row(sizes, signs);
+    fn glance_at(
+        &mut self,
+        all_counters: &[Counters],
+        resident_of: impl Fn(i32) -> Resident,
+    ) -> Change {
+        if let Some(sizes) = self.known_sizes(all_counters, resident_of) {
+            self.note_row(sizes, all_counters);
             return Change::Known;
         }
         let last: u64 = self.sizes.iter().sum();
-        let resident: u64 = signs.iter().map(|sign| sign.resident).sum();
+        let resident: u64 = all_counters.iter().map(|counters| counters.resident).sum();
         // Growth is set against the proportional total, since shared pages swell the resident one.
         let estimate = last + resident.saturating_sub(self.resident);
         let exceeds = |level: u64| estimate > level + level / RISE_PARTS;
-        let walked = self.walks.iter().map(|walk| walk.sign.key);
+        let walked = self.walks.iter().map(|walk| walk.counters.key);
         if exceeds(self.peak) || resident < self.resident - self.resident / FALL_PARTS {
             Change::Large
-        } else if exceeds(last) || !signs.iter().map(|sign| sign.key).eq(walked) {
+        } else if exceeds(last) || !all_counters.iter().map(|counters| counters.key).eq(walked) {
             Change::Small
         } else {
             Change::Unknown
@@ -162,41 +166,45 @@ impl Memory {
     /// The sizes now, if they follow closely enough from the last walks.
     fn known_sizes(
         &self,
-        signs: &[Sign],
+        all_counters: &[Counters],
         resident_of: impl Fn(i32) -> Resident,
     ) -> Option<Vec<u64>> {
-        let mut unseen: HashMap<_, &Walk> = self.walks.iter().map(|it| (it.sign.key, it)).collect();
+        let mut unseen: HashMap<_, &Walk> =
+            self.walks.iter().map(|it| (it.counters.key, it)).collect();
         // Nothing is known of what a new process shares.
-        let walks: Vec<&Walk> =
-            signs.iter().map(|sign| unseen.remove(&sign.key)).collect::<Option<_>>()?;
+        let walks: Vec<&Walk> = all_counters
+            .iter()
+            .map(|counters| unseen.remove(&counters.key))
+            .collect::<Option<_>>()?;
         // A process that has ended leaves its part of shared pages to the others.
         let mut doubt: u64 =
-            unseen.values().map(|gone| gone.sign.resident.saturating_sub(gone.size)).sum();
-        let mut sizes = Vec::with_capacity(signs.len());
-        for (walk, &sign) in walks.into_iter().zip(signs) {
-            let resident = if sign == walk.sign { walk.resident } else { resident_of(sign.key.0) };
-            let (size, error) = walk.carried_forward(sign, resident);
+            unseen.values().map(|gone| gone.counters.resident.saturating_sub(gone.size)).sum();
+        let mut sizes = Vec::with_capacity(all_counters.len());
+        for (walk, &counters) in walks.into_iter().zip(all_counters) {
+            let resident =
+                if counters == walk.counters { walk.resident } else { resident_of(counters.key.0) };
+            let (size, error) = walk.carried_forward(counters, resident);
             sizes.push(size);
             doubt += error;
         }
         (doubt <= sizes.iter().sum::<u64>() / DOUBT_PARTS).then_some(sizes)
     }
 
-    fn note_row(&mut self, sizes: Vec<u64>, signs: &[Sign]) {
+    fn note_row(&mut self, sizes: Vec<u64>, all_counters: &[Counters]) {
         self.peak = self.peak.max(sizes.iter().sum());
-        self.resident = signs.iter().map(|sign| sign.resident).sum();
+        self.resident = all_counters.iter().map(|counters| counters.resident).sum();
         self.sizes = sizes;
     }
 
     fn walk(&mut self, stat: &Stat) -> Walk {
-        let sign = Sign::of(stat);
+        let counters = Counters::of(stat);
         let Some(maps) = memory_maps(stat.pid) else {
             // Either it has ended, or it runs as another user.
             let resident = Resident::of(stat.pid);
             if resident.total() > 0 {
-                self.closed_to_us.insert(stat.comm.clone());
+                self.counted_as_resident.insert(stat.comm.clone());
             }
-            return Walk { sign, size: resident.total(), resident, copyable: 0 };
+            return Walk { counters, size: resident.total(), resident, copyable: 0 };
         };
         let sum =
             |key: &str| -> u64 { maps.iter().filter_map(|it| it.extension.map.get(key)).sum() };
@@ -206,7 +214,7 @@ impl Memory {
         // Old kernels have no `Pss_Anon`, so any page that is shared may be such a one.
         let shared = resident.total().saturating_sub(size);
         let copyable = anonymous.saturating_sub(sum("Pss_Anon")).min(shared);
-        Walk { sign, size, resident, copyable }
+        Walk { counters, size, resident, copyable }
     }
 }
 
@@ -221,27 +229,35 @@ mod tests {
 
     /// Ten processes of 300 anonymous bytes each, of which all ten share `shared`. Gives what a
     /// glance finds after `edit`, and the total that the last row then has.
-    fn glance_after(shared: u64, edit: impl Fn(&mut Vec<Sign>)) -> (Change, u64) {
-        let sign = |pid| Sign { key: (pid, 0), resident: 300, faulted: 0 };
-        let mut signs: Vec<Sign> = (0..10).map(sign).collect();
-        let resident = |sign: &Sign| Resident { anonymous: sign.resident, mapped: 0 };
+    fn glance_after(shared: u64, edit: impl Fn(&mut Vec<Counters>)) -> (Change, u64) {
+        let counters = |pid| Counters { key: (pid, 0), resident: 300, faulted: 0 };
+        let mut all_counters: Vec<Counters> = (0..10).map(counters).collect();
+        let resident = |counters: &Counters| Resident { anonymous: counters.resident, mapped: 0 };
         let copyable = shared * 9 / 10;
         let size = 300 - copyable;
-        let walk = |sign: &Sign| Walk { sign: *sign, size, resident: resident(sign), copyable };
-        let mut memory =
-            Memory { walks: signs.iter().map(walk).collect(), peak: 400, ..Memory::default() };
-        memory.note_row(vec![size; 10], &signs);
-        edit(&mut signs);
-        let change = memory.glance_at(&signs, |pid| resident(&signs[pid as usize]));
+        let walk = |counters: &Counters| Walk {
+            counters: *counters,
+            size,
+            resident: resident(counters),
+            copyable,
+        };
+        let mut memory = Memory {
+            walks: all_counters.iter().map(walk).collect(),
+            peak: 400,
+            ..Memory::default()
+        };
+        memory.note_row(vec![size; 10], &all_counters);
+        edit(&mut all_counters);
+        let change = memory.glance_at(&all_counters, |pid| resident(&all_counters[pid as usize]));
         (change, memory.last().iter().sum())
     }
 
     #[test]
     fn newly_allocated_pages_count_in_full_without_a_walk() {
         for more in [9, 16, 5000] {
-            let allocate = |signs: &mut Vec<Sign>| {
-                signs[0].resident += more;
-                signs[0].faulted += more;
+            let allocate = |all_counters: &mut Vec<Counters>| {
+                all_counters[0].resident += more;
+                all_counters[0].faulted += more;
             };
             assert_eq!(glance_after(300, allocate), (Change::Known, 300 + more));
         }
@@ -249,17 +265,23 @@ mod tests {
 
     #[test]
     fn processes_that_share_nothing_need_no_walk_to_shrink_or_end() {
-        assert_eq!(glance_after(0, |signs| signs[3].resident = 100), (Change::Known, 2800));
-        assert_eq!(glance_after(0, |signs| signs[3].faulted = 9000), (Change::Known, 3000));
-        assert_eq!(glance_after(0, |signs| signs.truncate(4)), (Change::Known, 1200));
+        assert_eq!(
+            glance_after(0, |all_counters| all_counters[3].resident = 100),
+            (Change::Known, 2800)
+        );
+        assert_eq!(
+            glance_after(0, |all_counters| all_counters[3].faulted = 9000),
+            (Change::Known, 3000)
+        );
+        assert_eq!(glance_after(0, |all_counters| all_counters.truncate(4)), (Change::Known, 1200));
     }
 
     #[test]
     fn a_rise_amid_copies_counts_against_the_proportional_total() {
         let change = |more| {
-            let (change, _) = glance_after(300, |signs| {
-                signs[0].resident += more;
-                signs[0].faulted += more + 100;
+            let (change, _) = glance_after(300, |all_counters| {
+                all_counters[0].resident += more;
+                all_counters[0].faulted += more + 100;
             });
             change
         };
@@ -268,10 +290,25 @@ mod tests {
 
     #[test]
     fn whatever_moves_shared_pages_needs_a_walk() {
-        assert_eq!(glance_after(300, |signs| signs.truncate(9)), (Change::Small, 300));
-        assert_eq!(glance_after(300, |signs| signs.truncate(8)), (Change::Large, 300));
-        assert_eq!(glance_after(300, |signs| signs[3].faulted = 100), (Change::Unknown, 300));
-        assert_eq!(glance_after(300, |signs| signs[3].resident = 200), (Change::Unknown, 300));
-        assert_eq!(glance_after(0, |signs| signs[9].key.1 = 1), (Change::Small, 3000));
+        assert_eq!(
+            glance_after(300, |all_counters| all_counters.truncate(9)),
+            (Change::Small, 300)
+        );
+        assert_eq!(
+            glance_after(300, |all_counters| all_counters.truncate(8)),
+            (Change::Large, 300)
+        );
+        assert_eq!(
+            glance_after(300, |all_counters| all_counters[3].faulted = 100),
+            (Change::Unknown, 300)
+        );
+        assert_eq!(
+            glance_after(300, |all_counters| all_counters[3].resident = 200),
+            (Change::Unknown, 300)
+        );
+        assert_eq!(
+            glance_after(0, |all_counters| all_counters[9].key.1 = 1),
+            (Change::Small, 3000)
+        );
     }
 }

@@ -1,7 +1,9 @@
 //! The default interval: as short as the monitor's share of a core allows.
 //!
-//! A row needs proportional sizes, which are dear. Between rows that are far apart, cheap glances at
-//! the resident sizes either tell the sizes too, and so make a row, or look out for a change.
+//! A row needs each process's proportional size, which is slow to read. When that makes rows rare,
+//! the monitor takes *glances* between them, which read only the cheap resident sizes. Often the
+//! proportional sizes follow from those, and the glance makes a row. If they do not, a glance still
+//! shows when memory has changed so much that they should be read at once.
 
 use std::time::{Duration, Instant};
 
@@ -13,11 +15,12 @@ use crate::child::Child;
 
 const SHORTEST: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(5);
-/// Rows may take one part in so many of the time.
+/// Reading rows may take 1/100 of a core.
 const TIME_PER_ROW: u32 = 100;
-/// Likewise for glances.
+/// Glances may take 1/125 of a core.
 const TIME_PER_GLANCE: u32 = 125;
-/// Work that is paid off within this time slows nothing, so that a burst is still seen closely.
+/// The monitor may work this far ahead of its share before it slows down, so that a short burst of
+/// processes is still sampled closely.
 const CREDIT: Duration = Duration::from_secs(1);
 
 /// Decides when the next row is taken.
@@ -80,7 +83,8 @@ impl Pace {
             }
             self.pay_for_glance(now);
             due = self.row_due;
-            // Processes that keep coming and going must not run up more debt than is ever paid.
+            // A small change brings a row forward only while the monitor is not far over its share.
+            // Otherwise processes that keep coming and going would make it read at every glance.
             if change == Change::Large
                 || change == Change::Small && self.row_due < now + LONGEST / 2
             {

@@ -18,7 +18,7 @@ use crate::errors::describe;
 use crate::flags::output::Destination;
 use crate::status::Status;
 
-/// Processes in the summary.
+/// The most processes that the summary lists.
 const MOST_LISTED: usize = 10;
 
 pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
@@ -44,7 +44,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> Result<Status> {
     };
 
     let status = record(args, &mut child, &mut tree, console);
-    for name in &tree.memory.closed_to_us {
+    for name in &tree.memory.counted_as_resident {
         console.warn(format!(
             "{name} hides its proportional memory, so its resident size counts instead"
         ));

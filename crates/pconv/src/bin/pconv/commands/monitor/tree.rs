@@ -21,8 +21,9 @@ pub(super) struct Tree {
     myself: Process,
     /// Some kernels are built without `/proc/PID/task/TID/children`.
     kernel_lists_children: bool,
-    /// The supervisor's own child, and those that the shell had before it became pconv.
-    strangers: Vec<i32>,
+    /// The children of pconv that are no part of the command: the supervisor's helper, and any that
+    /// a shell had started before it ran `exec pconv`.
+    other_children: Vec<i32>,
     reaped_before: u64,
     /// The ticks that each process of the last sample had used itself.
     own_ticks: HashMap<Key, u64>,
@@ -64,7 +65,7 @@ impl Tree {
         let mut tree = Self {
             kernel_lists_children: myself.task_main_thread().and_then(|it| it.children()).is_ok(),
             myself,
-            strangers: Vec::new(),
+            other_children: Vec::new(),
             reaped_before: reaped_ticks(&stat),
             own_ticks: HashMap::new(),
             ticks_of_the_gone: 0,
@@ -73,7 +74,7 @@ impl Tree {
             root_name: Name::default(),
             confirmed: None,
         };
-        tree.strangers = tree.own_children();
+        tree.other_children = tree.own_children();
         // Orphans then stay in the tree. Where this is refused, they leave it.
         let _ = set_child_subreaper(Some(getpid()));
         Ok(tree)
@@ -185,7 +186,7 @@ impl Tree {
             Some(by_parent) => by_parent.get(&self.myself.pid).cloned().unwrap_or_default(),
             None => listed_children(&self.myself, true),
         };
-        children.retain(|child| !self.strangers.contains(child));
+        children.retain(|child| !self.other_children.contains(child));
         children
     }
 
@@ -201,7 +202,7 @@ impl Tree {
         })
     }
 
-    /// The ticks that all processes ever sampled had used themselves when last seen.
+    /// The sum of the own CPU time of every process that was ever sampled, as it was last seen.
     fn ticks_seen(&mut self, members: &[Member]) -> u64 {
         let key = |stat: &Stat| (stat.pid, stat.starttime);
         let mut now: HashMap<Key, u64> =
