@@ -23,7 +23,10 @@ const SMALLER = "(smaller functions)";
  * @param {Profile} profile
  */
 function lacksFunctions(profile) {
-  return filtersOf(profile.data.recipe).length > 0 || profile.identities().some(({ name }) => name === SMALLER);
+  const { recipe, measures } = profile.data;
+  // In a comparison they are no function, but still a box of the treemap.
+  const hasBox = measures[0].packages.groups.includes(SMALLER);
+  return filtersOf(recipe).length > 0 || hasBox || profile.identities().some(({ name }) => name === SMALLER);
 }
 
 /** @param {Profile} profile */
