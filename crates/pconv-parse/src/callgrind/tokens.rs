@@ -104,7 +104,9 @@ impl Tokens {
             id_alone(Key::File, 4)
         } else if line.starts_with(b"fn=(") {
             id_alone(Key::Function, 4)
-        } else if line.starts_with(b"cfl=(") {
+        } else if line.starts_with(b"fi=(") || line.starts_with(b"fe=(") {
+            id_alone(Key::InlinedFile, 4)
+        } else if line.starts_with(b"cfl=(") || line.starts_with(b"cfi=(") {
             id_alone(Key::CalleeFile, 5)
         } else if line.starts_with(b"cfn=(") {
             id_alone(Key::Callee, 5)
