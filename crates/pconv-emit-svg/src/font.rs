@@ -64,7 +64,8 @@ impl Font {
         Cow::Borrowed(text)
     }
 
-    /// The TrueType file.
+    /// The TrueType file. Each place that this were inlined in would get its own copy of the fonts.
+    #[inline(never)]
     pub(crate) fn data(self) -> &'static [u8] {
         match self {
             Self::Regular => dejavu::sans::regular(),
