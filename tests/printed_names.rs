@@ -117,7 +117,7 @@ fn the_page_and_the_flags_select_the_same_functions() {
     for (file, more) in [
         (
             "truth/lazy.pstats.gz",
-            "*lazy* main.describe package:SQLAlchemy package:s* */sqlalchemy/orm/* base.py:* ~:0:* _[a-c]?[!_]* base:*:__init__",
+            "*lazy* main.describe package:SQLAlchemy package:s* sqlalchemy */sqlalchemy/orm/* base.py:* ~:0:* _[a-c]?[!_]* base:*:__init__",
         ),
         ("looks/cpp.callgrind.gz", "std::* libc.so*:* *operator* std::_Rb_tr…"),
         ("slow-spots/node.cpuprofile.gz", "*:* package:*"),
@@ -187,6 +187,7 @@ fn a_pattern_can_name_packages() {
     for (words, total) in [
         ("--focus package:SQLAlchemy", 2),
         ("--focus package:sql*", 6),
+        ("--focus sqlparse", 4),
         ("--ignore package:sqlparse", 3),
     ] {
         assert_eq!(top(words).succeeds().json()["total"], total, "{words}");

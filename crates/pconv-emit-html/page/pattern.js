@@ -153,18 +153,27 @@ export function functionsMatching(profile, pattern) {
 
   if (pattern.startsWith(PACKAGE_PREFIX)) {
     const matchesPackage = globTest(pattern.slice(PACKAGE_PREFIX.length).toLowerCase());
-    const isNamed = profile.data.packageNames.map(([name]) => matchesPackage(name.toLowerCase()));
-    return profile.all.filter((index) => isNamed[profile.data.functions.package[index]]);
+    return functionsOfPackages(profile, (name) => matchesPackage(name.toLowerCase()));
   }
 
   const isCut = pattern.includes(ELLIPSIS);
   const matchesPrinted = isCut ? globTest(pattern.split(ELLIPSIS).map(literalGlob).join("*")) : matches;
-  return candidates.filter((index) =>
+  const asPrinted = candidates.filter((index) =>
     printedNames(identities[index]).some(
       // The forms with places are many, so they are tried only for a name that was pasted.
       (name) => matchesPrinted(name) || ((isCut || pattern.includes(name)) && withPlaces(name, identities[index]).some(matchesPrinted)),
     ),
   );
+  return asPrinted.length ? asPrinted : functionsOfPackages(profile, matches);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {(name: string) => boolean} matchesPackage
+ */
+function functionsOfPackages(profile, matchesPackage) {
+  const isNamed = profile.data.packageNames.map(([name]) => matchesPackage(name));
+  return profile.all.filter((index) => isNamed[profile.data.functions.package[index]]);
 }
 
 /**

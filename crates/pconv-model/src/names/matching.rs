@@ -2,7 +2,12 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use crate::{Error, FunctionId, Packages, Pattern, Profile};
+
+/// Fewer functions are matched sooner than another thread would wake up.
+const FUNCTIONS_OF_A_THREAD: usize = 4_096;
 
 impl Pattern {
     /// Whether the pattern matches a function. Whether the names that reports print count depends
@@ -21,19 +26,19 @@ impl Pattern {
 
     /// The functions that the pattern matches by their recorded names and places. If there are none,
     /// those that it matches as reports print them. So `parse` never means `json::parse` in a profile
-    /// that has a plain `parse`.
+    /// that has a plain `parse`. If there are still none, those of the packages that it names.
     pub fn functions(&self, profile: &Profile) -> Vec<FunctionId> {
         let matching = |pattern: &Self| -> Vec<FunctionId> {
-            profile.symbols.function_ids().filter(|&it| pattern.matches(profile, it)).collect()
+            let all = (0..profile.symbols.function_count()).into_par_iter();
+            let all = all.with_min_len(FUNCTIONS_OF_A_THREAD).map(FunctionId::from_index);
+            all.filter(|&it| pattern.matches(profile, it)).collect()
         };
         let as_recorded = matching(self);
         if !as_recorded.is_empty() {
-            as_recorded
-        } else if self.is_of_packages() {
-            self.functions_of_packages(profile)
-        } else {
-            matching(&self.widened())
+            return as_recorded;
         }
+        let as_printed = if self.is_of_packages() { Vec::new() } else { matching(&self.widened()) };
+        if as_printed.is_empty() { self.functions_of_packages(profile) } else { as_printed }
     }
 
     fn functions_of_packages(&self, profile: &Profile) -> Vec<FunctionId> {

@@ -17,7 +17,7 @@ const PACKAGE_PREFIX: &str = "package:";
 /// part, and a pattern with a separator on those and on the paths alone. Against a path from
 /// Windows, either separator and either letter case match. A pattern that selects no function in
 /// these ways is tried on the names that reports print. `package:GLOB` selects every function of the
-/// matching packages.
+/// matching packages, and so does a plain glob that matches no function.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     glob: Glob,
