@@ -39,9 +39,14 @@ pub(crate) struct Data {
 impl Data {
     /// The page. Where scripts may not run, as in some CI viewers, it shows only `report`.
     pub(crate) fn page(&self, report: &Report) -> Result<Page, Error> {
+        let json = serde_json::to_string(self)?;
+        let mut body = String::with_capacity(2 * json.len());
+        body.push_str("<script id=\"data\" type=\"application/json\">");
         // With no `<`, nothing in the data can end its element.
-        let json = serde_json::to_string(self)?.replace('<', "\\u003c");
-        let mut body = format!("<script id=\"data\" type=\"application/json\">{json}</script>\n");
+        for (index, piece) in json.split('<').enumerate() {
+            body.extend([if index > 0 { "\\u003c" } else { "" }, piece]);
+        }
+        body.push_str("</script>\n");
         // As JSON strings, the drawings would be half as large again. Their text is escaped already.
         let measures = [&self.whole].into_iter().chain(&self.own).flat_map(|it| &it.measures);
         for graph in measures.flat_map(|measure| &measure.graphs.graphs) {

@@ -141,6 +141,9 @@ impl Form {
 
 /// The forms of a function's name for boxes in which `label` does not fit, longest first.
 fn shorter_forms(label: &str) -> Vec<Form> {
+    if label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return Vec::new();
+    }
     let forms = Label::of(Identity::named(label)).forms;
     forms.iter().filter(|form| form.len() < label.len()).map(|form| Form::of(label, form)).collect()
 }

@@ -1,6 +1,6 @@
 //! Chooses the thresholds at which the call graph is laid out, within the page's budget.
 
-use pconv_emit_svg::call_graph;
+use pconv_emit_svg::call_graph::{self, Effort};
 use pconv_model::Pruning;
 use pconv_style::StyledGraph;
 use rayon::prelude::*;
@@ -96,7 +96,10 @@ pub(crate) fn graphs(
         graph.nodes.len() <= READABLE_NODES && *percent >= asked.node_threshold
     });
 
-    let graphs = levels.par_iter().map(|(percent, graph)| draw(graph, Some(*percent)));
+    // Most of these are never opened, and a full search for each would be a fifth of the page's time.
+    let effort = |level: usize| if chosen == Some(level) { Effort::Full } else { Effort::Quick };
+    let graphs = (levels.par_iter().enumerate())
+        .map(|(level, (percent, graph))| draw(graph, Some(*percent), effort(level)));
     Ok(Graphs {
         graphs: graphs.collect::<Result<_, _>>()?,
         first_graph: chosen.or(readable).unwrap_or(0),
@@ -142,14 +145,14 @@ impl Graphs {
 
 /// Lays out an overview without its caption, which the page has in other places.
 pub(crate) fn draw_overview(overview: StyledGraph) -> Result<Graph, Error> {
-    draw(&StyledGraph { caption: Vec::new(), ..overview }, None)
+    draw(&StyledGraph { caption: Vec::new(), ..overview }, None, Effort::Full)
 }
 
-fn draw(graph: &StyledGraph, threshold: Option<f64>) -> Result<Graph, Error> {
+fn draw(graph: &StyledGraph, threshold: Option<f64>, effort: Effort) -> Result<Graph, Error> {
     Ok(Graph {
         id: threshold.map_or("overview".to_owned(), |percent| percent.to_string()),
         threshold,
-        svg: call_graph::render(graph)?,
+        svg: call_graph::render(graph, effort)?,
         nodes: graph.nodes.iter().map(|node| node.function.map(|it| it.index())).collect(),
         edges: graph.edges.iter().map(|edge| (edge.from, edge.to)).collect(),
     })

@@ -1,9 +1,8 @@
 //! Self cost by package, folder, file and function.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use pconv_diff::{Comparison, Sides};
-use pconv_model::{Attribution, Identity, SMALLER, Weight, path_parts};
+use pconv_model::{Attribution, SMALLER, Weight, is_real_path, path_parts};
 
 use crate::numbering::{Item, Numbering};
 use crate::trees::TreeData;
@@ -26,36 +25,46 @@ impl<'a> Node<'a> {
 
 /// Sorts the self costs of each package into its folders and files. A comparison also gives its
 /// `base`.
-pub(crate) fn package_tree(
-    new: &Attribution<'_>,
-    base: Option<(&Attribution<'_>, &Comparison<'_>)>,
+pub(crate) fn package_tree<'a>(
+    new: &'a Attribution<'a>,
+    base: Option<(&'a Attribution<'a>, &Comparison<'_>)>,
     numbering: &Numbering,
 ) -> TreeData {
     let mut nodes = vec![Node::new(Item::Group("all"))];
-    let mut known = HashMap::<_, usize, foldhash::fast::RandomState>::default();
+    let mut known = HashMap::default();
+    let mut child = |nodes: &mut Vec<Node<'a>>, parent: usize, item: Item<'a>| {
+        *known.entry((parent, item)).or_insert_with(|| {
+            let child = nodes.len();
+            nodes.push(Node::new(item));
+            nodes[parent].children.push(child);
+            child
+        })
+    };
     for (side, is_base) in [(new, false)].into_iter().chain(base.map(|it| (it.0, true))) {
+        let mut node_of_file = HashMap::default();
         for (package, function, self_cost) in side.self_costs_by_package() {
-            let identity = side.symbols().identity(function);
-            let mut groups = groups(&side.packages().all()[package].name, identity);
-            let leaf = numbering.item(function, identity.name);
-            if leaf == Item::Group(SMALLER) {
-                // They share one box in their package, since their files may be as many as they are.
-                groups.truncate(1);
-            }
-            let mut path = groups.into_iter().map(Item::Group).chain([leaf]);
-            let mut at = 0;
-            loop {
-                let Sides { base, new } = &mut nodes[at].weights;
-                *(if is_base { base } else { new }) += Weight::of(self_cost.cost);
-                let Some(item) = path.next() else { break };
-                at = *known.entry((at, item)).or_insert_with(|| {
-                    let child = nodes.len();
-                    nodes[at].children.push(child);
-                    nodes.push(Node::new(item));
-                    child
-                });
-            }
+            let leaf = numbering.item(function, side.symbols().name(function));
+            // The smaller ones share a box in their package, since their files may be as many.
+            let file =
+                side.symbols().function(function).file.filter(|_| leaf != Item::Group(SMALLER));
+            let parent = *node_of_file.entry((package, file)).or_insert_with(|| {
+                let path = file.map(|it| side.symbols().text(it)).filter(|it| is_real_path(it));
+                let groups = groups(&side.packages().all()[package].name, path.unwrap_or_default());
+                groups.into_iter().fold(0, |at, name| child(&mut nodes, at, Item::Group(name)))
+            });
+            let leaf = child(&mut nodes, parent, leaf);
+            let Sides { base, new } = &mut nodes[leaf].weights;
+            *(if is_base { base } else { new }) += Weight::of(self_cost.cost);
         }
+    }
+    // Children come after their parents.
+    for parent in (0..nodes.len()).rev() {
+        let mut sum = nodes[parent].weights;
+        for &child in &nodes[parent].children {
+            sum.base += nodes[child].weights.base;
+            sum.new += nodes[child].weights.new;
+        }
+        nodes[parent].weights = sum;
     }
     let mut tree = flattened(&nodes, base.map(|it| it.1));
     tree.is_estimate = !new.figure(0).exact;
@@ -64,8 +73,8 @@ pub(crate) fn package_tree(
 
 /// The groups that hold a function, outermost first: its package, and the path of its file from
 /// the package's folder on, where it has one.
-fn groups<'a>(package: &'a str, identity: Identity<'a>) -> Vec<&'a str> {
-    let mut groups: Vec<&str> = path_parts(identity.real_file().unwrap_or_default()).collect();
+fn groups<'a>(package: &'a str, file: &'a str) -> Vec<&'a str> {
+    let mut groups: Vec<&str> = path_parts(file).collect();
     let outside = groups.iter().rposition(|&part| part == package).map_or(0, |at| at + 1);
     groups.splice(..outside, [package]);
     groups

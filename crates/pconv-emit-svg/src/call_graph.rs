@@ -7,6 +7,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+pub use pconv_layout::Effort;
 pub use pconv_layout::Error;
 use pconv_layout::{Direction, Drawing, Edge, Node, Point, Rect, Route, Size};
 use pconv_model::{Attribution, Outline};
@@ -38,8 +39,8 @@ const SCREEN: Size = Size { width: 1400.0, height: 1200.0 };
 const ROW_WIDTHS: [f64; 3] = [1150.0, 950.0, 750.0];
 
 /// Lays out `graph` and draws it as a whole SVG document, with no XML declaration.
-pub fn render(graph: &StyledGraph) -> Result<String, Error> {
-    Ok(Picture::new(graph)?.to_string())
+pub fn render(graph: &StyledGraph, effort: Effort) -> Result<String, Error> {
+    Ok(Picture::new(graph, effort)?.to_string())
 }
 
 /// The overview of a profile, cut down to what fits a screen.
@@ -55,11 +56,11 @@ pub fn fit<'a>(
 ) -> Result<StyledGraph, Error> {
     loop {
         let mut graph = style(outline);
-        let mut size = Picture::new(&graph)?.size;
+        let mut size = Picture::new(&graph, Effort::Full)?.size;
         for row_width in ROW_WIDTHS {
             if size.width > SCREEN.width && size.height <= SCREEN.height {
                 graph.row_width = Some(row_width);
-                size = Picture::new(&graph)?.size;
+                size = Picture::new(&graph, Effort::Full)?.size;
             }
         }
         if (size.width <= SCREEN.width && size.height <= SCREEN.height) || !outline.shrink() {
@@ -158,12 +159,12 @@ struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     /// Lays out the graph, and centres it under the caption and the legend.
-    fn new(graph: &'a StyledGraph) -> Result<Self, Error> {
+    fn new(graph: &'a StyledGraph, effort: Effort) -> Result<Self, Error> {
         let nodes: Vec<Node> = graph.nodes.iter().map(measure_node).collect();
         let edges: Vec<Edge> = graph.edges.iter().map(measure_edge).collect();
         let direction =
             if graph.left_to_right { Direction::LeftToRight } else { Direction::TopToBottom };
-        let mut drawing = pconv_layout::layout(&nodes, &edges, direction, graph.row_width)?;
+        let mut drawing = pconv_layout::layout(&nodes, &edges, direction, graph.row_width, effort)?;
 
         let caption_lines = graph.caption.iter().enumerate();
         let caption_width = caption_lines

@@ -39,6 +39,7 @@ use input::Input;
 
 pub use error::{Error, MAX_NODES};
 pub use graph::{Direction, Drawing, Edge, Node, Piece, Point, Rect, Route, Size};
+pub use search::Effort;
 
 /// Lays out a directed graph, which may have cycles, loops and separate parts. Parts stand side by
 /// side, the heaviest first.
@@ -50,6 +51,7 @@ pub fn layout(
     edges: &[Edge],
     direction: Direction,
     rank_width: Option<f64>,
+    effort: Effort,
 ) -> Result<Drawing, Error> {
     if nodes.len() > MAX_NODES || edges.len() > MAX_EDGES {
         return Err(Error::TooLarge { nodes: nodes.len(), edges: edges.len() });
@@ -61,7 +63,7 @@ pub fn layout(
         return Ok(Drawing::default());
     }
     let input = Input::new(nodes, edges, direction);
-    let arrangement = search::arrange(&input, rank_width)?;
+    let arrangement = search::arrange(&input, rank_width, effort)?;
     let mut drawing = route::draw(&input, &arrangement);
     if direction == Direction::LeftToRight {
         drawing.transpose();

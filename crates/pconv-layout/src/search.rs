@@ -32,7 +32,20 @@ const PROMISING: f64 = 1.3;
 const DRAFT_DETAIL: usize = 700;
 const FINE_DETAIL: usize = 4_000;
 
-pub(crate) fn arrange(input: &Input, rank_width: Option<f64>) -> Result<Arrangement, Error> {
+/// How many arrangements are tried. Boxes and edges keep clear of each other with either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// All that the size of the graph allows.
+    Full,
+    /// A quarter of those, which leaves a few more crossings.
+    Quick,
+}
+
+pub(crate) fn arrange(
+    input: &Input,
+    rank_width: Option<f64>,
+    effort: Effort,
+) -> Result<Arrangement, Error> {
     let parts = connected_parts(input);
     let rankings = ranking::candidates(input, &parts);
     let passages = rank::passages(&rankings[0].ranks, &rankings[0].links);
@@ -60,10 +73,11 @@ pub(crate) fn arrange(input: &Input, rank_width: Option<f64>) -> Result<Arrangem
         let labels = labels::choose(&layers, &fans);
         Arrangement::new(input, layers, order, fans, labels, detail)
     };
-    if attempts == 1 {
+    let tried = if effort == Effort::Quick { attempts.div_ceil(4) } else { attempts };
+    if tried == 1 {
         return Ok(attempt(0, fine_detail));
     }
-    let drafts = (0..attempts).into_par_iter().map(|number| attempt(number, DRAFT_DETAIL));
+    let drafts = (0..tried).into_par_iter().map(|number| attempt(number, DRAFT_DETAIL));
     let (_, best) = drafts
         .map(|draft| (draft.flaws(input), draft))
         .reduce_with(|first, second| if second.0 < first.0 { second } else { first })

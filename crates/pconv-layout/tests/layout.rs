@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pconv_layout::{
-    Direction, Drawing, Edge, Error, MAX_NODES, Node, Point, Rect, Route, Size, layout,
+    Direction, Drawing, Edge, Effort, Error, MAX_NODES, Node, Point, Rect, Route, Size, layout,
 };
 
 const ARROW: f64 = 6.0;
@@ -16,7 +16,8 @@ fn edge(from: usize, to: usize) -> Edge {
 }
 
 fn draw(nodes: usize, edges: &[Edge]) -> Drawing {
-    layout(&vec![node(90.0, 54.0); nodes], edges, Direction::TopToBottom, None).unwrap()
+    layout(&vec![node(90.0, 54.0); nodes], edges, Direction::TopToBottom, None, Effort::Full)
+        .unwrap()
 }
 
 fn random_graph(random: &mut Rng) -> (Vec<Node>, Vec<Edge>) {
@@ -64,7 +65,7 @@ fn random_graphs_are_drawn_without_collisions() {
     for seed in 0..120 {
         let (nodes, edges) = random_graph(&mut Rng::with_seed(seed));
         let direction = [Direction::TopToBottom, Direction::LeftToRight][seed as usize % 2];
-        let drawing = layout(&nodes, &edges, direction, None).unwrap();
+        let drawing = layout(&nodes, &edges, direction, None, Effort::Full).unwrap();
         let frame = Rect {
             centre: Point { x: drawing.size.width, y: drawing.size.height } * 0.5,
             size: drawing.size,
@@ -95,7 +96,7 @@ fn the_number_of_threads_changes_nothing() {
     let (nodes, edges) = random_graph(&mut Rng::with_seed(3));
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| layout(&nodes, &edges, Direction::TopToBottom, None).unwrap())
+        pool.install(|| layout(&nodes, &edges, Direction::TopToBottom, None, Effort::Full).unwrap())
     });
     assert_eq!(one, five);
 }
@@ -127,9 +128,9 @@ fn a_cycle_is_drawn_from_its_root_on() {
     let mut nodes = [node(90.0, 54.0); 3];
     nodes[1].root = true;
     let edges = [edge(0, 1), edge(1, 2), edge(2, 0)];
-    let down = layout(&nodes, &edges, Direction::TopToBottom, None).unwrap().nodes;
+    let down = layout(&nodes, &edges, Direction::TopToBottom, None, Effort::Full).unwrap().nodes;
     assert!(down[1].max().y < down[2].min().y && down[2].max().y < down[0].min().y);
-    let across = layout(&nodes, &edges, Direction::LeftToRight, None).unwrap().nodes;
+    let across = layout(&nodes, &edges, Direction::LeftToRight, None, Effort::Full).unwrap().nodes;
     assert!(across[1].max().x < across[2].min().x && across[2].max().x < across[0].min().x);
 }
 
@@ -155,8 +156,10 @@ fn empty_and_absurd_graphs_are_drawn() {
             label: size,
             arrow: bad,
         });
-        let drawing =
-            format!("{:?}", layout(&nodes, &edges, Direction::TopToBottom, None).unwrap());
+        let drawing = format!(
+            "{:?}",
+            layout(&nodes, &edges, Direction::TopToBottom, None, Effort::Full).unwrap()
+        );
         assert!(!drawing.contains("NaN") && !drawing.contains("inf"), "{drawing}");
     }
 }
@@ -164,7 +167,8 @@ fn empty_and_absurd_graphs_are_drawn() {
 #[test]
 fn graphs_past_the_limits_are_refused() {
     let refusal = |nodes, edges: &[Edge]| {
-        layout(&vec![node(90.0, 54.0); nodes], edges, Direction::TopToBottom, None).unwrap_err()
+        layout(&vec![node(90.0, 54.0); nodes], edges, Direction::TopToBottom, None, Effort::Full)
+            .unwrap_err()
     };
     assert_eq!(refusal(1, &[edge(0, 1)]), Error::UnknownNode(0));
     assert_eq!(refusal(MAX_NODES + 1, &[]), Error::TooLarge { nodes: MAX_NODES + 1, edges: 0 });

@@ -1,10 +1,8 @@
 //! What it costs to load modules, and which ones.
 
-use std::cmp::Reverse;
-
 use foldhash::HashMap;
 
-use crate::places::python::module_of;
+use crate::places::python::{frozen_module, module_of};
 use crate::{Attribution, Cost, Figure, FunctionId, Identity, Origin, base_name};
 
 /// Imports are the question that a profile asks where they take this share of it.
@@ -42,17 +40,37 @@ pub fn loads_modules(identity: Identity<'_>) -> bool {
     }
 }
 
-/// Whether a function is a row of `python -X importtime`, which stands for a whole import.
-fn is_listed_import(identity: Identity<'_>) -> bool {
-    identity.object.is_some_and(|object| object.starts_with("<package "))
+/// What a function does in importing, as far as its name and place say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    None,
+    Loader,
+    /// The top level of a module of Python or Ruby.
+    Body,
+    /// The method from which Node runs the top level of a module, which has no name.
+    RunsBody,
+    /// A row of `python -X importtime`, which stands for a whole import.
+    Listed,
 }
 
-/// Whether a function is the top level of a module of Python or Ruby.
-fn is_module_body(identity: Identity<'_>) -> bool {
-    match identity.name {
+impl Part {
+    fn of(identity: Identity<'_>) -> Self {
+        let Identity { name, file, object, .. } = identity;
         // Code that `exec` runs has a file such as `<string>`.
-        "<module>" => identity.file.and_then(|file| module_of(file, "")).is_some(),
-        name => name == "<top (required)>",
+        let is_module = |file: &str| !file.starts_with('<') || frozen_module(file).is_some();
+        // `from package import module` starts in `_handle_fromlist`, which then calls a loader.
+        if loads_modules(identity) || name == "_handle_fromlist" {
+            Self::Loader
+        } else if object.is_some_and(|object| object.starts_with("<package ")) {
+            Self::Listed
+        } else if name == "<top (required)>" || (name == "<module>" && file.is_some_and(is_module))
+        {
+            Self::Body
+        } else if name.ends_with("._compile") {
+            Self::RunsBody
+        } else {
+            Self::None
+        }
     }
 }
 
@@ -73,20 +91,14 @@ impl Attribution<'_> {
     /// By stack node.
     pub(crate) fn import_roles(&self) -> Vec<Role> {
         let symbols = self.symbols();
-        // `from package import module` starts in this function, which then calls a loader.
-        let loads = |it: Identity<'_>| loads_modules(it) || it.name == "_handle_fromlist";
-        let is_loader: Vec<bool> =
-            symbols.function_ids().map(|id| loads(symbols.identity(id))).collect();
-        let is_listed: Vec<bool> =
-            symbols.function_ids().map(|id| is_listed_import(symbols.identity(id))).collect();
-        let is_body: Vec<bool> =
-            symbols.function_ids().map(|id| is_module_body(symbols.identity(id))).collect();
-        // Node runs the top level of a module, which has no name, from this method.
-        let runs_module: Vec<bool> =
-            symbols.function_ids().map(|id| symbols.name(id).ends_with("._compile")).collect();
-        let is_top_level = |function: FunctionId, caller: Option<FunctionId>| {
-            is_body[function.index()]
-                || (caller.is_some_and(|it| runs_module[it.index()])
+        let parts: Vec<Part> =
+            symbols.function_ids().map(|id| Part::of(symbols.identity(id))).collect();
+        let is_top_level = |function: FunctionId, caller: Option<FunctionId>, is_loading: bool| {
+            if !is_loading {
+                return parts[function.index()] == Part::Listed;
+            }
+            parts[function.index()] == Part::Body
+                || (caller.is_some_and(|it| parts[it.index()] == Part::RunsBody)
                     && self.packages().package(function).origin != Origin::Runtime)
         };
         let nodes = self.stacks().nodes();
@@ -97,12 +109,10 @@ impl Attribution<'_> {
             let function = self.function(index);
             let caller = node.parent.map(|parent| self.function(parent.index()));
             let mut importer = node.parent.and_then(|parent| importers[parent.index()]);
-            if is_loader[function.index()] {
+            if parts[function.index()] == Part::Loader {
                 roles[index] = Role::Loader;
                 importer = importer.or(Some(caller));
-            } else if importer
-                .map_or(is_listed[function.index()], |_| is_top_level(function, caller))
-            {
+            } else if is_top_level(function, caller, importer.is_some()) {
                 roles[index] = Role::Module;
             }
             importers.push(importer);
@@ -158,7 +168,7 @@ impl Attribution<'_> {
         }
         let mut modules = self.modules(&roles);
         modules.retain(|import| import.total.cost > 0);
-        modules.sort_by_cached_key(|import| (Reverse(import.total.cost), import.module.clone()));
+        modules.sort_by(|a, b| b.total.cost.cmp(&a.total.cost).then(a.module.cmp(&b.module)));
         (!modules.is_empty()).then(|| Imports { total: self.figure(total), modules })
     }
 

@@ -25,32 +25,12 @@ enum Anchor {
     Scheme(&'static str),
 }
 
-/// The first two letters of some names, hashed into a set of bits. Thousands of paths are each held
-/// against the whole table, and this rules out most of its rows at once.
-#[derive(Clone, Copy)]
-pub(super) struct Starts(u128);
-
-impl Starts {
-    const ANY: Self = Self(u128::MAX);
-
-    pub(super) fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let mut bits = 0;
-        for name in names {
-            let letters = name.bytes().take(2).map(|byte| u32::from(byte.to_ascii_lowercase()));
-            bits |= 1 << (letters.fold(0, |hash, letter| 29 * hash + letter) % u128::BITS);
-        }
-        Self(bits)
-    }
-}
-
 /// A pattern for some folders, one inside the other.
 pub(super) struct Folders {
     anchor: Anchor,
     is_for_windows: bool,
     /// For each folder, the names that it may have.
     names: Vec<Vec<&'static str>>,
-    /// How the last of them may start.
-    starts: Starts,
 }
 
 impl Folders {
@@ -67,20 +47,8 @@ impl Folders {
             (Anchor::Anywhere, pattern)
         };
         let folders = rest.split(SEPARATORS).filter(|folder| !folder.is_empty());
-        let names: Vec<Vec<&str>> = folders.map(|folder| folder.split('|').collect()).collect();
-        let is_plain = |name: &&str| !name.bytes().take(2).any(|byte| byte == b'*' || byte == b'#');
-        let starts = match names.last() {
-            Some(last) if last.iter().all(is_plain) && !matches!(anchor, Anchor::Scheme(_)) => {
-                Starts::of(last.iter().copied())
-            }
-            _ => Starts::ANY,
-        };
-        Self { anchor, is_for_windows: pattern.contains('\\'), names, starts }
-    }
-
-    /// False if no part of a path, whose parts have these `starts`, can be the last folder.
-    pub(super) fn may_be_among(&self, starts: Starts) -> bool {
-        self.starts.0 & starts.0 != 0
+        let names = folders.map(|folder| folder.split('|').collect()).collect();
+        Self { anchor, is_for_windows: pattern.contains('\\'), names }
     }
 
     /// The rest of the path, if the folders end just before its part number `end`.

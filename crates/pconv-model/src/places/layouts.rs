@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use self::Kind::{CSource, Executable, GoSource, Object, RustSource, Script};
-use super::folders::{Folders, Starts};
+use super::folders::Folders;
 use super::package::PackageRef;
 use super::paths::{SEPARATORS, SplitPath, extension, leading, path_parts, stem, without_version};
 use super::{native, python, scripts};
@@ -193,22 +193,16 @@ impl Layout {
     }
 }
 
-/// The rows of the table that may fit a path.
-fn rows_for(path: &SplitPath<'_>) -> impl Iterator<Item = &'static Layout> + use<> {
-    let starts = Starts::of(path.parts.iter().map(|part| part.name));
-    LAYOUTS.iter().filter(move |row| row.folders.iter().any(|it| it.may_be_among(starts)))
-}
-
 /// The package of a file that is installed. `None` if the path does not say that it is.
 pub(super) fn installed_package(path: &str, kind: Kind) -> Option<PackageRef<'_>> {
     let path = SplitPath::new(path);
-    let mut rows = rows_for(&path).filter(|row| row.kind == kind);
+    let mut rows = LAYOUTS.iter().filter(|row| row.kind == kind);
     rows.find_map(|row| (row.package)(row.find(&path)?.1))
 }
 
 /// For installed code, its portable folder and the number of the first part of the path below that.
 pub(super) fn portable_folder(path: &SplitPath<'_>) -> Option<(&'static str, usize)> {
-    rows_for(path).find_map(|row| Some((row.portable_folder?, row.find(path)?.0)))
+    LAYOUTS.iter().find_map(|row| Some((row.portable_folder?, row.find(path)?.0)))
 }
 
 fn library(name: &str) -> Option<PackageRef<'_>> {

@@ -1,5 +1,6 @@
 //! Exact edges and totals from stacks.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -24,9 +25,8 @@ impl Profile {
         let mut site_of = vec![0_u32; stacks.nodes.len()];
         let mut pair_of: Vec<usize> = Vec::new();
         let mut pairs: Vec<(FunctionId, FunctionId)> = Vec::new();
-        // Nearly every function is called from somewhere.
-        let mut site_index = RowIndex::with_capacity(symbols.function_count());
-        let mut pair_index = RowIndex::with_capacity(symbols.function_count());
+        let mut site_index = CallIndex::new(symbols.function_count());
+        let mut pair_index = CallIndex::new(symbols.function_count());
         for (node, site_of) in stacks.nodes.iter().zip(&mut site_of) {
             let callee = symbols.function_at(node.location);
             let Some(from) = node.parent.map(|parent| stacks.node(parent).location) else {
@@ -103,6 +103,34 @@ impl Profile {
             edges.untraced.push(0);
         }
         edges
+    }
+}
+
+/// Finds the rows of a table of calls by their two ends.
+struct CallIndex {
+    /// By callee, the first row. Most callees have no other, and finding it needs no hash.
+    first: Vec<Option<u32>>,
+    others: RowIndex,
+}
+
+impl CallIndex {
+    fn new(functions: usize) -> Self {
+        Self { first: vec![None; functions], others: RowIndex::default() }
+    }
+
+    /// As [`RowIndex::find_or_claim`].
+    #[inline]
+    fn find_or_claim<Caller: Hash + Eq>(
+        &mut self,
+        ends: (Caller, FunctionId),
+        next: usize,
+        ends_of: impl Fn(usize) -> (Caller, FunctionId),
+    ) -> usize {
+        let first = *self.first[ends.1.index()].get_or_insert(next as u32) as usize;
+        if first == next || ends_of(first) == ends {
+            return first;
+        }
+        self.others.find_or_claim(ends, next, ends_of)
     }
 }
 

@@ -161,8 +161,10 @@ impl Cell {
 /// A cell's value at full precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
-    /// Wide enough for both signed and unsigned 64-bit costs.
-    Integer(i128),
+    /// A cost.
+    Signed(i64),
+    /// A count.
+    Unsigned(u64),
     /// Any other value.
     Float(f64),
 }
@@ -170,7 +172,8 @@ pub enum Number {
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Integer(value) => value.fmt(f),
+            Self::Signed(value) => value.fmt(f),
+            Self::Unsigned(value) => value.fmt(f),
             Self::Float(value) => value.fmt(f),
         }
     }
@@ -183,12 +186,13 @@ impl From<f64> for Number {
 }
 
 macro_rules! number_from_integers {
-    ($($integer:ty),*) => {$(
+    ($variant:ident: $($integer:ty),*) => {$(
         impl From<$integer> for Number {
             fn from(value: $integer) -> Self {
-                Self::Integer(value as i128)
+                Self::$variant(value as _)
             }
         }
     )*};
 }
-number_from_integers!(i32, u32, i64, u64, i128, usize);
+number_from_integers!(Signed: i32, i64);
+number_from_integers!(Unsigned: u32, u64, usize);

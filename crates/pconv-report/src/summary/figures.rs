@@ -48,11 +48,11 @@ impl<'a> Summary<'a> {
             });
             figures.attribution()
         })?;
-        let mut lists = Default::default();
+        let (mut imports, mut lists) = Default::default();
         let hot_path = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| imports = attribution.imports());
             scope.spawn(|_| {
                 lists = (
-                    attribution.imports(),
                     attribution.tests(),
                     attribution.package_costs(),
                     attribution.hottest(HOTTEST),
@@ -60,7 +60,7 @@ impl<'a> Summary<'a> {
             });
             HotPath::new(&attribution, figures.graph())
         })?;
-        let (imports, tests, packages, hottest) = lists;
+        let (tests, packages, hottest) = lists;
         Ok(Self {
             graph: figures.graph(),
             names: attribution.names(),

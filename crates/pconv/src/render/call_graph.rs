@@ -43,7 +43,7 @@ pub(super) fn draw(styled: &StyledGraph, target: &Target<'_>, out: &mut dyn Writ
     if target.format == Format::Dot {
         return Ok(pconv_emit_dot::write_dot(styled, out)?);
     }
-    let svg = call_graph::render(styled).map_err(|error| {
+    let svg = call_graph::render(styled, call_graph::Effort::Full).map_err(|error| {
         anyhow!("{error}; draw less with --max-nodes, --node-thres or --edge-thres")
     })?;
     let svg = if target.is_png { svg } else { with_graph_controls(svg) };
