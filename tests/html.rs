@@ -176,12 +176,12 @@ fn a_tree_says_whether_frames_were_left_out() {
 
 #[test]
 fn a_page_with_no_room_for_all_functions_keeps_the_largest_and_says_so() {
-    let small = (0..40_100).map(|n| format!("main (app.py:1);f{n} (app.py:2) 1\n"));
+    let small = (0..60_100).map(|n| format!("main (app.py:1);f{n} (app.py:2) 1\n"));
     let stacks: String = small.chain(["main (app.py:1);big (app.py:3) 7\n".to_owned()]).collect();
     let run = pconv().words("-t html").stdin(stacks).succeeds();
     assert!(run.text().contains("no room for the 102 smallest functions"));
     let page = Page::of(&run);
-    assert_eq!(page.total(), 40_107.0);
+    assert_eq!(page.total(), 60_107.0);
     let costs = page.functions("self");
     let cost_of = |name: &str| costs.iter().find(|it| it.label == name).unwrap().cost;
     assert_eq!([cost_of("big"), cost_of("(smaller functions)")], [7.0, 102.0]);
@@ -258,7 +258,7 @@ fn each_page_has_only_its_own_warnings() {
 fn a_comparison_with_no_room_for_all_functions_keeps_the_largest_changes_and_totals() {
     let scratch = Scratch::new();
     let side = |name: &str, small: u32, slower: u32| {
-        let mut stacks: String = (0..40_100).map(|n| format!("main;f{n} {small}\n")).collect();
+        let mut stacks: String = (0..60_100).map(|n| format!("main;f{n} {small}\n")).collect();
         stacks += &format!("main;steady 9000\nmain;slower {slower}\nmain;tiny {}\n", small % 2 * 7);
         scratch.write(name, stacks)
     };
@@ -266,9 +266,9 @@ fn a_comparison_with_no_room_for_all_functions_keeps_the_largest_changes_and_tot
     let run = pconv().arg("diff").args(sides).words("-t html").succeeds();
     assert!(run.text().contains("no room for 104 functions and 104 calls"));
     let page = Page::of(&run);
-    assert_eq!(page.total(), f64::from(40_100 * 11 + 9000 + 900_000 + 7));
+    assert_eq!(page.total(), f64::from(60_100 * 11 + 9000 + 900_000 + 7));
     let totals = page.functions("totals");
-    assert_eq!(totals.len(), 40_000);
+    assert_eq!(totals.len(), 60_000);
     for (label, cost) in [("slower", 900_000.0), ("steady", 9000.0), ("tiny", 7.0)] {
         assert_eq!(totals.iter().find(|it| it.label == label).unwrap().cost, cost);
         assert_eq!(page.callers(label), [Listed { label: "main".to_owned(), cost, exact: true }]);

@@ -45,6 +45,14 @@ fn a_slowdown_fails_and_its_undoing_passes_and_both_name_the_source() {
 }
 
 #[test]
+fn the_picture_has_a_box_for_a_source_that_only_passes_its_change_on() {
+    let picture = gate("idna-upgrade").words("-t svg").exits(3);
+    let document = roxmltree::Document::parse(picture.text()).unwrap();
+    let mut lines = document.descendants().filter(|node| node.has_tag_name("text"));
+    assert!(lines.any(|line| line.text().is_some_and(|text| text.ends_with("check_label"))));
+}
+
+#[test]
 fn after_an_upgrade_the_library_leads_and_the_script_is_the_way_in() {
     let diff = gate("idna-upgrade").words("-t json").exits(3).json();
     assert_eq!(

@@ -12,7 +12,7 @@ use crate::costs::unless_blank;
 use crate::numbering::Numbering;
 
 /// The most functions in a page. Each takes about 200 bytes, and again as much if it is own code.
-pub const MAX_FUNCTIONS: usize = 40_000;
+pub const MAX_FUNCTIONS: usize = 60_000;
 /// The most bytes of their names, which in C++ can be very long.
 pub const MAX_NAME_BYTES: usize = 6 << 20;
 

@@ -97,7 +97,7 @@ impl SummaryData {
         colors: &PackageColors<'_>,
         paths: &Paths<'_>,
     ) -> Self {
-        // The functions that had no room in the page are no answer to where its cost goes.
+        // The hot path ends before the functions that had no room in the page.
         let is_listed = |function: FunctionId| {
             function.index() < functions && summary.attribution.symbols().name(function) != SMALLER
         };

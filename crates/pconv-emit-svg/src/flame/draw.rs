@@ -128,20 +128,22 @@ impl Drawing<'_> {
             Number(text_drop()),
             self.least_width
         )?;
-        let descriptions: Vec<String> = (self.flame.labels.iter())
-            .map(|label| Escaped(&shorten(&label.description, LONGEST_TOOLTIP)).to_string())
-            .collect();
         let has_many = self.placed.len() > MOST_PLAIN_FRAMES;
+        let outlines = |of_slivers: bool| {
+            self.placed.iter().filter_map(move |placed| {
+                let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
+                let outline = self.outline(placed, top + row as f64 * ROW);
+                let is_sliver = has_many && outline.width < WIDEST_SLIVER;
+                (is_sliver == of_slivers).then_some((placed, outline))
+            })
+        };
         let mut slivers = Slivers::default();
-        for placed in &self.placed {
-            let row = if is_inverted { placed.row } else { rows - 1 - placed.row };
-            let outline = self.outline(placed, top + row as f64 * ROW);
-            if has_many && outline.width < WIDEST_SLIVER {
-                slivers.add(self.flame, placed.block, &outline)?;
-            } else {
-                self.write_frame(placed, &outline, &descriptions, out)?;
-            }
-        }
+        let mut written = Ok(());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| written = self.write_plain_frames(outlines(false), out));
+            outlines(true).try_for_each(|(it, outline)| slivers.add(self.flame, it.block, &outline))
+        })?;
+        written?;
         slivers.write(self.flame, out)?;
         out.write_str("</g>\n")
     }
@@ -234,6 +236,20 @@ impl Drawing<'_> {
             width: (width - GAP.min(width / 5.0)).max(self.least_width),
             height: ROW - 1.0,
         }
+    }
+
+    fn write_plain_frames<'p>(
+        &self,
+        frames: impl Iterator<Item = (&'p Placed, Outline)>,
+        out: &mut String,
+    ) -> fmt::Result {
+        let descriptions: Vec<String> = (self.flame.labels.iter())
+            .map(|label| Escaped(&shorten(&label.description, LONGEST_TOOLTIP)).to_string())
+            .collect();
+        for (placed, outline) in frames {
+            self.write_frame(placed, &outline, &descriptions, out)?;
+        }
+        Ok(())
     }
 
     fn write_frame(

@@ -11,7 +11,7 @@ use crate::names::index::NameIndex;
 use crate::transform::by_package::packages_by_node;
 use crate::{
     CallGraph, Cost, Error, Event, Figure, FunctionId, Names, Origin, Package, Packages, Profile,
-    Remark, Stacks, Symbols,
+    Remark, SMALLER, Stacks, Symbols,
 };
 
 /// Own code that is charged with less than one part in this many of the cost says too little to
@@ -166,7 +166,8 @@ impl<'p> Attribution<'p> {
         let symbols = self.symbols();
         let mut own = Vec::new();
         for (function, &charged) in symbols.function_ids().zip(&self.charges.by_function) {
-            if charged.cost != 0 {
+            // The functions that a page had no room for are no answer to where its cost goes.
+            if charged.cost != 0 && symbols.name(function) != SMALLER {
                 own.push((function, charged));
             }
         }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::imports::{IMPORTS, function_of};
 use super::joins::flows;
 use super::paths::{ALL, PathTree};
-use crate::{Attribution, Cost, Identity, Origin, Unit};
+use crate::{Attribution, Cost, FunctionId, Identity, Origin, Unit};
 
 /// Functions below this share are never candidates.
 const LEAST_TOTAL: f64 = 0.005;
@@ -44,7 +44,7 @@ pub(super) struct Candidates {
     pub(super) list: Vec<Candidate>,
     pub(super) tree: PathTree,
     pub(super) whole: Cost,
-    /// The own functions that are charged most, most first.
+    /// What gets a box in any case: the own functions that are charged most, most first.
     pub(super) leading: Vec<usize>,
     /// The own callers of those, heaviest first.
     pub(super) callers: Vec<usize>,
@@ -116,6 +116,17 @@ impl Candidates {
             leading: ranked(&|item| above(sums.charged[item], LEADING_CHARGE)),
             callers,
             notable: ranked(&notable_cost),
+        }
+    }
+
+    /// Puts those of the functions that are candidates before all others.
+    pub(super) fn lead_with(&mut self, functions: &[FunctionId]) {
+        for &function in functions.iter().rev() {
+            let is_it = |candidate: &Candidate| function_of(candidate.item) == Some(function);
+            if let Some(number) = self.list.iter().position(is_it) {
+                self.leading.retain(|&other| other != number);
+                self.leading.insert(0, number);
+            }
         }
     }
 }

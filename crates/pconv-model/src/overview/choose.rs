@@ -119,6 +119,7 @@ fn drop_wrappers(candidates: &Candidates, chosen: &mut Vec<usize>) {
     for place in (0..chosen.len()).rev() {
         let candidate = chosen[place];
         let is_wanted = candidates.list[candidate].origin == Origin::Own
+            || candidates.leading.contains(&candidate)
             || candidates.notable.contains(&candidate);
         if !is_wanted && kept[place] < candidates.whole / 50 {
             chosen.remove(place);

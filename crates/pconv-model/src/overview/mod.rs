@@ -90,6 +90,11 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// Chooses the boxes that best explain the costs, which count by magnitude.
     pub fn choose(attribution: &'a Attribution<'a>) -> Self {
+        Self::around(attribution, &[])
+    }
+
+    /// The same, with a box for each of the `wanted` functions that has a visible share of the cost.
+    pub fn around(attribution: &'a Attribution<'a>, wanted: &[FunctionId]) -> Self {
         let weights: Vec<Cost> = attribution.costs().iter().map(|cost| cost.abs()).collect();
         let mut is_importing = imports::importing_nodes(attribution);
         let mut has_import_box = true;
@@ -101,7 +106,8 @@ impl<'a> Outline<'a> {
             imports::show_modules(attribution, &mut is_importing);
         }
         let paths = imports::visible_paths(attribution, &is_importing, has_import_box, &weights);
-        let candidates = Candidates::new(attribution, &paths);
+        let mut candidates = Candidates::new(attribution, &paths);
+        candidates.lead_with(wanted);
         let chosen = choose::choose(&candidates);
         Self { attribution, is_importing, has_import_box, candidates, chosen }
     }

@@ -3,7 +3,8 @@
 use pconv_diff::{Cause, Comparison, Counting, Sides};
 use pconv_emit_svg::call_graph::fit;
 use pconv_model::{
-    CALLS, Cost, Figure, Figures, Join, Outline, Overview, OverviewBox, Part, with_separators,
+    CALLS, Cost, Figure, Figures, FunctionId, Join, Outline, Overview, OverviewBox, Part,
+    with_separators,
 };
 use pconv_style::palette;
 use pconv_style::{Color, OverviewStyle, StyledEdge, StyledGraph};
@@ -56,7 +57,10 @@ impl Outcome<'_> {
         } else {
             caption.push(KEY.to_owned());
         }
-        let mut outline = Outline::choose(&attribution);
+        // A source may only pass its change on to the callees that it now calls more often.
+        let sources: Vec<_> =
+            self.causes.iter().map(|it| FunctionId::from_index(it.source)).collect();
+        let mut outline = Outline::around(&attribution, &sources);
         Ok(fit(&mut outline, |outline| StyledGraph {
             caption: caption.clone(),
             legend: legend(),
