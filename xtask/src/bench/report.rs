@@ -1,4 +1,4 @@
-//! The results, as the Markdown tables of `docs/performance.md`.
+//! The results, as Markdown tables. `docs/performance.md` quotes some of them.
 
 use std::fmt;
 use std::path::Path;
