@@ -144,6 +144,11 @@ fn agrees(ours: &[Frame], theirs: &[PerfFrame]) -> bool {
     match rest {
         [] => true,
         [only] if only.name == "(truncated)" => true,
+        // While `execve` replaces the program, the caller's address is in no file. perf then ends the
+        // stack in the kernel, and pconv says that it does not know the caller.
+        [caller, last] if caller.name == "[unknown]" && last.name == "(truncated)" => {
+            theirs.iter().any(|it| it.frame.name.contains("execve"))
+        }
         [.., outermost] => outermost.name == "_start",
     }
 }
