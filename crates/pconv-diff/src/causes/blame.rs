@@ -19,6 +19,7 @@ const TELLING_PART: f64 = 0.1;
 /// The parts of a function that only runs more often grow alike, within this factor of sampling noise.
 const ALIKE: f64 = 1.5;
 /// If every part of a function has over this share of it, the parts lie inside each other.
+/// Such parts say nothing of how often it ran, so pytest's dispatcher is not blamed for a slower test.
 const NESTED: f64 = 0.75;
 
 /// What one function is blamed for.

@@ -13,7 +13,7 @@ use crate::xml::{Escaped, Number};
 
 /// A picture with no more frames than this is small enough with an element for each.
 pub(super) const MOST_PLAIN_FRAMES: usize = 5_000;
-/// In pixels.
+/// In pixels. A thinner frame is too thin to point at, so it loses nothing without its own tooltip.
 pub(super) const WIDEST_SLIVER: f64 = 1.0;
 
 /// Where a frame is drawn.
